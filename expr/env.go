@@ -1,0 +1,42 @@
+package expr
+
+import (
+	"context"
+	"time"
+
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Env is all that an expression can reach besides its input. Each goroutine of a statement has its
+// own copy, with its own Outer.
+type Env struct {
+	// Context ends, with a *pgerr.Error as its cause, when the statement is cancelled.
+	Context context.Context
+	Style   *types.Style
+	Params  []types.Value
+	// Outer holds, by ColumnID, the columns that enclosing queries and nested loops have set.
+	Outer         []types.Value
+	Toast         Expander
+	Session       Session
+	StatementTime time.Time
+}
+
+// Interrupted returns the reason to stop the statement, if there is one. Loops call it once a batch.
+func (env *Env) Interrupted() error {
+	if env.Context.Err() == nil {
+		return nil
+	}
+	return context.Cause(env.Context)
+}
+
+// Expander turns a packed value into the value that it stands for. It is safe for concurrent use.
+type Expander interface {
+	Expand(packed string) (string, error)
+}
+
+// Session is what functions ask of the connection that runs them. Workers may call the methods that
+// only read; a function that needs the others is LeaderOnly.
+type Session interface {
+	Setting(name string) (value string, err error)
+	SetSetting(name, value string, local bool) (shown string, err error)
+}

@@ -1,0 +1,284 @@
+// Package query holds statements after binding: still in the shape of their SQL, but with every
+// name resolved and every expression typed. The binder builds them, the planner reads them, and
+// the printer turns them back into SQL with one meaning.
+//
+// Every column of every FROM item, and every computed value that has a name here, has its own
+// expr.ColumnID. A correlated reference is simply a column of an enclosing query.
+//
+// This package is internal to pgcalf; its API may change.
+package query
+
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Statement is a bound SELECT, INSERT, UPDATE or DELETE.
+type Statement struct {
+	Command Command
+	Columns []ColumnInfo // by expr.ColumnID
+	Params  []*types.Type
+	Result  []ResultColumn // what the client gets
+}
+
+// ColumnInfo describes a column, for printing.
+type ColumnInfo struct {
+	expr.Typed
+	Name  string
+	Range string // the alias of its FROM item, or "" for a computed value
+}
+
+// ResultColumn is a field of RowDescription.
+type ResultColumn struct {
+	expr.Typed
+	Name   string
+	Table  types.OID // if it is a plain column of a relation
+	Attnum int16
+}
+
+// Command is *Select, *Insert, *Update or *Delete.
+type Command interface{ command() }
+
+func (*Select) command() {}
+func (*Insert) command() {}
+func (*Update) command() {}
+func (*Delete) command() {}
+
+// Select is a query. Its clauses apply in the order of the fields. VALUES and set operations are
+// a Select with a single FROM item of that kind, and Bare set.
+type Select struct {
+	With  []*CTE
+	From  []FromItem
+	Bare  bool
+	Where expr.Expr
+
+	// After grouping, only the columns of GroupBy and Aggregates can be read.
+	Grouped    bool
+	GroupBy    []GroupKey
+	Aggregates []*Aggregate
+	Having     expr.Expr
+
+	// Sets are the set-returning calls of the select list, which advance together.
+	Sets    []SetCall
+	Targets []Target // the visible ones come first
+
+	OrderBy []SortKey
+	// DistinctOn lists targets. For a plain DISTINCT it is nil and Distinct is set.
+	Distinct   bool
+	DistinctOn []expr.ColumnID
+
+	Offset, Limit expr.Expr // int8, or nil
+}
+
+// SubqueryBody lets a Select stand in an expression.
+func (*Select) SubqueryBody() {}
+
+// Outputs returns the visible targets.
+func (s *Select) Outputs() []Target {
+	for i, target := range s.Targets {
+		if target.Hidden {
+			return s.Targets[:i]
+		}
+	}
+	return s.Targets
+}
+
+// Target is an item of a select list or of RETURNING. It always has a new ID.
+type Target struct {
+	ID     expr.ColumnID
+	Name   string
+	Expr   expr.Expr
+	Hidden bool // only ORDER BY or DISTINCT ON needs it
+}
+
+// SortKey orders by a target.
+type SortKey struct {
+	Column expr.ColumnID
+	Order  types.Order
+}
+
+// GroupKey is an item of GROUP BY. A plain column of this query keeps its ID; anything else gets a new one.
+type GroupKey struct {
+	ID   expr.ColumnID
+	Expr expr.Expr
+	// Implied marks a column that was not written but depends on a primary key that was.
+	Implied bool
+}
+
+// Aggregate is a call of an aggregate function, listed in the query that it belongs to.
+type Aggregate struct {
+	expr.Typed
+	ID       expr.ColumnID
+	Func     *expr.Func
+	Args     []expr.Expr
+	Distinct bool
+	OrderBy  []SortExpr
+	Filter   expr.Expr
+}
+
+// SortExpr orders an aggregate's input.
+type SortExpr struct {
+	Expr  expr.Expr
+	Order types.Order
+}
+
+// SetCall is a call of a set-returning function, with a column for each of its result's. In FROM
+// it may also be an ordinary function, which gives one row.
+type SetCall struct {
+	Call    *expr.Call
+	Columns []expr.ColumnID
+}
+
+// CTE is a query named in WITH.
+type CTE struct {
+	Name        string
+	ColumnNames []string // as written
+	Query       *Select
+	Materialize Materialize
+	References  int
+}
+
+// Materialize is what WITH says about computing a query once.
+type Materialize uint8
+
+// The choices of AS [NOT] MATERIALIZED.
+const (
+	MaterializeDefault Materialize = iota
+	MaterializeAlways
+	MaterializeNever
+)
+
+// FromItem is a source of rows. One that reads columns of the items to its left is lateral.
+type FromItem interface{ fromItem() }
+
+func (*Table) fromItem()    {}
+func (*Derived) fromItem()  {}
+func (*CTERef) fromItem()   {}
+func (*Function) fromItem() {}
+func (*Values) fromItem()   {}
+func (*SetOp) fromItem()    {}
+func (*Join) fromItem()     {}
+
+// Table reads a stored or computed relation.
+type Table struct {
+	Alias    string
+	Relation *catalog.Relation
+	Indexes  []*catalog.Relation
+	Columns  []expr.ColumnID // one for each of Relation.Columns
+	RowID    expr.ColumnID   // an int8 that no SQL can name
+}
+
+// Derived reads a subquery or a view. Its columns are the query's outputs.
+type Derived struct {
+	Alias   string
+	Query   *Select
+	View    *catalog.Relation
+	Lateral bool
+}
+
+// CTERef reads a CTE, through columns of its own.
+type CTERef struct {
+	Alias   string
+	CTE     *CTE
+	Columns []expr.ColumnID
+}
+
+// Function reads the results of calls, side by side.
+type Function struct {
+	Alias      string
+	Calls      []SetCall
+	Ordinality *expr.Column
+}
+
+// Values is a VALUES list. Each cell has its column's type.
+type Values struct {
+	Rows    [][]expr.Expr
+	Columns []expr.ColumnID
+}
+
+// SetOpKind is UNION, INTERSECT or EXCEPT.
+type SetOpKind uint8
+
+// The set operations.
+const (
+	Union SetOpKind = iota
+	Intersect
+	Except
+)
+
+// SetOp combines two queries, whose outputs have the types of Columns.
+type SetOp struct {
+	Kind        SetOpKind
+	All         bool
+	Left, Right *Select
+	Columns     []expr.ColumnID
+}
+
+// JoinKind says which unmatched rows a join keeps.
+type JoinKind uint8
+
+// The kinds of join. SQL has no syntax for the last two, which the planner makes of subqueries.
+const (
+	InnerJoin JoinKind = iota
+	LeftJoin
+	RightJoin
+	FullJoin
+	SemiJoin
+	AntiJoin
+)
+
+// Join joins two items. USING and NATURAL are spelled out in On, which is nil for a cross join.
+type Join struct {
+	Kind        JoinKind
+	Left, Right FromItem
+	On          expr.Expr
+}
+
+// Destination is a table to be written, with the checks that its rows must pass.
+type Destination struct {
+	*Table
+	SchemaName string
+	Checks     []Check // over Table.Columns, in the order of their names
+}
+
+// Check is a bound CHECK constraint.
+type Check struct {
+	Name      string
+	Condition expr.Expr
+}
+
+// Insert is INSERT. In RETURNING, the table's columns are those of the new row.
+type Insert struct {
+	With   []*CTE
+	Into   *Destination
+	Source *Select
+	// Row has a value for each of the table's columns, over Source's outputs, with defaults and casts.
+	Row       []expr.Expr
+	Returning []Target
+}
+
+// Update is UPDATE. In RETURNING, the table's columns are those of the new row.
+type Update struct {
+	With      []*CTE
+	Table     *Destination
+	From      []FromItem
+	Where     expr.Expr
+	Set       []Assignment // in column order
+	Returning []Target
+}
+
+// Assignment gives a column a value of its type.
+type Assignment struct {
+	Column int
+	Value  expr.Expr
+}
+
+// Delete is DELETE.
+type Delete struct {
+	With      []*CTE
+	Table     *Destination
+	Using     []FromItem
+	Where     expr.Expr
+	Returning []Target
+}

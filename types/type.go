@@ -1,0 +1,105 @@
+package types
+
+import "time"
+
+// OID identifies a catalog object. Built-in objects have PostgreSQL's OIDs.
+type OID uint32
+
+// NoTypmod is the type modifier of a type written without one. Others are encoded as in PostgreSQL.
+const NoTypmod int32 = -1
+
+// MaxValueSize is the size in bytes of the largest value.
+const MaxValueSize = 1<<30 - 1
+
+// Kind is how values are laid out in memory. Kinds are stored in data files: never renumber them.
+type Kind uint8
+
+// The kinds, with the Go type of a vector's elements.
+const (
+	KindBool    Kind = iota + 1 // bool
+	KindInt16                   // int16
+	KindInt32                   // int32
+	KindInt64                   // int64
+	KindFloat32                 // float32
+	KindFloat64                 // float64
+	KindScaled                  // int64: numerics that share the vector's Scale
+	KindNumeric                 // string: numerics in their encoded form
+	KindBytes                   // string
+)
+
+// Fixed reports whether values of the kind have a fixed width.
+func (k Kind) Fixed() bool { return k < KindNumeric }
+
+// Width is the size in bytes of a vector's element.
+func (k Kind) Width() int { return int(kindWidths[k]) }
+
+var kindWidths = [...]uint8{0, 1, 2, 4, 8, 4, 8, 8, 16, 16}
+
+// Category is pg_type.typcategory, which steers overload resolution.
+type Category byte
+
+// The categories.
+const (
+	CategoryArray    Category = 'A'
+	CategoryBoolean  Category = 'B'
+	CategoryDateTime Category = 'D'
+	CategoryNumeric  Category = 'N'
+	CategoryPseudo   Category = 'P'
+	CategoryString   Category = 'S'
+	CategoryTimespan Category = 'T'
+	CategoryUser     Category = 'U'
+	CategoryUnknown  Category = 'X'
+	CategoryInternal Category = 'Z'
+)
+
+// Type is a SQL type.
+type Type struct {
+	OID       OID
+	Name      string // pg_type.typname: "int4"
+	SQLName   string // as messages and format_type spell it: "integer"
+	Kind      Kind   // KindNumeric for numeric, whose vectors may also be KindScaled
+	Length    int16  // pg_type.typlen
+	Category  Category
+	Preferred bool
+	Elem      *Type // of an array type
+	Array     *Type // the array of this type, if there is one
+	IO        IO
+}
+
+func (t *Type) String() string { return t.SQLName }
+
+// IO converts a type's values, never NULL, to and from their text and binary forms.
+// Parse and Receive apply typmod as an assignment would, and may keep their input.
+// Their callers have checked that text is valid UTF-8; Receive checks for itself.
+type IO interface {
+	Parse(style *Style, text string, typmod int32) (Value, error)
+	Format(style *Style, dst []byte, v Value) []byte
+	Receive(style *Style, data string, typmod int32) (Value, error)
+	Send(dst []byte, v Value) []byte
+}
+
+// Style is what the text form of a value depends on, besides the value.
+type Style struct {
+	Zone             *time.Location
+	DateOrder        DateOrder
+	ExtraFloatDigits int
+	ByteaEscape      bool      // bytea_output = escape
+	Now              time.Time // the transaction's start, for 'now' and 'today'
+	Names            ObjectNames
+}
+
+// DateOrder is the field order of DateStyle, which settles ambiguous input.
+type DateOrder uint8
+
+// The field orders.
+const (
+	MDY DateOrder = iota
+	DMY
+	YMD
+)
+
+// ObjectNames gives regclass and its family their text form.
+type ObjectNames interface {
+	ObjectOID(regType *Type, name string) (OID, error)
+	ObjectName(regType *Type, oid OID) (name string, found bool)
+}
