@@ -5,3 +5,20 @@ type Order struct{ Descending, NullsFirst bool }
 
 // Reversed is the order in which a backward scan meets the keys.
 func (o Order) Reversed() Order { return Order{!o.Descending, !o.NullsFirst} }
+
+// Ordering is implemented by the IO of a KindBytes type whose values do not order as their bytes
+// do. Comparisons, keys and canonical forms are all derived from it.
+type Ordering interface {
+	Compare(a, b string) int
+	// AppendSortForm appends bytes that order as the value does, and are the same for equal values.
+	// They may be any bytes, of any length, and need not be prefix-free.
+	AppendSortForm(dst []byte, s string) []byte
+}
+
+// Ordered reports whether the type has a B-tree comparison.
+func (t *Type) Ordered() bool {
+	if t.Elem != nil {
+		return t.Elem.Ordered()
+	}
+	return t.Category != CategoryPseudo
+}
