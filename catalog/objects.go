@@ -1,6 +1,18 @@
 package catalog
 
-import "github.com/pgcalf/pgcalf/types"
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Object is a *Schema, a *Relation or an *AccessMethod.
+type Object interface {
+	ID() types.OID
+	name() name
+	// references lists the objects that this one cannot outlive.
+	references() []types.OID
+}
 
 // Schema is a namespace.
 type Schema struct {
@@ -8,6 +20,34 @@ type Schema struct {
 	Name  string
 	Owner types.OID
 }
+
+// ID returns the OID.
+func (s *Schema) ID() types.OID           { return s.OID }
+func (s *Schema) name() name              { return name{class: schemaClass, text: s.Name} }
+func (s *Schema) references() []types.OID { return nil }
+
+// MethodKind is pg_am.amtype.
+type MethodKind byte
+
+// The kinds of access method.
+const (
+	TableMethod       MethodKind = 't'
+	IndexMethod       MethodKind = 'i'
+	CompressionMethod MethodKind = 'c'
+)
+
+// AccessMethod is a way to store tables, indexes or compressed values.
+type AccessMethod struct {
+	OID     types.OID
+	Name    string
+	Kind    MethodKind
+	Handler string // of a compression method, its codec's name
+}
+
+// ID returns the OID.
+func (m *AccessMethod) ID() types.OID           { return m.OID }
+func (m *AccessMethod) name() name              { return name{class: methodClass, text: m.Name} }
+func (m *AccessMethod) references() []types.OID { return nil }
 
 // RelationKind is pg_class.relkind.
 type RelationKind byte
@@ -30,14 +70,56 @@ type Relation struct {
 	// Computed marks a system relation, whose rows are derived from the catalog and not stored.
 	Computed bool
 
-	Storage     uint64 // the storage id of a table or index; TRUNCATE swaps it
-	Toast       uint64 // the storage id of a table's TOAST chunks, or 0
+	Storage uint64 // the storage id of a table or index; TRUNCATE swaps it
+	Toast   uint64 // the storage id of a table's TOAST chunks, or 0
+	// Indexes lists a table's indexes, oldest first. The snapshot derives it from the indexes, so
+	// that two transactions can index one table at once.
 	Indexes     []types.OID
 	Constraints []Constraint
 	Options     []Option
 
 	Index *Index // of an index
 	Query string // of a view, as SQL with one meaning
+	// Uses lists what the definition names: the relations and keys of a view's query, and the
+	// compression methods of a table's columns.
+	Uses []types.OID
+}
+
+// ID returns the OID.
+func (r *Relation) ID() types.OID { return r.OID }
+func (r *Relation) name() name    { return name{class: relationClass, schema: r.Schema, text: r.Name} }
+
+func (r *Relation) references() []types.OID {
+	references := append([]types.OID{r.Schema}, r.Uses...)
+	if r.Index != nil {
+		references = append(references, r.Index.Table)
+	}
+	return references
+}
+
+// Clone returns a copy whose columns and constraints may be changed.
+func (r *Relation) Clone() *Relation {
+	clone := *r
+	clone.Columns, clone.Constraints = slices.Clone(r.Columns), slices.Clone(r.Constraints)
+	return &clone
+}
+
+// FindColumn returns the place in Columns of the column with that name, or -1.
+func (r *Relation) FindColumn(name string) int {
+	return slices.IndexFunc(r.Columns, func(c Column) bool { return c.Name == name && !c.Dropped })
+}
+
+// PrimaryKey returns the table's primary key, or nil.
+func (r *Relation) PrimaryKey() *Constraint {
+	return r.FindConstraint(func(c Constraint) bool { return c.Kind == PrimaryKey })
+}
+
+// FindConstraint returns the first constraint that matches, or nil.
+func (r *Relation) FindConstraint(match func(Constraint) bool) *Constraint {
+	if i := slices.IndexFunc(r.Constraints, match); i >= 0 {
+		return &r.Constraints[i]
+	}
+	return nil
 }
 
 // Option is a storage parameter or a codec's option.
@@ -67,6 +149,17 @@ const (
 	Extended Strategy = 'x'
 	Main     Strategy = 'm'
 )
+
+// DefaultStrategy is pg_type.typstorage: the strategy that a column of type t starts with.
+func DefaultStrategy(t *types.Type) Strategy {
+	switch {
+	case t.Length != -1:
+		return Plain
+	case t == types.Numeric:
+		return Main
+	}
+	return Extended
+}
 
 // Index describes a B-tree over a table.
 type Index struct {

@@ -1,0 +1,39 @@
+package catalog
+
+import "github.com/pgcalf/pgcalf/types"
+
+// The OIDs of built-in objects, which are PostgreSQL's.
+const (
+	SuperuserOID    types.OID = 10
+	SystemSchemaOID types.OID = 11
+	PublicSchemaOID types.OID = 2200
+	HeapOID         types.OID = 2
+	BTreeOID        types.OID = 403
+	// FirstUserOID is the lowest OID of an object made by DDL.
+	FirstUserOID types.OID = 16384
+)
+
+// The names of the schema that holds the built-ins, and of the role that owns every object.
+const SystemSchema, Superuser = "pg_catalog", "postgres"
+
+// Builtin returns the catalog of a new database: its schemas, its access methods and the given
+// system relations.
+func Builtin(relations ...*Relation) *Snapshot {
+	s := new(Snapshot).With(
+		&Schema{OID: SystemSchemaOID, Name: SystemSchema, Owner: SuperuserOID},
+		&Schema{OID: PublicSchemaOID, Name: "public", Owner: SuperuserOID},
+		&AccessMethod{OID: HeapOID, Name: "heap", Kind: TableMethod, Handler: "heap_tableam_handler"},
+		&AccessMethod{OID: BTreeOID, Name: "btree", Kind: IndexMethod, Handler: "bthandler"},
+	)
+	// PostgreSQL has no compression access methods, and leaves these OIDs unused.
+	for i, codec := range []string{"pglz", "zlib", "lz4", "zstd"} {
+		s.put(entry{object: &AccessMethod{OID: 9000 + types.OID(i), Name: codec, Kind: CompressionMethod, Handler: codec}})
+	}
+	for _, relation := range relations {
+		s.put(entry{object: relation})
+	}
+	return s
+}
+
+// Pinned reports whether the system requires an object, which then can never be dropped or changed.
+func Pinned(oid types.OID) bool { return oid < FirstUserOID && oid != PublicSchemaOID }
