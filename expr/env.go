@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -39,4 +40,14 @@ type Expander interface {
 type Session interface {
 	Setting(name string) (value string, err error)
 	SetSetting(name, value string, local bool) (shown string, err error)
+	// Catalog returns the newest snapshot, with the transaction's own changes. Workers may not call it.
+	Catalog() *catalog.Snapshot
+	// Identity says who is connected to what.
+	Identity() Identity
+}
+
+// Identity is what a connection keeps from its start to its end.
+type Identity struct {
+	User, Database string
+	PID            int32
 }
