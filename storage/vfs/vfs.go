@@ -1,0 +1,63 @@
+// Package vfs is the file system as storage sees it: the operating system's, or an in-memory twin
+// that loses unsynced writes and fails chosen calls.
+//
+// Invariants:
+//   - A file's contents are durable only after File.Sync.
+//   - A file's creation, renaming or removal is durable only after SyncDir of its directory.
+//
+// This package is internal to pgcalf; its API may change.
+package vfs
+
+import (
+	"errors"
+	"io"
+)
+
+// ErrLocked is Lock's answer when somebody else holds the lock.
+var ErrLocked = errors.New("file is locked")
+
+// FS is a file system. A missing file is reported as fs.ErrNotExist.
+type FS interface {
+	// Create opens an empty file, replacing any that has the name.
+	Create(name string) (File, error)
+	// Open opens an existing file for reading and writing.
+	Open(name string) (File, error)
+	Remove(name string) error
+	Rename(from, to string) error
+	// MakeDir creates a directory and its parents, unless they exist.
+	MakeDir(dir string) error
+	// List returns the names in a directory, sorted.
+	List(dir string) ([]string, error)
+	SyncDir(dir string) error
+	// Lock creates a file and holds it exclusively until it is closed or the process ends.
+	Lock(name string) (io.Closer, error)
+}
+
+// File is an open file. It may be used by several goroutines.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+	Size() (int64, error)
+	Truncate(size int64) error
+	Sync() error
+}
+
+// WithoutSync returns fs with syncs that do nothing, as fsync=off asks.
+func WithoutSync(fs FS) FS { return unsyncedFS{fs} }
+
+type unsyncedFS struct{ FS }
+
+type unsyncedFile struct{ File }
+
+func (fs unsyncedFS) Create(name string) (File, error) { return unsynced(fs.FS.Create(name)) }
+func (fs unsyncedFS) Open(name string) (File, error)   { return unsynced(fs.FS.Open(name)) }
+func (unsyncedFS) SyncDir(string) error                { return nil }
+func (unsyncedFile) Sync() error                       { return nil }
+
+func unsynced(f File, err error) (File, error) {
+	if err != nil {
+		return nil, err
+	}
+	return unsyncedFile{f}, nil
+}
