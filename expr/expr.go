@@ -233,4 +233,6 @@ type Subquery struct {
 	Params []ColumnID
 	// Test is the condition of ANY or ALL, over Params and Body's output columns.
 	Test Expr
+	// Operator is the operator of Test, as it was written.
+	Operator string
 }

@@ -20,6 +20,19 @@ type Statement struct {
 	Columns []ColumnInfo // by expr.ColumnID
 	Params  []*types.Type
 	Result  []ResultColumn // what the client gets
+	// Literals are those that the binder lifted out: the first is bound as Param 0, and so on.
+	Literals []Literal
+	// Transient is set if a constant was read from the clock or the catalog, as 'now' and
+	// 't'::regclass are. The same text may then bind differently next time.
+	Transient bool
+}
+
+// Literal is a plain value that is bound as a parameter. Another literal of the same class (string,
+// int4, int8 or numeric) may take its place, if Typ.IO.Parse accepts its text under Mod.
+type Literal struct {
+	expr.Typed
+	Location int32 // the byte offset of its first token, which for a negative number is the sign
+	Value    types.Value
 }
 
 // ColumnInfo describes a column, for printing.
