@@ -1,0 +1,197 @@
+package settings
+
+import (
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+)
+
+// ServerVersion is the release of PostgreSQL that pgcalf behaves as.
+const (
+	ServerVersion       = "16.0"
+	serverVersionNumber = 160000
+)
+
+// The isolation levels, as the settings spell them.
+const (
+	Serializable    = "serializable"
+	RepeatableRead  = "repeatable read"
+	ReadCommitted   = "read committed"
+	ReadUncommitted = "read uncommitted"
+)
+
+const maxInt = math.MaxInt32
+
+var declarations = sync.OnceValue(func() []*Setting {
+	return slices.Concat(facts(), client(), transactions(), resources(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
+})
+
+func flagged(flag Flag, list []*Setting) []*Setting {
+	for _, s := range list {
+		s.with(flag)
+	}
+	return list
+}
+
+// facts are what a client can ask about the server.
+func facts() []*Setting {
+	number := func(name string, n int, description string) *Setting {
+		return integer[int](name, bounds{n, n, n, ""}, description, nil).in(Internal)
+	}
+	return []*Setting{
+		text("server_version", ServerVersion, "The version of PostgreSQL that the server behaves as.", nil).in(Internal).with(Reported),
+		number("server_version_num", serverVersionNumber, "server_version as an integer."),
+		text("server_encoding", "UTF8", "The encoding of stored text.", nil).in(Internal).with(Reported),
+		boolean("integer_datetimes", true, "Whether times are held as integers.", nil).in(Internal).with(Reported),
+		boolean("is_superuser", true, "Whether the current user is a superuser.", nil).in(Internal).with(Reported),
+		boolean("in_hot_standby", false, "Whether the server is a standby.", nil).in(Internal).with(Reported),
+		number("block_size", 8192, "The size of the page in which sizes are given."),
+		number("max_identifier_length", 63, "The most bytes that a name may have."),
+		number("max_index_keys", 32, "The most columns that an index may have."),
+		number("max_function_args", 100, "The most arguments that a function may have."),
+	}
+}
+
+// client settings shape how statements are read and values printed.
+func client() []*Setting {
+	return []*Setting{
+		text("application_name", "", "The name that the client gives itself.", nil).with(Reported),
+		text("session_authorization", User, "The session's user.", nil).fixed().with(Reported),
+		text("role", "none", "The current role.", nil).fixed(),
+		parsed("client_encoding", "UTF8", "The client's encoding.", assignClientEncoding).with(Reported),
+		parsed("search_path", `"$user", public`, "The schemas in which unqualified names are sought.", assignSearchPath).
+			with(List | QuotedList | AffectsPlans),
+		parsed("DateStyle", "ISO, MDY", "The format of dates, and the order of their fields in input.", assignDateStyle).
+			with(List | Reported | AffectsPlans),
+		parsed("TimeZone", "UTC", "The time zone in which timestamps are read and shown.", assignTimeZone).with(Reported | AffectsPlans),
+		enum("IntervalStyle", "postgres", []string{"postgres", "postgres_verbose", "sql_standard", "iso_8601"}, "The format of intervals.", nil).
+			fixed().with(Reported),
+		integer("extra_float_digits", bounds{1, -15, 3, ""}, "The digits shown of floating-point values; above zero, as many as are exact.",
+			func(v *Values) *int { return &v.ExtraFloatDigits }).with(AffectsPlans),
+		enum("bytea_output", "hex", []string{"escape", "hex"}, "The format of bytea.",
+			func(v *Values) *string { return &v.ByteaOutput }).with(AffectsPlans),
+		enum("client_min_messages", "notice", []string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error"},
+			"The least severe messages that the client gets.", func(v *Values) *string { return &v.ClientMinMessages }),
+		boolean("standard_conforming_strings", true, "Whether a backslash in '...' is an ordinary character.", nil).fixed().with(Reported),
+		boolean("array_nulls", true, "Whether NULL in an array's text is a null element.", nil).fixed(),
+		boolean("transform_null_equals", false, "Whether x = NULL means x IS NULL.", nil).fixed(),
+		boolean("quote_all_identifiers", false, "Whether printed SQL quotes every name.", nil).fixed(),
+		text("default_tablespace", "", "The tablespace of new relations.", nil).fixed(),
+		text("default_table_access_method", "heap", "The access method of new tables.", nil).fixed(),
+		text("default_toast_compression", "lz4", "The compression method of columns that name none.",
+			func(v *Values) *string { return &v.DefaultToastCompression }),
+	}
+}
+
+func transactions() []*Setting {
+	levels := []string{Serializable, RepeatableRead, ReadCommitted, ReadUncommitted}
+	timeout := bounds{0, 0, maxInt, "ms"}
+	return []*Setting{
+		enum("default_transaction_isolation", ReadCommitted, levels, "The isolation level of new transactions.",
+			func(v *Values) *string { return &v.DefaultTransactionIsolation }).except(Serializable),
+		boolean("default_transaction_read_only", false, "Whether new transactions are read-only.",
+			func(v *Values) *bool { return &v.DefaultTransactionReadOnly }).with(Reported),
+		enum("transaction_isolation", ReadCommitted, levels, "The isolation level of this transaction.", nil).except(Serializable),
+		boolean("transaction_read_only", false, "Whether this transaction is read-only.", nil),
+		integer("statement_timeout", timeout, "The longest that a statement may take; 0 is no limit.",
+			func(v *Values) *time.Duration { return &v.StatementTimeout }),
+		integer("lock_timeout", timeout, "The longest that a statement may wait for a lock; 0 is no limit.",
+			func(v *Values) *time.Duration { return &v.LockTimeout }),
+		integer[int]("idle_in_transaction_session_timeout", timeout, "The longest that a transaction may be idle; 0 is no limit.", nil).fixed(),
+		integer[int]("idle_session_timeout", timeout, "The longest that a session may be idle; 0 is no limit.", nil).fixed(),
+		boolean("fsync", true, "Whether writes are forced to disk.", func(v *Values) *bool { return &v.Fsync }).in(PerServer),
+		enum("synchronous_commit", "on", []string{"local", "remote_write", "remote_apply", "on", "off"},
+			"Whether a commit waits until it is on disk.", func(v *Values) *string { return &v.SynchronousCommit }),
+	}
+}
+
+func resources() []*Setting {
+	return []*Setting{
+		integer("max_connections", bounds{100, 1, 262143, ""}, "The most sessions at one time.",
+			func(v *Values) *int { return &v.MaxConnections }).in(AtStartup),
+		integer("shared_buffers", bounds{16384, 16, maxInt / 2, "8kB"}, "The size of the block cache.",
+			func(v *Values) *int { return &v.SharedBuffers }).in(AtStartup),
+		integer("max_wal_size", bounds{1024, 2, maxInt, "MB"}, "The growth of the log that starts a checkpoint.",
+			func(v *Values) *int { return &v.MaxWalSize }).in(PerServer),
+		integer("work_mem", bounds{4096, 64, maxInt, "kB"}, "The memory of one query's sorts and hash tables.",
+			func(v *Values) *int { return &v.WorkMem }).with(AffectsPlans),
+		integer("maintenance_work_mem", bounds{65536, 1024, maxInt, "kB"}, "The memory of an index build or a vacuum.",
+			func(v *Values) *int { return &v.MaintenanceWorkMem }),
+		integer("max_parallel_maintenance_workers", bounds{2, 0, 1024, ""}, "The most workers that an index build may use.",
+			func(v *Values) *int { return &v.MaxParallelMaintenanceWorkers }),
+	}
+}
+
+func planning() []*Setting {
+	enable := func(name, plans string, f field[bool]) *Setting {
+		return boolean("enable_"+name, true, "Whether the planner favours "+plans+".", f)
+	}
+	cores := min(runtime.GOMAXPROCS(0), 1024)
+	return []*Setting{
+		integer("max_parallel_workers", bounds{max(cores, 8), 0, 1024, ""}, "The most workers that run at one time.",
+			func(v *Values) *int { return &v.MaxParallelWorkers }),
+		integer("max_parallel_workers_per_gather", bounds{max(cores-1, 1), 0, 1024, ""}, "The most workers under one Gather.",
+			func(v *Values) *int { return &v.MaxParallelWorkersPerGather }),
+		cost("parallel_setup_cost", 100, "The cost of starting workers.", func(v *Values) *float64 { return &v.ParallelSetupCost }),
+		cost("parallel_tuple_cost", 0.005, "The cost of passing a row from a worker to its leader.",
+			func(v *Values) *float64 { return &v.ParallelTupleCost }),
+		integer("min_parallel_table_scan_size", bounds{128, 0, maxInt / 3, "8kB"}, "The least of a table that is worth scanning in parallel.",
+			func(v *Values) *int { return &v.MinParallelTableScanSize }),
+		integer("min_parallel_index_scan_size", bounds{64, 0, maxInt / 3, "8kB"}, "The least of an index that is worth scanning in parallel.",
+			func(v *Values) *int { return &v.MinParallelIndexScanSize }),
+		boolean("parallel_leader_participation", true, "Whether the leader runs the plan beside its workers.",
+			func(v *Values) *bool { return &v.ParallelLeaderParticipation }),
+		enum("plan_cache_mode", "auto", []string{"auto", "force_generic_plan", "force_custom_plan"},
+			"Whether a prepared statement keeps one plan for all its parameters.", func(v *Values) *string { return &v.PlanCacheMode }),
+		enable("seqscan", "sequential scans", func(v *Values) *bool { return &v.EnableSeqScan }),
+		enable("indexscan", "index scans", func(v *Values) *bool { return &v.EnableIndexScan }),
+		enable("indexonlyscan", "index-only scans", func(v *Values) *bool { return &v.EnableIndexOnlyScan }),
+		enable("bitmapscan", "bitmap scans", func(v *Values) *bool { return &v.EnableBitmapScan }),
+		enable("hashjoin", "hash joins", func(v *Values) *bool { return &v.EnableHashJoin }),
+		enable("mergejoin", "merge joins", func(v *Values) *bool { return &v.EnableMergeJoin }),
+		enable("nestloop", "nested loops", func(v *Values) *bool { return &v.EnableNestLoop }),
+		enable("hashagg", "hashed aggregation", func(v *Values) *bool { return &v.EnableHashAgg }),
+		enable("sort", "explicit sorts", func(v *Values) *bool { return &v.EnableSort }),
+		enable("material", "materialization", func(v *Values) *bool { return &v.EnableMaterial }),
+		enable("gathermerge", "Gather Merge", func(v *Values) *bool { return &v.EnableGatherMerge }),
+		enable("parallel_hash", "shared hash tables", func(v *Values) *bool { return &v.EnableParallelHash }),
+	}
+}
+
+// hints tune parts of PostgreSQL that pgcalf does not have. Tools and tuning scripts set them.
+func hints() []*Setting {
+	const description = "Accepted for compatibility; has no effect."
+	list := []*Setting{
+		cost("seq_page_cost", 1, description, nil),
+		cost("random_page_cost", 4, description, nil),
+		cost("cpu_tuple_cost", 0.01, description, nil),
+		cost("cpu_index_tuple_cost", 0.005, description, nil),
+		cost("cpu_operator_cost", 0.0025, description, nil),
+		cost("hash_mem_multiplier", 2, description, nil),
+		integer[int]("effective_cache_size", bounds{524288, 1, maxInt, "8kB"}, description, nil),
+		integer[int]("effective_io_concurrency", bounds{1, 0, 1000, ""}, description, nil),
+		integer[int]("default_statistics_target", bounds{100, 1, 10000, ""}, description, nil),
+		integer[int]("from_collapse_limit", bounds{8, 1, maxInt, ""}, description, nil),
+		integer[int]("join_collapse_limit", bounds{8, 1, maxInt, ""}, description, nil),
+		integer[int]("temp_buffers", bounds{1024, 100, maxInt / 2, "8kB"}, description, nil),
+		integer[int]("deadlock_timeout", bounds{1000, 1, maxInt, "ms"}, description, nil),
+		integer[int]("max_worker_processes", bounds{8, 0, 262143, ""}, description, nil).in(AtStartup),
+		enum("xmloption", "content", []string{"content", "document"}, description, nil),
+		text("restrict_nonsystem_relation_kind", "", description, nil).with(List),
+	}
+	for _, name := range []string{
+		"check_function_bodies", "escape_string_warning", "geqo", "row_security", "synchronize_seqscans",
+		"enable_async_append", "enable_incremental_sort", "enable_memoize", "enable_parallel_append",
+		"enable_partition_pruning", "enable_presorted_aggregate", "enable_tidscan",
+	} {
+		list = append(list, boolean(name, true, description, nil))
+	}
+	for _, name := range []string{
+		"jit", "default_transaction_deferrable", "transaction_deferrable", "enable_partitionwise_aggregate", "enable_partitionwise_join",
+	} {
+		list = append(list, boolean(name, false, description, nil))
+	}
+	return list
+}

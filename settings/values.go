@@ -1,0 +1,209 @@
+// Package settings declares every run-time setting once: its name, type, unit, range and default,
+// and the field that it steers. Values are immutable once shared, so that workers read them without
+// a lock and a rollback only has to restore a pointer.
+//
+// This package is internal to pgcalf; its API may change.
+package settings
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// The only role and the only database.
+const (
+	User     = "postgres"
+	Database = "postgres"
+)
+
+// Values is the state of every setting. Sizes are in bytes.
+type Values struct {
+	SearchPath []string // with "$user" replaced
+
+	Zone              *time.Location
+	DateOrder         types.DateOrder
+	ExtraFloatDigits  int
+	ByteaOutput       string
+	ClientMinMessages string
+
+	DefaultTransactionIsolation string
+	DefaultTransactionReadOnly  bool
+	StatementTimeout            time.Duration
+	LockTimeout                 time.Duration
+
+	Fsync                   bool
+	SynchronousCommit       string
+	DefaultToastCompression string
+
+	MaxConnections     int
+	SharedBuffers      int
+	MaxWalSize         int
+	WorkMem            int
+	MaintenanceWorkMem int
+
+	MaxParallelWorkers            int
+	MaxParallelWorkersPerGather   int
+	MaxParallelMaintenanceWorkers int
+	ParallelSetupCost             float64
+	ParallelTupleCost             float64
+	MinParallelTableScanSize      int
+	MinParallelIndexScanSize      int
+	ParallelLeaderParticipation   bool
+
+	EnableSeqScan       bool
+	EnableIndexScan     bool
+	EnableIndexOnlyScan bool
+	EnableBitmapScan    bool
+	EnableHashJoin      bool
+	EnableMergeJoin     bool
+	EnableNestLoop      bool
+	EnableHashAgg       bool
+	EnableSort          bool
+	EnableMaterial      bool
+	EnableGatherMerge   bool
+	EnableParallelHash  bool
+	PlanCacheMode       string
+
+	changed map[string]string // by lower-case name, in canonical form
+	planKey string
+}
+
+// Defaults returns the built-in values.
+func Defaults() *Values { return defaults() }
+
+var defaults = sync.OnceValue(func() *Values {
+	v := &Values{}
+	for _, s := range declarations() {
+		if _, err := s.assign(v, s.Default); err != nil {
+			panic(err)
+		}
+	}
+	return v
+})
+
+var byName = sync.OnceValue(func() map[string]*Setting {
+	index := map[string]*Setting{}
+	for _, s := range declarations() {
+		index[strings.ToLower(s.Name)] = s
+	}
+	return index
+})
+
+// All yields the declared settings in the order of their names, as pg_settings lists them.
+func All() iter.Seq[*Setting] {
+	return func(yield func(*Setting) bool) {
+		for _, name := range slices.Sorted(maps.Keys(byName())) {
+			if !yield(byName()[name]) {
+				return
+			}
+		}
+	}
+}
+
+// Lookup finds a setting, whatever the case of its name. Any dotted name is a custom setting of type string.
+func Lookup(name string) (*Setting, error) {
+	if s := byName()[strings.ToLower(name)]; s != nil {
+		return s, nil
+	}
+	if !strings.Contains(name, ".") {
+		return nil, errUnrecognized(name)
+	}
+	for part := range strings.SplitSeq(name, ".") {
+		if !isSimpleIdentifier(part) {
+			return nil, pgerr.New(pgerr.InvalidName, `invalid configuration parameter name "%s"`, name).
+				WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
+		}
+	}
+	return text(name, "", "", nil).with(custom), nil
+}
+
+func isSimpleIdentifier(s string) bool {
+	for i, c := range []byte(s) {
+		letter := c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_' || c >= 0x80
+		if !letter && (i == 0 || c != '$' && (c < '0' || c > '9')) {
+			return false
+		}
+	}
+	return s != ""
+}
+
+func errUnrecognized(name string) error {
+	return pgerr.New(pgerr.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
+}
+
+// Set returns the values after a session's SET.
+func (v *Values) Set(name, value string) (*Values, error) { return v.change(name, value, PerSession) }
+
+// Configure returns the values with a setting that was given at start-up.
+func (v *Values) Configure(name, value string) (*Values, error) {
+	return v.change(name, value, AtStartup)
+}
+
+// Reset returns the values with one setting as it is in base.
+func (v *Values) Reset(name string, base *Values) (*Values, error) {
+	s, err := Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	return v.Set(name, s.Raw(base))
+}
+
+func (v *Values) change(name, value string, allowed Context) (*Values, error) {
+	s, err := Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkContext(allowed); err != nil {
+		return nil, err
+	}
+	next := *v
+	canonical, err := s.assign(&next, value)
+	if err != nil {
+		return nil, err
+	}
+	if canonical == s.Raw(v) && !s.Is(custom) {
+		return v, nil
+	}
+	next.changed = map[string]string{}
+	maps.Copy(next.changed, v.changed)
+	next.changed[strings.ToLower(name)] = canonical
+	if s.Is(AffectsPlans) {
+		next.planKey = next.encodePlanKey()
+	}
+	return &next, nil
+}
+
+// PlanKey is equal for two Values under which a statement binds and plans alike.
+func (v *Values) PlanKey() string { return v.planKey }
+
+func (v *Values) encodePlanKey() string {
+	var key strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(v.changed)) {
+		if s := byName()[name]; s != nil && s.Is(AffectsPlans) && v.changed[name] != s.Default {
+			key.WriteString(name + "\x00" + v.changed[name] + "\x00")
+		}
+	}
+	return key.String()
+}
+
+// Show returns a setting as SHOW prints it. A custom setting must have been set.
+func (v *Values) Show(name string) (string, error) {
+	s, err := Lookup(name)
+	if err != nil {
+		return "", errUnrecognized(name)
+	}
+	if _, set := v.changed[strings.ToLower(name)]; s.Is(custom) && !set {
+		return "", errUnrecognized(name)
+	}
+	return s.Show(v), nil
+}
+
+// Changed yields the names of the settings that were ever given another value, custom ones included.
+func (v *Values) Changed() iter.Seq[string] { return maps.Keys(v.changed) }
