@@ -1,0 +1,126 @@
+package parser
+
+import "github.com/pgcalf/pgcalf/pgerr"
+
+// MaxDepth bounds the nesting of a statement, where each bracket, operator, join and set operation
+// is a level. The C parser walks its tree by recursion and would overflow the thread's stack.
+const MaxDepth = 2000
+
+func errTooDeep() *pgerr.Error {
+	return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").
+		WithDetail("A statement may nest or chain at most %d operators, brackets, joins and set operations.", MaxDepth)
+}
+
+// A group is the text between two brackets, or CASE and END: a flat list of items, each of which is
+// a chain of operators over smaller groups.
+type group struct {
+	isCase  bool
+	joins   int // joins and set operations, which chain across items
+	deepest int // of the finished items
+
+	operators int // of the current item
+	inner     int // its deepest group
+	betweens  int // its BETWEENs that still wait for their AND
+}
+
+func (g *group) depth() int { return g.joins + max(g.deepest, g.operators+g.inner) }
+
+func (g *group) endItem() {
+	*g = group{isCase: g.isCase, joins: g.joins, deepest: max(g.deepest, g.operators+g.inner)}
+}
+
+// A gauge estimates the depth of a statement's tree from its tokens. The tree is never deeper than
+// a small multiple of the estimate.
+type gauge struct {
+	group
+	outer []group
+}
+
+func checkDepth(sql string) error {
+	var g gauge
+	var previous token
+	s := scanner{sql: sql}
+	for t := s.next(); t.kind != endOfText; previous, t = t, s.next() {
+		switch {
+		case t.kind == operator:
+			g.operators++
+		case t.kind == punctuation:
+			g.punctuation(t.text[0])
+		case t.kind == word && !previous.is("."): // after a dot, any keyword is a name
+			g.keyword(t.text)
+		}
+		if len(g.outer)+g.depth() > MaxDepth {
+			return errTooDeep()
+		}
+	}
+	return nil
+}
+
+func (g *gauge) punctuation(c byte) {
+	switch c {
+	case '(', '[':
+		g.open(false)
+	case ')', ']':
+		g.closeCases()
+		g.close()
+	case ',':
+		g.endItem()
+	case ';':
+		if g.closeCases(); len(g.outer) == 0 {
+			g.group = group{}
+		}
+	}
+}
+
+func (g *gauge) keyword(text string) {
+	var folded [len("intersect")]byte
+	if len(text) > len(folded) {
+		return
+	}
+	for i := range len(text) {
+		folded[i] = text[i] | 0x20
+	}
+	switch string(folded[:len(text)]) {
+	case "join", "union", "intersect", "except":
+		g.joins++
+	case "between":
+		g.betweens++
+		g.operators++
+	case "not", "is", "isnull", "notnull", "in", "like", "ilike", "similar", "collate", "at", "operator":
+		g.operators++
+	case "and":
+		if g.betweens == 0 {
+			g.endItem()
+		} else {
+			g.betweens--
+		}
+	case "or", "when":
+		g.endItem()
+	case "case":
+		g.open(true)
+	case "end":
+		if g.isCase {
+			g.close()
+		}
+	}
+}
+
+func (g *gauge) open(isCase bool) {
+	g.outer = append(g.outer, g.group)
+	g.group = group{isCase: isCase}
+}
+
+func (g *gauge) close() {
+	if last := len(g.outer) - 1; last >= 0 {
+		depth := g.depth() + 1
+		g.group, g.outer = g.outer[last], g.outer[:last]
+		g.inner = max(g.inner, depth)
+	}
+}
+
+// closeCases ends the groups of a CASE that was only a column's label.
+func (g *gauge) closeCases() {
+	for g.isCase {
+		g.close()
+	}
+}

@@ -1,0 +1,131 @@
+// Package parser turns SQL text into PostgreSQL's own parse tree. It is the only caller of
+// pg_query_go, whose C code trusts its input: so nothing reaches it that is not valid UTF-8, free
+// of NULs and of bounded depth. Trees are never changed once returned, so sessions may share them.
+// Their locations are byte offsets in the whole text.
+//
+// This package is internal to pgcalf; its API may change.
+package parser
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+	grammar "github.com/pganalyze/pg_query_go/v5/parser"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+)
+
+// Statement is one parsed statement.
+//
+// The options of COMPRESSION name WITH (...) are in the ColumnDef's Fdwoptions, as DefElems with
+// String values. In ALTER COLUMN ... SET COMPRESSION, the command's Def is such a ColumnDef if
+// there are options, and the grammar's String otherwise.
+type Statement struct {
+	Node *pg_query.Node
+	Text string
+}
+
+// CompressionMethod is the Amtype of CREATE ACCESS METHOD ... TYPE COMPRESSION.
+const CompressionMethod = "c"
+
+// Parse parses any number of statements.
+func Parse(sql string) ([]Statement, error) {
+	if !utf8.ValidString(sql) || strings.Contains(sql, "\x00") {
+		return nil, pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8"`)
+	}
+	if err := checkDepth(sql); err != nil {
+		return nil, err
+	}
+	standard, extensions, err := removeExtensions(sql)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := pg_query.Parse(standard)
+	if err != nil {
+		return nil, translate(err, standard)
+	}
+	statements := make([]Statement, len(tree.Stmts))
+	for i, raw := range tree.Stmts {
+		start, end := int(raw.StmtLocation), len(sql)
+		if raw.StmtLen > 0 {
+			end = start + int(raw.StmtLen)
+		}
+		statements[i] = Statement{Node: raw.Stmt, Text: strings.TrimSpace(sql[start:end])}
+		for ; len(extensions) > 0 && extensions[0].at.start < end; extensions = extensions[1:] {
+			if !extensions[0].restore(raw.Stmt) {
+				return nil, errSyntax(extensions[0].at)
+			}
+		}
+	}
+	return statements, nil
+}
+
+// ParseExpr parses one expression, such as a stored default.
+func ParseExpr(sql string) (*pg_query.Node, error) {
+	statements, err := Parse("SELECT (" + sql + "\n)")
+	if err != nil {
+		return nil, err
+	}
+	targets := statements[0].Node.GetSelectStmt().GetTargetList()
+	if len(statements) != 1 || len(targets) != 1 {
+		return nil, pgerr.New(pgerr.SyntaxError, "%q is not one expression", sql)
+	}
+	return targets[0].GetResTarget().GetVal(), nil
+}
+
+func errSyntax(t token) error {
+	if t.kind == endOfText {
+		return pgerr.New(pgerr.SyntaxError, "syntax error at end of input").At(int32(t.start))
+	}
+	return pgerr.New(pgerr.SyntaxError, `syntax error at or near "%s"`, t.text).At(int32(t.start))
+}
+
+// translate gives the grammar's error the SQLSTATE that pg_query_go drops, and a position in bytes.
+func translate(err error, sql string) error {
+	cause, ok := errors.AsType[*grammar.Error](err)
+	if !ok { // protobuf refuses a tree for its depth alone
+		return errTooDeep()
+	}
+	e := pgerr.New(codeOf(cause.Message), "%s", cause.Message)
+	if cause.Cursorpos > 0 {
+		e.Position = byteOffset(sql, cause.Cursorpos-1) + 1
+	}
+	return e
+}
+
+func byteOffset(s string, characters int) int {
+	for offset := range s {
+		if characters--; characters < 0 {
+			return offset
+		}
+	}
+	return len(s)
+}
+
+// errorCodes tells, by their words, the grammar's errors that are not syntax errors.
+var errorCodes = []struct {
+	words string
+	code  pgerr.Code
+}{
+	{"at or near", pgerr.SyntaxError},
+	{"invalid byte sequence", pgerr.CharacterNotInRepertoire},
+	{"LIMIT #,#", pgerr.SyntaxError},
+	{"implemented", pgerr.FeatureNotSupported},
+	{"supported", pgerr.FeatureNotSupported},
+	{"cannot be marked", pgerr.FeatureNotSupported},
+	{"precision for type float", pgerr.InvalidParameterValue},
+	{"frame start", pgerr.WindowingError},
+	{"frame end", pgerr.WindowingError},
+	{"role name", pgerr.ReservedName},
+}
+
+func codeOf(message string) pgerr.Code {
+	for _, known := range errorCodes {
+		if strings.Contains(message, known.words) {
+			return known.code
+		}
+	}
+	return pgerr.SyntaxError
+}
