@@ -13,8 +13,8 @@ const (
 	FirstUserOID types.OID = 16384
 )
 
-// The names of the schema that holds the built-ins, and of the role that owns every object.
-const SystemSchema, Superuser = "pg_catalog", "postgres"
+// SystemSchema is the name of the schema that holds the built-ins.
+const SystemSchema = "pg_catalog"
 
 // Builtin returns the catalog of a new database: its schemas, its access methods and the given
 // system relations.

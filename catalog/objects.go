@@ -74,13 +74,13 @@ type Relation struct {
 	Toast   uint64 // the storage id of a table's TOAST chunks, or 0
 	// Indexes lists a table's indexes, oldest first. The snapshot derives it from the indexes, so
 	// that two transactions can index one table at once.
-	Indexes     []types.OID
+	Indexes     []types.OID `json:"-"`
 	Constraints []Constraint
 	Options     []Option
 
 	Index *Index // of an index
 	Query string // of a view, as SQL with one meaning
-	// Uses lists what the definition names: the relations and keys of a view's query, and the
+	// Uses lists what the definition names: the relations of a view's query, and the
 	// compression methods of a table's columns.
 	Uses []types.OID
 }

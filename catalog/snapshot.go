@@ -124,14 +124,19 @@ func (s *Snapshot) SearchSchemas(searchPath []string, implicit bool) iter.Seq[*S
 			if slices.Contains(searchPath[:i], text) {
 				continue
 			}
-			if text == "$user" {
-				text = Superuser
-			}
 			if schema := s.SchemaByName(text); schema != nil && !yield(schema) {
 				return
 			}
 		}
 	}
+}
+
+// CurrentSchema returns the schema in which objects are created: the first of the path that exists.
+func (s *Snapshot) CurrentSchema(searchPath []string) *Schema {
+	for schema := range s.SearchSchemas(searchPath, false) {
+		return schema
+	}
+	return nil
 }
 
 // Visible reports whether the relation's bare name finds it.
@@ -179,6 +184,12 @@ func (s *Snapshot) Dependents(oid types.OID) iter.Seq[*Relation] {
 			}
 		}
 	}
+}
+
+// DependsOn reports whether one object is among the Dependents of another.
+func (s *Snapshot) DependsOn(dependent, referenced types.OID) bool {
+	_, found := s.dependents.get(dependency{referenced, dependent})
+	return found
 }
 
 // With returns a snapshot that also has these objects, in place of any with the same OIDs.

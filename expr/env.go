@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -40,8 +42,12 @@ type Expander interface {
 type Session interface {
 	Setting(name string) (value string, err error)
 	SetSetting(name, value string, local bool) (shown string, err error)
+	// Settings returns the values in force.
+	Settings() *settings.Values
 	// Catalog returns the newest snapshot, with the transaction's own changes. Workers may not call it.
 	Catalog() *catalog.Snapshot
+	// Engine returns the storage, for the sizes of relations.
+	Engine() *storage.Engine
 	// Identity says who is connected to what.
 	Identity() Identity
 }

@@ -1,0 +1,140 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// oidsPerLimit is how many OIDs are reserved with one write.
+const oidsPerLimit = 1024
+
+// Catalog is the committed catalog of one database.
+type Catalog struct {
+	engine *storage.Engine
+	root   atomic.Pointer[Snapshot]
+
+	oids struct {
+		sync.Mutex
+		next, limit types.OID
+		row         entry // that holds limit
+	}
+}
+
+// Open loads the catalog that engine holds, over the built-in objects.
+func Open(engine *storage.Engine, builtin *Snapshot) (*Catalog, error) {
+	c, root := &Catalog{engine: engine}, *builtin
+	c.oids.limit = FirstUserOID
+	tx := engine.NewTx()
+	err := c.scan(tx, func(oid types.OID, r record, row storage.RowID) {
+		e := entry{object: r.object(), row: row, stored: true}
+		if r.OIDLimit != 0 {
+			c.oids.limit, c.oids.row = r.OIDLimit, e
+		} else {
+			root.apply(change{oid, e})
+		}
+	})
+	if err := errors.Join(err, tx.Rollback()); err != nil {
+		return nil, err
+	}
+	c.oids.next = c.oids.limit
+	c.root.Store(&root)
+	return c, nil
+}
+
+// Snapshot returns the newest committed catalog.
+func (c *Catalog) Snapshot() *Snapshot { return c.root.Load() }
+
+func (c *Catalog) scan(tx *storage.Tx, visit func(types.OID, record, storage.RowID)) error {
+	table, snapshot := c.engine.Table(storage.CatalogTable), tx.Snapshot()
+	var view storage.View
+	var oids, records types.Vector
+	for block := range table.Blocks() {
+		if err := table.Read(&snapshot, block, []int{0, 1}, nil, &view); err != nil {
+			return err
+		}
+		if len(view.Visible) == 0 {
+			continue
+		}
+		view.Load(0, view.Visible, &oids)
+		view.Load(1, view.Visible, &records)
+		for _, slot := range view.Visible {
+			r, err := decodeRecord(records.Get(slot).Str)
+			if err != nil {
+				return err
+			}
+			visit(types.OID(oids.Get(slot).Int), r, storage.MakeRowID(block, slot))
+		}
+	}
+	return nil
+}
+
+// insertRow stores a record.
+func (c *Catalog) insertRow(tx *storage.Tx, oid types.OID, r record) (entry, error) {
+	data, err := r.encode()
+	if err != nil {
+		return entry{}, err
+	}
+	columns := types.NewVectors(2)
+	columns[0].Fill(types.KindInt64, types.IntValue(int64(oid)), 1)
+	columns[1].Fill(types.KindBytes, types.StringValue(data), 1)
+	rows, err := c.engine.Table(storage.CatalogTable).Insert(tx, columns, types.All(1), nil)
+	if err != nil {
+		return entry{}, err
+	}
+	return entry{object: r.object(), row: rows[0], stored: true}, nil
+}
+
+// deleteRow removes e's row, if it has one. The caller's locks keep other writers away from it.
+func (c *Catalog) deleteRow(ctx context.Context, tx *storage.Tx, e entry) error {
+	if !e.stored {
+		return nil
+	}
+	tx.NextCommand()
+	snapshot := tx.Snapshot()
+	done, _, err := c.engine.Table(storage.CatalogTable).Delete(ctx, tx, &snapshot, []storage.RowID{e.row}, types.All(1))
+	if err == nil && done != 1 {
+		return pgerr.New(pgerr.InternalError, "tuple concurrently updated")
+	}
+	return err
+}
+
+// NewOID returns an OID that no object has ever had.
+func (c *Catalog) NewOID() (types.OID, error) {
+	c.oids.Lock()
+	defer c.oids.Unlock()
+	if c.oids.next == c.oids.limit {
+		if err := c.reserveOIDs(); err != nil {
+			return 0, err
+		}
+	}
+	c.oids.next++
+	return c.oids.next - 1, nil
+}
+
+// reserveOIDs raises the stored limit in a transaction of its own. It need not wait for the disk,
+// since its commit is in the log before that of any object that gets one of the OIDs.
+func (c *Catalog) reserveOIDs() error {
+	if c.oids.limit > math.MaxUint32-oidsPerLimit {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "out of OIDs")
+	}
+	tx, limit := c.engine.NewTx(), c.oids.limit+oidsPerLimit
+	row, err := c.insertRow(tx, 0, record{OIDLimit: limit})
+	if err == nil {
+		err = c.deleteRow(context.Background(), tx, c.oids.row)
+	}
+	if err != nil {
+		return errors.Join(err, tx.Rollback())
+	}
+	if err := tx.Commit(false, nil); err != nil {
+		return err
+	}
+	c.oids.limit, c.oids.row = limit, row
+	return nil
+}

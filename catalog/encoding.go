@@ -1,0 +1,85 @@
+package catalog
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// formatVersion is the first byte of a row. JSON follows, keyed by the names of the objects' Go
+// fields: a new field whose zero value means "as before" needs no new version, but a renamed one does.
+const formatVersion = 1
+
+// record is a row of the catalog's table. At most one field is set: with none, the row says that a
+// built-in object was dropped.
+type record struct {
+	Schema       *Schema       `json:",omitempty"`
+	Relation     *Relation     `json:",omitempty"`
+	AccessMethod *AccessMethod `json:",omitempty"`
+	// OIDLimit is above every OID that has been given out.
+	OIDLimit types.OID `json:",omitempty"`
+}
+
+func recordOf(object Object) (r record) {
+	r.Schema, _ = object.(*Schema)
+	r.Relation, _ = object.(*Relation)
+	r.AccessMethod, _ = object.(*AccessMethod)
+	return r
+}
+
+func (r record) object() Object {
+	switch {
+	case r.Schema != nil:
+		return r.Schema
+	case r.Relation != nil:
+		return r.Relation
+	case r.AccessMethod != nil:
+		return r.AccessMethod
+	}
+	return nil
+}
+
+func (r record) encode() (string, error) {
+	data, err := json.Marshal(r)
+	return string(rune(formatVersion)) + string(data), err
+}
+
+func decodeRecord(data string) (r record, err error) {
+	if data != "" && data[0] > formatVersion {
+		return r, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cannot read the catalog").
+			WithDetail("It uses format %d; this build reads up to %d.", data[0], formatVersion).
+			WithHint("Open it with a newer pgcalf.")
+	}
+	if err := json.Unmarshal([]byte(data[min(1, len(data)):]), &r); err != nil {
+		return r, pgerr.New(pgerr.DataCorrupted, "invalid catalog row: %v", err)
+	}
+	return r, nil
+}
+
+// storedColumn is a Column with its type's OID in place of its type.
+type storedColumn struct {
+	columnFields
+	Type types.OID
+}
+
+type columnFields Column
+
+// MarshalJSON writes the column as the catalog stores it.
+func (c Column) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedColumn{columnFields(c), c.Type.OID})
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (c *Column) UnmarshalJSON(data []byte) error {
+	var stored storedColumn
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	*c = Column(stored.columnFields)
+	if c.Type = types.ByOID(stored.Type); c.Type == nil {
+		return fmt.Errorf("column %q has the unknown type %d", c.Name, stored.Type)
+	}
+	return nil
+}

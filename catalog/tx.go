@@ -1,0 +1,76 @@
+package catalog
+
+import "github.com/pgcalf/pgcalf/types"
+
+// Tx is one session's uncommitted changes. After Publish or Discard it is ready for the next transaction.
+type Tx struct {
+	catalog *Catalog
+	changes []change
+	// overlay is base with the first applied changes.
+	base, overlay *Snapshot
+	applied       int
+}
+
+// change gives an OID a new entry. One without an object removes it.
+type change struct {
+	oid types.OID
+	entry
+}
+
+func (s *Snapshot) apply(c change) {
+	if c.object == nil {
+		s.remove(c.oid)
+	} else {
+		s.put(c.entry)
+	}
+}
+
+// NewTx returns a transaction with no changes.
+func (c *Catalog) NewTx() *Tx { return &Tx{catalog: c} }
+
+// Dirty reports whether the transaction has changed the catalog.
+func (tx *Tx) Dirty() bool { return len(tx.changes) > 0 }
+
+// Snapshot returns the newest committed catalog with the transaction's own changes.
+func (tx *Tx) Snapshot() *Snapshot {
+	root := tx.catalog.root.Load()
+	if !tx.Dirty() {
+		return root
+	}
+	if tx.base != root {
+		tx.base, tx.overlay, tx.applied = root, root, 0
+	}
+	if tx.applied < len(tx.changes) {
+		overlay := *tx.overlay
+		for _, c := range tx.changes[tx.applied:] {
+			overlay.apply(c)
+		}
+		tx.overlay, tx.applied = &overlay, len(tx.changes)
+	}
+	return tx.overlay
+}
+
+// Publish shows the changes to everyone. Call it as the commit becomes visible, before its locks go.
+func (tx *Tx) Publish() {
+	for tx.Dirty() {
+		if overlay := tx.Snapshot(); tx.catalog.root.CompareAndSwap(tx.base, overlay) {
+			tx.Discard()
+		}
+	}
+}
+
+// Discard forgets the changes, whose rows storage rolls back.
+func (tx *Tx) Discard() { *tx = Tx{catalog: tx.catalog} }
+
+// Savepoint is a place in a transaction's changes.
+type Savepoint int
+
+// Savepoint returns the current place.
+func (tx *Tx) Savepoint() Savepoint { return Savepoint(len(tx.changes)) }
+
+// RollbackTo forgets the changes made since a savepoint.
+func (tx *Tx) RollbackTo(savepoint Savepoint) {
+	if savepoint < tx.Savepoint() {
+		*tx = Tx{catalog: tx.catalog, changes: tx.changes[:savepoint]}
+	}
+}
