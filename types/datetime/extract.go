@@ -5,6 +5,14 @@ import "time"
 // Quantity is the exact value of a field: Whole + Part/PartsPerWhole.
 type Quantity struct{ Whole, Part, PartsPerWhole int64 }
 
+// Float is the nearest float.
+func (q Quantity) Float() float64 {
+	if abs(q.Whole) < 1<<53/q.PartsPerWhole { // the numerator is exact, so only the division rounds
+		return float64(q.Whole*q.PartsPerWhole+q.Part) / float64(q.PartsPerWhole)
+	}
+	return float64(q.Whole) + float64(q.Part)/float64(q.PartsPerWhole)
+}
+
 func whole(n int64) Quantity { return Quantity{n, 0, 1} }
 
 func ratio(n, parts int64) Quantity { return Quantity{n / parts, n % parts, parts} }
