@@ -5,20 +5,20 @@ import "slices"
 // The built-in scalar types. Dates count days, and times and timestamps microseconds, as in
 // PostgreSQL (from 2000-01-01). OIDs are held as int64, so they order as unsigned.
 var (
-	Bool    = scalar(16, 1000, "bool", "boolean", KindBool, 1, CategoryBoolean, preferred, nil)
-	Int2    = scalar(21, 1005, "int2", "smallint", KindInt16, 2, CategoryNumeric, ordinary, nil)
-	Int4    = scalar(23, 1007, "int4", "integer", KindInt32, 4, CategoryNumeric, ordinary, nil)
-	Int8    = scalar(20, 1016, "int8", "bigint", KindInt64, 8, CategoryNumeric, ordinary, nil)
-	Float4  = scalar(700, 1021, "float4", "real", KindFloat32, 4, CategoryNumeric, ordinary, nil)
-	Float8  = scalar(701, 1022, "float8", "double precision", KindFloat64, 8, CategoryNumeric, preferred, nil)
-	Numeric = scalar(1700, 1231, "numeric", "numeric", KindNumeric, -1, CategoryNumeric, ordinary, nil)
+	Bool    = scalar(16, 1000, "bool", "boolean", KindBool, 1, CategoryBoolean, preferred, boolIO{})
+	Int2    = scalar(21, 1005, "int2", "smallint", KindInt16, 2, CategoryNumeric, ordinary, &intIO{"smallint", 2})
+	Int4    = scalar(23, 1007, "int4", "integer", KindInt32, 4, CategoryNumeric, ordinary, &intIO{"integer", 4})
+	Int8    = scalar(20, 1016, "int8", "bigint", KindInt64, 8, CategoryNumeric, ordinary, &intIO{"bigint", 8})
+	Float4  = scalar(700, 1021, "float4", "real", KindFloat32, 4, CategoryNumeric, ordinary, &floatIO{"real", 32, Float4Digits})
+	Float8  = scalar(701, 1022, "float8", "double precision", KindFloat64, 8, CategoryNumeric, preferred, &floatIO{"double precision", 64, Float8Digits})
+	Numeric = scalar(1700, 1231, "numeric", "numeric", KindNumeric, -1, CategoryNumeric, ordinary, numericIO{})
 
-	Text    = scalar(25, 1009, "text", "text", KindBytes, -1, CategoryString, preferred, nil)
-	Varchar = scalar(1043, 1015, "varchar", "character varying", KindBytes, -1, CategoryString, ordinary, nil)
-	Bpchar  = scalar(1042, 1014, "bpchar", "character", KindBytes, -1, CategoryString, ordinary, nil)
-	Name    = scalar(19, 1003, "name", "name", KindBytes, 64, CategoryString, ordinary, nil)
-	Char    = scalar(18, 1002, "char", `"char"`, KindBytes, 1, CategoryInternal, ordinary, nil)
-	Bytea   = scalar(17, 1001, "bytea", "bytea", KindBytes, -1, CategoryUser, ordinary, nil)
+	Text    = scalar(25, 1009, "text", "text", KindBytes, -1, CategoryString, preferred, textIO{})
+	Varchar = scalar(1043, 1015, "varchar", "character varying", KindBytes, -1, CategoryString, ordinary, textIO{})
+	Bpchar  = scalar(1042, 1014, "bpchar", "character", KindBytes, -1, CategoryString, ordinary, bpcharIO{})
+	Name    = scalar(19, 1003, "name", "name", KindBytes, 64, CategoryString, ordinary, nameIO{})
+	Char    = scalar(18, 1002, "char", `"char"`, KindBytes, 1, CategoryInternal, ordinary, charIO{})
+	Bytea   = scalar(17, 1001, "bytea", "bytea", KindBytes, -1, CategoryUser, ordinary, byteaIO{})
 
 	Date        = scalar(1082, 1182, "date", "date", KindInt32, 4, CategoryDateTime, ordinary, nil)
 	Time        = scalar(1083, 1183, "time", "time without time zone", KindInt64, 8, CategoryDateTime, ordinary, nil)
@@ -26,16 +26,16 @@ var (
 	Timestamptz = scalar(1184, 1185, "timestamptz", "timestamp with time zone", KindInt64, 8, CategoryDateTime, preferred, nil)
 	Interval    = scalar(1186, 1187, "interval", "interval", KindBytes, 16, CategoryTimespan, preferred, nil)
 
-	Oid          = scalar(26, 1028, "oid", "oid", KindInt64, 4, CategoryNumeric, preferred, nil)
-	Regclass     = scalar(2205, 2210, "regclass", "regclass", KindInt64, 4, CategoryNumeric, ordinary, nil)
-	Regtype      = scalar(2206, 2211, "regtype", "regtype", KindInt64, 4, CategoryNumeric, ordinary, nil)
-	Regnamespace = scalar(4089, 4090, "regnamespace", "regnamespace", KindInt64, 4, CategoryNumeric, ordinary, nil)
-	Regproc      = scalar(24, 1008, "regproc", "regproc", KindInt64, 4, CategoryNumeric, ordinary, nil)
+	Oid          = scalar(26, 1028, "oid", "oid", KindInt64, 4, CategoryNumeric, preferred, oidIO{})
+	Regclass     = objectType(2205, 2210, "regclass")
+	Regtype      = objectType(2206, 2211, "regtype")
+	Regnamespace = objectType(4089, 4090, "regnamespace")
+	Regproc      = objectType(24, 1008, "regproc")
 )
 
 // The pseudo-types. Unknown is the type of a quoted literal until its context gives it one.
 var (
-	Unknown            = &Type{OID: 705, Name: "unknown", SQLName: "unknown", Kind: KindBytes, Length: -2, Category: CategoryUnknown}
+	Unknown            = &Type{OID: 705, Name: "unknown", SQLName: "unknown", Kind: KindBytes, Length: -2, Category: CategoryUnknown, IO: textIO{}}
 	Void               = pseudo(2278, "void")
 	Record             = pseudo(2249, "record")
 	Any                = pseudo(2276, "any")
@@ -55,7 +55,7 @@ func scalar(oid, arrayOID OID, name, sqlName string, kind Kind, length int16, ca
 }
 
 func pseudo(oid OID, name string) *Type {
-	return &Type{OID: oid, Name: name, SQLName: name, Kind: KindBytes, Length: 4, Category: CategoryPseudo}
+	return &Type{OID: oid, Name: name, SQLName: name, Kind: KindBytes, Length: 4, Category: CategoryPseudo, IO: pseudoIO{name: name}}
 }
 
 var builtins = withArrays(

@@ -1,0 +1,166 @@
+package types
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types/numeric"
+)
+
+const (
+	typmodOffset     = 4 // added to the modifiers of strings and numerics
+	maxStringLength  = 10 << 20
+	maxTimePrecision = 6
+
+	// An interval's modifier is its fields, shifted left by 16, and its precision.
+	allIntervalFields   = 0x7FFF
+	noIntervalPrecision = 0xFFFF
+)
+
+// intervalFieldNames is keyed by the masks that PostgreSQL's grammar gives.
+var intervalFieldNames = map[int32]string{
+	1 << 2: " year", 1 << 1: " month", 1 << 3: " day", 1 << 10: " hour", 1 << 11: " minute", 1 << 12: " second",
+	1<<2 | 1<<1:                  " year to month",
+	1<<3 | 1<<10:                 " day to hour",
+	1<<3 | 1<<10 | 1<<11:         " day to minute",
+	1<<3 | 1<<10 | 1<<11 | 1<<12: " day to second",
+	1<<10 | 1<<11:                " hour to minute",
+	1<<10 | 1<<11 | 1<<12:        " hour to second",
+	1<<11 | 1<<12:                " minute to second",
+	allIntervalFields:            "",
+}
+
+// EncodeTypmod checks the modifiers written after a type's name and returns their encoded form.
+// As in PostgreSQL, a time's precision is reduced to the greatest possible.
+func EncodeTypmod(t *Type, mods []int32) (int32, error) {
+	if len(mods) == 0 {
+		return NoTypmod, nil
+	}
+	element := t
+	if t.Elem != nil {
+		element = t.Elem
+	}
+	switch element {
+	case Numeric:
+		return encodeNumericTypmod(mods)
+	case Interval:
+		return encodeIntervalTypmod(mods)
+	case Varchar:
+		return encodeLength("varchar", mods)
+	case Bpchar:
+		return encodeLength("char", mods)
+	case Time:
+		return encodePrecision("TIME(%d)", mods)
+	case Timestamp:
+		return encodePrecision("TIMESTAMP(%d)", mods)
+	case Timestamptz:
+		return encodePrecision("TIMESTAMP(%d) WITH TIME ZONE", mods)
+	}
+	return 0, pgerr.New(pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, element.Name)
+}
+
+func errTypmod(format string, args ...any) error {
+	return pgerr.New(pgerr.InvalidParameterValue, format, args...)
+}
+
+func encodeLength(name string, mods []int32) (int32, error) {
+	switch {
+	case len(mods) > 1:
+		return 0, errTypmod("invalid type modifier")
+	case mods[0] < 1:
+		return 0, errTypmod("length for type %s must be at least 1", name)
+	case mods[0] > maxStringLength:
+		return 0, errTypmod("length for type %s cannot exceed %d", name, maxStringLength)
+	}
+	return mods[0] + typmodOffset, nil
+}
+
+func encodePrecision(spelling string, mods []int32) (int32, error) {
+	switch {
+	case len(mods) > 1:
+		return 0, errTypmod("invalid type modifier")
+	case mods[0] < 0:
+		return 0, errTypmod(spelling+" precision must not be negative", mods[0])
+	}
+	return min(mods[0], maxTimePrecision), nil
+}
+
+func encodeIntervalTypmod(mods []int32) (int32, error) {
+	fields := mods[0]
+	if _, known := intervalFieldNames[fields]; !known || len(mods) > 2 {
+		return 0, errTypmod("invalid INTERVAL type modifier")
+	}
+	switch {
+	case len(mods) == 2:
+		precision, err := encodePrecision("INTERVAL(%d)", mods[1:])
+		return fields<<16 | precision, err
+	case fields == allIntervalFields:
+		return NoTypmod, nil
+	}
+	return fields<<16 | noIntervalPrecision, nil
+}
+
+func encodeNumericTypmod(mods []int32) (int32, error) {
+	const limit = numeric.MaxPrecision
+	precision, scale := mods[0], int32(0)
+	if len(mods) > 1 {
+		scale = mods[1]
+	}
+	switch {
+	case len(mods) > 2:
+		return 0, errTypmod("invalid NUMERIC type modifier")
+	case precision < 1 || precision > limit:
+		return 0, errTypmod("NUMERIC precision %d must be between 1 and %d", precision, limit)
+	case scale < -limit || scale > limit:
+		return 0, errTypmod("NUMERIC scale %d must be between %d and %d", scale, -limit, limit)
+	}
+	return (precision<<16 | scale&0x7FF) + typmodOffset, nil
+}
+
+// NumericTypmod decodes numeric's modifier, if there is one. The scale may be negative.
+func NumericTypmod(typmod int32) (precision, scale int, ok bool) {
+	if typmod < typmodOffset {
+		return 0, 0, false
+	}
+	typmod -= typmodOffset
+	return int(typmod >> 16), int(typmod << 21 >> 21), true
+}
+
+// NumericBounds returns what numeric's modifier declares.
+func NumericBounds(typmod int32) numeric.Bounds {
+	precision, scale, _ := NumericTypmod(typmod)
+	return numeric.Bounds{Precision: precision, Scale: scale}
+}
+
+// FormatType spells a type with its modifier, as format_type does.
+func FormatType(t *Type, typmod int32) string {
+	switch {
+	case t.Elem != nil && t.Elem.Array == t:
+		return FormatType(t.Elem, typmod) + "[]"
+	case typmod < 0 && t == Bpchar:
+		return t.Name // character alone would mean character(1)
+	case typmod < 0:
+		return t.SQLName
+	}
+	switch t {
+	case Numeric:
+		if precision, scale, ok := NumericTypmod(typmod); ok {
+			return fmt.Sprintf("numeric(%d,%d)", precision, scale)
+		}
+	case Varchar, Bpchar:
+		if typmod > typmodOffset {
+			return fmt.Sprintf("%s(%d)", t.SQLName, typmod-typmodOffset)
+		}
+	case Time, Timestamp, Timestamptz:
+		name, zone, _ := strings.Cut(t.SQLName, " ")
+		return fmt.Sprintf("%s(%d) %s", name, typmod, zone)
+	case Interval:
+		name := t.SQLName + intervalFieldNames[typmod>>16]
+		if precision := typmod & noIntervalPrecision; precision != noIntervalPrecision {
+			return fmt.Sprintf("%s(%d)", name, precision)
+		}
+		return name
+	}
+	return t.SQLName
+}
