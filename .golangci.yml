@@ -1,0 +1,26 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - nilnesserr
+    - nolintlint
+    - reassign
+    - rowserrcheck
+    - unconvert
+    - wastedassign
+  exclusions:
+    presets:
+      - std-error-handling # the results of Close, Flush, os.Remove and printing
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+run:
+  allow-parallel-runners: true
