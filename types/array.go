@@ -130,11 +130,8 @@ func flipFloat(kind Kind, x int64) int64 {
 // DecodeArray decodes an array of elem. Its strings point into s.
 func DecodeArray(elem *Type, s string) Array {
 	reader := ReadArray(elem, s)
-	a := Array{Elements: make([]Value, reader.Len())}
-	for dim := range reader.Dims() {
-		length, lower := reader.Dim(dim)
-		a.Dims, a.Lower = append(a.Dims, length), append(a.Lower, lower)
-	}
+	a := reader.Shape()
+	a.Elements = make([]Value, reader.Len())
 	for i := range a.Elements {
 		a.Elements[i] = reader.Next()
 	}
@@ -160,6 +157,15 @@ func (r *ArrayReader) Dims() int { return len(r.shape) / 8 }
 func (r *ArrayReader) Dim(dim int) (length, lower int32) {
 	both := binary.LittleEndian.Uint64([]byte(r.shape[8*dim : 8*dim+8]))
 	return int32(both), int32(both >> 32)
+}
+
+// Shape returns the array without its elements.
+func (r *ArrayReader) Shape() (a Array) {
+	for dim := range r.Dims() {
+		length, lower := r.Dim(dim)
+		a.Dims, a.Lower = append(a.Dims, length), append(a.Lower, lower)
+	}
+	return a
 }
 
 // Len is the number of elements, read or not.

@@ -50,7 +50,7 @@ const preferred, ordinary = true, false
 
 func scalar(oid, arrayOID OID, name, sqlName string, kind Kind, length int16, category Category, isPreferred bool, io IO) *Type {
 	t := &Type{OID: oid, Name: name, SQLName: sqlName, Kind: kind, Length: length, Category: category, Preferred: isPreferred, IO: io}
-	t.Array = &Type{OID: arrayOID, Name: "_" + name, SQLName: sqlName + "[]", Kind: KindBytes, Length: -1, Category: CategoryArray, Elem: t}
+	t.Array = &Type{OID: arrayOID, Name: "_" + name, SQLName: sqlName + "[]", Kind: KindBytes, Length: -1, Category: CategoryArray, Elem: t, IO: arrayIO{t}}
 	return t
 }
 

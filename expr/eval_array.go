@@ -1,0 +1,174 @@
+package expr
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+func (c *compiler) array(e *Array) node {
+	elem := e.Typ.Elem
+	nested := len(e.Elements) > 0 && e.Elements[0].Type().Elem != nil
+	build := func(_ *Env, elements []types.Value) (types.Value, error) {
+		if nested {
+			return stackArrays(elem, elements)
+		}
+		return types.NewArray(elements...).Value(elem)
+	}
+	// An IN list may have very many constants, which need no node each.
+	if values, ok := constantValues(e.Elements); ok {
+		if value, err := build(nil, values); err == nil {
+			return &constant{kind: types.KindBytes, value: value}
+		}
+	}
+	return newCall(LiftValues(build), false, e.Typ, c.values(e.Elements)...)
+}
+
+func constantValues(list []Expr) ([]types.Value, bool) {
+	values := make([]types.Value, len(list))
+	for i, e := range list {
+		constant, ok := e.(*Const)
+		if !ok {
+			return nil, false
+		}
+		values[i] = constant.Value
+	}
+	return values, true
+}
+
+// stackArrays joins arrays of one shape along a new first dimension. NULL counts as empty.
+func stackArrays(elem *types.Type, arrays []types.Value) (types.Value, error) {
+	var stack types.Array
+	for i, value := range arrays {
+		var a types.Array
+		if !value.Null {
+			a = types.DecodeArray(elem, value.Str)
+		}
+		if i == 0 {
+			stack.Dims, stack.Lower = append([]int32{int32(len(arrays))}, a.Dims...), append([]int32{1}, a.Lower...)
+			if _, err := types.ArraySize(stack.Dims, stack.Lower); err != nil {
+				return types.Value{}, err
+			}
+		}
+		if !slices.Equal(a.Dims, stack.Dims[1:]) || !slices.Equal(a.Lower, stack.Lower[1:]) {
+			return types.Value{}, pgerr.New(pgerr.ArrayElementError, "multidimensional arrays must have array expressions with matching dimensions")
+		}
+		stack.Elements = append(stack.Elements, a.Elements...)
+	}
+	return stack.Value(elem)
+}
+
+// readElements resets out to the next batch of an array's elements, and selects them.
+func readElements(reader *types.ArrayReader, elem *types.Type, out *types.Vector) types.Selection {
+	out.Reset(elem.Kind, 0)
+	for reader.More() && out.Len() < types.BatchSize {
+		out.AppendValue(reader.Next())
+	}
+	return types.All(out.Len())
+}
+
+// elementCast converts arrays, a batch of elements at a time.
+type elementCast struct {
+	source, target *types.Type
+	operand        operand
+	convert        node
+	elements       types.Vector
+	in             input
+}
+
+func (n *elementCast) kernel(env *Env, args []*types.Vector, sel types.Selection, out *types.Vector) (err error) {
+	n.in.env, n.operand.vector = env, &n.elements
+	arrays, results := types.Values[string](args[0]), types.Values[string](out)
+	for _, row := range sel {
+		reader := types.ReadArray(n.source, arrays[row])
+		result := reader.Shape()
+		for reader.More() {
+			batch := readElements(&reader, n.source, &n.elements)
+			converted, err := n.convert.eval(&n.in, batch)
+			if err == nil {
+				err = env.Interrupted()
+			}
+			if err != nil {
+				return err
+			}
+			for _, i := range batch {
+				result.Elements = append(result.Elements, converted.Get(i))
+			}
+		}
+		if results[row], err = result.Encode(n.target); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *compiler) subscript(e *Subscript) node {
+	elem := e.Array.Type().Elem
+	if !e.Slice {
+		kernel := func(_ *Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
+			for _, row := range sel {
+				out.Set(row, arrayElement(types.ReadArray(elem, types.Values[string](args[0])[row]), args[1:], row))
+			}
+			return nil
+		}
+		return newCall(kernel, true, e.Typ, c.values(slices.Concat([]Expr{e.Array}, e.Upper))...)
+	}
+	// A bound that is left out is as wide as can be: a slice is clipped to its array.
+	args := []Expr{e.Array}
+	for dim, upper := range e.Upper {
+		args = append(args, cmp.Or[Expr](e.Lower[dim], NewConst(types.Int4, types.IntValue(math.MinInt32))),
+			cmp.Or[Expr](upper, NewConst(types.Int4, types.IntValue(math.MaxInt32))))
+	}
+	kernel := LiftValues(func(_ *Env, args []types.Value) (types.Value, error) {
+		return arraySlice(types.DecodeArray(elem, args[0].Str), args[1:]).Value(elem)
+	})
+	return newCall(kernel, true, e.Typ, c.values(args)...)
+}
+
+func arrayElement(reader types.ArrayReader, subscripts []*types.Vector, row int32) types.Value {
+	if reader.Dims() != len(subscripts) {
+		return types.Null()
+	}
+	var offset int64
+	for dim, subscript := range subscripts {
+		length, lower := reader.Dim(dim)
+		index := subscript.Get(row).Int - int64(lower)
+		if index < 0 || index >= int64(length) {
+			return types.Null()
+		}
+		offset = offset*int64(length) + index
+	}
+	for range offset {
+		reader.Next()
+	}
+	return reader.Next()
+}
+
+// arraySlice cuts a to bounds, which holds a lower and an upper one for its leading dimensions.
+func arraySlice(a types.Array, bounds []types.Value) types.Array {
+	if len(bounds) > 2*len(a.Dims) {
+		return types.Array{}
+	}
+	stride := len(a.Elements)
+	for dim, length := range a.Dims {
+		lower := int64(a.Lower[dim])
+		first, end := int64(0), int64(length)
+		if 2*dim < len(bounds) {
+			first, end = max(first, bounds[2*dim].Int-lower), min(end, bounds[2*dim+1].Int-lower+1)
+		}
+		if first >= end {
+			return types.Array{}
+		}
+		run := stride
+		stride /= int(length)
+		kept := a.Elements[:0]
+		for elements := range slices.Chunk(a.Elements, run) {
+			kept = append(kept, elements[int(first)*stride:int(end)*stride]...)
+		}
+		a.Elements, a.Dims[dim], a.Lower[dim] = kept, int32(end-first), 1
+	}
+	return a
+}

@@ -1,0 +1,77 @@
+//go:build !purego
+
+package simd
+
+import (
+	"math"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+const lanes = 8
+
+// setLanes lists, for each mask of eight lanes, the lanes that are set in it.
+var setLanes = func() (table [1 << lanes][lanes]uint8) {
+	for mask := range table {
+		n := 0
+		for lane := range uint8(lanes) {
+			table[mask][n] = lane
+			n += mask >> lane & 1
+		}
+	}
+	return table
+}()
+
+// The tests that the assembly knows. Those of 64 bits follow those of 32.
+const (
+	above32 = iota // a - shift > limit
+	above64
+	greater32
+	greater64
+	equal32
+	equal64
+)
+
+// job is a test of the first rows of one or two columns. The assembly reads its fields by name.
+type job struct {
+	test         int
+	a, b         unsafe.Pointer
+	shift, limit int64
+	flip         int // the lanes whose answer is reversed: none or all
+}
+
+// run lists in dst the rows below end, a positive multiple of lanes, that pass, and counts them.
+//
+//go:noescape
+func run(j *job, dst *int32, end int) int
+
+// runOn runs a job on as much of sel as it can. It returns how many rows it took and how many passed.
+// For a selection with gaps, neither gathering nor masking is faster than the portable loop.
+func runOn[T Integer](j job, dst []int32, a, b []T, sel []int32, negate bool) (done, n int) {
+	done, width := len(sel)&^(lanes-1), int(unsafe.Sizeof(a[0]))
+	if done == 0 || int(sel[done-1]) != done-1 || width < 4 || !cpu.X86.HasAVX2 {
+		return 0, 0
+	}
+	_, _, _ = dst[done-1], a[done-1], b[done-1]
+	j.test, j.a, j.b, j.flip = j.test+width/8, unsafe.Pointer(&a[0]), unsafe.Pointer(&b[0]), Bit(negate)*0xff
+	return done, run(&j, &dst[0], done)
+}
+
+func vectorBetween[T Integer](dst []int32, values []T, low, high T, sel []int32, negate bool) (done, n int) {
+	// AVX2 compares only signed numbers, so the range is moved down to start at the least one.
+	// The values above its end are then those outside it.
+	shift := int64(low) + math.MinInt64
+	if unsafe.Sizeof(low) == 4 {
+		shift = int64(low) + math.MinInt32
+	}
+	return runOn(job{test: above32, shift: shift, limit: int64(high) - shift}, dst, values, values, sel, !negate)
+}
+
+func vectorGreater[T Integer](dst []int32, a, b []T, sel []int32, negate bool) (done, n int) {
+	return runOn(job{test: greater32}, dst, a, b, sel, negate)
+}
+
+func vectorEqual[T Integer](dst []int32, a, b []T, sel []int32, negate bool) (done, n int) {
+	return runOn(job{test: equal32}, dst, a, b, sel, negate)
+}
