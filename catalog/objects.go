@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -13,6 +14,12 @@ type Object interface {
 	// references lists the objects that this one cannot outlive.
 	references() []types.OID
 }
+
+// MaxNameLength is the most bytes in the name of an object.
+const MaxNameLength = 63
+
+// ClipName cuts a name to at most n bytes, between characters.
+func ClipName(text string, n int) string { return strings.ToValidUTF8(text[:min(n, len(text))], "") }
 
 // Schema is a namespace.
 type Schema struct {
@@ -133,6 +140,8 @@ type Column struct {
 	NotNull bool
 	Dropped bool
 	Default string // as SQL with one meaning, or ""
+	// DefaultOID identifies the default in pg_attrdef.
+	DefaultOID types.OID
 
 	Strategy           Strategy
 	Compression        string // the access method's name, or "" for default_toast_compression
@@ -153,7 +162,7 @@ const (
 // DefaultStrategy is pg_type.typstorage: the strategy that a column of type t starts with.
 func DefaultStrategy(t *types.Type) Strategy {
 	switch {
-	case t.Length != -1:
+	case t.Length != -1 || t.Elem != nil && t.Elem.Array != t:
 		return Plain
 	case t == types.Numeric:
 		return Main

@@ -163,6 +163,24 @@ func (s *Snapshot) HasConstraint(schema types.OID, text string) bool {
 	return false
 }
 
+// Schemas yields the schemas, in the order of their names.
+func (s *Snapshot) Schemas() iter.Seq[*Schema] { return ofClass[*Schema](s, schemaClass) }
+
+// AccessMethods yields the access methods, in the order of their names.
+func (s *Snapshot) AccessMethods() iter.Seq[*AccessMethod] {
+	return ofClass[*AccessMethod](s, methodClass)
+}
+
+func ofClass[T Object](s *Snapshot, class class) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for n, oid := range s.names.from(name{class: class}) {
+			if n.class != class || !yield(byOID[T](s, oid)) {
+				return
+			}
+		}
+	}
+}
+
 // All yields the snapshot's objects of one type, in the order of their OIDs.
 func All[T Object](s *Snapshot) iter.Seq[T] {
 	return func(yield func(T) bool) {

@@ -1,12 +1,18 @@
 package catalog
 
-import "github.com/pgcalf/pgcalf/types"
+import (
+	"sync"
+
+	"github.com/pgcalf/pgcalf/types"
+)
 
 // Tx is one session's uncommitted changes. After Publish or Discard it is ready for the next transaction.
 type Tx struct {
 	catalog *Catalog
 	changes []change
-	// overlay is base with the first applied changes.
+
+	// overlay is base with the first applied changes. The mutex lets a statement's workers ask for it.
+	mutex         sync.Mutex
 	base, overlay *Snapshot
 	applied       int
 }
@@ -37,6 +43,8 @@ func (tx *Tx) Snapshot() *Snapshot {
 	if !tx.Dirty() {
 		return root
 	}
+	tx.mutex.Lock()
+	defer tx.mutex.Unlock()
 	if tx.base != root {
 		tx.base, tx.overlay, tx.applied = root, root, 0
 	}

@@ -44,7 +44,9 @@ type Session interface {
 	SetSetting(name, value string, local bool) (shown string, err error)
 	// Settings returns the values in force.
 	Settings() *settings.Values
-	// Catalog returns the newest snapshot, with the transaction's own changes. Workers may not call it.
+	// InitialSettings returns the values that RESET restores.
+	InitialSettings() *settings.Values
+	// Catalog returns the newest snapshot, with the transaction's own changes.
 	Catalog() *catalog.Snapshot
 	// Engine returns the storage, for the sizes of relations.
 	Engine() *storage.Engine

@@ -1,0 +1,17 @@
+package catalog
+
+import (
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Layout returns the form in which storage keeps the column's values.
+func (c Column) Layout() storage.Column {
+	const maxScaledPrecision = 18
+	if c.Type == types.Numeric {
+		if precision, scale, ok := types.NumericTypmod(c.Typmod); ok && precision <= maxScaledPrecision && scale >= 0 && scale <= precision {
+			return storage.Column{Kind: types.KindScaled, Scale: int16(scale)}
+		}
+	}
+	return storage.Column{Kind: c.Type.Kind}
+}
