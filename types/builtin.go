@@ -20,11 +20,11 @@ var (
 	Char    = scalar(18, 1002, "char", `"char"`, KindBytes, 1, CategoryInternal, ordinary, charIO{})
 	Bytea   = scalar(17, 1001, "bytea", "bytea", KindBytes, -1, CategoryUser, ordinary, byteaIO{})
 
-	Date        = scalar(1082, 1182, "date", "date", KindInt32, 4, CategoryDateTime, ordinary, nil)
-	Time        = scalar(1083, 1183, "time", "time without time zone", KindInt64, 8, CategoryDateTime, ordinary, nil)
-	Timestamp   = scalar(1114, 1115, "timestamp", "timestamp without time zone", KindInt64, 8, CategoryDateTime, ordinary, nil)
-	Timestamptz = scalar(1184, 1185, "timestamptz", "timestamp with time zone", KindInt64, 8, CategoryDateTime, preferred, nil)
-	Interval    = scalar(1186, 1187, "interval", "interval", KindBytes, 16, CategoryTimespan, preferred, nil)
+	Date        = scalar(1082, 1182, "date", "date", KindInt32, 4, CategoryDateTime, ordinary, dateIO{})
+	Time        = scalar(1083, 1183, "time", "time without time zone", KindInt64, 8, CategoryDateTime, ordinary, timeIO{})
+	Timestamp   = scalar(1114, 1115, "timestamp", "timestamp without time zone", KindInt64, 8, CategoryDateTime, ordinary, timestampIO{})
+	Timestamptz = scalar(1184, 1185, "timestamptz", "timestamp with time zone", KindInt64, 8, CategoryDateTime, preferred, timestampIO{withZone: true})
+	Interval    = scalar(1186, 1187, "interval", "interval", KindBytes, 16, CategoryTimespan, preferred, intervalIO{})
 
 	Oid          = scalar(26, 1028, "oid", "oid", KindInt64, 4, CategoryNumeric, preferred, oidIO{})
 	Regclass     = objectType(2205, 2210, "regclass")

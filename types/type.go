@@ -1,6 +1,10 @@
 package types
 
-import "time"
+import (
+	"time"
+
+	"github.com/pgcalf/pgcalf/types/datetime"
+)
 
 // OID identifies a catalog object. Built-in objects have PostgreSQL's OIDs.
 type OID uint32
@@ -89,13 +93,13 @@ type Style struct {
 }
 
 // DateOrder is the field order of DateStyle, which settles ambiguous input.
-type DateOrder uint8
+type DateOrder = datetime.Order
 
 // The field orders.
 const (
-	MDY DateOrder = iota
-	DMY
-	YMD
+	MDY = datetime.MDY
+	DMY = datetime.DMY
+	YMD = datetime.YMD
 )
 
 // ObjectNames gives regclass and its family their text form.

@@ -5,31 +5,14 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types/datetime"
 	"github.com/pgcalf/pgcalf/types/numeric"
 )
 
 const (
-	typmodOffset     = 4 // added to the modifiers of strings and numerics
-	maxStringLength  = 10 << 20
-	maxTimePrecision = 6
-
-	// An interval's modifier is its fields, shifted left by 16, and its precision.
-	allIntervalFields   = 0x7FFF
-	noIntervalPrecision = 0xFFFF
+	typmodOffset    = 4 // added to the modifiers of strings and numerics
+	maxStringLength = 10 << 20
 )
-
-// intervalFieldNames is keyed by the masks that PostgreSQL's grammar gives.
-var intervalFieldNames = map[int32]string{
-	1 << 2: " year", 1 << 1: " month", 1 << 3: " day", 1 << 10: " hour", 1 << 11: " minute", 1 << 12: " second",
-	1<<2 | 1<<1:                  " year to month",
-	1<<3 | 1<<10:                 " day to hour",
-	1<<3 | 1<<10 | 1<<11:         " day to minute",
-	1<<3 | 1<<10 | 1<<11 | 1<<12: " day to second",
-	1<<10 | 1<<11:                " hour to minute",
-	1<<10 | 1<<11 | 1<<12:        " hour to second",
-	1<<11 | 1<<12:                " minute to second",
-	allIntervalFields:            "",
-}
 
 // EncodeTypmod checks the modifiers written after a type's name and returns their encoded form.
 // As in PostgreSQL, a time's precision is reduced to the greatest possible.
@@ -45,7 +28,7 @@ func EncodeTypmod(t *Type, mods []int32) (int32, error) {
 	case Numeric:
 		return encodeNumericTypmod(mods)
 	case Interval:
-		return encodeIntervalTypmod(mods)
+		return datetime.IntervalTypmod(mods)
 	case Varchar:
 		return encodeLength("varchar", mods)
 	case Bpchar:
@@ -83,22 +66,7 @@ func encodePrecision(spelling string, mods []int32) (int32, error) {
 	case mods[0] < 0:
 		return 0, errTypmod(spelling+" precision must not be negative", mods[0])
 	}
-	return min(mods[0], maxTimePrecision), nil
-}
-
-func encodeIntervalTypmod(mods []int32) (int32, error) {
-	fields := mods[0]
-	if _, known := intervalFieldNames[fields]; !known || len(mods) > 2 {
-		return 0, errTypmod("invalid INTERVAL type modifier")
-	}
-	switch {
-	case len(mods) == 2:
-		precision, err := encodePrecision("INTERVAL(%d)", mods[1:])
-		return fields<<16 | precision, err
-	case fields == allIntervalFields:
-		return NoTypmod, nil
-	}
-	return fields<<16 | noIntervalPrecision, nil
+	return min(mods[0], datetime.MaxPrecision), nil
 }
 
 func encodeNumericTypmod(mods []int32) (int32, error) {
@@ -156,11 +124,7 @@ func FormatType(t *Type, typmod int32) string {
 		name, zone, _ := strings.Cut(t.SQLName, " ")
 		return fmt.Sprintf("%s(%d) %s", name, typmod, zone)
 	case Interval:
-		name := t.SQLName + intervalFieldNames[typmod>>16]
-		if precision := typmod & noIntervalPrecision; precision != noIntervalPrecision {
-			return fmt.Sprintf("%s(%d)", name, precision)
-		}
-		return name
+		return t.SQLName + datetime.FormatIntervalTypmod(typmod)
 	}
 	return t.SQLName
 }

@@ -114,7 +114,7 @@ func (s *spelledInterval) token(t token) fault {
 	case t.text == "ago":
 		s.ago, s.unit = true, 0
 	case t.shape == wordShape:
-		if s.unit = ParseUnit(t.text); s.unit == 0 {
+		if s.unit = ParseUnit(t.text); s.unit == 0 || s.unit > Millennium {
 			return badFormat
 		}
 	case t.shape == clockShape:
@@ -170,7 +170,7 @@ func (s *spelledInterval) number(text string) fault {
 	}
 	fraction, problem := parseFraction(rest)
 	unit := s.unit
-	if problem != noFault || unit == 0 || unit == Quarter || unit > Millennium {
+	if problem != noFault || unit == 0 || unit == Quarter {
 		return badFormat
 	}
 	s.addUnits(whole, float64(sign)*fraction, unit)

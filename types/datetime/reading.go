@@ -185,7 +185,7 @@ func (r *reading) zoneOffset(s string) {
 func (r *reading) setOffset(offset int64) { r.Zone, r.offset = time.UTC, offset }
 
 func (r *reading) zoneName(name string) (found bool) {
-	zone := namedZone(name)
+	zone := zoneOfWord(name)
 	if zone != nil {
 		r.Zone = zone
 		r.supply(zonePart)

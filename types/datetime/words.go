@@ -5,7 +5,7 @@ var abbreviations = map[string]int{
 	"z": 0, "zulu": 0, "ut": 0, "utc": 0, "uct": 0, "gmt": 0,
 	// Europe and Africa
 	"wet": 0, "bst": 60, "cet": 60, "cest": 120, "met": 60, "mest": 120, "metdst": 120, "mez": 60, "mesz": 120,
-	"eet": 120, "eest": 180, "fet": 180, "msk": 180, "msd": 240, "wat": 60, "sast": 120, "eat": 180,
+	"eet": 120, "eest": 180, "fet": 180, "msd": 240, "wat": 60, "sast": 120, "eat": 180,
 	// The Americas
 	"nst": -210, "ndt": -150, "ast": -240, "adt": -180, "est": -300, "edt": -240, "cst": -360, "cdt": -300,
 	"mst": -420, "mdt": -360, "pst": -480, "pdt": -420, "akst": -540, "akdt": -480, "hst": -600,

@@ -59,6 +59,9 @@ func zoneOfWord(word string) *time.Location {
 	if minutes, ok := abbreviations[word]; ok {
 		return time.FixedZone(word, minutes*60)
 	}
+	if word == "msk" { // it has stood for more than one offset
+		return namedZone("Europe/Moscow")
+	}
 	return namedZone(word)
 }
 
