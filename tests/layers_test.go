@@ -16,7 +16,7 @@ const module = "github.com/pgcalf/pgcalf"
 // layers lists the top-level directories from the top down. "." is the root package.
 var layers = []string{
 	"tests", "cmd", "pgcalftest", ".", "server", "replication", "session", "executor", "planner",
-	"parser", "expr", "catalog", "toast", "storage", "settings", "types", "pgerr",
+	"parser", "expr", "catalog", "toast", "storage", "settings", "types", "internal", "pgerr",
 }
 
 func layerOf(dir string) int {

@@ -25,16 +25,12 @@ type header struct {
 	body     string
 }
 
-func (h header) appendTo(dst []byte) []byte {
-	dst = append(dst, formatVersion, h.place)
+func (h header) encode() string {
+	dst := append(make([]byte, 0, fixedHeaderSize+len(h.handler)+len(h.body)), formatVersion, h.place)
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(h.size))
 	dst = binary.LittleEndian.AppendUint32(dst, h.checksum)
 	dst = append(dst, byte(len(h.handler)))
-	return append(append(dst, h.handler...), h.body...)
-}
-
-func (h header) String() string {
-	return stringOf(h.appendTo(make([]byte, 0, fixedHeaderSize+len(h.handler)+len(h.body))))
+	return stringOf(append(append(dst, h.handler...), h.body...))
 }
 
 func parseHeader(packed string) (header, error) {
@@ -59,7 +55,7 @@ type pointer struct {
 	rows  []int64
 }
 
-func (p pointer) String() string {
+func (p pointer) encode() string {
 	b := binary.AppendVarint(binary.AppendVarint(nil, int64(p.size)), int64(p.table))
 	var previous int64
 	for _, row := range p.rows {
