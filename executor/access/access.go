@@ -1,0 +1,60 @@
+// Package access writes tables on behalf of SQL. It keeps what storage does not know of in step
+// with the rows: constraints, the stored form of values, TOAST and index entries.
+//
+// Invariants:
+//   - Every version of a row has an entry in every index of its table. An update that would
+//     change a key therefore moves the row, and any other leaves it where it is.
+//   - An index key is types.AppendKey of each key column, one after the other.
+//   - Rows are written in order up to the first that violates something, so a batch fails with
+//     the error that PostgreSQL, going row by row, would give. The caller then rolls back.
+//   - A chunk of TOAST has one owner: it is freed with the value, or at once if a conflict keeps
+//     the value from being stored.
+//
+// This package is internal to pgcalf; its API may change.
+package access
+
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/toast"
+)
+
+// Context is the surroundings of a statement that reads or writes tables.
+type Context struct {
+	Env      *expr.Env
+	Engine   *storage.Engine
+	Tx       *storage.Tx
+	Snapshot storage.Snapshot
+	Catalog  *catalog.Snapshot
+	Settings *settings.Values
+	Toast    *toast.Store
+}
+
+// Usable reports whether an index has an entry for every row that the statement sees. It does not
+// if it was built after the snapshot was taken, which can happen under REPEATABLE READ.
+func Usable(c *Context, index *catalog.Relation) bool {
+	return c.Engine.Index(index.Storage).Usable(&c.Snapshot)
+}
+
+// Vacuum frees the rows that no snapshot can see, with their index entries and chunks. The caller
+// holds a lock that keeps out index builds, and c.Catalog is newer than that lock.
+func Vacuum(c *Context, table *catalog.Relation) error {
+	indexes := make([]*storage.Index, len(table.Indexes))
+	for i, oid := range table.Indexes {
+		indexes[i] = c.Engine.Index(c.Catalog.Relation(oid).Storage)
+	}
+	_, err := c.Engine.Table(table.Storage).Vacuum(c.Env.Context, indexes)
+	if err == nil && table.Toast != 0 {
+		_, err = c.Engine.Table(table.Toast).Vacuum(c.Env.Context, nil)
+	}
+	return err
+}
+
+// newestSnapshot sees every row there is, given a lock that keeps out other writers. The
+// statement's own snapshot may be older than that lock.
+func newestSnapshot(c *Context) storage.Snapshot {
+	c.Tx.NextCommand()
+	return c.Tx.Snapshot()
+}

@@ -1,0 +1,143 @@
+package access
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Update gives columns of the selected rows new values. Done counts the rows before the conflict
+// that stopped it, if any.
+func (w *Writer) Update(c *Context, snap *storage.Snapshot, rows []storage.RowID, columns []int, values []*types.Vector, sel types.Selection) (done int, stop storage.Conflict, err error) {
+	w.take(columns, values, sel)
+	w.takeIDs(rows, sel)
+	usesChunks := w.usesChunks(c, columns, len(sel))
+	n, err := w.complete(c, snap, columns, w.oldColumns(columns, usesChunks))
+	if err != nil {
+		return 0, stop, err
+	}
+	n, fault := w.checkRows(c, columns, n)
+	if err := w.findMoves(c, snap, columns, n); err != nil {
+		return 0, stop, err
+	}
+	if err := w.convert(c, columns, n, usesChunks); err != nil {
+		return 0, stop, err
+	}
+	if done, stop, err = w.updateRows(c, snap, columns, n); err == nil && usesChunks {
+		err = w.freeUnused(c, columns, done, n)
+	}
+	if err != nil || stop.Kind != storage.NoConflict || fault == nil {
+		return done, w.stopAt(done, stop), err
+	}
+	if _, err := w.complete(c, snap, columns, w.all); err != nil {
+		return done, stop, err
+	}
+	return done, stop, w.describe(c, fault, int32(n))
+}
+
+// oldColumns lists the columns whose old values an update needs: to check the new row, to see
+// whether a key changes, and to free chunks.
+func (w *Writer) oldColumns(changed []int, usesChunks bool) []int {
+	w.needed = w.needed[:0]
+	for _, column := range changed {
+		if slices.Contains(w.indexed, column) || usesChunks && slices.Contains(w.toastable, column) {
+			w.needed = append(w.needed, column)
+		}
+	}
+	for i := range w.checks {
+		if w.checks[i].dependsOn(changed) {
+			w.includeUnchanged(w.checks[i].columns, changed)
+		}
+	}
+	return w.needed
+}
+
+func (w *Writer) includeUnchanged(columns, changed []int) {
+	for _, column := range columns {
+		if !slices.Contains(changed, column) {
+			w.needed = include(w.needed, column)
+		}
+	}
+}
+
+// complete fetches old values, and fills the batch in with those that do not change.
+func (w *Writer) complete(c *Context, snap *storage.Snapshot, changed, columns []int) (n int, err error) {
+	for _, column := range columns {
+		if !slices.Contains(changed, column) {
+			w.row[column] = &w.columns[column].old
+		}
+	}
+	return w.fetchOld(c, snap, w.ids, columns)
+}
+
+// findMoves marks the rows in which a key changes. If there is one, it gets all their keys ready.
+func (w *Writer) findMoves(c *Context, snap *storage.Snapshot, changed []int, n int) error {
+	w.moves = slices.Grow(w.moves[:0], n)[:n]
+	clear(w.moves)
+	for i, column := range changed {
+		if !slices.Contains(w.indexed, column) {
+			continue
+		}
+		old, err := expr.Expand(c.Env, &w.columns[column].old, types.All(n), &w.columns[column].oldExpanded)
+		if err = cmp.Or(err, w.expandKeys(c, changed[i:i+1], n)); err != nil {
+			return err
+		}
+		t := w.dest.Relation.Columns[column].Type
+		for _, row := range types.All(n) {
+			w.key = types.AppendKey(w.key[:0], t, old, row, types.Order{})
+			size := len(w.key)
+			w.key = types.AppendKey(w.key, t, w.keyRow[column], row, types.Order{})
+			w.moves[row] = w.moves[row] || !bytes.Equal(w.key[:size], w.key[size:])
+		}
+	}
+	if !slices.Contains(w.moves, true) {
+		return nil
+	}
+	w.needed = w.needed[:0]
+	w.includeUnchanged(w.indexed, changed)
+	if _, err := w.complete(c, snap, changed, w.needed); err != nil {
+		return err
+	}
+	return w.expandKeys(c, w.needed, n)
+}
+
+// updateRows writes the batch in order: each run of rows that stay at once, the others singly.
+func (w *Writer) updateRows(c *Context, snap *storage.Snapshot, columns []int, n int) (done int, stop storage.Conflict, err error) {
+	table := w.table(c)
+	for done < n && stop.Kind == storage.NoConflict && err == nil {
+		if w.moves[done] {
+			var id storage.RowID
+			id, stop, err = table.Move(c.Env.Context, c.Tx, snap, w.ids[done], columns, w.stored, int32(done))
+			if err == nil && stop.Kind == storage.NoConflict {
+				err = w.insertEntries(c, int32(done), id)
+				done++
+			}
+			continue
+		}
+		end, count := done+1, 0
+		for end < n && !w.moves[end] {
+			end++
+		}
+		count, stop, err = table.Update(c.Env.Context, c.Tx, snap, w.ids, columns, w.stored, types.All(end)[done:])
+		done += count
+	}
+	return done, stop, err
+}
+
+// freeUnused frees the chunks of the values that were replaced, and of those that were not stored.
+func (w *Writer) freeUnused(c *Context, columns []int, done, n int) error {
+	for i, column := range columns {
+		if !slices.Contains(w.toastable, column) {
+			continue
+		}
+		old, stored := &w.columns[column].old, w.stored[i]
+		if err := cmp.Or(freeChunks(c, old, stored, types.All(done)), freeChunks(c, stored, old, types.All(n)[done:])); err != nil {
+			return err
+		}
+	}
+	return nil
+}

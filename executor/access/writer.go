@@ -1,0 +1,203 @@
+package access
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Writer inserts, updates and deletes the rows of one table. It serves one goroutine, for as many
+// statements as its Destination stays valid. The values that it is given have their columns' types
+// and modifiers, but may be packed, and in either numeric form. It never changes them.
+type Writer struct {
+	dest      *query.Destination
+	columns   []column
+	all       []int // every column
+	toastable []int
+	indexed   []int
+	checks    []check
+
+	// The batch in hand. Its rows are numbered from 0, whatever the caller's selection was.
+	row    []*types.Vector // by column: the new value, or the old one if that is needed
+	keyRow []*types.Vector // the same, expanded, for the indexed columns
+	stored []*types.Vector // the written columns, as storage takes them
+	ids    []storage.RowID
+	failed int32
+
+	needed  []int // the columns to fetch
+	fetched []*types.Vector
+	found   []int32
+	moves   []bool
+	large   []int32
+	key     []byte
+}
+
+// column is how one column is stored, with scratch vectors for each step.
+type column struct {
+	layout storage.Column
+
+	gathered, converted, expanded, old, oldExpanded types.Vector
+}
+
+// NewWriter returns a writer for a table.
+func NewWriter(dest *query.Destination) *Writer {
+	width := len(dest.Relation.Columns)
+	w := &Writer{dest: dest, checks: compileChecks(dest), columns: make([]column, width),
+		row: make([]*types.Vector, width), keyRow: make([]*types.Vector, width)}
+	for i, definition := range dest.Relation.Columns {
+		w.columns[i].layout, w.all = definition.Layout(), append(w.all, i)
+		if toastable(definition) {
+			w.toastable = append(w.toastable, i)
+		}
+	}
+	for _, index := range dest.Indexes {
+		w.indexed = include(w.indexed, keyColumns(index)...)
+	}
+	return w
+}
+
+// include adds the columns that list lacks.
+func include(list []int, columns ...int) []int {
+	for _, column := range columns {
+		if !slices.Contains(list, column) {
+			list = append(list, column)
+		}
+	}
+	return list
+}
+
+// Insert adds the selected rows, which have a value for each of the table's columns.
+func (w *Writer) Insert(c *Context, columns []*types.Vector, sel types.Selection) error {
+	w.take(w.all, columns, sel)
+	w.failed = 0
+	n, fault := w.checkRows(c, w.all, len(sel))
+	if err := w.insertRows(c, n); err != nil || fault == nil {
+		return err
+	}
+	w.failed = int32(n)
+	return w.describe(c, fault, int32(n))
+}
+
+// FailedRow is the place in its selection of the row that made Insert fail, or 0 if no one row did.
+func (w *Writer) FailedRow() int32 { return w.failed }
+
+func (w *Writer) insertRows(c *Context, n int) (err error) {
+	if n == 0 {
+		return nil
+	}
+	if err := w.expandKeys(c, w.indexed, n); err != nil {
+		return err
+	}
+	if err := w.convert(c, w.all, n, false); err != nil {
+		return err
+	}
+	if w.ids, err = w.table(c).Insert(c.Tx, w.stored, types.All(n), w.ids[:0]); err != nil || len(w.indexed) == 0 {
+		return err
+	}
+	for row, id := range w.ids {
+		if err := w.insertEntries(c, int32(row), id); err != nil {
+			w.failed = int32(row)
+			return err
+		}
+	}
+	return nil
+}
+
+// Delete deletes the selected rows. Done counts those before the conflict that stopped it, if any.
+func (w *Writer) Delete(c *Context, snap *storage.Snapshot, rows []storage.RowID, sel types.Selection) (done int, stop storage.Conflict, err error) {
+	if !w.hasChunks(c) {
+		return w.table(c).Delete(c.Env.Context, c.Tx, snap, rows, sel)
+	}
+	w.takeIDs(rows, sel)
+	n, err := w.fetchOld(c, snap, w.ids, w.toastable)
+	if err != nil {
+		return 0, stop, err
+	}
+	if done, stop, err = w.table(c).Delete(c.Env.Context, c.Tx, snap, w.ids, types.All(n)); err != nil {
+		return done, stop, err
+	}
+	for _, column := range w.toastable {
+		err = cmp.Or(err, freeChunks(c, &w.columns[column].old, nil, types.All(done)))
+	}
+	return done, w.stopAt(done, stop), err
+}
+
+func (w *Writer) table(c *Context) *storage.Table { return c.Engine.Table(w.dest.Relation.Storage) }
+
+// take makes the selected values the batch in hand.
+func (w *Writer) take(columns []int, values []*types.Vector, sel types.Selection) {
+	for i, column := range columns {
+		if w.row[column] = values[i]; !types.Dense(sel) {
+			w.row[column] = &w.columns[column].gathered
+			w.row[column].Gather(values[i], sel)
+		}
+	}
+}
+
+func (w *Writer) takeIDs(rows []storage.RowID, sel types.Selection) {
+	w.ids = w.ids[:0]
+	for _, i := range sel {
+		w.ids = append(w.ids, rows[i])
+	}
+}
+
+// fetchOld reads columns of rows as snap sees them. That is the version that a write replaces,
+// or else the write stops at a conflict. It returns how many rows come before the first it cannot see.
+func (w *Writer) fetchOld(c *Context, snap *storage.Snapshot, rows []storage.RowID, columns []int) (n int, err error) {
+	if len(columns) == 0 {
+		return len(rows), nil
+	}
+	w.fetched = w.fetched[:0]
+	for _, column := range columns {
+		w.fetched = append(w.fetched, &w.columns[column].old)
+	}
+	w.found, err = w.table(c).Fetch(snap, rows, columns, w.fetched, w.found[:0])
+	for n < len(w.found) && int(w.found[n]) == n {
+		n++
+	}
+	return n, err
+}
+
+// stopAt accounts for a write that ended early only because fetchOld could not see the next row.
+func (w *Writer) stopAt(done int, stop storage.Conflict) storage.Conflict {
+	if stop.Kind == storage.NoConflict && done < len(w.ids) {
+		return storage.Conflict{Kind: storage.Deleted, Row: w.ids[done]}
+	}
+	return stop
+}
+
+func (w *Writer) expandKeys(c *Context, columns []int, n int) (err error) {
+	for _, column := range columns {
+		if w.keyRow[column], err = expr.Expand(c.Env, w.row[column], types.All(n), &w.columns[column].expanded); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// insertEntries indexes a row of the batch, which is stored at id.
+func (w *Writer) insertEntries(c *Context, row int32, id storage.RowID) error {
+	table := w.dest.Relation
+	for _, index := range w.dest.Indexes {
+		var hasNull bool
+		if w.key, hasNull = appendKey(w.key[:0], table, index, w.keyRow, row); len(w.key) > storage.MaxKeySize {
+			return errKeyTooLong(w.dest.SchemaName, table, index, len(w.key))
+		}
+		var unique *storage.Table
+		if index.Index.Unique && !hasNull {
+			unique = w.table(c)
+		}
+		duplicate, err := c.Engine.Index(index.Storage).Insert(c.Env.Context, c.Tx, w.key, id, unique)
+		if err != nil {
+			return err
+		}
+		if duplicate {
+			return w.errDuplicate(c, index, row)
+		}
+	}
+	return nil
+}
