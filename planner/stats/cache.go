@@ -1,0 +1,84 @@
+package stats
+
+import (
+	"sync"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/storage"
+)
+
+// unstoredRows is the size assumed for a relation whose rows are computed.
+const unstoredRows = 100
+
+// Cache holds the statistics of one instance. It is safe for concurrent use.
+type Cache struct {
+	engine *storage.Engine
+
+	mu     sync.Mutex
+	tables map[storage.RelID]map[int]*entry
+}
+
+// entry is a column's statistics, with the state of the table that they describe.
+type entry struct {
+	mu            sync.Mutex // held while they are computed, so that only one planner does it
+	column        *Column
+	rows, changes int64
+}
+
+// NewCache returns an empty cache.
+func NewCache(engine *storage.Engine) *Cache {
+	return &Cache{engine: engine, tables: map[storage.RelID]map[int]*entry{}}
+}
+
+// Table returns the present size of a table, in constant time.
+func (c *Cache) Table(rel *catalog.Relation) Table {
+	table := c.engine.Table(rel.Storage)
+	if table == nil {
+		return Table{Rows: unstoredRows, Blocks: 1}
+	}
+	return Table{Rows: float64(max(table.LiveRows(), 0)), Blocks: table.Blocks(), Bytes: table.Bytes()}
+}
+
+// Column describes a column, never as nil. It reads the table on first use, and again once a tenth
+// of the rows have changed. The caller holds a lock on the table.
+func (c *Cache) Column(rel *catalog.Relation, column int) *Column {
+	t, table := rel.Columns[column].Type, c.engine.Table(rel.Storage)
+	if table == nil {
+		return unknown(t, unstoredRows)
+	}
+	e := c.entry(rel.Storage, column)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	rows, changes := table.LiveRows(), table.Changes()
+	if e.column != nil && max(changes-e.changes, rows-e.rows, e.rows-rows) <= e.rows/10 {
+		return e.column
+	}
+	s, err := c.survey(table, column)
+	if err != nil { // The statement meets the fault itself if it matters.
+		return unknown(t, float64(rows))
+	}
+	e.column, e.rows, e.changes = s.summarize(t, float64(rows)), rows, changes
+	return e.column
+}
+
+func (c *Cache) entry(table storage.RelID, column int) *entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tables[table] == nil {
+		c.tables[table] = map[int]*entry{}
+	}
+	if c.tables[table][column] == nil {
+		c.tables[table][column] = new(entry)
+	}
+	return c.tables[table][column]
+}
+
+// Analyze has a table's statistics computed afresh, each column's when it is next used.
+func (c *Cache) Analyze(rel *catalog.Relation) { c.Forget(rel.Storage) }
+
+// Forget drops what is known of a table.
+func (c *Cache) Forget(table storage.RelID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.tables, table)
+}
