@@ -1,0 +1,88 @@
+package bulk
+
+import (
+	"errors"
+	"io"
+	"runtime"
+
+	"github.com/pgcalf/pgcalf/types"
+)
+
+const (
+	// maxBatchBytes ends a batch of long lines early.
+	maxBatchBytes = 2 << 20
+	// maxParsers is as many goroutines as one reader and writer can keep busy.
+	maxParsers = 4
+)
+
+// decode passes the batches of the input to write, in order. Later ones are parsed meanwhile.
+func decode(format *rowFormat, input io.Reader, write func(*batch) error) error {
+	reader := newLineReader(&format.Options, input)
+	if err := readHeader(format, reader); err != nil {
+		return err
+	}
+	ring := make([]batch, min(runtime.GOMAXPROCS(0), maxParsers)+2)
+	defer func() {
+		for i := range ring {
+			ring[i].parsing.Wait()
+		}
+	}()
+	for started, written, more := 0, 0, true; more || written < started; written++ {
+		for ; more && started-written < len(ring); started++ {
+			b := &ring[started%len(ring)]
+			if more = b.fill(format, reader); more {
+				b.parsing.Go(b.parse)
+			} else {
+				b.parse()
+			}
+		}
+		b := &ring[written%len(ring)]
+		if b.parsing.Wait(); len(b.lines) > 0 {
+			if err := write(b); err != nil {
+				return err
+			}
+		}
+		if b.err != nil {
+			return b.err
+		}
+	}
+	return nil
+}
+
+func readHeader(format *rowFormat, reader *lineReader) error {
+	if !format.header {
+		return nil
+	}
+	header, err := reader.next()
+	if errors.Is(err, io.EOF) {
+		header.number = 1
+	} else if err != nil {
+		return format.errorAt(err, reader.number, "")
+	}
+	if format.matchHeader {
+		if err := format.checkHeader(header); err != nil {
+			return format.errorIn(err, header)
+		}
+	}
+	return nil
+}
+
+// fill reads the batch's lines, and reports whether more may follow.
+func (b *batch) fill(format *rowFormat, reader *lineReader) (more bool) {
+	if b.rowFormat == nil {
+		b.rowFormat, b.vectors = format, types.NewVectors(len(format.columns))
+	}
+	b.lines = b.lines[:0]
+	// A field counts too, as every line gets room for all of them, even one that is empty.
+	for size := 0; len(b.lines) < types.BatchSize && size < maxBatchBytes; {
+		l, err := reader.next()
+		if err != nil {
+			if !errors.Is(err, io.EOF) {
+				b.err = format.errorAt(err, reader.number, "")
+			}
+			return false
+		}
+		b.lines, size = append(b.lines, l), size+len(l.text)+len(format.columns)*types.KindBytes.Width()
+	}
+	return true
+}
