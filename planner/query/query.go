@@ -220,6 +220,8 @@ const (
 	Except
 )
 
+func (k SetOpKind) String() string { return [...]string{"UNION", "INTERSECT", "EXCEPT"}[k] }
+
 // SetOp combines two queries, whose outputs have the types of Columns.
 type SetOp struct {
 	Kind        SetOpKind

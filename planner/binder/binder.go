@@ -1,0 +1,165 @@
+// Package binder turns parse trees into query.Statements by PostgreSQL's rules: it resolves names,
+// types every expression and checks what the grammar cannot.
+//
+// It never changes a parse tree. Each field of a node is either bound or refused. A subquery
+// appears once in the result: where SQL uses an operand twice, as BETWEEN does, the operand is
+// bound twice. Nesting and such copying are both bounded, so later stages may recurse freely.
+//
+// This package is internal to pgcalf; its API may change.
+package binder
+
+import (
+	"context"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/coerce"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Context is what binding depends on, besides the parse tree. Binding does not change it.
+type Context struct {
+	// Context, if not nil, cancels a long binding with its cause.
+	Context  context.Context
+	Catalog  Resolver
+	Registry *expr.Registry
+	Style    *types.Style
+	// Database is the current database, which may qualify a name.
+	Database string
+	// Params are the types of $1 and on. With InferParams, those that are nil or missing are inferred.
+	Params      []*types.Type
+	InferParams bool
+	// Lift binds plain values as parameters and lists them in Statement.Literals. They are the
+	// cells of INSERT's VALUES, the values of SET, and what WHERE requires a column to compare
+	// with. It is for statements that have no parameters of their own.
+	Lift bool
+}
+
+// Resolver is the binder's view of the catalog.
+type Resolver interface {
+	// Relation looks a relation up and locks it. It returns nil if there is none.
+	Relation(name *pg.RangeVar, mode storage.LockMode) (*catalog.Relation, error)
+	Snapshot() *catalog.Snapshot
+}
+
+// Bind binds a SELECT, VALUES, INSERT, UPDATE or DELETE.
+func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
+	b := newBinder(c)
+	command, outputs, err := b.command(stmt)
+	if err != nil {
+		return nil, err
+	}
+	params, err := b.coerce.Params()
+	if err != nil {
+		return nil, err
+	}
+	for _, literal := range b.literals {
+		params = append(params, literal.Typ)
+	}
+	return &query.Statement{
+		Command: command, Columns: b.columns, Params: params, Result: b.describe(outputs),
+		Literals: b.literals, Transient: b.coerce.Transient(),
+	}, nil
+}
+
+// The limits on what one statement may make the binder do.
+const (
+	maxDepth   = 4096
+	maxCopied  = 1 << 20
+	maxTargets = 1664
+	maxArgs    = 100
+)
+
+// value is a bound expression with its place in the text.
+type value = coerce.Value
+
+// binder holds the state of one statement's binding.
+type binder struct {
+	*Context
+	coerce *coerce.Coercer
+	scope  *scope
+
+	columns    []query.ColumnInfo // by expr.ColumnID
+	origins    []origin           // by expr.ColumnID
+	references []value            // where columns were named, for errors
+	literals   []query.Literal
+
+	openViews     []types.OID // those being expanded
+	stored        storedTrees
+	subqueryNames map[*pg.SubLink]string
+
+	depth, steps int
+	copying      bool // the current node is in a view or a repeated operand
+	copied       int  // the nodes bound inside those
+}
+
+func newBinder(c *Context) *binder {
+	return &binder{
+		Context: c, coerce: coerce.New(c.Registry, c.Style, c.Params, c.InferParams), scope: &scope{level: 1},
+		stored: storedTrees{}, subqueryNames: map[*pg.SubLink]string{},
+	}
+}
+
+func (b *binder) command(stmt *pg.Node) (query.Command, []query.Target, error) {
+	switch n := stmt.GetNode().(type) {
+	case *pg.Node_SelectStmt:
+		if n.SelectStmt.IntoClause != nil {
+			return nil, nil, pgerr.Unsupported("SELECT INTO")
+		}
+		sel, err := b.query(n.SelectStmt)
+		if err != nil {
+			return nil, nil, err
+		}
+		return sel, sel.Outputs(), nil
+	case *pg.Node_InsertStmt:
+		insert := &query.Insert{}
+		err := b.insert(n.InsertStmt, insert)
+		return insert, insert.Returning, err
+	case *pg.Node_UpdateStmt:
+		update := &query.Update{}
+		err := b.update(n.UpdateStmt, update)
+		return update, update.Returning, err
+	case *pg.Node_DeleteStmt:
+		del := &query.Delete{}
+		err := b.delete(n.DeleteStmt, del)
+		return del, del.Returning, err
+	}
+	return nil, nil, unsupportedNode(stmt)
+}
+
+func (b *binder) describe(outputs []query.Target) []query.ResultColumn {
+	var result []query.ResultColumn
+	for _, target := range outputs {
+		source := b.origins[target.ID].source
+		result = append(result, query.ResultColumn{
+			Typed: expr.TypeOf(target.Expr), Name: target.Name, Table: source.relation, Attnum: source.attnum,
+		})
+	}
+	return result
+}
+
+// descend accounts for one more level of recursion, which ascend ends.
+func (b *binder) descend() error {
+	b.depth++
+	b.steps++
+	if b.copying {
+		b.copied++
+	}
+	switch ctx := b.Context.Context; {
+	case b.depth > maxDepth:
+		return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded")
+	case b.copied > maxCopied:
+		return pgerr.New(pgerr.StatementTooComplex, "statement is too complex").
+			WithDetail("Its views and repeated operands expand to more than %d nodes.", maxCopied)
+	case b.steps%1024 == 0 && ctx != nil:
+		return context.Cause(ctx)
+	}
+	return nil
+}
+
+func (b *binder) ascend() { b.depth-- }

@@ -1,0 +1,138 @@
+package binder
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/coerce"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// absentTypes are types of PostgreSQL's that pgcalf may lack.
+const absentTypes = `aclitem bit box cid cidr circle cstring datemultirange daterange inet int2vector int4multirange
+	int4range int8multirange int8range json jsonb jsonpath line lseg macaddr macaddr8 money nummultirange numrange
+	oidvector path pg_lsn pg_node_tree pg_snapshot point polygon refcursor regcollation regconfig regdictionary regoper
+	regoperator regprocedure regrole tid timetz tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
+	txid_snapshot uuid varbit xid xid8 xml`
+
+// builtinName resolves the name of a function, operator, type or collation. All are in pg_catalog.
+func (b *binder) builtinName(nodes []*pg.Node, at int32) (coerce.Name, error) {
+	names := identifiers(nodes)
+	schema, name, err := b.splitName(names, names, at)
+	switch {
+	case err != nil:
+		return coerce.Name{}, err
+	case schema == "" || schema == "pg_catalog":
+	case b.Catalog.Snapshot().SchemaByName(schema) == nil:
+		return coerce.Name{}, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, schema).At(at)
+	default:
+		name = ""
+	}
+	return coerce.Name{Builtin: name, Written: strings.Join(names, "."), At: at}, nil
+}
+
+func (b *binder) typeName(n *pg.TypeName) (typed expr.Typed, err error) {
+	if n.Setof || n.PctType {
+		return typed, pgerr.Unsupported("SETOF or %%TYPE in a type name").At(n.Location)
+	}
+	name, err := b.builtinName(n.Names, n.Location)
+	if err != nil {
+		return typed, err
+	}
+	t := types.ByName(name.Builtin)
+	if len(n.ArrayBounds) > 0 {
+		if name.Written += "[]"; t != nil {
+			t = t.Array
+		}
+	}
+	if t == nil {
+		return typed, b.errMissingType(n, name)
+	}
+	mods, err := mapEach(n.Typmods, typeModifier)
+	if typed = expr.Of(t); len(mods) > 0 {
+		typed.Mod, err = types.EncodeTypmod(t, mods)
+	}
+	if err != nil {
+		return typed, pgerr.From(err).At(n.Location)
+	}
+	return typed, nil
+}
+
+func (b *binder) errMissingType(n *pg.TypeName, name coerce.Name) error {
+	if slices.Contains(strings.Fields(absentTypes), strings.TrimPrefix(name.Builtin, "_")) {
+		return pgerr.Unsupported("type %s", name.Builtin).At(n.Location)
+	}
+	names := identifiers(n.Names)
+	schema, relation, _ := b.splitName(names, names, n.Location) // builtinName has checked it
+	rel, err := b.Catalog.Relation(&pg.RangeVar{Schemaname: schema, Relname: relation, Location: n.Location}, storage.AccessShare)
+	if err == nil && rel != nil && rel.Index == nil {
+		return errComposite(n.Location)
+	}
+	return pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, name.Written).At(n.Location)
+}
+
+func typeModifier(node *pg.Node) (int32, error) {
+	text := bareName(node)
+	switch v := node.GetAConst().GetVal().(type) {
+	case *pg.A_Const_Ival:
+		text = strconv.Itoa(int(v.Ival.Ival))
+	case *pg.A_Const_Fval:
+		text = v.Fval.Fval
+	case *pg.A_Const_Sval:
+		text = v.Sval.Sval
+	default:
+		if text == "" {
+			return 0, pgerr.New(pgerr.SyntaxError, "type modifiers must be simple constants or identifiers")
+		}
+	}
+	v, err := types.Int4.IO.Parse(nil, text, types.NoTypmod)
+	return int32(v.Int), err
+}
+
+func (b *binder) typeCast(n *pg.TypeCast) (expr.Expr, error) {
+	target, err := b.typeName(n.TypeName)
+	if err != nil {
+		return nil, err
+	}
+	var v value
+	if array := n.Arg.GetAArrayExpr(); array != nil && target.Typ.Elem != nil {
+		v.Expr, err = b.array(array, target)
+	} else {
+		v, err = b.expr(n.Arg)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case target.Typ.Category == types.CategoryPseudo, target.Typ == types.Unknown && v.Type() != types.Unknown:
+		return nil, pgerr.Unsupported("casting to pseudo-type %s", target.Typ).At(n.TypeName.Location)
+	case v.Type() != types.Unknown:
+		v.At = n.Location // a missing cast is reported there, but bad input at the literal
+	}
+	return b.coerce.To(v, target, expr.Explicit)
+}
+
+// collate checks a COLLATE clause. Every collation that it accepts orders by bytes, as the default does.
+func (b *binder) collate(n *pg.CollateClause) (expr.Expr, error) {
+	v, err := b.expr(n.Arg)
+	if err != nil {
+		return nil, err
+	}
+	t := v.Type()
+	if t.Elem != nil {
+		t = t.Elem
+	}
+	if t.Category != types.CategoryString && t != types.Unknown {
+		return nil, pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", v.Type()).At(n.Location)
+	}
+	name, err := b.builtinName(n.Collname, n.Location)
+	if err == nil && !slices.Contains([]string{"default", "C", "POSIX", "ucs_basic"}, name.Builtin) {
+		err = pgerr.New(pgerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, name.Written).At(n.Location)
+	}
+	return v.Expr, err
+}

@@ -1,0 +1,188 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// BindType resolves a type's name and modifiers.
+func BindType(c *Context, name *pg.TypeName) (expr.Typed, error) {
+	return newBinder(c).typeName(name)
+}
+
+// BindDefault checks a column's DEFAULT and returns it as SQL with one meaning, or "" if it is NULL.
+func BindDefault(c *Context, node *pg.Node, column catalog.Column) (sql string, err error) {
+	b := newBinder(c)
+	v, err := b.exprIn(inDefault, node)
+	if err != nil {
+		return "", err
+	}
+	if v.Type() == types.Unknown {
+		if v.Expr, err = b.coerce.To(v, expr.Of(column.Type), expr.Assignment); err != nil {
+			return "", err
+		}
+	}
+	if _, err := b.assign(value{Expr: v.Expr, At: nowhere}, column, "default expression"); err != nil || isNull(v.Expr) {
+		return "", err
+	}
+	return b.print(v.Expr), nil
+}
+
+// BindCheck checks a CHECK constraint of rel. It returns it as SQL with one meaning, and the
+// columns that it reads, in order of appearance.
+func BindCheck(c *Context, node *pg.Node, rel *catalog.Relation) (sql string, columns []int, err error) {
+	b := newBinder(c)
+	table, item := b.scan(rel, rel.Name)
+	b.scope.show(item)
+	condition, err := b.conditionIn(inCheck, node)
+	if err != nil {
+		return "", nil, err
+	}
+	eachColumn(condition, func(column *expr.Column) {
+		if i := slices.Index(table.Columns, column.ID); !slices.Contains(columns, i) {
+			columns = append(columns, i)
+		}
+	})
+	return b.print(condition), columns, nil
+}
+
+// BindDestination describes rel as a table to be written, with the default of each of its columns.
+func BindDestination(c *Context, rel *catalog.Relation) (dest *query.Destination, defaults []expr.Expr, err error) {
+	b := newBinder(c)
+	if dest, _, err = b.destination(rel, rel.Name); err != nil {
+		return nil, nil, err
+	}
+	defaults = make([]expr.Expr, len(rel.Columns))
+	return dest, defaults, b.fillDefaults(rel, defaults)
+}
+
+// InsertFrom makes the INSERT that fills rel, which was made from source's result, with source's rows.
+func InsertFrom(c *Context, rel *catalog.Relation, source *query.Statement) (*query.Statement, error) {
+	sel, ok := source.Command.(*query.Select)
+	if !ok {
+		return nil, pgerr.Unsupported("filling a new table from a data-modifying statement")
+	}
+	b := newBinder(c)
+	b.columns, b.origins = slices.Clone(source.Columns), make([]origin, len(source.Columns))
+	dest, _, err := b.destination(rel, rel.Name)
+	if err != nil {
+		return nil, err
+	}
+	insert := &query.Insert{Into: dest}
+	if err := b.insertRow(&insertion{Insert: insert, columns: allColumns(rel)}, &selection{Select: sel}); err != nil {
+		return nil, err
+	}
+	return &query.Statement{Command: insert, Columns: b.columns, Params: source.Params}, nil
+}
+
+func (b *binder) print(e expr.Expr) string {
+	printer := expr.Printer{
+		Style:  b.Style,
+		Column: func(id expr.ColumnID) string { return expr.QuoteIdentifier(b.columns[id].Name) },
+	}
+	return printer.Print(e)
+}
+
+// destination opens rel for writing, with its CHECK constraints.
+func (b *binder) destination(rel *catalog.Relation, alias string) (*query.Destination, *rangeItem, error) {
+	table, item := b.scan(rel, alias)
+	dest := &query.Destination{Table: table, SchemaName: b.schemaName(rel)}
+	defer b.enter(b.isolatedScope())()
+	b.scope.show(item)
+	for _, constraint := range rel.Constraints {
+		if constraint.Kind != catalog.Check {
+			continue
+		}
+		node, err := b.stored.get(constraint.Check, parser.ParseExpr)
+		if err != nil {
+			return nil, nil, err
+		}
+		condition, err := b.conditionIn(inCheck, node)
+		if err != nil {
+			return nil, nil, unplaced(err)
+		}
+		dest.Checks = append(dest.Checks, query.Check{Name: constraint.Name, Condition: condition})
+	}
+	slices.SortFunc(dest.Checks, func(x, y query.Check) int { return strings.Compare(x.Name, y.Name) })
+	return dest, item, nil
+}
+
+// fillDefaults gives each nil entry of a row its column's default.
+func (b *binder) fillDefaults(rel *catalog.Relation, row []expr.Expr) (err error) {
+	for i, column := range rel.Columns {
+		if row[i] != nil {
+			continue
+		}
+		if row[i], err = b.columnDefault(column); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *binder) columnDefault(column catalog.Column) (expr.Expr, error) {
+	if column.Default == "" {
+		return expr.NewNull(columnType(column)), nil
+	}
+	node, err := b.stored.get(column.Default, parser.ParseExpr)
+	if err != nil {
+		return nil, err
+	}
+	v, err := b.exprIn(inDefault, node)
+	if err != nil {
+		return nil, unplaced(err)
+	}
+	e, err := b.assign(v, column, "default expression")
+	return e, unplaced(err)
+}
+
+// assign converts what is to be stored in a column.
+func (b *binder) assign(v value, column catalog.Column, what string) (expr.Expr, error) {
+	if !b.coerce.Can(v.Type(), column.Type, expr.Assignment) {
+		return nil, pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, column.Name, column.Type, what, v.Type()).
+			WithHint("You will need to rewrite or cast the expression.").At(v.At)
+	}
+	return b.coerce.To(v, columnType(column), expr.Assignment)
+}
+
+func columnType(column catalog.Column) expr.Typed {
+	return expr.Typed{Typ: column.Type, Mod: column.Typmod}
+}
+
+// storedTrees holds the parse trees of SQL from the catalog, which a statement may use many times.
+type storedTrees map[string]*pg.Node
+
+func (trees storedTrees) get(sql string, parse func(string) (*pg.Node, error)) (node *pg.Node, err error) {
+	if node = trees[sql]; node == nil {
+		node, err = parse(sql)
+		trees[sql] = node
+	}
+	return node, unplaced(err)
+}
+
+func parseQuery(sql string) (*pg.Node, error) {
+	statements, err := parser.Parse(sql)
+	if err != nil {
+		return nil, err
+	}
+	return statements[0].Node, nil
+}
+
+// unplaced drops the position of an error in stored SQL, which is not a place in the statement.
+func unplaced(err error) error {
+	if err == nil {
+		return nil
+	}
+	e := *pgerr.From(err)
+	e.Position = 0
+	return &e
+}

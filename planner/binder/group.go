@@ -1,0 +1,153 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+func errGroupBySet(at int32) error {
+	return pgerr.Unsupported("grouping by a set-returning function").At(at)
+}
+
+// groupBy binds the items of GROUP BY.
+func (b *binder) groupBy(sel *selection, items []*pg.Node) error {
+	for _, item := range items {
+		if row := item.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+			if err := b.groupBy(sel, row.Args); err != nil {
+				return err
+			}
+			continue
+		}
+		if set := item.GetGroupingSet(); set != nil {
+			if sel.Grouped = true; set.Kind != pg.GroupingSetKind_GROUPING_SET_EMPTY {
+				return pgerr.Unsupported("GROUPING SETS, ROLLUP or CUBE").At(set.Location)
+			}
+			continue
+		}
+		key, err := b.groupKey(sel, item)
+		if err != nil {
+			return err
+		}
+		if !key.Type().Ordered() {
+			return errNoEquality(key.Type(), locate(item))
+		}
+		if sel.Grouped = true; findKey(sel.GroupBy, key) != nil {
+			continue
+		}
+		column, ok := key.(*expr.Column)
+		if !ok || !b.isLocal(b.origins[column.ID]) {
+			column = b.newColumn(expr.TypeOf(key), "", "", origin{})
+		}
+		sel.GroupBy = append(sel.GroupBy, query.GroupKey{ID: column.ID, Expr: key})
+	}
+	return nil
+}
+
+// groupKey binds an item of GROUP BY, where a name means an input column rather than a target.
+func (b *binder) groupKey(sel *selection, item *pg.Node) (expr.Expr, error) {
+	input, err := b.findIn(b.scope, bareName(item), locate(item))
+	if err != nil {
+		return nil, err
+	}
+	i := -1
+	if input == nil {
+		if i, err = b.namedTarget(sel, item, inGroupBy); err != nil {
+			return nil, err
+		}
+	}
+	if i < 0 {
+		v, err := b.exprIn(inGroupBy, item)
+		if err != nil {
+			return nil, err
+		}
+		return b.coerce.Known(v)
+	}
+	if err := b.settleTarget(sel, i); err != nil {
+		return nil, err
+	}
+	key := sel.Targets[i].Expr
+	if column := b.findColumn(key, func(o origin) bool { return o.kind == aggregateResult && b.isLocal(o) }); column != nil {
+		return nil, errAggregateIn(inGroupBy, b.placeOf(column))
+	}
+	if column := b.findSet(key); column != nil {
+		return nil, errGroupBySet(b.placeOf(column))
+	}
+	return key, nil
+}
+
+func findKey(keys []query.GroupKey, e expr.Expr) *query.GroupKey {
+	if i := slices.IndexFunc(keys, func(key query.GroupKey) bool { return expr.Equal(key.Expr, e) }); i >= 0 {
+		return &keys[i]
+	}
+	return nil
+}
+
+// grouper rewrites what a query computes after grouping, so that it reads only keys and aggregates.
+type grouper struct {
+	*binder
+	sel *query.Select
+	err error // the first
+}
+
+func (b *binder) applyGrouping(sel *query.Select) error {
+	g := &grouper{binder: b, sel: sel}
+	for i, target := range sel.Targets {
+		sel.Targets[i].Expr = g.rewrite(target.Expr)
+	}
+	for i, set := range sel.Sets {
+		sel.Sets[i].Call = expr.MapChildren(set.Call, g.rewrite).(*expr.Call)
+	}
+	if sel.Having != nil {
+		sel.Having = g.rewrite(sel.Having)
+	}
+	return g.err
+}
+
+func (g *grouper) rewrite(e expr.Expr) expr.Expr {
+	switch e := e.(type) {
+	case *expr.Const, *expr.Param:
+		return e
+	case *expr.Column:
+		g.check(e, `column "%s.%s" must appear in the GROUP BY clause or be used in an aggregate function`)
+		return e
+	}
+	if key := findKey(g.sel.GroupBy, e); key != nil {
+		return g.column(key.ID)
+	}
+	if sub, ok := e.(*expr.Subquery); ok {
+		columnVisitor(func(column *expr.Column) {
+			g.check(column, `subquery uses ungrouped column "%s.%s" from outer query`)
+		}).Select(sub.Body.(*query.Select))
+	}
+	return expr.MapChildren(e, g.rewrite)
+}
+
+// check requires a column of this query to have one value in each group.
+func (g *grouper) check(column *expr.Column, complaint string) {
+	from := g.origins[column.ID]
+	switch {
+	case g.err != nil || from.kind != plainColumn || !g.isLocal(from) || g.isKey(column.ID):
+	case from.table != nil && g.groupsByPrimaryKey(from.table):
+		g.sel.GroupBy = append(g.sel.GroupBy, query.GroupKey{ID: column.ID, Expr: column, Implied: true})
+	default:
+		info := g.columns[column.ID]
+		g.err = pgerr.New(pgerr.GroupingError, complaint, info.Range, info.Name).At(g.placeOf(column))
+	}
+}
+
+func (g *grouper) isKey(id expr.ColumnID) bool {
+	return slices.ContainsFunc(g.sel.GroupBy, func(key query.GroupKey) bool { return key.ID == id })
+}
+
+func (g *grouper) groupsByPrimaryKey(table *query.Table) bool {
+	return slices.ContainsFunc(table.Relation.Constraints, func(constraint catalog.Constraint) bool {
+		return constraint.Kind == catalog.PrimaryKey &&
+			!slices.ContainsFunc(constraint.Columns, func(i int) bool { return !g.isKey(table.Columns[i]) })
+	})
+}

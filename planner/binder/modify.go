@@ -1,0 +1,187 @@
+package binder
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/storage"
+)
+
+// writtenTable opens the table that a statement changes, as the written item of the current scope.
+func (b *binder) writtenTable(n *pg.RangeVar) (*query.Destination, error) {
+	rel, err := b.relation(n, storage.RowExclusive)
+	switch {
+	case err != nil:
+		return nil, err
+	case rel.Kind == catalog.KindView:
+		return nil, pgerr.Unsupported("writing to a view").At(n.Location)
+	case rel.Computed:
+		return nil, pgerr.Unsupported("writing to a system catalog").At(n.Location)
+	}
+	dest, item, err := b.destination(rel, aliasOr(n.Alias, rel.Name))
+	if err != nil {
+		return nil, err
+	}
+	b.scope.written = item
+	return dest, b.rename(item, n.Alias)
+}
+
+// joinedTo binds the FROM of an UPDATE or the USING of a DELETE, which may not refer to the written table.
+func (b *binder) joinedTo(nodes []*pg.Node) ([]query.FromItem, error) {
+	b.scope.offer([]entry{{rangeItem: b.scope.written}}, true)
+	return b.from(nodes)
+}
+
+func (b *binder) returning(nodes []*pg.Node) ([]query.Target, error) {
+	sel := newSelection()
+	if err := b.targetList(sel, inReturning, nodes); err != nil {
+		return nil, err
+	}
+	if len(nodes) > 0 && len(sel.Targets) == 0 {
+		return nil, pgerr.New(pgerr.SyntaxError, "RETURNING must have at least one column").At(nodes[0].GetResTarget().Location)
+	}
+	return sel.Targets, b.settleTargets(sel)
+}
+
+func (b *binder) delete(stmt *pg.DeleteStmt, del *query.Delete) (err error) {
+	if del.With, err = b.with(stmt.WithClause); err != nil {
+		return err
+	}
+	if del.Table, err = b.writtenTable(stmt.Relation); err != nil {
+		return err
+	}
+	if del.Using, err = b.joinedTo(stmt.UsingClause); err != nil {
+		return err
+	}
+	if del.Where, err = b.where(stmt.WhereClause); err != nil {
+		return err
+	}
+	del.Returning, err = b.returning(stmt.ReturningList)
+	return err
+}
+
+func (b *binder) update(stmt *pg.UpdateStmt, update *query.Update) (err error) {
+	if update.With, err = b.with(stmt.WithClause); err != nil {
+		return err
+	}
+	if update.Table, err = b.writtenTable(stmt.Relation); err != nil {
+		return err
+	}
+	if update.From, err = b.joinedTo(stmt.FromClause); err != nil {
+		return err
+	}
+	if update.Where, err = b.where(stmt.WhereClause); err != nil {
+		return err
+	}
+	if update.Returning, err = b.returning(stmt.ReturningList); err != nil {
+		return err
+	}
+	update.Set, err = b.assignments(update.Table.Relation, stmt.TargetList)
+	return err
+}
+
+func (b *binder) assignments(rel *catalog.Relation, items []*pg.Node) (set []query.Assignment, err error) {
+	defer swap(&b.scope.clause, inUpdate)()
+	var row []*pg.Node // the source of the current SET (a, b) = ...
+	for _, item := range items {
+		target := item.GetResTarget()
+		column, err := writtenColumn(rel, target)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(set, func(a query.Assignment) bool { return a.Column == column }) {
+			return nil, pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, target.Name)
+		}
+		node := target.Val
+		if multiple := node.GetMultiAssignRef(); multiple != nil {
+			if multiple.Colno == 1 {
+				if row, err = b.assignedRow(multiple); err != nil {
+					return nil, err
+				}
+			}
+			node = row[multiple.Colno-1]
+		}
+		e, err := b.storedValue(node, rel.Columns[column])
+		if err != nil {
+			return nil, err
+		}
+		set = append(set, query.Assignment{Column: column, Value: e})
+	}
+	slices.SortFunc(set, func(x, y query.Assignment) int { return cmp.Compare(x.Column, y.Column) })
+	return set, nil
+}
+
+func (b *binder) assignedRow(n *pg.MultiAssignRef) ([]*pg.Node, error) {
+	row := n.Source.GetRowExpr()
+	switch {
+	case n.Source.GetSubLink() != nil:
+		return nil, pgerr.Unsupported("assigning a subquery to several columns").At(locate(n.Source))
+	case row == nil:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression").At(locate(n.Source))
+	}
+	fields, err := b.spellOutStars(row.Args)
+	if err == nil && len(fields) != int(n.Ncolumns) {
+		err = pgerr.New(pgerr.SyntaxError, "number of columns does not match number of values").At(row.Location)
+	}
+	return fields, err
+}
+
+// spellOutStars replaces each item.* of a list by the names of the item's columns.
+func (b *binder) spellOutStars(nodes []*pg.Node) (spelled []*pg.Node, err error) {
+	if !slices.ContainsFunc(nodes, func(node *pg.Node) bool { return isStar(node.GetColumnRef()) }) {
+		return nodes, nil
+	}
+	for _, node := range nodes {
+		ref := node.GetColumnRef()
+		if !isStar(ref) {
+			spelled = append(spelled, node)
+			continue
+		}
+		columns, err := b.expandStar(ref)
+		if err != nil {
+			return nil, err
+		}
+		for _, column := range columns {
+			fields := slices.Clone(ref.Fields)
+			fields[len(fields)-1] = pg.MakeStrNode(column.name)
+			spelled = append(spelled, pg.MakeColumnRefNode(fields, ref.Location))
+		}
+	}
+	return spelled, nil
+}
+
+// writtenColumn finds the column that an item of SET or of INSERT's column list names.
+func writtenColumn(rel *catalog.Relation, target *pg.ResTarget) (int, error) {
+	i := slices.IndexFunc(rel.Columns, func(column catalog.Column) bool { return column.Name == target.Name && !column.Dropped })
+	switch {
+	case i < 0:
+		return 0, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, target.Name, rel.Name).At(target.Location)
+	case target.Indirection == nil:
+		return i, nil
+	case target.Indirection[0].GetString_() != nil:
+		return 0, pgerr.New(pgerr.DatatypeMismatch, `cannot assign to field "%s" of column "%s" because its type %s is not a composite type`,
+			lastName(target.Indirection[:1]), target.Name, rel.Columns[i].Type).At(target.Location)
+	}
+	return 0, pgerr.Unsupported("assigning to part of an array").At(target.Location)
+}
+
+// storedValue binds what is to be stored in a column, which may be DEFAULT.
+func (b *binder) storedValue(node *pg.Node, column catalog.Column) (expr.Expr, error) {
+	if node.GetSetToDefault() != nil {
+		return b.columnDefault(column)
+	}
+	if e := b.plainValue(node, columnType(column)); e != nil {
+		return e, nil
+	}
+	v, err := b.expr(node)
+	if err != nil {
+		return nil, err
+	}
+	return b.assign(v, column, "expression")
+}

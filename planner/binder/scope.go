@@ -1,0 +1,170 @@
+package binder
+
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// scope is one level of query: what its expressions can name, and what they have collected.
+type scope struct {
+	parent *scope
+	level  int
+
+	items     []*rangeItem // every FROM item so far, in sight or not
+	written   *rangeItem   // the table that the statement changes
+	visible   []entry
+	lateral   bool // the pending entries are in sight
+	ctes      []*query.CTE
+	clause    clause
+	singleRow bool // it is the one row of an INSERT's VALUES, which may call set-returning functions
+
+	aggregates []*query.Aggregate
+	sets       []query.SetCall
+}
+
+// rangeItem is a FROM item as names see it.
+type rangeItem struct {
+	name     string // "" if it has no alias and no name
+	relation *catalog.Relation
+	aliased  bool
+	joined   bool // its columns are those of other items
+	columns  []rangeColumn
+	scalar   bool // a function with one result, which its name stands for
+}
+
+// isRelation reports whether the item goes by a relation's own name, which a schema may qualify.
+func (item *rangeItem) isRelation() bool { return item.relation != nil && !item.aliased }
+
+// rangeColumn is a column of a FROM item. One that USING has merged may be computed.
+type rangeColumn struct {
+	name  string
+	value expr.Expr
+}
+
+// entry is a FROM item in a scope.
+type entry struct {
+	*rangeItem
+	qualifiedOnly bool // a join has taken over its columns
+	pending       bool // its FROM clause is still being bound, so only LATERAL sees it
+	forbidden     bool // LATERAL sees it, but may not use it
+}
+
+// origin is where a column comes from.
+type origin struct {
+	level  int
+	kind   originKind
+	table  *query.Table // of a table's own column
+	source source
+}
+
+type originKind uint8
+
+const (
+	plainColumn originKind = iota
+	aggregateResult
+	setResult
+)
+
+// source is the column of a relation that a value is a copy of, if any.
+type source struct {
+	relation types.OID
+	attnum   int16
+}
+
+// clause is the place of an expression in its query, as errors name it.
+type clause string
+
+const (
+	inSelect       clause = "SELECT"
+	inHaving       clause = "HAVING"
+	inOrderBy      clause = "ORDER BY"
+	inDistinctOn   clause = "DISTINCT ON"
+	inGroupBy      clause = "GROUP BY"
+	inWhere        clause = "WHERE"
+	inFilter       clause = "FILTER"
+	inLimit        clause = "LIMIT"
+	inOffset       clause = "OFFSET"
+	inJoin         clause = "JOIN conditions"
+	inFromSubquery clause = "FROM clause of their own query level"
+	inFromFunction clause = "functions in FROM"
+	inValues       clause = "VALUES"
+	inUpdate       clause = "UPDATE"
+	inReturning    clause = "RETURNING"
+	inDefault      clause = "DEFAULT expressions"
+	inCheck        clause = "check constraints"
+)
+
+// isOutput reports whether a clause computes targets, and so may call set-returning functions.
+func (c clause) isOutput() bool { return c == inSelect || c == inOrderBy || c == inDistinctOn }
+
+// construct is the name under which a clause demands a type.
+func (c clause) construct() string {
+	switch c {
+	case inJoin:
+		return "JOIN/ON"
+	case inCheck:
+		return "CHECK"
+	}
+	return string(c)
+}
+
+func (b *binder) nestedScope() *scope { return &scope{parent: b.scope, level: b.scope.level + 1} }
+
+// isolatedScope is for stored SQL, which sees nothing of the statement that uses it.
+func (b *binder) isolatedScope() *scope { return &scope{level: b.scope.level + 1} }
+
+// enter makes a scope current until leave is called.
+func (b *binder) enter(s *scope) (leave func()) { return swap(&b.scope, s) }
+
+// swap sets a variable until restore is called.
+func swap[T any](variable *T, to T) (restore func()) {
+	from := *variable
+	*variable = to
+	return func() { *variable = from }
+}
+
+// show brings a FROM item into sight.
+func (s *scope) show(item *rangeItem) { s.visible = append(s.visible, entry{rangeItem: item}) }
+
+func (s *scope) sees(e entry) bool { return !e.pending || s.lateral }
+
+// newColumn makes a column of the current query.
+func (b *binder) newColumn(typed expr.Typed, name, rangeName string, from origin) *expr.Column {
+	if from.level == 0 {
+		from.level = b.scope.level
+	}
+	b.columns = append(b.columns, query.ColumnInfo{Typed: typed, Name: name, Range: rangeName})
+	b.origins = append(b.origins, from)
+	return &expr.Column{Typed: typed, ID: expr.ColumnID(len(b.columns) - 1)}
+}
+
+func (b *binder) column(id expr.ColumnID) *expr.Column {
+	return &expr.Column{Typed: b.columns[id].Typed, ID: id}
+}
+
+// newItem makes a FROM item of the current query out of columns, which become its own.
+func (b *binder) newItem(name string, ids []expr.ColumnID) *rangeItem {
+	item := &rangeItem{name: name, columns: make([]rangeColumn, len(ids))}
+	for i, id := range ids {
+		b.columns[id].Range, b.origins[id].level = name, b.scope.level
+		item.columns[i] = rangeColumn{b.columns[id].Name, b.column(id)}
+	}
+	b.scope.items = append(b.scope.items, item)
+	return item
+}
+
+// checkConflicts refuses two FROM items of one name, unless they are unaliased relations of two schemas.
+func checkConflicts(earlier, later []entry) error {
+	for _, x := range earlier {
+		for _, y := range later {
+			if x.name == "" || x.name != y.name || x.isRelation() && y.isRelation() && x.relation.OID != y.relation.OID {
+				continue
+			}
+			return pgerr.New(pgerr.DuplicateAlias, `table name "%s" specified more than once`, x.name)
+		}
+	}
+	return nil
+}

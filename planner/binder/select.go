@@ -1,0 +1,152 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// query binds a query below the current scope. Outputs that have no type become text.
+func (b *binder) query(stmt *pg.SelectStmt) (*query.Select, error) {
+	sel, err := b.selection(stmt)
+	if err != nil {
+		return nil, err
+	}
+	return sel.Select, b.settleTargets(sel)
+}
+
+// selection binds a query below the current scope, and leaves it to the caller to type its bare literals.
+func (b *binder) selection(stmt *pg.SelectStmt) (_ *selection, err error) {
+	defer b.ascend()
+	if err := b.descend(); err != nil {
+		return nil, err
+	}
+	if err := refuseClauses(stmt); err != nil {
+		return nil, err
+	}
+	defer b.enter(b.nestedScope())()
+	sel := newSelection()
+	if sel.With, err = b.with(stmt.WithClause); err != nil {
+		return nil, err
+	}
+	switch {
+	case stmt.ValuesLists != nil:
+		err = b.values(sel, stmt)
+	case stmt.Op != pg.SetOperation_SETOP_NONE:
+		err = b.setOperation(sel, stmt)
+	default:
+		err = b.selectClauses(sel, stmt)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if sel.Offset, err = b.rowCount(inOffset, stmt.LimitOffset); err != nil {
+		return nil, err
+	}
+	if sel.Limit, err = b.rowCount(inLimit, stmt.LimitCount); err != nil {
+		return nil, err
+	}
+	sel.Aggregates, sel.Sets = b.scope.aggregates, b.scope.sets
+	if sel.Grouped = sel.Grouped || sel.Aggregates != nil || sel.Having != nil; sel.Grouped {
+		err = b.applyGrouping(sel.Select)
+	}
+	return sel, err
+}
+
+func refuseClauses(stmt *pg.SelectStmt) error {
+	switch {
+	case stmt.IntoClause != nil:
+		return pgerr.New(pgerr.SyntaxError, "SELECT ... INTO is not allowed here").At(stmt.IntoClause.Rel.Location)
+	case stmt.WindowClause != nil:
+		return pgerr.Unsupported("the WINDOW clause")
+	case stmt.LockingClause != nil:
+		return pgerr.Unsupported("SELECT FOR UPDATE or FOR SHARE")
+	case stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES:
+		return pgerr.Unsupported("FETCH FIRST ... WITH TIES")
+	}
+	return nil
+}
+
+func (b *binder) selectClauses(sel *selection, stmt *pg.SelectStmt) (err error) {
+	if sel.From, err = b.from(stmt.FromClause); err != nil {
+		return err
+	}
+	if err = b.targetList(sel, inSelect, stmt.TargetList); err != nil {
+		return err
+	}
+	if sel.Where, err = b.where(stmt.WhereClause); err != nil {
+		return err
+	}
+	if sel.Having, err = b.conditionIn(inHaving, stmt.HavingClause); err != nil {
+		return err
+	}
+	if err = b.orderBy(sel, stmt.SortClause); err != nil {
+		return err
+	}
+	// GROUP BY DISTINCT removes duplicate grouping sets, and there is only one.
+	if err = b.groupBy(sel, stmt.GroupClause); err != nil {
+		return err
+	}
+	return b.distinct(sel, stmt.DistinctClause)
+}
+
+// rowCount binds LIMIT or OFFSET. It returns nil if there is none.
+func (b *binder) rowCount(c clause, node *pg.Node) (expr.Expr, error) {
+	if node == nil {
+		return nil, nil
+	}
+	defer swap(&b.scope.clause, c)()
+	count, err := b.typed(c.construct(), node, types.Int8)
+	if err != nil || isNull(count) {
+		return nil, err
+	}
+	if column := b.findColumn(count, b.isLocal); column != nil {
+		return nil, pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", c).At(b.placeOf(column))
+	}
+	return count, nil
+}
+
+var materializations = map[pg.CTEMaterialize]query.Materialize{
+	pg.CTEMaterialize_CTEMaterializeAlways: query.MaterializeAlways,
+	pg.CTEMaterialize_CTEMaterializeNever:  query.MaterializeNever,
+}
+
+// with binds a WITH clause, if there is one, into the current scope.
+func (b *binder) with(clause *pg.WithClause) ([]*query.CTE, error) {
+	if clause.GetRecursive() {
+		return nil, pgerr.Unsupported("WITH RECURSIVE").At(clause.Location)
+	}
+	for _, node := range clause.GetCtes() {
+		n := node.GetCommonTableExpr()
+		switch {
+		case b.scope.findCTE(n.Ctename) != nil:
+			return nil, pgerr.New(pgerr.DuplicateAlias, `WITH query name "%s" specified more than once`, n.Ctename).At(n.Location)
+		case n.Ctequery.GetSelectStmt() == nil:
+			return nil, pgerr.Unsupported("a data-modifying statement in WITH").At(n.Location)
+		case n.SearchClause != nil || n.CycleClause != nil:
+			return nil, pgerr.New(pgerr.SyntaxError, "WITH query is not recursive").At(n.Location)
+		}
+		body, err := b.query(n.Ctequery.GetSelectStmt())
+		if err != nil {
+			return nil, err
+		}
+		cte := &query.CTE{Name: n.Ctename, ColumnNames: identifiers(n.Aliascolnames), Query: body, Materialize: materializations[n.Ctematerialized]}
+		if have, want := len(body.Outputs()), len(cte.ColumnNames); have < want {
+			return nil, pgerr.New(pgerr.InvalidColumnReference, `WITH query "%s" has %d columns available but %d columns specified`, n.Ctename, have, want).At(n.Location)
+		}
+		b.scope.ctes = append(b.scope.ctes, cte)
+	}
+	return b.scope.ctes, nil
+}
+
+func (s *scope) findCTE(name string) *query.CTE {
+	if i := slices.IndexFunc(s.ctes, func(cte *query.CTE) bool { return cte.Name == name }); i >= 0 {
+		return s.ctes[i]
+	}
+	return nil
+}

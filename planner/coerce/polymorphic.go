@@ -1,0 +1,65 @@
+package coerce
+
+import (
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// instance is what the polymorphic types of a signature stand for in one call.
+type instance struct {
+	element    *types.Type // nil if no argument says
+	array      *types.Type
+	compatible *types.Type
+}
+
+// instantiate deduces the polymorphic types of a signature from the arguments. It fails if they disagree.
+func (c *Coercer) instantiate(declared, actual []*types.Type) (in instance, ok bool) {
+	var compatible []*types.Type
+	for i, t := range actual {
+		param := declared[i]
+		if t == types.Unknown || param.Category != types.CategoryPseudo {
+			continue
+		}
+		switch param {
+		case types.AnyArray:
+			in.array, t = t, t.Elem
+		case types.AnyCompatibleArray:
+			t = t.Elem
+		}
+		if t == nil || param == types.AnyNonArray && t.Elem != nil {
+			return in, false
+		}
+		switch param {
+		case types.AnyElement, types.AnyNonArray, types.AnyArray:
+			if in.element != nil && in.element != t {
+				return in, false
+			}
+			in.element = t
+		case types.AnyCompatible, types.AnyCompatibleArray:
+			compatible = append(compatible, t)
+		}
+	}
+	in.compatible = c.compatible(compatible)
+	return in, in.compatible != nil
+}
+
+// resolve returns the type that a declared one stands for.
+func (in instance) resolve(declared *types.Type) (*types.Type, error) {
+	switch declared {
+	case types.AnyCompatible:
+		return in.compatible, nil
+	case types.AnyCompatibleArray:
+		return ArrayOf(in.compatible, -1)
+	case types.AnyElement, types.AnyNonArray, types.AnyArray:
+		switch {
+		case in.element == nil:
+			return nil, pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+		case declared != types.AnyArray:
+			return in.element, nil
+		case in.array != nil:
+			return in.array, nil
+		}
+		return ArrayOf(in.element, -1)
+	}
+	return declared, nil
+}

@@ -1,0 +1,115 @@
+package query
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+)
+
+// Visitor walks bound queries, their subqueries included, but not into views. Either function may be nil.
+type Visitor struct {
+	VisitFrom func(FromItem)
+	VisitExpr func(expr.Expr)
+}
+
+// Select walks a query.
+func (v Visitor) Select(s *Select) {
+	for _, cte := range s.With {
+		v.Select(cte.Query)
+	}
+	for _, item := range s.From {
+		v.from(item)
+	}
+	for _, target := range s.Targets {
+		v.Exprs(target.Expr)
+	}
+	for _, key := range s.GroupBy {
+		v.Exprs(key.Expr)
+	}
+	for _, aggregate := range s.Aggregates {
+		v.Exprs(aggregate.Inputs()...)
+	}
+	v.calls(s.Sets)
+	v.Exprs(s.Where, s.Having, s.Offset, s.Limit)
+}
+
+// Exprs walks those of the expressions that are not nil.
+func (v Visitor) Exprs(list ...expr.Expr) {
+	for _, e := range list {
+		if e != nil {
+			expr.Walk(e, v.node)
+		}
+	}
+}
+
+func (v Visitor) node(e expr.Expr) (descend bool) {
+	if v.VisitExpr != nil {
+		v.VisitExpr(e)
+	}
+	if sub, ok := e.(*expr.Subquery); ok {
+		v.Select(sub.Body.(*Select))
+	}
+	return true
+}
+
+func (v Visitor) calls(calls []SetCall) {
+	for _, set := range calls {
+		v.Exprs(set.Call)
+	}
+}
+
+func (v Visitor) from(item FromItem) {
+	if v.VisitFrom != nil {
+		v.VisitFrom(item)
+	}
+	switch item := item.(type) {
+	case *Derived:
+		if item.View == nil {
+			v.Select(item.Query)
+		}
+	case *Function:
+		v.calls(item.Calls)
+	case *Values:
+		for _, row := range item.Rows {
+			v.Exprs(row...)
+		}
+	case *SetOp:
+		v.Select(item.Left)
+		v.Select(item.Right)
+	case *Join:
+		v.from(item.Left)
+		v.from(item.Right)
+		v.Exprs(item.On)
+	}
+}
+
+// Inputs lists what the aggregate computes for each row: its arguments, sort keys and filter.
+func (a *Aggregate) Inputs() []expr.Expr {
+	inputs := slices.Clone(a.Args)
+	for _, key := range a.OrderBy {
+		inputs = append(inputs, key.Expr)
+	}
+	if a.Filter != nil {
+		inputs = append(inputs, a.Filter)
+	}
+	return inputs
+}
+
+// Relations lists the tables and views that a SELECT names, each once.
+func Relations(stmt *Statement) []*catalog.Relation {
+	var found []*catalog.Relation
+	Visitor{VisitFrom: func(item FromItem) {
+		var rel *catalog.Relation
+		switch item := item.(type) {
+		case *Table:
+			rel = item.Relation
+		case *Derived:
+			rel = item.View
+		}
+		if rel != nil && !slices.Contains(found, rel) {
+			found = append(found, rel)
+		}
+	}}.Select(stmt.Command.(*Select))
+	return found
+}
