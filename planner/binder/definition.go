@@ -86,7 +86,7 @@ func InsertFrom(c *Context, rel *catalog.Relation, source *query.Statement) (*qu
 
 func (b *binder) print(e expr.Expr) string {
 	printer := expr.Printer{
-		Style:  b.Style,
+		Style:  query.StoredStyle(),
 		Column: func(id expr.ColumnID) string { return expr.QuoteIdentifier(b.columns[id].Name) },
 	}
 	return printer.Print(e)
@@ -95,7 +95,7 @@ func (b *binder) print(e expr.Expr) string {
 // destination opens rel for writing, with its CHECK constraints.
 func (b *binder) destination(rel *catalog.Relation, alias string) (*query.Destination, *rangeItem, error) {
 	table, item := b.scan(rel, alias)
-	dest := &query.Destination{Table: table, SchemaName: b.schemaName(rel)}
+	dest := &query.Destination{Table: table, SchemaName: table.Schema}
 	defer b.enter(b.isolatedScope())()
 	b.scope.show(item)
 	for _, constraint := range rel.Constraints {

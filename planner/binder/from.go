@@ -144,7 +144,7 @@ func sourceOf(rel *catalog.Relation, column int) source { return source{rel.OID,
 
 // scan makes a FROM item of a table.
 func (b *binder) scan(rel *catalog.Relation, alias string) (*query.Table, *rangeItem) {
-	table := &query.Table{Alias: alias, Relation: rel, Columns: make([]expr.ColumnID, len(rel.Columns))}
+	table := &query.Table{Alias: alias, Schema: b.schemaName(rel), Relation: rel, Columns: make([]expr.ColumnID, len(rel.Columns))}
 	for _, oid := range rel.Indexes {
 		table.Indexes = append(table.Indexes, b.Catalog.Snapshot().Relation(oid))
 	}
@@ -187,7 +187,7 @@ func (b *binder) expandView(rel *catalog.Relation, alias string) (*query.Derived
 	}
 	item := b.newItem(alias, ids)
 	item.relation = rel
-	return &query.Derived{Alias: alias, Query: body, View: rel}, item, nil
+	return &query.Derived{Alias: alias, Query: body, View: rel, Schema: b.schemaName(rel)}, item, nil
 }
 
 func (b *binder) viewBody(rel *catalog.Relation) (*query.Select, error) {

@@ -176,6 +176,7 @@ func (*Join) fromItem()     {}
 // Table reads a stored or computed relation.
 type Table struct {
 	Alias    string
+	Schema   string // the name of Relation's
 	Relation *catalog.Relation
 	Indexes  []*catalog.Relation
 	Columns  []expr.ColumnID // one for each of Relation.Columns
@@ -187,6 +188,7 @@ type Derived struct {
 	Alias   string
 	Query   *Select
 	View    *catalog.Relation
+	Schema  string // the name of View's
 	Lateral bool
 }
 

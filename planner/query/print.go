@@ -1,0 +1,242 @@
+package query
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Print returns a SELECT as SQL that has the same meaning in every session.
+func Print(stmt *Statement) string { return Printer{Style: StoredStyle()}.Print(stmt) }
+
+// StoredStyle is the style of constants in SQL that the catalog keeps. An object is given by its OID.
+func StoredStyle() *types.Style { return &types.Style{Zone: time.UTC, Names: noNames{}} }
+
+type noNames struct{ types.ObjectNames }
+
+func (noNames) ObjectName(*types.Type, types.OID) (string, bool) { return "", false }
+
+// Printer writes a SELECT in the layout of pg_get_viewdef.
+type Printer struct {
+	Style *types.Style
+	// Pretty leaves out needless parentheses.
+	Pretty bool
+	// Visible, if not nil, reports whether a relation can be named without its schema.
+	Visible func(*catalog.Relation) bool
+}
+
+// Print returns stmt, which is a SELECT, as SQL.
+func (p Printer) Print(stmt *Statement) string {
+	w := &writer{
+		Printer: p, columns: stmt.Columns, indent: -indentStep,
+		ranges: map[FromItem]*rangeNames{}, names: map[expr.ColumnID]columnName{}, computed: map[expr.ColumnID]func() string{},
+	}
+	w.exprs = expr.Printer{Style: p.Style, Pretty: p.Pretty, Column: w.column, Subquery: w.subquery}
+	return w.nested(stmt.Command.(*Select))
+}
+
+const indentStep = 8
+
+type writer struct {
+	Printer
+	exprs   expr.Printer
+	columns []ColumnInfo
+	indent  int
+
+	aliases  []string // those of the enclosing queries and of this one
+	ranges   map[FromItem]*rangeNames
+	names    map[expr.ColumnID]columnName
+	computed map[expr.ColumnID]func() string // group keys and the results of calls
+
+	depth       int  // of the current query, from 1
+	unqualified bool // the outermost query has just one FROM item
+	// unrepeatable counts the subqueries and volatile expressions written. A second copy of one is another thing.
+	unrepeatable int
+}
+
+// line starts a line, some columns right of the current query's margin.
+func (w *writer) line(offset int) string { return "\n" + strings.Repeat(" ", w.indent+offset) }
+
+func (w *writer) nested(s *Select) string {
+	w.indent += indentStep
+	defer func() { w.indent -= indentStep }()
+	return w.query(s)
+}
+
+func (w *writer) query(s *Select) string {
+	w.depth++
+	defer func(outer []string) { w.aliases, w.depth = outer, w.depth-1 }(w.aliases)
+	for _, item := range s.From {
+		w.declare(item)
+	}
+	if w.depth == 1 {
+		w.unqualified = len(w.aliases) == 1
+	}
+	w.define(s)
+	list := w.selectList(s)
+	sql := w.with(s.With)
+	if s.Bare {
+		sql += w.bare(s.From[0])
+	} else {
+		sql += w.selectClauses(s, list)
+	}
+	if s.OrderBy != nil {
+		sql += w.line(2) + "ORDER BY " + joinEach(s.OrderBy, ", ", func(key SortKey) string {
+			return w.sortItem(list, key.Column) + direction(key.Order)
+		})
+	}
+	return sql + w.clause(1, "OFFSET ", s.Offset) + w.clause(1, "LIMIT ", s.Limit)
+}
+
+func joinEach[T any](list []T, separator string, print func(T) string) string {
+	parts := make([]string, len(list))
+	for i, item := range list {
+		parts[i] = print(item)
+	}
+	return strings.Join(parts, separator)
+}
+
+func (w *writer) clause(offset int, keyword string, e expr.Expr) string {
+	if e == nil {
+		return ""
+	}
+	return w.line(offset) + keyword + w.expr(e)
+}
+
+func (w *writer) with(ctes []*CTE) string {
+	if len(ctes) == 0 {
+		return ""
+	}
+	return " WITH " + joinEach(ctes, ", ", func(cte *CTE) string {
+		return expr.QuoteIdentifier(cte.Name) + nameList(cte.ColumnNames) + " AS " +
+			[...]string{"", "MATERIALIZED ", "NOT MATERIALIZED "}[cte.Materialize] +
+			"(" + w.line(indentStep) + w.nested(cte.Query) + w.line(indentStep) + ")"
+	}) + w.line(0)
+}
+
+// selectList is the targets of a query, with their text.
+type selectList struct {
+	*Select
+	texts      []string
+	byPosition []bool // other clauses must refer to the target by its number
+}
+
+func (w *writer) selectList(s *Select) selectList {
+	list := selectList{s, make([]string, len(s.Targets)), make([]bool, len(s.Targets))}
+	for i, target := range s.Outputs() {
+		before := w.unrepeatable
+		if !s.Bare {
+			list.texts[i] = w.expr(target.Expr)
+		}
+		list.byPosition[i] = s.Bare || w.unrepeatable > before
+	}
+	return list
+}
+
+func (w *writer) selectClauses(s *Select, list selectList) string {
+	sql := " SELECT"
+	if s.DistinctOn != nil {
+		sql += " DISTINCT ON (" + joinEach(s.DistinctOn, ", ", func(id expr.ColumnID) string { return w.sortItem(list, id) }) + ")"
+	} else if s.Distinct {
+		sql += " DISTINCT"
+	}
+	var outputs []string
+	for i, target := range s.Outputs() {
+		text := list.texts[i]
+		if column, ok := target.Expr.(*expr.Column); !ok || w.names[column.ID].column != target.Name {
+			text += " AS " + expr.QuoteIdentifier(target.Name)
+		}
+		outputs = append(outputs, text)
+	}
+	if outputs != nil {
+		sql += " " + strings.Join(outputs, ","+w.line(4))
+	}
+	if s.From != nil {
+		sql += w.line(3) + "FROM " + joinEach(s.From, ","+w.line(4), w.fromItem)
+	}
+	return sql + w.clause(2, "WHERE ", s.Where) + w.groupBy(list) + w.clause(1, "HAVING ", s.Having)
+}
+
+func (w *writer) groupBy(list selectList) string {
+	keys := slices.DeleteFunc(slices.Clone(list.GroupBy), func(key GroupKey) bool { return key.Implied })
+	if len(keys) == 0 {
+		if list.Grouped && list.Aggregates == nil && list.Having == nil {
+			return w.line(2) + "GROUP BY ()"
+		}
+		return ""
+	}
+	return w.line(2) + "GROUP BY " + joinEach(keys, ", ", func(key GroupKey) string {
+		for i, target := range list.Outputs() {
+			if column, ok := target.Expr.(*expr.Column); ok && column.ID == key.ID && list.byPosition[i] {
+				return strconv.Itoa(i + 1)
+			}
+		}
+		return w.key(key.Expr)
+	})
+}
+
+// sortItem refers to a target in ORDER BY or DISTINCT ON.
+func (w *writer) sortItem(list selectList, id expr.ColumnID) string {
+	i := slices.IndexFunc(list.Targets, func(target Target) bool { return target.ID == id })
+	if list.byPosition[i] {
+		return strconv.Itoa(i + 1)
+	}
+	e := list.Targets[i].Expr
+	// Here a bare name means an output first.
+	if column, ok := e.(*expr.Column); ok && slices.ContainsFunc(list.Outputs(), func(output Target) bool {
+		return output.Name == w.names[column.ID].column && !expr.Equal(output.Expr, e)
+	}) {
+		return w.names[column.ID].qualified()
+	}
+	return w.key(e)
+}
+
+// key writes an expression where a bare constant would be taken for a position.
+func (w *writer) key(e expr.Expr) string {
+	if constant, ok := e.(*expr.Const); ok {
+		e = &expr.Cast{Typed: constant.Typed, Arg: constant}
+	}
+	return w.expr(e)
+}
+
+func direction(order types.Order) string {
+	switch {
+	case order.Descending && order.NullsFirst:
+		return " DESC"
+	case order.Descending:
+		return " DESC NULLS LAST"
+	case order.NullsFirst:
+		return " NULLS FIRST"
+	}
+	return ""
+}
+
+// bare writes the VALUES or the set operation that a query consists of.
+func (w *writer) bare(item FromItem) string {
+	if values, ok := item.(*Values); ok {
+		return " VALUES " + joinEach(values.Rows, ", ", func(row []expr.Expr) string { return "(" + joinEach(row, ",", w.expr) + ")" })
+	}
+	op := item.(*SetOp)
+	keyword := op.Kind.String()
+	if op.All {
+		keyword += " ALL"
+	}
+	return w.setOperand(op.Left, op) + w.line(0) + keyword + w.line(0) + w.setOperand(op.Right, op)
+}
+
+func (w *writer) setOperand(s *Select, parent *SetOp) string {
+	enclose := len(s.With) > 0 || s.OrderBy != nil || s.Limit != nil || s.Offset != nil
+	if s.Bare {
+		op, ok := s.From[0].(*SetOp)
+		enclose = enclose || ok && (s == parent.Right || op.Kind != parent.Kind || op.All != parent.All)
+	}
+	if enclose {
+		return "(" + w.query(s) + ")"
+	}
+	return w.query(s)
+}

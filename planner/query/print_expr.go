@@ -1,0 +1,86 @@
+package query
+
+import "github.com/pgcalf/pgcalf/expr"
+
+func (w *writer) expr(e expr.Expr) string {
+	if expr.VolatilityOf(e) == expr.Volatile {
+		w.unrepeatable++
+	}
+	return w.exprs.Print(e)
+}
+
+// define says how the columns that a query computes before its targets are written.
+func (w *writer) define(s *Select) {
+	for _, key := range s.GroupBy {
+		if column, ok := key.Expr.(*expr.Column); !ok || column.ID != key.ID {
+			w.computed[key.ID] = func() string { return w.atom(key.Expr) }
+		}
+	}
+	for _, aggregate := range s.Aggregates {
+		w.computed[aggregate.ID] = func() string { return w.aggregate(aggregate) }
+	}
+	for _, set := range s.Sets {
+		w.computed[set.Columns[0]] = func() string { return w.expr(set.Call) }
+	}
+}
+
+// atom writes an expression so that it can stand where a column does.
+func (w *writer) atom(e expr.Expr) string {
+	defer func(pretty bool) { w.exprs.Pretty = pretty }(w.exprs.Pretty)
+	w.exprs.Pretty = false
+	return w.expr(e)
+}
+
+func (w *writer) column(id expr.ColumnID) string {
+	if print, ok := w.computed[id]; ok {
+		if w.columns[id].Typ.Elem != nil {
+			return "(" + print() + ")" // it may be subscripted
+		}
+		return print()
+	}
+	if w.unqualified && w.depth == 1 {
+		return expr.QuoteIdentifier(w.names[id].column)
+	}
+	return w.names[id].qualified()
+}
+
+func (w *writer) aggregate(a *Aggregate) string {
+	args := joinEach(a.Args, ", ", w.expr)
+	switch {
+	case len(a.Args) == 0:
+		args = "*"
+	case a.Distinct:
+		args = "DISTINCT " + args
+	}
+	if a.OrderBy != nil {
+		args += " ORDER BY " + joinEach(a.OrderBy, ", ", func(key SortExpr) string { return w.expr(key.Expr) + direction(key.Order) })
+	}
+	sql := expr.QuoteIdentifier(a.Func.Name) + "(" + args + ")"
+	if a.Filter != nil {
+		sql += " FILTER (WHERE " + w.expr(a.Filter) + ")"
+	}
+	return sql
+}
+
+func (w *writer) subquery(sub *expr.Subquery) string {
+	w.unrepeatable++
+	body := "(" + w.nested(sub.Body.(*Select)) + ")"
+	switch sub.Kind {
+	case expr.ScalarSubquery:
+		return body
+	case expr.ArraySubquery:
+		return "ARRAY" + body
+	case expr.ExistsSubquery:
+		return "(EXISTS " + body + ")"
+	}
+	left, operator := joinEach(sub.Args, ", ", w.atom), sub.Operator+" ANY"
+	if len(sub.Args) > 1 {
+		left = "(" + left + ")"
+	}
+	if sub.Kind == expr.AllSubquery {
+		operator = sub.Operator + " ALL"
+	} else if sub.Operator == "=" {
+		operator = "IN"
+	}
+	return "(" + left + " " + operator + " " + body + ")"
+}

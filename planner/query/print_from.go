@@ -1,0 +1,178 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+)
+
+// maxNameLength is the length in bytes past which the parser cuts a name off.
+const maxNameLength = 63
+
+// rangeNames are the names under which a FROM item is written.
+type rangeNames struct {
+	alias   string
+	columns []string // nil if they are those that the item has anyway
+}
+
+type columnName struct{ alias, column string }
+
+func (n columnName) qualified() string {
+	return expr.QuoteIdentifier(n.alias) + "." + expr.QuoteIdentifier(n.column)
+}
+
+// unique returns name, or name with a number, so that it is not among those taken.
+func unique(name string, taken []string) string {
+	candidate := name
+	for n := 1; slices.Contains(taken, candidate); n++ {
+		suffix := "_" + strconv.Itoa(n)
+		candidate = strings.ToValidUTF8(name[:min(len(name), maxNameLength-len(suffix))], "") + suffix
+	}
+	return candidate
+}
+
+// declare names a FROM item and its columns, so that no name hides or repeats another.
+func (w *writer) declare(item FromItem) {
+	switch item := item.(type) {
+	case *Join:
+		w.declare(item.Left)
+		w.declare(item.Right)
+	case *Table:
+		w.declareRelation(item, item.Alias, item.Relation, item.Columns)
+	case *Derived:
+		var ids []expr.ColumnID
+		var own []string
+		for _, output := range item.Query.Outputs() {
+			ids, own = append(ids, output.ID), append(own, output.Name)
+		}
+		if item.View != nil {
+			w.declareRelation(item, item.Alias, item.View, ids)
+		} else {
+			w.declareRange(item, cmp.Or(item.Alias, "unnamed_subquery"), ids, own)
+		}
+	case *CTERef:
+		own := slices.Clone(item.CTE.ColumnNames)
+		for _, output := range item.CTE.Query.Outputs()[len(own):] {
+			own = append(own, output.Name)
+		}
+		w.declareRange(item, item.Alias, item.Columns, own)
+	case *Function:
+		var ids []expr.ColumnID
+		for _, call := range item.Calls {
+			ids = append(ids, call.Columns...)
+		}
+		if item.Ordinality != nil {
+			ids = append(ids, item.Ordinality.ID)
+		}
+		w.declareRange(item, item.Alias, ids, nil)
+	case *Values:
+		for _, id := range item.Columns {
+			w.names[id] = columnName{w.columns[id].Range, w.columns[id].Name}
+		}
+	}
+}
+
+func (w *writer) declareAlias(item FromItem, alias string) *rangeNames {
+	names := &rangeNames{alias: unique(alias, w.aliases)}
+	w.ranges[item], w.aliases = names, append(w.aliases, names.alias)
+	return names
+}
+
+func (w *writer) declareRelation(item FromItem, alias string, rel *catalog.Relation, ids []expr.ColumnID) {
+	alias = w.declareAlias(item, alias).alias
+	for i, id := range ids {
+		w.names[id] = columnName{alias, rel.Columns[i].Name}
+	}
+}
+
+// declareRange names an item whose columns would be called own if it had no list of names.
+func (w *writer) declareRange(item FromItem, alias string, ids []expr.ColumnID, own []string) {
+	names := w.declareAlias(item, alias)
+	for _, id := range ids {
+		name := unique(w.columns[id].Name, names.columns)
+		names.columns, w.names[id] = append(names.columns, name), columnName{names.alias, name}
+	}
+	if slices.Equal(names.columns, own) {
+		names.columns = nil
+	}
+}
+
+func nameList(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "(" + joinEach(names, ", ", expr.QuoteIdentifier) + ")"
+}
+
+// alias writes the alias of an item, unless the item goes by its own name.
+func (w *writer) alias(item FromItem, own string) string {
+	names := w.ranges[item]
+	if names.alias == own && names.columns == nil {
+		return ""
+	}
+	return " " + expr.QuoteIdentifier(names.alias) + nameList(names.columns)
+}
+
+func (w *writer) fromItem(item FromItem) string {
+	switch item := item.(type) {
+	case *Table:
+		return w.relation(item, item.Schema, item.Relation)
+	case *CTERef:
+		return expr.QuoteIdentifier(item.CTE.Name) + w.alias(item, item.CTE.Name)
+	case *Function:
+		return w.function(item) + w.alias(item, "")
+	case *Derived:
+		if item.View != nil {
+			return w.relation(item, item.Schema, item.View)
+		}
+		sql := "(" + w.nested(item.Query) + ")" + w.alias(item, "")
+		if item.Lateral {
+			return "LATERAL " + sql
+		}
+		return sql
+	}
+	if w.Pretty {
+		return w.join(item.(*Join))
+	}
+	return "(" + w.join(item.(*Join)) + ")"
+}
+
+func (w *writer) relation(item FromItem, schema string, rel *catalog.Relation) string {
+	sql := expr.QuoteIdentifier(rel.Name) + w.alias(item, rel.Name)
+	if w.Visible != nil && w.Visible(rel) {
+		return sql
+	}
+	return expr.QuoteIdentifier(schema) + "." + sql
+}
+
+func (w *writer) function(f *Function) string {
+	sql := joinEach(f.Calls, ", ", func(set SetCall) string { return w.expr(set.Call) })
+	if len(f.Calls) > 1 {
+		sql = "ROWS FROM(" + sql + ")"
+	}
+	if f.Ordinality != nil {
+		sql += " WITH ORDINALITY"
+	}
+	return sql
+}
+
+func (w *writer) join(j *Join) string {
+	left, right := w.fromItem(j.Left)+w.line(5), w.fromItem(j.Right)
+	if _, nested := j.Right.(*Join); nested && w.Pretty {
+		right = "(" + right + ")"
+	}
+	on := "true"
+	if j.On != nil {
+		on = w.expr(j.On)
+	} else if j.Kind == InnerJoin {
+		return left + "CROSS JOIN " + right
+	}
+	if !w.Pretty {
+		on = "(" + on + ")"
+	}
+	return left + [...]string{"", "LEFT ", "RIGHT ", "FULL "}[j.Kind] + "JOIN " + right + " ON " + on
+}
