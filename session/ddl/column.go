@@ -1,0 +1,117 @@
+package ddl
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
+)
+
+var serialTypes = []string{"smallserial", "serial2", "serial", "serial4", "bigserial", "serial8"}
+
+func newColumn(name string, t expr.Typed) catalog.Column {
+	return catalog.Column{Name: name, Type: t.Typ, Typmod: t.Mod, Strategy: catalog.DefaultStrategy(t.Typ)}
+}
+
+func (c *command) defineColumn(d *tableDefinition, def *pg_query.ColumnDef) error {
+	typeName := words(def.TypeName.Names)
+	if err := refuse(
+		clause{len(typeName) == 1 && slices.Contains(serialTypes, typeName[0]), "type " + typeName[0]},
+		clause{def.CollClause != nil, "COLLATE on a column"},
+		clause{def.Compression == "" && len(def.Fdwoptions) > 0, "OPTIONS on a column without COMPRESSION"},
+	); err != nil {
+		return err
+	}
+	if def.TypeName.Setof {
+		return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, def.Colname)
+	}
+	t, err := binder.BindType(c.Binder, def.TypeName)
+	if err != nil {
+		return err
+	}
+	column := newColumn(def.Colname, t)
+	if def.StorageName != "" {
+		if err := setStrategy(&column, def.StorageName); err != nil {
+			return err
+		}
+	}
+	if def.Compression != "" {
+		if err := c.setCompression(&column, def.Compression, def.Fdwoptions); err != nil {
+			return err
+		}
+	}
+	return d.addColumn(column, def.Constraints)
+}
+
+func (d *tableDefinition) addColumn(column catalog.Column, constraints []*pg_query.Node) error {
+	var defaultValue *pg_query.Node
+	var nullable bool
+	for i, node := range constraints {
+		constraint := node.GetConstraint()
+		conflict := func(what string) error {
+			return pgerr.New(pgerr.SyntaxError, `%s for column "%s" of table "%s"`, what, column.Name, d.table.Name).At(constraint.Location)
+		}
+		switch constraint.Contype {
+		case pg_query.ConstrType_CONSTR_NULL:
+			nullable = true
+		case pg_query.ConstrType_CONSTR_NOTNULL:
+			column.NotNull = true
+		case pg_query.ConstrType_CONSTR_DEFAULT:
+			if defaultValue != nil {
+				return conflict("multiple default values specified")
+			}
+			defaultValue = constraint.RawExpr
+		case pg_query.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg_query.ConstrType_CONSTR_ATTR_IMMEDIATE:
+			if err := checkAttribute(constraint, constraints[:i]); err != nil {
+				return err
+			}
+		default:
+			if err := d.addConstraint(constraint, []string{column.Name}); err != nil {
+				return err
+			}
+		}
+		if nullable && column.NotNull {
+			return conflict("conflicting NULL/NOT NULL declarations")
+		}
+	}
+	d.table.Columns, d.defaults = append(d.table.Columns, column), append(d.defaults, defaultValue)
+	return nil
+}
+
+// checkAttribute checks that NOT DEFERRABLE or INITIALLY IMMEDIATE, which every key is, follows a key.
+func checkAttribute(attribute *pg_query.Constraint, before []*pg_query.Node) error {
+	for _, node := range slices.Backward(before) {
+		kind := node.GetConstraint().Contype
+		if kind == pg_query.ConstrType_CONSTR_PRIMARY || kind == pg_query.ConstrType_CONSTR_UNIQUE {
+			return nil
+		}
+		if kind < pg_query.ConstrType_CONSTR_ATTR_DEFERRABLE {
+			break
+		}
+	}
+	name := "NOT DEFERRABLE"
+	if attribute.Contype == pg_query.ConstrType_CONSTR_ATTR_IMMEDIATE {
+		name = "INITIALLY IMMEDIATE"
+	}
+	return pgerr.New(pgerr.SyntaxError, "misplaced %s clause", name).At(attribute.Location)
+}
+
+// setDefault binds a column's default. A nil node removes it.
+func (c *command) setDefault(column *catalog.Column, node *pg_query.Node) (err error) {
+	if column.Default = ""; node == nil {
+		return nil
+	}
+	if column.Default, err = binder.BindDefault(c.Binder, node, *column); err != nil {
+		return err
+	}
+	column.DefaultOID, err = c.editor.NewOID()
+	return err
+}
+
+func undefinedColumn(table *catalog.Relation, name string) error {
+	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name)
+}

@@ -1,0 +1,171 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
+)
+
+// key is a PRIMARY KEY or UNIQUE constraint as written.
+type key struct {
+	*pg_query.Constraint
+	name    string
+	columns []string
+}
+
+func (k key) primary() bool { return k.Contype == pg_query.ConstrType_CONSTR_PRIMARY }
+
+// addConstraint notes a CHECK, or a key over the named columns, and refuses the other kinds.
+func (d *tableDefinition) addConstraint(constraint *pg_query.Constraint, columns []string) error {
+	kind := constraint.Contype
+	if err := refuse(
+		clause{kind == pg_query.ConstrType_CONSTR_FOREIGN, "FOREIGN KEY"},
+		clause{kind == pg_query.ConstrType_CONSTR_EXCLUSION, "an exclusion constraint"},
+		clause{kind == pg_query.ConstrType_CONSTR_IDENTITY, "an identity column"},
+		clause{kind == pg_query.ConstrType_CONSTR_GENERATED, "a generated column"},
+		clause{kind >= pg_query.ConstrType_CONSTR_ATTR_DEFERRABLE || constraint.Deferrable, "a deferrable constraint"},
+		clause{constraint.SkipValidation, "NOT VALID"},
+		clause{constraint.IsNoInherit, "NO INHERIT"},
+		clause{constraint.NullsNotDistinct, "NULLS NOT DISTINCT"},
+		clause{len(constraint.Including) > 0, "INCLUDE"},
+		clause{constraint.Indexname != "", "a constraint USING INDEX"},
+	); err != nil {
+		return err
+	}
+	if kind == pg_query.ConstrType_CONSTR_CHECK {
+		d.checks = append(d.checks, constraint)
+	} else {
+		d.keys = append(d.keys, key{constraint, constraint.Conname, columns})
+	}
+	return checkTablespace(constraint.Indexspace)
+}
+
+// distinctKeys checks a statement's keys and merges those over the same columns. The primary key comes first.
+func distinctKeys(table *catalog.Relation, keys []key) ([]key, error) {
+	var distinct []key
+	for _, k := range keys {
+		if k.primary() {
+			if len(distinct) > 0 {
+				return nil, multiplePrimaryKeys(table).At(k.Location)
+			}
+			distinct = append(distinct, k)
+		}
+		if err := k.checkColumns(table); err != nil {
+			return nil, err
+		}
+	}
+	for _, k := range keys {
+		if i := slices.IndexFunc(distinct, func(other key) bool { return slices.Equal(k.columns, other.columns) }); i >= 0 {
+			distinct[i].name = cmp.Or(distinct[i].name, k.name)
+		} else {
+			distinct = append(distinct, k)
+		}
+	}
+	return distinct, nil
+}
+
+func multiplePrimaryKeys(table *catalog.Relation) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, table.Name)
+}
+
+func (k key) checkColumns(table *catalog.Relation) error {
+	kind := "unique"
+	if k.primary() {
+		kind = "primary key"
+	}
+	for i, name := range k.columns {
+		if table.FindColumn(name) < 0 {
+			return pgerr.New(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name).At(k.Location)
+		}
+		if slices.Contains(k.columns[:i], name) {
+			return pgerr.New(pgerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, kind).At(k.Location)
+		}
+	}
+	return nil
+}
+
+func constraintNamed(name string) func(catalog.Constraint) bool {
+	return func(c catalog.Constraint) bool { return c.Name == name }
+}
+
+func hasConstraint(table *catalog.Relation, name string) bool {
+	return slices.ContainsFunc(table.Constraints, constraintNamed(name))
+}
+
+// constraintExists reports whether a default name is taken, anywhere in the table's schema.
+func (c *command) constraintExists(table *catalog.Relation, name string) bool {
+	return hasConstraint(table, name) || c.snapshot().HasConstraint(table.Schema, name)
+}
+
+// appendConstraint gives a constraint its OID and adds it to the definition of a table.
+func (c *command) appendConstraint(table *catalog.Relation, constraint catalog.Constraint) (err error) {
+	if hasConstraint(table, constraint.Name) {
+		return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, constraint.Name, table.Name)
+	}
+	constraint.OID, err = c.editor.NewOID()
+	table.Constraints = append(table.Constraints, constraint)
+	return err
+}
+
+func (c *command) addCheck(table *catalog.Relation, written *pg_query.Constraint) (err error) {
+	check := catalog.Constraint{Name: written.Conname, Kind: catalog.Check}
+	if check.Check, check.Columns, err = binder.BindCheck(c.Binder, written.RawExpr, table); err != nil {
+		return err
+	}
+	if check.Name == "" {
+		var only []string
+		if len(check.Columns) == 1 {
+			only = append(only, table.Columns[check.Columns[0]].Name)
+		}
+		for check.Name = range defaultNames(table.Name, only, "check") {
+			if !c.constraintExists(table, check.Name) {
+				break
+			}
+		}
+	}
+	return c.appendConstraint(table, check)
+}
+
+// addKey builds a key's index, and stores the table with its new constraint.
+func (c *command) addKey(table *catalog.Relation, k key) error {
+	constraint := catalog.Constraint{Kind: catalog.Unique}
+	definition := &catalog.Index{Table: table.OID, Unique: true, Primary: k.primary()}
+	for _, name := range k.columns {
+		column := table.FindColumn(name)
+		constraint.Columns = append(constraint.Columns, column)
+		definition.Keys = append(definition.Keys, catalog.IndexKey{Column: column})
+	}
+	if k.primary() {
+		if table.PrimaryKey() != nil {
+			return multiplePrimaryKeys(table)
+		}
+		constraint.Kind = catalog.PrimaryKey
+		for _, column := range constraint.Columns {
+			table.Columns[column].NotNull = true
+		}
+	}
+	index, err := newIndex(table, definition, k.Options)
+	if err != nil {
+		return err
+	}
+	taken, err := c.nameIndex(table, index, k.name, true)
+	if err != nil {
+		return err
+	}
+	if taken {
+		return duplicateRelation(index.Name)
+	}
+	if err := c.buildIndex(table, index); err != nil {
+		return err
+	}
+	constraint.Name, constraint.Index = index.Name, index.OID
+	if err := c.appendConstraint(table, constraint); err != nil {
+		return err
+	}
+	return c.putTable(table)
+}

@@ -1,0 +1,114 @@
+// Package ddl runs the statements that define and maintain objects: CREATE, ALTER, DROP, TRUNCATE,
+// VACUUM and ANALYZE.
+//
+// Invariants:
+//   - Every change goes through the session's transaction, to the catalog and to storage alike, so
+//     rolling back undoes it. After an error the caller must roll back.
+//   - An object is locked before it is read for a change, a table before its indexes.
+//   - A parse tree may belong to a prepared statement, and is never changed.
+//   - A clause that is not built is refused by name.
+//
+// This package is internal to pgcalf; its API may change.
+package ddl
+
+import (
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor/access"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/planner/stats"
+)
+
+// Context is what a statement needs of its session.
+type Context struct {
+	access.Context
+	CatalogTx *catalog.Tx
+	// Binder must resolve names in CatalogTx's newest snapshot.
+	Binder *binder.Context
+	Stats  *stats.Cache
+	// InBlock says that other statements share the transaction.
+	InBlock  bool
+	ReadOnly bool
+	// Notice sends a NOTICE, or a WARNING if the code is of class 01.
+	Notice func(*pgerr.Error)
+	// Run plans and runs a statement in CatalogTx's newest snapshot.
+	Run func(*query.Statement) (rows int64, err error)
+}
+
+// command is one statement being run.
+type command struct {
+	*Context
+	editor catalog.Editor
+}
+
+// Execute runs a statement and returns its command tag. One that it does not know is refused by name.
+func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
+	c := &command{context, context.CatalogTx.Edit(context.Env.Context, context.Tx)}
+	if IsSelectInto(stmt.Node) {
+		return c.createTableAs("SELECT INTO", selectIntoAsCreate(stmt.Node))
+	}
+	switch n := stmt.Node.Node.(type) {
+	case *pg_query.Node_CreateSchemaStmt:
+		return write(c, "CREATE SCHEMA", c.createSchema, n.CreateSchemaStmt)
+	case *pg_query.Node_CreateStmt:
+		return write(c, "CREATE TABLE", c.createTable, n.CreateStmt)
+	case *pg_query.Node_CreateTableAsStmt:
+		return c.createTableAs("CREATE TABLE AS", n.CreateTableAsStmt)
+	case *pg_query.Node_ViewStmt:
+		return write(c, "CREATE VIEW", c.createView, n.ViewStmt)
+	case *pg_query.Node_IndexStmt:
+		return write(c, "CREATE INDEX", c.createIndex, n.IndexStmt)
+	case *pg_query.Node_CreateAmStmt:
+		return write(c, "CREATE ACCESS METHOD", c.createAccessMethod, n.CreateAmStmt)
+	case *pg_query.Node_AlterTableStmt:
+		return write(c, "ALTER TABLE", c.alterTable, n.AlterTableStmt)
+	case *pg_query.Node_DropStmt:
+		return write(c, "DROP "+objectWords(n.DropStmt.RemoveType), c.drop, n.DropStmt)
+	case *pg_query.Node_TruncateStmt:
+		return write(c, "TRUNCATE TABLE", c.truncate, n.TruncateStmt)
+	case *pg_query.Node_VacuumStmt:
+		return c.vacuum(n.VacuumStmt)
+	}
+	return "", pgerr.Unsupported("%s", commandWords(stmt.Node))
+}
+
+// write runs a statement that changes the database and whose tag is its name.
+func write[Stmt any](c *command, tag string, run func(Stmt) error, stmt Stmt) (string, error) {
+	if err := c.checkWritable(tag); err != nil {
+		return "", err
+	}
+	return tag, run(stmt)
+}
+
+func (c *command) checkWritable(name string) error {
+	if c.ReadOnly {
+		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", name)
+	}
+	return nil
+}
+
+func (c *command) snapshot() *catalog.Snapshot { return c.CatalogTx.Snapshot() }
+
+// access returns the context for reading a table's rows, with the statement's changes to the catalog.
+func (c *command) access() *access.Context {
+	current := c.Context.Context
+	current.Catalog = c.snapshot()
+	return &current
+}
+
+// skip turns an error into the notice of IF EXISTS or IF NOT EXISTS, when that was given.
+func (c *command) skip(given bool, err *pgerr.Error) error {
+	if !given {
+		return err
+	}
+	code := pgerr.SuccessfulCompletion
+	if err.Code == pgerr.DuplicateTable || err.Code == pgerr.DuplicateSchema {
+		code = err.Code
+	}
+	c.Notice(pgerr.New(code, "%s, skipping", err.Message))
+	return nil
+}

@@ -1,0 +1,118 @@
+package ddl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// maxReported is the most dependents that a message lists.
+const maxReported = 100
+
+// deletion is all that goes when some objects are dropped.
+type deletion struct {
+	*command
+	targets, seen map[types.OID]bool
+	steps         []func() error // dependents first
+	cascades      []cascade      // in the same order
+}
+
+// cascade describes an object that goes only with CASCADE, and the one that it depends on.
+type cascade struct{ object, cause string }
+
+func (c *command) newDeletion() *deletion {
+	return &deletion{command: c, targets: map[types.OID]bool{}, seen: map[types.OID]bool{}}
+}
+
+// add takes in a locked object, after its dependents. Those come newest first, so that the report,
+// which reads backward, has PostgreSQL's order.
+func (d *deletion) add(object catalog.Object, cause string) error {
+	if d.seen[object.ID()] {
+		return nil
+	}
+	d.seen[object.ID()] = true
+	description := d.describe(object)
+	for _, dependent := range slices.Backward(slices.Collect(d.snapshot().Dependents(object.ID()))) {
+		if dependent.Index != nil && dependent.Index.Table != object.ID() {
+			continue // it goes with its table
+		}
+		if err := d.addDependent(dependent.OID, object, description); err != nil {
+			return err
+		}
+	}
+	d.steps = append(d.steps, func() error { return d.remove(object) })
+	if relation, ok := object.(*catalog.Relation); ok && relation.Index == nil && !d.targets[object.ID()] {
+		d.cascades = append(d.cascades, cascade{description, cause})
+	}
+	return nil
+}
+
+// addDependent locks and takes in a relation, unless it has ceased to depend on object meanwhile.
+func (d *deletion) addDependent(oid types.OID, object catalog.Object, cause string) error {
+	if err := d.Env.Interrupted(); err != nil {
+		return err
+	}
+	dependent, err := catalog.LockFound(d.editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Relation { return s.Relation(oid) })
+	if err != nil || dependent == nil || !d.snapshot().DependsOn(oid, object.ID()) {
+		return err
+	}
+	method, ok := object.(*catalog.AccessMethod)
+	if !ok {
+		return d.add(dependent, cause)
+	}
+	d.steps = append(d.steps, func() error { return d.forgetMethod(d.snapshot().Relation(oid), method) })
+	for _, column := range slices.Backward(dependent.Columns) {
+		if column.Compression == method.Name {
+			d.cascades = append(d.cascades, cascade{"compression of column " + column.Name + " of " + d.describe(dependent), cause})
+		}
+	}
+	return nil
+}
+
+// run drops it all, or refuses to without CASCADE. only describes the target, if there is just one.
+func (d *deletion) run(only string, behavior pg_query.DropBehavior) error {
+	switch n := len(d.cascades); {
+	case n > 0 && behavior != pg_query.DropBehavior_DROP_CASCADE:
+		message := "cannot drop desired object(s) because other objects depend on them"
+		if only != "" {
+			message = "cannot drop " + only + " because other objects depend on it"
+		}
+		return pgerr.New(pgerr.DependentObjectsStillExist, "%s", message).
+			WithDetail("%s", d.report(func(c cascade) string { return c.object + " depends on " + c.cause })).
+			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+	case n == 1:
+		d.Notice(pgerr.New(pgerr.SuccessfulCompletion, "drop cascades to %s", d.cascades[0].object))
+	case n > 1:
+		d.Notice(pgerr.New(pgerr.SuccessfulCompletion, "drop cascades to %d other objects", n).
+			WithDetail("%s", d.report(func(c cascade) string { return "drop cascades to " + c.object })))
+	}
+	for _, step := range d.steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *deletion) report(line func(cascade) string) string {
+	var lines []string
+	for i, c := range slices.Backward(d.cascades) {
+		if len(lines) == maxReported {
+			rest := fmt.Sprintf("and %d other objects", i+1)
+			if i == 0 {
+				rest = "and 1 other object"
+			}
+			lines = append(lines, rest)
+			break
+		}
+		lines = append(lines, line(c))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,123 @@
+package ddl
+
+import (
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage"
+)
+
+var droppedKinds = map[pg_query.ObjectType]catalog.RelationKind{
+	pg_query.ObjectType_OBJECT_TABLE: catalog.KindTable,
+	pg_query.ObjectType_OBJECT_VIEW:  catalog.KindView,
+	pg_query.ObjectType_OBJECT_INDEX: catalog.KindIndex,
+}
+
+func (c *command) drop(stmt *pg_query.DropStmt) error {
+	if err := refuse(clause{stmt.Concurrent, "DROP INDEX CONCURRENTLY"}); err != nil {
+		return err
+	}
+	var targets []catalog.Object
+	for _, node := range stmt.Objects {
+		target, err := c.lockTarget(stmt, node)
+		switch {
+		case err != nil:
+			return err
+		case target == nil:
+			continue
+		case catalog.Pinned(target.ID()):
+			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because it is required by the database system", c.describe(target))
+		}
+		targets = append(targets, target)
+	}
+	d := c.newDeletion()
+	for _, target := range targets {
+		d.targets[target.ID()] = true
+	}
+	for _, target := range targets {
+		if err := d.add(target, ""); err != nil {
+			return err
+		}
+	}
+	var only string
+	if len(targets) == 1 {
+		only = c.describe(targets[0])
+	}
+	return d.run(only, stmt.Behavior)
+}
+
+// lockTarget finds and locks an object that DROP names. It returns nil if IF EXISTS finds none.
+func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (catalog.Object, error) {
+	name := node.GetString_().GetSval()
+	switch stmt.RemoveType {
+	case pg_query.ObjectType_OBJECT_SCHEMA:
+		schema, err := catalog.LockFound(c.editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Schema { return s.SchemaByName(name) })
+		if schema == nil && err == nil {
+			return nil, c.skip(stmt.MissingOk, undefinedSchema(name))
+		}
+		return schema, err
+	case pg_query.ObjectType_OBJECT_ACCESS_METHOD:
+		method, err := c.lockMethod(name, storage.AccessExclusive)
+		if method == nil && err == nil {
+			return nil, c.skip(stmt.MissingOk, undefinedMethod(name))
+		}
+		return method, err
+	}
+	kind, built := droppedKinds[stmt.RemoveType]
+	if !built {
+		return nil, pgerr.Unsupported("DROP %s", objectWords(stmt.RemoveType))
+	}
+	parts := words(node.GetList().Items)
+	if len(parts) > 3 {
+		return nil, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+	}
+	parts = append(make([]string, 3-len(parts)), parts...)
+	return c.lockDroppedRelation(&pg_query.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2]}, kind, stmt.MissingOk)
+}
+
+func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.RelationKind, ifExists bool) (catalog.Object, error) {
+	// Queries lock only the table of an index.
+	if _, err := catalog.LockFound(c.editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Relation {
+		if index := c.finder(name)(s); index != nil && index.Index != nil {
+			return s.Relation(index.Index.Table)
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	relation, err := c.lockRelation(name, storage.AccessExclusive)
+	switch {
+	case err != nil:
+		return nil, err
+	case relation == nil:
+		return nil, c.skip(ifExists, c.undefinedRelation(name, nouns[kind].one, name.Relname))
+	case relation.Kind != kind:
+		actual := nouns[relation.Kind]
+		return nil, notA(kind, relation).WithHint("Use DROP %s to remove %s.", strings.ToUpper(actual.one), actual.withArticle)
+	case kind == catalog.KindIndex:
+		table := c.snapshot().Relation(relation.Index.Table)
+		if key := table.FindConstraint(func(k catalog.Constraint) bool { return k.Index == relation.OID }); key != nil {
+			owner := c.describeConstraint(table, key)
+			return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", c.describe(relation), owner).
+				WithHint("You can drop %s instead.", owner)
+		}
+	}
+	return relation, checkNotSystem(relation)
+}
+
+func (c *command) describeConstraint(table *catalog.Relation, constraint *catalog.Constraint) string {
+	return "constraint " + constraint.Name + " on " + c.describe(table)
+}
+
+// remove drops a locked object that has no dependents left.
+func (c *command) remove(object catalog.Object) error {
+	if relation, ok := object.(*catalog.Relation); ok {
+		if err := c.dropStorage(relation); err != nil {
+			return err
+		}
+	}
+	return c.editor.Remove(object)
+}

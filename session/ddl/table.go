@@ -1,0 +1,189 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/toast"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// maxColumns is the most columns that a table or view may have.
+const maxColumns = 1600
+
+// systemColumns are the names that PostgreSQL keeps for itself in every table.
+var systemColumns = []string{"tableoid", "cmax", "xmax", "cmin", "xmin", "ctid"}
+
+// tableDefinition is a CREATE TABLE's columns, with what can be bound only once they all exist.
+type tableDefinition struct {
+	table    *catalog.Relation
+	defaults []*pg_query.Node // by column
+	checks   []*pg_query.Constraint
+	keys     []key
+}
+
+func (c *command) createTable(stmt *pg_query.CreateStmt) error {
+	if err := refuse(
+		clause{stmt.Partbound != nil, "PARTITION OF"},
+		clause{stmt.Partspec != nil, "PARTITION BY"},
+		clause{len(stmt.InhRelations) > 0, "INHERITS"},
+		clause{stmt.OfTypename != nil, "a typed table"},
+	); err != nil {
+		return err
+	}
+	table, err := c.newTable(&pg_query.IntoClause{
+		Rel: stmt.Relation, AccessMethod: stmt.AccessMethod, Options: stmt.Options, OnCommit: stmt.Oncommit, TableSpaceName: stmt.Tablespacename,
+	}, stmt.IfNotExists)
+	if table == nil {
+		return err
+	}
+	definition := &tableDefinition{table: table}
+	for _, element := range stmt.TableElts {
+		switch element := element.Node.(type) {
+		case *pg_query.Node_ColumnDef:
+			err = c.defineColumn(definition, element.ColumnDef)
+		case *pg_query.Node_Constraint:
+			err = definition.addConstraint(element.Constraint, words(element.Constraint.Keys))
+		default:
+			err = pgerr.Unsupported("CREATE TABLE with LIKE")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return c.defineTable(definition)
+}
+
+// newTable begins a table with no columns. It returns nil if IF NOT EXISTS finds one.
+func (c *command) newTable(into *pg_query.IntoClause, ifNotExists bool) (*catalog.Relation, error) {
+	table, existing, err := c.newRelation(into.Rel, catalog.KindTable)
+	switch {
+	case err != nil:
+		return nil, err
+	case existing != nil:
+		return nil, c.skip(ifNotExists, duplicateRelation(table.Name))
+	case into.OnCommit > pg_query.OnCommitAction_ONCOMMIT_NOOP:
+		return nil, pgerr.New(pgerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
+	}
+	if err := cmp.Or(checkTablespace(into.TableSpaceName), c.checkMethod(into.AccessMethod, catalog.TableMethod)); err != nil {
+		return nil, err
+	}
+	if table.Options, err = setParameters(nil, into.Options, tableParameters); err != nil {
+		return nil, err
+	}
+	return table, nil
+}
+
+func checkTablespace(name string) error {
+	if name != "" && name != "pg_default" {
+		return pgerr.New(pgerr.UndefinedObject, `tablespace "%s" does not exist`, name)
+	}
+	return nil
+}
+
+func (c *command) defineTable(d *tableDefinition) error {
+	table := d.table
+	keys, err := distinctKeys(table, d.keys)
+	if err != nil {
+		return err
+	}
+	if err := checkColumns(table); err != nil {
+		return err
+	}
+	if table.OID, err = c.editor.NewOID(); err != nil {
+		return err
+	}
+	for i, node := range d.defaults {
+		if err := c.setDefault(&table.Columns[i], node); err != nil {
+			return err
+		}
+	}
+	for _, check := range d.checks {
+		if check.Conname != "" && hasConstraint(table, check.Conname) {
+			return pgerr.New(pgerr.DuplicateObject, `check constraint "%s" already exists`, check.Conname)
+		}
+		if err := c.addCheck(table, check); err != nil {
+			return err
+		}
+	}
+	if err := c.createStorage(table); err != nil {
+		return err
+	}
+	if err := c.putTable(table); err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if err := c.addKey(table, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkColumns checks the columns of a new table or view.
+func checkColumns(relation *catalog.Relation) error {
+	if len(relation.Columns) > maxColumns {
+		return pgerr.New(pgerr.TooManyColumns, "tables can have at most %d columns", maxColumns)
+	}
+	for i, column := range relation.Columns {
+		switch {
+		case relation.FindColumn(column.Name) != i:
+			return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
+		case relation.Kind == catalog.KindTable && slices.Contains(systemColumns, column.Name):
+			return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name)
+		case column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown:
+			return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
+		}
+	}
+	return nil
+}
+
+// putTable stores a copy of a table's definition, so that the caller may go on changing it.
+func (c *command) putTable(table *catalog.Relation) error {
+	stored := table.Clone()
+	stored.Uses = nil
+	for _, column := range stored.Columns {
+		if method := c.snapshot().AccessMethodByName(column.Compression); method != nil && !slices.Contains(stored.Uses, method.OID) {
+			stored.Uses = append(stored.Uses, method.OID)
+		}
+	}
+	return c.editor.Put(stored)
+}
+
+// createStorage gives a table or an index new, empty storage.
+func (c *command) createStorage(relation *catalog.Relation) (err error) {
+	if relation.Kind == catalog.KindIndex {
+		relation.Storage, err = c.Tx.CreateIndex()
+		return err
+	}
+	layout := make([]storage.Column, len(relation.Columns))
+	for i, column := range relation.Columns {
+		layout[i] = column.Layout()
+	}
+	if relation.Storage, err = c.Tx.CreateTable(layout); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(relation.Columns, toastable) {
+		relation.Toast, err = toast.CreateTable(c.Tx)
+	}
+	return err
+}
+
+// dropStorage frees a relation's storage when the transaction commits.
+func (c *command) dropStorage(relation *catalog.Relation) error {
+	for _, id := range []storage.RelID{relation.Storage, relation.Toast} {
+		if id == 0 {
+			continue
+		}
+		if err := c.Tx.Drop(id); err != nil {
+			return err
+		}
+		c.Stats.Forget(id)
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package ddl
+
+import (
+	"cmp"
+	"strconv"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+// IsSelectInto reports whether a statement is SELECT INTO, which Execute runs.
+func IsSelectInto(node *pg_query.Node) bool { return firstSelect(node).GetIntoClause() != nil }
+
+// firstSelect returns the leftmost operand of a query's set operations, which is where INTO goes.
+func firstSelect(node *pg_query.Node) *pg_query.SelectStmt {
+	first := node.GetSelectStmt()
+	for first.GetLarg() != nil {
+		first = first.Larg
+	}
+	return first
+}
+
+func selectIntoAsCreate(node *pg_query.Node) *pg_query.CreateTableAsStmt {
+	stmt := &pg_query.CreateTableAsStmt{Query: proto.Clone(node).(*pg_query.Node), Objtype: pg_query.ObjectType_OBJECT_TABLE}
+	first := firstSelect(stmt.Query)
+	stmt.Into, first.IntoClause = first.IntoClause, nil
+	return stmt
+}
+
+func (c *command) createTableAs(name string, stmt *pg_query.CreateTableAsStmt) (tag string, err error) {
+	const tagWithoutRows = "CREATE TABLE AS"
+	if err := cmp.Or(c.checkWritable(name), refuse(
+		clause{stmt.Objtype != pg_query.ObjectType_OBJECT_TABLE, "CREATE " + objectWords(stmt.Objtype)},
+		clause{stmt.Query.GetExecuteStmt() != nil, "CREATE TABLE AS EXECUTE"},
+	)); err != nil {
+		return "", err
+	}
+	source, err := binder.Bind(c.Binder, stmt.Query)
+	if err != nil {
+		return "", err
+	}
+	table, err := c.newTable(stmt.Into, stmt.IfNotExists)
+	if table == nil {
+		return tagWithoutRows, err
+	}
+	if len(stmt.Into.ColNames) > len(source.Result) {
+		return "", pgerr.New(pgerr.SyntaxError, "too many column names were specified")
+	}
+	table.Columns = resultColumns(source, words(stmt.Into.ColNames))
+	if err := c.defineTable(&tableDefinition{table: table}); err != nil || stmt.Into.SkipData {
+		return tagWithoutRows, err
+	}
+	insert, err := binder.InsertFrom(c.Binder, c.snapshot().Relation(table.OID), source)
+	if err != nil {
+		return "", err
+	}
+	rows, err := c.Run(insert)
+	return "SELECT " + strconv.FormatInt(rows, 10), err
+}
+
+// resultColumns makes columns of a query's result, the first ones under other names.
+func resultColumns(source *query.Statement, names []string) []catalog.Column {
+	columns := make([]catalog.Column, len(source.Result))
+	for i, result := range source.Result {
+		if i < len(names) {
+			result.Name = names[i]
+		}
+		columns[i] = newColumn(result.Name, result.Typed)
+	}
+	return columns
+}

@@ -1,0 +1,42 @@
+package ddl
+
+import (
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// truncate swaps in empty storage. RESTART IDENTITY and CASCADE find nothing to do, since no table
+// has a sequence or a foreign key.
+func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
+	for _, node := range stmt.Relations {
+		table, err := c.openRelation(node.GetRangeVar(), storage.AccessExclusive)
+		if err != nil {
+			return err
+		}
+		if table.Kind != catalog.KindTable {
+			return notA(catalog.KindTable, table)
+		}
+		if err := checkNotSystem(table); err != nil {
+			return err
+		}
+		for _, oid := range append([]types.OID{table.OID}, table.Indexes...) {
+			if err := c.empty(c.snapshot().Relation(oid).Clone()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *command) empty(relation *catalog.Relation) error {
+	if err := c.dropStorage(relation); err != nil {
+		return err
+	}
+	if err := c.createStorage(relation); err != nil {
+		return err
+	}
+	return c.editor.Put(relation)
+}

@@ -1,0 +1,105 @@
+package ddl
+
+import (
+	"cmp"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+func (c *command) createView(stmt *pg_query.ViewStmt) error {
+	if err := refuse(
+		clause{stmt.WithCheckOption > pg_query.ViewCheckOption_NO_CHECK_OPTION, "WITH CHECK OPTION"},
+		clause{len(stmt.Options) > 0, "a view with options"},
+	); err != nil {
+		return err
+	}
+	if IsSelectInto(stmt.Query) {
+		return pgerr.New(pgerr.FeatureNotSupported, "views must not contain SELECT INTO")
+	}
+	source, err := c.bindView(stmt.Query)
+	if err != nil {
+		return err
+	}
+	if len(stmt.Aliases) > len(source.Result) {
+		return pgerr.New(pgerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
+	}
+	view, existing, err := c.newRelation(stmt.View, catalog.KindView)
+	if err != nil {
+		return err
+	}
+	view.Columns = resultColumns(source, words(stmt.Aliases))
+	if err := checkColumns(view); err != nil {
+		return err
+	}
+	switch {
+	case existing == nil:
+		view.OID, err = c.editor.NewOID()
+	case stmt.Replace:
+		view.OID, err = existing.OID, cmp.Or(checkReplacement(existing, view), c.editor.Lock(existing, storage.AccessExclusive))
+	default:
+		err = duplicateRelation(view.Name)
+	}
+	if err != nil {
+		return err
+	}
+	view.Query = query.Print(source)
+	for _, relation := range query.Relations(source) {
+		view.Uses = append(view.Uses, relation.OID)
+	}
+	return c.editor.Put(view)
+}
+
+// bindView binds a view's query, in which the statement's parameters mean nothing.
+func (c *command) bindView(node *pg_query.Node) (*query.Statement, error) {
+	context := *c.Binder
+	context.Params, context.InferParams = nil, false
+	return binder.Bind(&context, node)
+}
+
+// checkReplacement lets a view gain columns at its end, and nothing else: other views may read the rest.
+func checkReplacement(old, view *catalog.Relation) error {
+	if old.Kind != catalog.KindView {
+		return notA(catalog.KindView, old)
+	}
+	if len(view.Columns) < len(old.Columns) {
+		return pgerr.New(pgerr.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range old.Columns {
+		switch now := view.Columns[i]; {
+		case now.Name != was.Name:
+			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, now.Name).
+				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
+		case now.Type != was.Type || now.Typmod != was.Typmod:
+			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`,
+				was.Name, types.FormatType(was.Type, was.Typmod), types.FormatType(now.Type, now.Typmod))
+		}
+	}
+	return nil
+}
+
+// viewsNeedingKey returns the views over a table whose GROUP BY relied on the primary key that it has just lost.
+func (c *command) viewsNeedingKey(table *catalog.Relation) (views []*catalog.Relation, err error) {
+	for view := range c.snapshot().Dependents(table.OID) {
+		if view.Kind != catalog.KindView {
+			continue
+		}
+		parsed, err := parser.Parse(view.Query)
+		if err == nil {
+			_, err = c.bindView(parsed[0].Node)
+		}
+		if pgerr.Is(err, pgerr.GroupingError) {
+			views = append(views, view)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return views, nil
+}
