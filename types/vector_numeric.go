@@ -33,3 +33,21 @@ func (v *Vector) MakeScaled(scale int16) {
 }
 
 func (a *Arena) encode(n numeric.Number) string { return a.Keep(n.Append(a.Buffer(n.Size()))) }
+
+// SetNumbers computes the selected rows of a numeric vector, in order, and makes the others
+// arbitrary. The vector is left scaled if the results allow it.
+func (v *Vector) SetNumbers(sel Selection, compute func(row int32) (numeric.Number, error)) error {
+	for i, row := range sel {
+		n, err := compute(row)
+		if err != nil {
+			return err
+		}
+		if i == 0 {
+			if _, fits := n.Scaled(); fits {
+				v.MakeScaled(int16(n.Scale()))
+			}
+		}
+		v.SetNumber(row, n)
+	}
+	return nil
+}

@@ -1,0 +1,20 @@
+// Package builtin gathers the built-in functions, operators and casts, which its sub-packages
+// declare by family, and adds the comparisons of every ordered type.
+//
+// Invariant: a built-in has the OID, name and signature that it has in PostgreSQL.
+//
+// This package is internal to pgcalf; its API may change.
+package builtin
+
+import (
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/builtin/number"
+)
+
+// Families returns every family of built-ins.
+func Families() []expr.Family {
+	return []expr.Family{
+		comparisons(),
+		number.Family(),
+	}
+}
