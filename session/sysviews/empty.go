@@ -1,0 +1,135 @@
+package sysviews
+
+// emptyCatalogs are those that clients read to learn that there is no such object.
+func emptyCatalogs() []definition {
+	return []definition{
+		empty[pgInherits](2611, "pg_inherits"),
+		empty[pgPartitionedTable](3350, "pg_partitioned_table"),
+		empty[pgPolicy](3256, "pg_policy"),
+		empty[pgStatisticExt](3381, "pg_statistic_ext"),
+		empty[pgPublication](6104, "pg_publication"),
+		empty[pgPublicationRel](6106, "pg_publication_rel"),
+		empty[pgPublicationNamespace](6237, "pg_publication_namespace"),
+		empty[pgRewrite](2618, "pg_rewrite"),
+		empty[pgTrigger](2620, "pg_trigger"),
+		empty[pgSequence](2224, "pg_sequence"),
+		empty[pgEnum](3501, "pg_enum"),
+		empty[pgRange](3541, "pg_range"),
+		empty[pgExtension](3079, "pg_extension"),
+		empty[pgAuthMembers](1261, "pg_auth_members"),
+	}
+}
+
+type pgInherits struct {
+	InhRelID, InhParent oid
+	InhSeqNo            int32
+	InhDetachPending    bool
+}
+
+type pgPartitionedTable struct {
+	PartRelID                oid
+	PartStrat                char
+	PartNAtts                int16
+	PartDefID                oid
+	PartAttrs                int2vector
+	PartClass, PartCollation oidvector
+	PartExprs                *nodeTree
+}
+
+type pgPolicy struct {
+	OID                   oid
+	PolName               name
+	PolRelID              oid
+	PolCmd                char
+	PolPermissive         bool
+	PolRoles              []oid
+	PolQual, PolWithCheck *nodeTree
+}
+
+type pgStatisticExt struct {
+	OID, StxRelID          oid
+	StxName                name
+	StxNamespace, StxOwner oid
+	StxStatTarget          int32
+	StxKeys                int2vector
+	StxKind                []char
+	StxExprs               *nodeTree
+}
+
+type pgPublication struct {
+	OID                                                                    oid
+	PubName                                                                name
+	PubOwner                                                               oid
+	PubAllTables, PubInsert, PubUpdate, PubDelete, PubTruncate, PubViaRoot bool
+}
+
+type pgPublicationRel struct {
+	OID, PrPubID, PrRelID oid
+	PrQual                *nodeTree
+	PrAttrs               *int2vector
+}
+
+type pgPublicationNamespace struct {
+	OID, PnPubID, PnNspID oid
+}
+
+type pgRewrite struct {
+	OID       oid
+	RuleName  name
+	EvClass   oid      `sql:"ev_class"`
+	EvType    char     `sql:"ev_type"`
+	EvEnabled char     `sql:"ev_enabled"`
+	IsInstead bool     `sql:"is_instead"`
+	EvQual    nodeTree `sql:"ev_qual"`
+	EvAction  nodeTree `sql:"ev_action"`
+}
+
+type pgTrigger struct {
+	OID, TgRelID, TgParentID                   oid
+	TgName                                     name
+	TgFOID                                     oid
+	TgType                                     int16
+	TgEnabled                                  char
+	TgIsInternal                               bool
+	TgConstrRelID, TgConstrIndID, TgConstraint oid
+	TgDeferrable, TgInitDeferred               bool
+	TgNArgs                                    int16
+	TgAttr                                     int2vector
+	TgArgs                                     bytea
+	TgQual                                     *nodeTree
+	TgOldTable, TgNewTable                     *name
+}
+
+type pgSequence struct {
+	SeqRelID, SeqTypID                               oid
+	SeqStart, SeqIncrement, SeqMax, SeqMin, SeqCache int64
+	SeqCycle                                         bool
+}
+
+type pgEnum struct {
+	OID, EnumTypID oid
+	EnumSortOrder  float32
+	EnumLabel      name
+}
+
+type pgRange struct {
+	RngTypID, RngSubtype, RngMultiTypID, RngCollation, RngSubOpc oid
+	RngCanonical, RngSubDiff                                     regproc
+}
+
+type pgExtension struct {
+	OID                    oid
+	ExtName                name
+	ExtOwner, ExtNamespace oid
+	ExtRelocatable         bool
+	ExtVersion             string
+	ExtConfig              []oid
+	ExtCondition           []string
+}
+
+type pgAuthMembers struct {
+	OID, RoleID, Member, Grantor oid
+	AdminOption                  bool `sql:"admin_option"`
+	InheritOption                bool `sql:"inherit_option"`
+	SetOption                    bool `sql:"set_option"`
+}

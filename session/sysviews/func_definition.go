@@ -1,0 +1,189 @@
+package sysviews
+
+import (
+	"fmt"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// definitionFuncs write objects back as SQL.
+func definitionFuncs() expr.Family {
+	of := func(id oid, proname string, f body, args ...*types.Type) *expr.Func {
+		return stable(id, proname, f, types.Text, args...)
+	}
+	// No OID is that of a rule, a trigger, a statistics object or a partitioned table.
+	noSuchObject := func(*source, []types.Value) (types.Value, error) { return null() }
+	return expr.Family{Funcs: []*expr.Func{
+		of(1716, "pg_get_expr", getExpr, types.NodeTree, types.Oid),
+		of(2509, "pg_get_expr", getExpr, types.NodeTree, types.Oid, types.Bool),
+		of(1643, "pg_get_indexdef", ofRelation(getIndexDef), types.Oid),
+		of(2507, "pg_get_indexdef", ofRelation(getIndexDef), types.Oid, types.Int4, types.Bool),
+		of(1387, "pg_get_constraintdef", getConstraintDef, types.Oid),
+		of(2508, "pg_get_constraintdef", getConstraintDef, types.Oid, types.Bool),
+		of(1641, "pg_get_viewdef", ofRelation(getViewDef), types.Oid),
+		of(2506, "pg_get_viewdef", ofRelation(getViewDef), types.Oid, types.Bool),
+		of(1640, "pg_get_viewdef", getViewDefByName, types.Text),
+		of(2505, "pg_get_viewdef", getViewDefByName, types.Text, types.Bool),
+		of(1573, "pg_get_ruledef", noSuchObject, types.Oid),
+		of(2504, "pg_get_ruledef", noSuchObject, types.Oid, types.Bool),
+		of(1662, "pg_get_triggerdef", noSuchObject, types.Oid),
+		of(2730, "pg_get_triggerdef", noSuchObject, types.Oid, types.Bool),
+		of(3415, "pg_get_statisticsobjdef", noSuchObject, types.Oid),
+		of(6174, "pg_get_statisticsobjdef_columns", noSuchObject, types.Oid),
+		of(3352, "pg_get_partkeydef", noSuchObject, types.Oid),
+	}}
+}
+
+// resolver finds the qualified names of stored SQL in one snapshot. It takes no lock, since the
+// result is only printed.
+type resolver struct{ snapshot *catalog.Snapshot }
+
+func (r resolver) Snapshot() *catalog.Snapshot { return r.snapshot }
+
+func (r resolver) Relation(written *pg_query.RangeVar, _ storage.LockMode) (*catalog.Relation, error) {
+	return r.snapshot.FindRelation(nil, written.Schemaname, written.Relname), nil
+}
+
+func binderContext(snapshot *catalog.Snapshot, style *types.Style) *binder.Context {
+	return &binder.Context{Catalog: resolver{snapshot}, Registry: Registry(), Style: style, Database: settings.Database}
+}
+
+func (s *source) bind(sql string) (*query.Statement, error) {
+	parsed, err := parser.Parse(sql)
+	if err != nil {
+		return nil, withoutPosition(err)
+	}
+	stmt, err := binder.Bind(binderContext(s.Snapshot, s.env.Style), parsed[0].Node)
+	if err != nil {
+		return nil, withoutPosition(err)
+	}
+	return stmt, nil
+}
+
+// expression prints a stored expression over a table, which may be nil, in the session's style.
+func (s *source) expression(stored string, table *catalog.Relation, pretty bool) (string, error) {
+	sql := "SELECT " + stored
+	if table != nil {
+		sql += " FROM " + relationName(s.Snapshot, table, true)
+	}
+	stmt, err := s.bind(sql)
+	if err != nil {
+		return "", err
+	}
+	printer := expr.Printer{Style: s.env.Style, Pretty: pretty, Column: func(id expr.ColumnID) string {
+		return expr.QuoteIdentifier(stmt.Columns[id].Name)
+	}}
+	return printer.Print(stmt.Command.(*query.Select).Targets[0].Expr), nil
+}
+
+func getExpr(s *source, args []types.Value) (types.Value, error) {
+	table := s.Relation(oidOf(args[1]))
+	if table == nil && args[1].Int != 0 {
+		return null()
+	}
+	sql, err := s.expression(args[0].Str, table, flag(args, 2))
+	return types.StringValue(sql), err
+}
+
+func getIndexDef(s *source, index *catalog.Relation, args []types.Value) (types.Value, error) {
+	switch {
+	case index.Index == nil:
+		return null()
+	case len(args) == 1 || args[1].Int == 0:
+		return text(s.indexDefinition(index, flag(args, 2)))
+	case args[1].Int < 0 || int(args[1].Int) > len(index.Index.Keys):
+		return text("")
+	}
+	return text(columnName(s.Relation(index.Index.Table), index.Index.Keys[args[1].Int-1].Column))
+}
+
+func columnName(table *catalog.Relation, column int) string {
+	return expr.QuoteIdentifier(table.Columns[column].Name)
+}
+
+// orderClauses spells each order but the default.
+var orderClauses = map[types.Order]string{
+	{NullsFirst: true}:                   " NULLS FIRST",
+	{Descending: true}:                   " DESC NULLS LAST",
+	{Descending: true, NullsFirst: true}: " DESC",
+}
+
+func (s *source) keyList(index *catalog.Index) string {
+	keys := make([]string, len(index.Keys))
+	for i, key := range index.Keys {
+		keys[i] = columnName(s.Relation(index.Table), key.Column) + orderClauses[key.Order]
+	}
+	return "(" + strings.Join(keys, ", ") + ")"
+}
+
+func (s *source) indexDefinition(index *catalog.Relation, pretty bool) string {
+	table, kind := s.Relation(index.Index.Table), "INDEX"
+	if index.Index.Unique {
+		kind = "UNIQUE INDEX"
+	}
+	sql := fmt.Sprintf("CREATE %s %s ON %s USING btree %s", kind, expr.QuoteIdentifier(index.Name),
+		relationName(s.Snapshot, table, !pretty || !s.Visible(s.searchPath(), table)), s.keyList(index.Index))
+	var options []string
+	for _, option := range index.Options {
+		if expr.QuoteIdentifier(option.Value) != option.Value {
+			option.Value = expr.QuoteLiteral(option.Value)
+		}
+		options = append(options, option.Name+"="+option.Value)
+	}
+	if len(options) > 0 {
+		sql += " WITH (" + strings.Join(options, ", ") + ")"
+	}
+	return sql
+}
+
+func getConstraintDef(s *source, args []types.Value) (types.Value, error) {
+	switch table, constraint := s.Constraint(oidOf(args[0])); {
+	case constraint == nil:
+		return null()
+	case constraint.Kind == catalog.PrimaryKey:
+		return text("PRIMARY KEY " + s.keyList(s.Relation(constraint.Index).Index))
+	case constraint.Kind == catalog.Unique:
+		return text("UNIQUE " + s.keyList(s.Relation(constraint.Index).Index))
+	default:
+		condition, err := s.expression(constraint.Check, table, flag(args, 1))
+		return types.StringValue("CHECK (" + condition + ")"), err
+	}
+}
+
+func getViewDef(s *source, view *catalog.Relation, args []types.Value) (types.Value, error) {
+	return s.viewDefinition(view, flag(args, 1))
+}
+
+func getViewDefByName(s *source, args []types.Value) (types.Value, error) {
+	id, err := s.names().ObjectOID(types.Regclass, args[0].Str)
+	if err != nil {
+		return types.Value{}, err
+	}
+	return ofRelation(getViewDef)(s, append([]types.Value{oidValue(id)}, args[1:]...))
+}
+
+// viewDefinition is NULL for a relation that no query defines.
+func (s *source) viewDefinition(view *catalog.Relation, pretty bool) (types.Value, error) {
+	if view.Query == "" {
+		return null()
+	}
+	stmt, err := s.bind(view.Query)
+	if err != nil {
+		return types.Value{}, err
+	}
+	for i, column := range view.Columns {
+		stmt.Command.(*query.Select).Targets[i].Name = column.Name
+	}
+	visible := func(r *catalog.Relation) bool { return s.Visible(s.searchPath(), r) }
+	return text(query.Printer{Style: s.env.Style, Pretty: pretty, Visible: visible}.Print(stmt) + ";")
+}

@@ -1,0 +1,123 @@
+package sysviews
+
+import (
+	"fmt"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// objectFuncs tell about objects, given their OIDs.
+func objectFuncs() expr.Family {
+	typeOf := &expr.Func{OID: 1619, Name: "pg_typeof", Args: []*types.Type{types.Any}, Result: types.Regtype, Volatility: expr.Stable}
+	typeOf.NewKernel = func(site *expr.Call) expr.Kernel {
+		return expr.LiftValues(func(*expr.Env, []types.Value) (types.Value, error) { return oidValue(site.Args[0].Type().OID), nil })
+	}
+	ancestors := expr.Strict(3425, "pg_partition_ancestors", nil, types.Regclass, types.Regclass).With(expr.Volatile)
+	ancestors.NewRows = func(*expr.Call) expr.RowSource { return noPartitions{} }
+	userByID := func(_ *source, args []types.Value) (types.Value, error) { return text(roleName(oidOf(args[0]))) }
+	return expr.Family{Funcs: []*expr.Func{
+		typeOf, ancestors,
+		lenient(stable(1081, "format_type", formatType, types.Text, types.Oid, types.Int4)),
+		stable(1642, "pg_get_userbyid", userByID, types.Name, types.Oid),
+		stable(2079, "pg_table_is_visible", ofRelation(isVisible), types.Bool, types.Oid),
+		stable(2080, "pg_type_is_visible", builtinIsVisible(types.ByOID), types.Bool, types.Oid),
+		stable(2081, "pg_function_is_visible", builtinIsVisible(funcByOID), types.Bool, types.Oid),
+		stable(6121, "pg_relation_is_publishable", ofRelation(isPublishable), types.Bool, types.Regclass),
+		stable(1215, "obj_description", objectDescription, types.Text, types.Oid, types.Name),
+		stable(1348, "obj_description", objectDescription, types.Text, types.Oid),
+		stable(1216, "col_description", columnDescription, types.Text, types.Oid, types.Int4),
+		stable(1993, "shobj_description", sharedDescription, types.Text, types.Oid, types.Name),
+	}}
+}
+
+// ofRelation makes a function of the relation that its first argument names. It is NULL if there is none.
+func ofRelation(f func(s *source, r *catalog.Relation, args []types.Value) (types.Value, error)) body {
+	return func(s *source, args []types.Value) (types.Value, error) {
+		if r := s.Relation(oidOf(args[0])); r != nil {
+			return f(s, r, args)
+		}
+		return null()
+	}
+}
+
+func isVisible(s *source, r *catalog.Relation, _ []types.Value) (types.Value, error) {
+	return boolean(s.Visible(s.searchPath(), r))
+}
+
+func isPublishable(_ *source, r *catalog.Relation, _ []types.Value) (types.Value, error) {
+	return boolean(r.Kind == catalog.KindTable && !r.Computed)
+}
+
+// builtinIsVisible is for the kinds of object that are all in pg_catalog, which is always searched.
+func builtinIsVisible[T any](find func(oid) *T) body {
+	return func(_ *source, args []types.Value) (types.Value, error) {
+		if find(oidOf(args[0])) == nil {
+			return null()
+		}
+		return boolean(true)
+	}
+}
+
+// noPartitions is the partition ancestors of a relation, none of which is a partition.
+type noPartitions struct{}
+
+func (noPartitions) Start(*expr.Env, []types.Value) error { return nil }
+
+func (noPartitions) Next(_ *expr.Env, _ int, out []*types.Vector) (int, error) {
+	out[0].Reset(types.Regclass.Kind, 0)
+	return 0, nil
+}
+
+func roleName(id oid) string {
+	if id == catalog.SuperuserOID {
+		return settings.User
+	}
+	return fmt.Sprintf("unknown (OID=%d)", id)
+}
+
+func formatType(_ *source, args []types.Value) (types.Value, error) {
+	switch t := types.ByOID(oidOf(args[0])); {
+	case args[0].Null:
+		return null()
+	case args[0].Int == 0:
+		return text("-")
+	case t == nil:
+		return text("???")
+	case args[1].Null:
+		return text(t.SQLName)
+	default:
+		return text(types.FormatType(t, int32(args[1].Int)))
+	}
+}
+
+// description finds an object's comment. Without a catalog's name, that of any catalog's object will do.
+func (s *source) description(object types.Value, catalogName []types.Value, column int64) types.Value {
+	found := types.Null()
+	listDescriptions(s, func(d pgDescription) {
+		if d.ObjOID == oidOf(object) && int64(d.ObjSubID) == column && (len(catalogName) == 0 || s.Relation(d.ClassOID).Name == catalogName[0].Str) {
+			found = types.StringValue(d.Description)
+		}
+	})
+	return found
+}
+
+func objectDescription(s *source, args []types.Value) (types.Value, error) {
+	return s.description(args[0], args[1:], 0), nil
+}
+
+func columnDescription(s *source, args []types.Value) (types.Value, error) {
+	return s.description(args[0], []types.Value{types.StringValue(s.Relation(classCatalog).Name)}, args[1].Int), nil
+}
+
+func sharedDescription(s *source, args []types.Value) (types.Value, error) {
+	found := types.Null()
+	listSharedDescriptions(s, func(d pgShdescription) {
+		if d.ObjOID == oidOf(args[0]) && s.Relation(d.ClassOID).Name == args[1].Str {
+			found = types.StringValue(d.Description)
+		}
+	})
+	return found, nil
+}

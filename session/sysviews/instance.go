@@ -1,0 +1,150 @@
+package sysviews
+
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/settings"
+)
+
+// PostgreSQL's numbers for the only database, tablespace and encoding.
+const (
+	databaseOID   oid = 5
+	tablespaceOID oid = 1663
+	utf8Encoding      = 6
+)
+
+// instanceCatalogs describe the database, its role and its settings.
+func instanceCatalogs() []definition {
+	return []definition{
+		declare(databaseCatalog, "pg_database", listDatabases),
+		declare(1213, "pg_tablespace", listTablespaces),
+		declare(2609, "pg_description", listDescriptions),
+		declare(2396, "pg_shdescription", listSharedDescriptions),
+		declare(12000, "pg_roles", listRoles),
+		declare(12014, "pg_user", listUsers),
+		declare(12104, "pg_settings", listSettings),
+	}
+}
+
+type pgDatabase struct {
+	OID                                       oid
+	DatName                                   name
+	DatDBA                                    oid
+	Encoding                                  int32
+	DatLocProvider                            char
+	DatIsTemplate, DatAllowConn               bool
+	DatConnLimit                              int32
+	DatFrozenXID, DatMinMXID                  xid
+	DatTablespace                             oid
+	DatCollate, DatCtype                      string
+	DatICULocale, DatICURules, DatCollVersion *string
+	DatACL                                    []aclitem
+}
+
+func listDatabases(_ *source, add func(pgDatabase)) {
+	add(pgDatabase{
+		OID: databaseOID, DatName: settings.Database, DatDBA: catalog.SuperuserOID, Encoding: utf8Encoding, DatLocProvider: 'c',
+		DatAllowConn: true, DatConnLimit: -1, DatTablespace: tablespaceOID, DatCollate: "C.UTF-8", DatCtype: "C.UTF-8",
+	})
+}
+
+type pgTablespace struct {
+	OID        oid
+	SpcName    name
+	SpcOwner   oid
+	SpcACL     []aclitem
+	SpcOptions []string
+}
+
+func listTablespaces(_ *source, add func(pgTablespace)) {
+	add(pgTablespace{OID: tablespaceOID, SpcName: "pg_default", SpcOwner: catalog.SuperuserOID})
+}
+
+type pgDescription struct {
+	ObjOID, ClassOID oid
+	ObjSubID         int32
+	Description      string
+}
+
+func listDescriptions(s *source, add func(pgDescription)) {
+	if s.Schema(catalog.PublicSchemaOID) != nil {
+		add(pgDescription{ObjOID: catalog.PublicSchemaOID, ClassOID: namespaceCatalog, Description: "standard public schema"})
+	}
+}
+
+type pgShdescription struct {
+	ObjOID, ClassOID oid
+	Description      string
+}
+
+func listSharedDescriptions(_ *source, add func(pgShdescription)) {
+	add(pgShdescription{databaseOID, databaseCatalog, "default administrative connection database"})
+}
+
+// hiddenPassword is what the views of roles show for any password.
+const hiddenPassword = "********"
+
+type pgRoles struct {
+	RolName                                                                       name
+	RolSuper, RolInherit, RolCreateRole, RolCreateDB, RolCanLogin, RolReplication bool
+	RolConnLimit                                                                  int32
+	RolPassword                                                                   string
+	RolValidUntil                                                                 *timestamptz
+	RolBypassRLS                                                                  bool
+	RolConfig                                                                     []string
+	OID                                                                           oid
+}
+
+func listRoles(_ *source, add func(pgRoles)) {
+	add(pgRoles{
+		RolName: settings.User, RolSuper: true, RolInherit: true, RolCreateRole: true, RolCreateDB: true, RolCanLogin: true,
+		RolReplication: true, RolConnLimit: -1, RolPassword: hiddenPassword, RolBypassRLS: true, OID: catalog.SuperuserOID,
+	})
+}
+
+type pgUser struct {
+	UseName                                      name
+	UseSysID                                     oid
+	UseCreateDB, UseSuper, UseRepl, UseBypassRLS bool
+	Passwd                                       string
+	ValUntil                                     *timestamptz
+	UseConfig                                    []string
+}
+
+func listUsers(s *source, add func(pgUser)) {
+	listRoles(s, func(r pgRoles) {
+		add(pgUser{r.RolName, r.OID, r.RolCreateDB, r.RolSuper, r.RolReplication, r.RolBypassRLS, r.RolPassword, r.RolValidUntil, r.RolConfig})
+	})
+}
+
+type pgSettings struct {
+	Name, Setting            string
+	Unit, Category           *string
+	ShortDesc                string  `sql:"short_desc"`
+	ExtraDesc                *string `sql:"extra_desc"`
+	Context, VarType, Source string
+	MinVal                   *string `sql:"min_val"`
+	MaxVal                   *string `sql:"max_val"`
+	EnumVals                 []string
+	BootVal                  string `sql:"boot_val"`
+	ResetVal                 string `sql:"reset_val"`
+	SourceFile               *string
+	SourceLine               *int32
+	PendingRestart           bool `sql:"pending_restart"`
+}
+
+func listSettings(s *source, add func(pgSettings)) {
+	values, initial := s.env.Session.Settings(), s.env.Session.InitialSettings()
+	for setting := range settings.All() {
+		row := pgSettings{
+			Name: setting.Name, Setting: setting.Raw(values), Unit: nonZero(setting.Unit), ShortDesc: setting.Description,
+			Context: string(setting.Context), VarType: setting.Type, Source: "default", MinVal: nonZero(setting.Min), MaxVal: nonZero(setting.Max),
+			EnumVals: setting.Choices, BootVal: setting.Default, ResetVal: setting.Raw(initial),
+		}
+		if row.Setting != row.ResetVal {
+			row.Source = "session"
+		} else if row.Setting != row.BootVal {
+			row.Source = "command line"
+		}
+		add(row)
+	}
+}

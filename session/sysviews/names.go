@@ -1,0 +1,196 @@
+package sysviews
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// names gives regclass and its family their text form.
+type names struct{ session expr.Session }
+
+// Names returns the names of objects as a session sees them, for its types.Style.
+func Names(session expr.Session) types.ObjectNames { return names{session} }
+
+func (s *source) names() names { return names{s.env.Session} }
+
+func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
+	snapshot := n.session.Catalog()
+	switch regType {
+	case types.Regclass:
+		if r := snapshot.Relation(id); r != nil {
+			return relationName(snapshot, r, !snapshot.Visible(n.session.Settings().SearchPath, r)), true
+		}
+	case types.Regnamespace:
+		if schema := snapshot.Schema(id); schema != nil {
+			return expr.QuoteIdentifier(schema.Name), true
+		}
+	case types.Regtype:
+		if t := types.ByOID(id); t != nil {
+			return t.SQLName, true
+		}
+	case types.Regproc:
+		if f := funcByOID(id); f != nil && len(Registry().Funcs(f.Name)) > 1 {
+			return catalog.SystemSchema + "." + expr.QuoteIdentifier(f.Name), true
+		} else if f != nil {
+			return expr.QuoteIdentifier(f.Name), true
+		}
+	}
+	return "", false
+}
+
+func relationName(snapshot *catalog.Snapshot, r *catalog.Relation, qualified bool) string {
+	if qualified {
+		return expr.QuoteIdentifier(snapshot.Schema(r.Schema).Name) + "." + expr.QuoteIdentifier(r.Name)
+	}
+	return expr.QuoteIdentifier(r.Name)
+}
+
+func (n names) ObjectOID(regType *types.Type, written string) (oid, error) {
+	if regType == types.Regtype {
+		return n.typeOID(written)
+	}
+	parts, ok := splitName(written)
+	switch {
+	case !ok || regType == types.Regnamespace && len(parts) > 1:
+		return 0, pgerr.New(pgerr.InvalidName, "invalid name syntax")
+	case regType == types.Regnamespace:
+		return n.schemaOID(parts[0])
+	case len(parts) > 3:
+		return 0, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+	case len(parts) == 3 && parts[0] != n.session.Identity().Database:
+		return 0, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, strings.Join(parts, "."))
+	}
+	schema, object := "", parts[len(parts)-1]
+	if len(parts) > 1 {
+		schema = parts[len(parts)-2]
+	}
+	if regType == types.Regproc {
+		return funcOID(schema, object, written)
+	}
+	if r := n.session.Catalog().FindRelation(n.session.Settings().SearchPath, schema, object); r != nil {
+		return r.OID, nil
+	}
+	return 0, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, strings.Join(parts, "."))
+}
+
+func (n names) schemaOID(nspname string) (oid, error) {
+	if schema := n.session.Catalog().SchemaByName(nspname); schema != nil {
+		return schema.OID, nil
+	}
+	return 0, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, nspname)
+}
+
+func funcOID(schema, proname, written string) (oid, error) {
+	switch funcs := Registry().Funcs(proname); {
+	case len(funcs) == 0 || schema != "" && schema != catalog.SystemSchema:
+		return 0, pgerr.New(pgerr.UndefinedFunction, `function "%s" does not exist`, written)
+	case len(funcs) > 1:
+		return 0, pgerr.New(pgerr.AmbiguousFunction, `more than one function named "%s"`, written)
+	default:
+		return funcs[0].OID, nil
+	}
+}
+
+func (n names) typeOID(written string) (oid, error) {
+	node, err := parser.ParseExpr("NULL::" + written)
+	cast := node.GetTypeCast()
+	if err != nil || cast.GetArg().GetAConst() == nil || cast.TypeName.Setof {
+		return 0, pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, written)
+	}
+	t, err := binder.BindType(binderContext(n.session.Catalog(), nil), cast.TypeName)
+	if err != nil {
+		return 0, withoutPosition(err)
+	}
+	return t.Typ.OID, nil
+}
+
+// withoutPosition is for an error in a text other than the client's statement.
+func withoutPosition(err error) error {
+	e := *pgerr.From(err)
+	e.Position = 0
+	return &e
+}
+
+// identifierPattern matches the first part of a dotted name, quoted or bare, and the dot after it.
+var identifierPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|([^"\s.][^\s.]*))\s*(\.?)`)
+})
+
+// splitName reads a dotted name, in which a part that is not quoted is folded to lower case.
+func splitName(written string) (parts []string, ok bool) {
+	for {
+		match := identifierPattern().FindStringSubmatch(written)
+		if match == nil {
+			return nil, false
+		}
+		part := strings.ReplaceAll(match[1], `""`, `"`) + strings.Map(lowerASCII, match[2])
+		parts, written = append(parts, catalog.ClipName(part, catalog.MaxNameLength)), written[len(match[0]):]
+		if match[3] == "" {
+			return parts, written == ""
+		}
+	}
+}
+
+func lowerASCII(r rune) rune {
+	if r > unicode.MaxASCII {
+		return r
+	}
+	return unicode.ToLower(r)
+}
+
+// nameFuncs turn names into OIDs. The types of names convert to and from whatever oid does.
+func nameFuncs(others []expr.Family) expr.Family {
+	toRegclass := stable(1079, "regclass", func(s *source, args []types.Value) (types.Value, error) {
+		id, err := s.names().ObjectOID(types.Regclass, args[0].Str)
+		return oidValue(id), err
+	}, types.Regclass, types.Text)
+	family := expr.Family{Funcs: []*expr.Func{toRegclass}, Casts: []expr.CastRule{
+		{Source: types.Text, Target: types.Regclass, Func: toRegclass},
+		{Source: types.Varchar, Target: types.Regclass, Func: toRegclass},
+		{Source: types.NodeTree, Target: types.Text},
+	}}
+	for _, reg := range []struct {
+		*types.Type
+		lookup oid
+	}{{types.Regclass, 3495}, {types.Regtype, 3493}, {types.Regproc, 3494}, {types.Regnamespace, 4086}} {
+		family.Funcs = append(family.Funcs, stable(reg.lookup, "to_"+reg.Name, lookup(reg.Type), reg.Type, types.Text))
+		family.Casts = append(family.Casts, castsLikeOID(reg.Type, others)...)
+	}
+	return family
+}
+
+func castsLikeOID(t *types.Type, families []expr.Family) []expr.CastRule {
+	rules := []expr.CastRule{{Source: types.Oid, Target: t}, {Source: t, Target: types.Oid}}
+	for _, family := range families {
+		for _, rule := range family.Casts {
+			if rule.Source == types.Oid {
+				rule.Source = t
+				rules = append(rules, rule)
+			} else if rule.Target == types.Oid {
+				rule.Target = t
+				rules = append(rules, rule)
+			}
+		}
+	}
+	return rules
+}
+
+// lookup is to_regclass and its family, which give NULL for a name that means nothing.
+func lookup(regType *types.Type) body {
+	return func(s *source, args []types.Value) (types.Value, error) {
+		value, err := regType.IO.Parse(s.env.Style, args[0].Str, types.NoTypmod)
+		if err != nil && !pgerr.Is(err, pgerr.SyntaxError) && !pgerr.Is(err, pgerr.FeatureNotSupported) {
+			return null()
+		}
+		return value, err
+	}
+}

@@ -1,0 +1,263 @@
+package sysviews
+
+import (
+	"iter"
+
+	"github.com/pgcalf/pgcalf/catalog"
+)
+
+// The OIDs of the catalogs that other rows refer to.
+const (
+	classCatalog     oid = 1259
+	databaseCatalog  oid = 1262
+	namespaceCatalog oid = 2615
+)
+
+// pageSize is the unit of pg_class.relpages.
+const pageSize = 8192
+
+// relationCatalogs describe what DDL makes.
+func relationCatalogs() []definition {
+	return []definition{
+		declare(namespaceCatalog, "pg_namespace", listNamespaces),
+		declare(classCatalog, "pg_class", listClasses),
+		declare(1249, "pg_attribute", listAttributes),
+		declare(2604, "pg_attrdef", listDefaults),
+		declare(2610, "pg_index", listIndexes),
+		declare(2606, "pg_constraint", listConstraints),
+		declare(2601, "pg_am", listAccessMethods),
+	}
+}
+
+type pgNamespace struct {
+	OID      oid
+	NspName  name
+	NspOwner oid
+	NspACL   []aclitem
+}
+
+func listNamespaces(s *source, add func(pgNamespace)) {
+	for schema := range s.Schemas() {
+		add(pgNamespace{OID: schema.OID, NspName: name(schema.Name), NspOwner: schema.Owner})
+	}
+}
+
+type pgClass struct {
+	OID                                                 oid
+	RelName                                             name
+	RelNamespace, RelType, RelOfType, RelOwner, RelAM   oid
+	RelFileNode, RelTablespace                          oid
+	RelPages                                            int32
+	RelTuples                                           float32
+	RelAllVisible                                       int32
+	RelToastRelID                                       oid
+	RelHasIndex, RelIsShared                            bool
+	RelPersistence, RelKind                             char
+	RelNAtts, RelChecks                                 int16
+	RelHasRules, RelHasTriggers, RelHasSubclass         bool
+	RelRowSecurity, RelForceRowSecurity, RelIsPopulated bool
+	RelReplIdent                                        char
+	RelIsPartition                                      bool
+	RelRewrite                                          oid
+	RelFrozenXID, RelMinMXID                            xid
+	RelACL                                              []aclitem
+	RelOptions                                          []string
+	RelPartBound                                        *nodeTree
+}
+
+func listClasses(s *source, add func(pgClass)) {
+	for r := range s.relations("oid", "relname") {
+		row := pgClass{
+			OID: r.OID, RelName: name(r.Name), RelNamespace: r.Schema, RelOwner: r.Owner, RelFileNode: oid(r.Storage),
+			RelPages: int32((s.relationSize(r) + pageSize - 1) / pageSize), RelTuples: s.rowCount(r), RelHasIndex: len(r.Indexes) > 0,
+			RelPersistence: 'p', RelKind: char(r.Kind), RelNAtts: int16(len(r.Columns)), RelIsPopulated: true, RelReplIdent: 'n',
+		}
+		switch {
+		case isView(r):
+			row.RelKind, row.RelHasRules = char(catalog.KindView), true
+		case r.Kind == catalog.KindIndex:
+			row.RelAM = catalog.BTreeOID
+		case !r.Computed:
+			row.RelAM, row.RelReplIdent = catalog.HeapOID, 'd'
+		}
+		for _, constraint := range r.Constraints {
+			if constraint.Kind == catalog.Check {
+				row.RelChecks++
+			}
+		}
+		for _, option := range r.Options {
+			row.RelOptions = append(row.RelOptions, option.Name+"="+option.Value)
+		}
+		add(row)
+	}
+}
+
+// rowCount is pg_class.reltuples, in which -1 means unknown.
+func (s *source) rowCount(r *catalog.Relation) float32 {
+	if r.Index != nil {
+		r = s.Relation(r.Index.Table)
+	}
+	if table := s.env.Session.Engine().Table(r.Storage); table != nil {
+		return float32(table.LiveRows())
+	}
+	return -1
+}
+
+type pgAttribute struct {
+	AttRelID                             oid
+	AttName                              name
+	AttTypID                             oid
+	AttLen, AttNum                       int16
+	AttCacheOff, AttTypmod               int32
+	AttNDims                             int16
+	AttByVal                             bool
+	AttAlign, AttStorage, AttCompression char
+	AttNotNull, AttHasDef, AttHasMissing bool
+	AttIdentity, AttGenerated            char
+	AttIsDropped, AttIsLocal             bool
+	AttInhCount, AttStatTarget           int16
+	AttCollation                         oid
+	AttACL                               []aclitem
+	AttOptions, AttFDWOptions            []string
+	AttMissingVal                        *anyarray
+}
+
+// compressionCodes are the values of attcompression. PostgreSQL has none for the other methods.
+var compressionCodes = map[string]char{"pglz": 'p', "lz4": 'l'}
+
+func listAttributes(s *source, add func(pgAttribute)) {
+	for r := range s.relations("attrelid", "") {
+		for i, column := range r.Columns {
+			t := column.Type
+			row := pgAttribute{
+				AttRelID: r.OID, AttName: name(column.Name), AttTypID: t.OID, AttLen: t.Length, AttNum: attnum(i), AttCacheOff: -1,
+				AttTypmod: column.Typmod, AttByVal: byValue(t), AttAlign: alignment(t), AttStorage: char(column.Strategy),
+				AttCompression: compressionCodes[column.Compression], AttNotNull: column.NotNull, AttHasDef: column.Default != "",
+				AttIsDropped: column.Dropped, AttIsLocal: true, AttStatTarget: -1, AttCollation: collation(t),
+			}
+			if t.Elem != nil {
+				row.AttNDims = 1
+			}
+			if column.Compression != "" && (row.AttCompression == 0 || len(column.CompressionOptions) > 0) {
+				row.AttOptions = append(row.AttOptions, "compression="+column.Compression)
+			}
+			for _, option := range column.CompressionOptions {
+				row.AttOptions = append(row.AttOptions, "compression."+option.Name+"="+option.Value)
+			}
+			add(row)
+		}
+	}
+}
+
+func attnum(column int) int16 { return int16(column + 1) }
+
+type pgAttrdef struct {
+	OID, AdRelID oid
+	AdNum        int16
+	AdBin        nodeTree
+}
+
+func listDefaults(s *source, add func(pgAttrdef)) {
+	for r := range s.relations("adrelid", "") {
+		for i, column := range r.Columns {
+			if column.Default != "" {
+				add(pgAttrdef{column.DefaultOID, r.OID, attnum(i), nodeTree(column.Default)})
+			}
+		}
+	}
+}
+
+type pgIndex struct {
+	IndexRelID, IndRelID                                           oid
+	IndNAtts, IndNKeyAtts                                          int16
+	IndIsUnique, IndNullsNotDistinct, IndIsPrimary, IndIsExclusion bool
+	IndImmediate, IndIsClustered, IndIsValid, IndCheckXmin         bool
+	IndIsReady, IndIsLive, IndIsReplIdent                          bool
+	IndKey                                                         int2vector
+	IndCollation, IndClass                                         oidvector
+	IndOption                                                      int2vector
+	IndExprs, IndPred                                              *nodeTree
+}
+
+func listIndexes(s *source, add func(pgIndex)) {
+	for r := range s.indexes("indexrelid", "indrelid") {
+		keys := len(r.Index.Keys)
+		row := pgIndex{
+			IndexRelID: r.OID, IndRelID: r.Index.Table, IndNAtts: int16(keys), IndNKeyAtts: int16(keys),
+			IndIsUnique: r.Index.Unique, IndIsPrimary: r.Index.Primary, IndImmediate: true, IndIsValid: true, IndIsReady: true, IndIsLive: true,
+			IndClass: make(oidvector, keys), IndOption: make(int2vector, keys),
+		}
+		for i, key := range r.Index.Keys {
+			row.IndKey, row.IndCollation = append(row.IndKey, attnum(key.Column)), append(row.IndCollation, collation(r.Columns[i].Type))
+			if key.Order.Descending {
+				row.IndOption[i] |= 1
+			}
+			if key.Order.NullsFirst {
+				row.IndOption[i] |= 2
+			}
+		}
+		add(row)
+	}
+}
+
+// indexes is relations for indexes, given the columns that hold the OIDs of an index and of its table.
+func (s *source) indexes(oidColumn, tableColumn string) iter.Seq[*catalog.Relation] {
+	candidates := s.relations(oidColumn, "indexname")
+	if s.keyedBy(tableColumn) {
+		candidates = s.Dependents(oidOf(s.key))
+	}
+	return func(yield func(*catalog.Relation) bool) {
+		for r := range candidates {
+			if r.Index != nil && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+type pgConstraint struct {
+	OID                                                  oid
+	ConName                                              name
+	ConNamespace                                         oid
+	ConType                                              char
+	ConDeferrable, ConDeferred, ConValidated             bool
+	ConRelID, ConTypID, ConIndID, ConParentID, ConFRelID oid
+	ConFUpdType, ConFDelType, ConFMatchType              char
+	ConIsLocal                                           bool
+	ConInhCount                                          int16
+	ConNoInherit                                         bool
+	ConKey, ConFKey                                      []int16
+	ConPFEqOp, ConPPEqOp, ConFFEqOp                      []oid
+	ConFDelSetCols                                       []int16
+	ConExclOp                                            []oid
+	ConBin                                               *nodeTree
+}
+
+func listConstraints(s *source, add func(pgConstraint)) {
+	for r := range s.relations("conrelid", "") {
+		for _, c := range r.Constraints {
+			row := pgConstraint{
+				OID: c.OID, ConName: name(c.Name), ConNamespace: r.Schema, ConType: char(c.Kind), ConValidated: true, ConRelID: r.OID,
+				ConIndID: c.Index, ConFUpdType: ' ', ConFDelType: ' ', ConFMatchType: ' ', ConIsLocal: true,
+				ConNoInherit: c.Kind != catalog.Check, ConBin: nonZero(nodeTree(c.Check)),
+			}
+			for _, column := range c.Columns {
+				row.ConKey = append(row.ConKey, attnum(column))
+			}
+			add(row)
+		}
+	}
+}
+
+type pgAm struct {
+	OID       oid
+	AmName    name
+	AmHandler regproc
+	AmType    char
+}
+
+func listAccessMethods(s *source, add func(pgAm)) {
+	for method := range s.AccessMethods() {
+		add(pgAm{OID: method.OID, AmName: name(method.Name), AmType: char(method.Kind)})
+	}
+}

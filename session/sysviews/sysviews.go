@@ -1,0 +1,100 @@
+// Package sysviews is pg_catalog: the system relations, whose rows are computed from a catalog
+// snapshot when a query reads them, and the system functions.
+//
+// Invariants:
+//   - One Go struct declares a relation's columns and is its row. Its zero fields are the values of
+//     what pgcalf does not have, and a relation of such objects is empty.
+//   - Names, OIDs and column types are PostgreSQL 16's.
+//   - Nothing here takes a lock or changes the catalog.
+//
+// This package is internal to pgcalf; its API may change.
+package sysviews
+
+import (
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/builtin"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// shared is what every instance in the process uses. It is built once and never changes.
+type shared struct {
+	registry    *expr.Registry
+	catalog     *catalog.Snapshot
+	definitions map[types.OID]definition
+}
+
+var (
+	buildOnce sync.Once
+	built     shared
+)
+
+func builtins() *shared {
+	buildOnce.Do(func() {
+		families := builtin.Families()
+		built.registry = expr.NewRegistry(append(families,
+			sessionFuncs(), objectFuncs(), definitionFuncs(), sizeFuncs(), privilegeFuncs(), nameFuncs(families))...)
+		built.definitions = map[types.OID]definition{}
+		var relations []*catalog.Relation
+		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), emptyCatalogs()) {
+			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
+		}
+		built.catalog = catalog.Builtin(relations...)
+	})
+	return &built
+}
+
+// Registry returns every built-in function, operator and cast.
+func Registry() *expr.Registry { return builtins().registry }
+
+// Catalog returns the built-in objects, for catalog.Open.
+func Catalog() *catalog.Snapshot { return builtins().catalog }
+
+// Rows computes a system relation, with a vector for each column. If column is not -1, the caller
+// wants only the rows in which it equals key, though it may get others.
+func Rows(env *expr.Env, rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
+	s := sourceOf(env)
+	if column >= 0 {
+		s.keyColumn, s.key = rel.Columns[column].Name, key
+	}
+	return builtins().definitions[rel.OID].rows(s)
+}
+
+// source is what rows and system functions are computed from.
+type source struct {
+	*catalog.Snapshot
+	env       *expr.Env
+	keyColumn string
+	key       types.Value
+	err       error // why a relation's rows ended early
+}
+
+func sourceOf(env *expr.Env) *source { return &source{Snapshot: env.Session.Catalog(), env: env} }
+
+func (s *source) searchPath() []string { return s.env.Session.Settings().SearchPath }
+
+func (s *source) keyedBy(column string) bool { return column != "" && column == s.keyColumn }
+
+// relations yields the relations that can match the key, given the columns that hold a relation's
+// OID and its name.
+func (s *source) relations(oidColumn, nameColumn string) iter.Seq[*catalog.Relation] {
+	var found []*catalog.Relation
+	switch {
+	case s.keyedBy(oidColumn):
+		found = append(found, s.Relation(oidOf(s.key)))
+	case s.keyedBy(nameColumn):
+		for schema := range s.Schemas() {
+			found = append(found, s.RelationByName(schema.OID, s.key.Str))
+		}
+	default:
+		return catalog.All[*catalog.Relation](s.Snapshot)
+	}
+	return slices.Values(slices.DeleteFunc(found, func(r *catalog.Relation) bool { return r == nil }))
+}
+
+func oidOf(v types.Value) types.OID      { return types.OID(v.Int) }
+func oidValue(oid types.OID) types.Value { return types.IntValue(int64(oid)) }

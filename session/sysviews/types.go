@@ -1,0 +1,205 @@
+package sysviews
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// The OIDs of the collations and of the language of built-in functions.
+const (
+	defaultCollation oid = 100
+	cCollation       oid = 950
+	posixCollation   oid = 951
+	internalLanguage oid = 12
+)
+
+// typeCatalogs describe the built-in types and functions.
+func typeCatalogs() []definition {
+	return []definition{
+		declare(1247, "pg_type", listTypes),
+		declare(1255, "pg_proc", listProcs),
+		declare(3456, "pg_collation", listCollations),
+		declare(2612, "pg_language", listLanguages),
+	}
+}
+
+type pgType struct {
+	OID                                      oid
+	TypName                                  name
+	TypNamespace, TypOwner                   oid
+	TypLen                                   int16
+	TypByVal                                 bool
+	TypType, TypCategory                     char
+	TypIsPreferred, TypIsDefined             bool
+	TypDelim                                 char
+	TypRelID                                 oid
+	TypSubscript                             regproc
+	TypElem, TypArray                        oid
+	TypInput, TypOutput, TypReceive, TypSend regproc
+	TypModIn, TypModOut, TypAnalyze          regproc
+	TypAlign, TypStorage                     char
+	TypNotNull                               bool
+	TypBaseType                              oid
+	TypTypmod, TypNDims                      int32
+	TypCollation                             oid
+	TypDefaultBin                            *nodeTree
+	TypDefault                               *string
+	TypACL                                   []aclitem
+}
+
+func listTypes(s *source, add func(pgType)) {
+	for _, t := range types.Builtins() {
+		if s.keyedBy("oid") && t.OID != oidOf(s.key) {
+			continue
+		}
+		row := pgType{
+			OID: t.OID, TypName: name(t.Name), TypNamespace: catalog.SystemSchemaOID, TypOwner: catalog.SuperuserOID,
+			TypLen: t.Length, TypByVal: byValue(t), TypType: 'b', TypCategory: char(t.Category), TypIsPreferred: t.Preferred,
+			TypIsDefined: true, TypDelim: ',', TypElem: typeOID(t.Elem), TypArray: typeOID(t.Array), TypAlign: alignment(t),
+			TypStorage: char(catalog.DefaultStrategy(t)), TypTypmod: types.NoTypmod, TypCollation: collation(t),
+		}
+		if t.Category == types.CategoryPseudo || t == types.Unknown {
+			row.TypType = 'p'
+		}
+		add(row)
+	}
+}
+
+func typeOID(t *types.Type) oid {
+	if t == nil {
+		return 0
+	}
+	return t.OID
+}
+
+func byValue(t *types.Type) bool { return t.Length > 0 && t.Length <= 8 }
+
+func alignment(t *types.Type) char {
+	switch {
+	case t.Length == 8 || t.Length == 16 || t.Elem != nil && alignment(t.Elem) == 'd':
+		return 'd'
+	case t.Length == 2:
+		return 's'
+	case t.Length == 4 || t.Length == -1:
+		return 'i'
+	}
+	return 'c'
+}
+
+func collation(t *types.Type) oid {
+	switch t = cmp.Or(t.Elem, t); {
+	case t == types.Name:
+		return cCollation
+	case t.Category == types.CategoryString || t == types.NodeTree:
+		return defaultCollation
+	}
+	return 0
+}
+
+type pgProc struct {
+	OID                                             oid
+	ProName                                         name
+	ProNamespace, ProOwner, ProLang                 oid
+	ProCost, ProRows                                float32
+	ProVariadic                                     oid
+	ProSupport                                      regproc
+	ProKind                                         char
+	ProSecDef, ProLeakproof, ProIsStrict, ProRetSet bool
+	ProVolatile, ProParallel                        char
+	ProNArgs, ProNArgDefaults                       int16
+	ProRetType                                      oid
+	ProArgTypes                                     oidvector
+	ProAllArgTypes                                  []oid
+	ProArgModes                                     []char
+	ProArgNames                                     []string
+	ProArgDefaults                                  *nodeTree
+	ProTrfTypes                                     []oid
+	ProSrc                                          string
+	ProBin                                          *string
+	ProSQLBody                                      *nodeTree
+	ProConfig                                       []string
+	ProACL                                          []aclitem
+}
+
+// funcs yields the functions that can match the key.
+func (s *source) funcs() []*expr.Func {
+	if s.keyedBy("proname") {
+		return Registry().Funcs(s.key.Str)
+	}
+	return Registry().All().Funcs
+}
+
+func listProcs(s *source, add func(pgProc)) {
+	for _, f := range s.funcs() {
+		if f.OID == 0 || s.keyedBy("oid") && f.OID != oidOf(s.key) {
+			continue
+		}
+		row := pgProc{
+			OID: f.OID, ProName: name(f.Name), ProNamespace: catalog.SystemSchemaOID, ProOwner: catalog.SuperuserOID,
+			ProLang: internalLanguage, ProCost: 1, ProKind: 'f', ProIsStrict: f.Strict, ProVolatile: char("isv"[f.Volatility]),
+			ProParallel: 's', ProNArgs: int16(len(f.Args)), ProRetType: f.Result.OID, ProSrc: f.Name,
+		}
+		for _, arg := range f.Args {
+			row.ProArgTypes = append(row.ProArgTypes, arg.OID)
+		}
+		if f.Variadic {
+			row.ProVariadic = f.Args[len(f.Args)-1].OID
+		}
+		if f.Aggregate != nil {
+			row.ProKind, row.ProIsStrict = 'a', false
+		}
+		if f.NewRows != nil {
+			row.ProRetSet, row.ProRows = true, 1000
+		}
+		if f.LeaderOnly {
+			row.ProParallel = 'r'
+		}
+		add(row)
+	}
+}
+
+func funcByOID(id oid) *expr.Func {
+	all := Registry().All().Funcs
+	if i := slices.IndexFunc(all, func(f *expr.Func) bool { return f.OID == id }); i >= 0 && id != 0 {
+		return all[i]
+	}
+	return nil
+}
+
+type pgCollation struct {
+	OID                                                              oid
+	CollName                                                         name
+	CollNamespace, CollOwner                                         oid
+	CollProvider                                                     char
+	CollIsDeterministic                                              bool
+	CollEncoding                                                     int32
+	CollCollate, CollCtype, CollICULocale, CollICURules, CollVersion *string
+}
+
+func listCollations(_ *source, add func(pgCollation)) {
+	for _, c := range []pgCollation{
+		{OID: defaultCollation, CollName: "default", CollProvider: 'd'},
+		{OID: cCollation, CollName: "C", CollProvider: 'c', CollCollate: new("C"), CollCtype: new("C")},
+		{OID: posixCollation, CollName: "POSIX", CollProvider: 'c', CollCollate: new("POSIX"), CollCtype: new("POSIX")},
+	} {
+		c.CollNamespace, c.CollOwner, c.CollIsDeterministic, c.CollEncoding = catalog.SystemSchemaOID, catalog.SuperuserOID, true, -1
+		add(c)
+	}
+}
+
+type pgLanguage struct {
+	OID                                    oid
+	LanName                                name
+	LanOwner                               oid
+	LanIsPL, LanPLTrusted                  bool
+	LanPLCallFOID, LanInline, LanValidator oid
+	LanACL                                 []aclitem
+}
+
+func listLanguages(_ *source, add func(pgLanguage)) {
+	add(pgLanguage{OID: internalLanguage, LanName: "internal", LanOwner: catalog.SuperuserOID})
+}

@@ -1,0 +1,60 @@
+package sysviews
+
+import "github.com/pgcalf/pgcalf/catalog"
+
+// views are the readable lists of tables, indexes and views.
+func views() []definition {
+	return []definition{
+		declare(12033, "pg_tables", listTables),
+		declare(12043, "pg_indexes", listIndexDefinitions),
+		declare(12028, "pg_views", listViews),
+	}
+}
+
+func (s *source) schemaName(r *catalog.Relation) name { return name(s.Schema(r.Schema).Name) }
+
+type pgTables struct {
+	SchemaName, TableName, TableOwner              name
+	Tablespace                                     *name
+	HasIndexes, HasRules, HasTriggers, RowSecurity bool
+}
+
+func listTables(s *source, add func(pgTables)) {
+	for r := range s.relations("", "tablename") {
+		if r.Kind == catalog.KindTable && !isView(r) {
+			add(pgTables{SchemaName: s.schemaName(r), TableName: name(r.Name), TableOwner: name(roleName(r.Owner)), HasIndexes: len(r.Indexes) > 0})
+		}
+	}
+}
+
+type pgIndexes struct {
+	SchemaName, TableName, IndexName name
+	Tablespace                       *name
+	IndexDef                         string
+}
+
+func listIndexDefinitions(s *source, add func(pgIndexes)) {
+	for r := range s.indexes("", "") {
+		table := s.Relation(r.Index.Table)
+		add(pgIndexes{SchemaName: s.schemaName(r), TableName: name(table.Name), IndexName: name(r.Name), IndexDef: s.indexDefinition(r, false)})
+	}
+}
+
+type pgViews struct {
+	SchemaName, ViewName, ViewOwner name
+	Definition                      *string
+}
+
+func listViews(s *source, add func(pgViews)) {
+	for r := range s.relations("", "viewname") {
+		if !isView(r) {
+			continue
+		}
+		text, err := s.viewDefinition(r, false)
+		if err != nil {
+			s.err = err
+			return
+		}
+		add(pgViews{s.schemaName(r), name(r.Name), name(roleName(r.Owner)), nonZero(text.Str)})
+	}
+}
