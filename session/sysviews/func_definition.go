@@ -23,7 +23,7 @@ func definitionFuncs() expr.Family {
 	}
 	// No OID is that of a rule, a trigger, a statistics object or a partitioned table.
 	noSuchObject := func(*source, []types.Value) (types.Value, error) { return null() }
-	return expr.Family{Funcs: []*expr.Func{
+	return expr.Family{Casts: []expr.CastRule{{Source: types.NodeTree, Target: types.Text}}, Funcs: []*expr.Func{
 		of(1716, "pg_get_expr", getExpr, types.NodeTree, types.Oid),
 		of(2509, "pg_get_expr", getExpr, types.NodeTree, types.Oid, types.Bool),
 		of(1643, "pg_get_indexdef", ofRelation(getIndexDef), types.Oid),

@@ -147,41 +147,14 @@ func lowerASCII(r rune) rune {
 	return unicode.ToLower(r)
 }
 
-// nameFuncs turn names into OIDs. The types of names convert to and from whatever oid does.
-func nameFuncs(others []expr.Family) expr.Family {
-	toRegclass := stable(1079, "regclass", func(s *source, args []types.Value) (types.Value, error) {
-		id, err := s.names().ObjectOID(types.Regclass, args[0].Str)
-		return oidValue(id), err
-	}, types.Regclass, types.Text)
-	family := expr.Family{Funcs: []*expr.Func{toRegclass}, Casts: []expr.CastRule{
-		{Source: types.Text, Target: types.Regclass, Func: toRegclass},
-		{Source: types.Varchar, Target: types.Regclass, Func: toRegclass},
-		{Source: types.NodeTree, Target: types.Text},
+// nameFuncs turn names into OIDs.
+func nameFuncs() expr.Family {
+	to := func(id oid, regType *types.Type) *expr.Func {
+		return stable(id, "to_"+regType.Name, lookup(regType), regType, types.Text)
+	}
+	return expr.Family{Funcs: []*expr.Func{
+		to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(4086, types.Regnamespace),
 	}}
-	for _, reg := range []struct {
-		*types.Type
-		lookup oid
-	}{{types.Regclass, 3495}, {types.Regtype, 3493}, {types.Regproc, 3494}, {types.Regnamespace, 4086}} {
-		family.Funcs = append(family.Funcs, stable(reg.lookup, "to_"+reg.Name, lookup(reg.Type), reg.Type, types.Text))
-		family.Casts = append(family.Casts, castsLikeOID(reg.Type, others)...)
-	}
-	return family
-}
-
-func castsLikeOID(t *types.Type, families []expr.Family) []expr.CastRule {
-	rules := []expr.CastRule{{Source: types.Oid, Target: t}, {Source: t, Target: types.Oid}}
-	for _, family := range families {
-		for _, rule := range family.Casts {
-			if rule.Source == types.Oid {
-				rule.Source = t
-				rules = append(rules, rule)
-			} else if rule.Target == types.Oid {
-				rule.Target = t
-				rules = append(rules, rule)
-			}
-		}
-	}
-	return rules
 }
 
 // lookup is to_regclass and its family, which give NULL for a name that means nothing.

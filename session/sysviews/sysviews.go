@@ -35,9 +35,8 @@ var (
 
 func builtins() *shared {
 	buildOnce.Do(func() {
-		families := builtin.Families()
-		built.registry = expr.NewRegistry(append(families,
-			sessionFuncs(), objectFuncs(), definitionFuncs(), sizeFuncs(), privilegeFuncs(), nameFuncs(families))...)
+		built.registry = expr.NewRegistry(append(builtin.Families(),
+			sessionFuncs(), objectFuncs(), definitionFuncs(), sizeFuncs(), privilegeFuncs(), nameFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
 		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), emptyCatalogs()) {
