@@ -9,6 +9,7 @@ package builtin
 import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/builtin/number"
+	"github.com/pgcalf/pgcalf/expr/builtin/temporal"
 )
 
 // Families returns every family of built-ins.
@@ -16,5 +17,6 @@ func Families() []expr.Family {
 	return []expr.Family{
 		comparisons(),
 		number.Family(),
+		temporal.Family(),
 	}
 }

@@ -57,6 +57,12 @@ var mixedComparisons = []struct {
 	{types.Float8, types.Float4, types.Float8, "float84", "", comparisonOIDs{305, 306, 307, 308, 309, 310}},
 	{types.Name, types.Text, types.Text, "name", "text", comparisonOIDs{240, 245, 241, 242, 244, 243}},
 	{types.Text, types.Name, types.Text, "text", "name", comparisonOIDs{247, 252, 248, 249, 251, 250}},
+	{types.Date, types.Timestamp, types.Timestamp, "date_", "_timestamp", comparisonOIDs{2340, 2343, 2338, 2339, 2341, 2342}},
+	{types.Date, types.Timestamptz, types.Timestamptz, "date_", "_timestamptz", comparisonOIDs{2353, 2356, 2351, 2352, 2354, 2355}},
+	{types.Timestamp, types.Date, types.Timestamp, "timestamp_", "_date", comparisonOIDs{2366, 2369, 2364, 2365, 2367, 2368}},
+	{types.Timestamptz, types.Date, types.Timestamptz, "timestamptz_", "_date", comparisonOIDs{2379, 2382, 2377, 2378, 2380, 2381}},
+	{types.Timestamp, types.Timestamptz, types.Timestamptz, "timestamp_", "_timestamptz", comparisonOIDs{2522, 2525, 2520, 2521, 2523, 2524}},
+	{types.Timestamptz, types.Timestamp, types.Timestamptz, "timestamptz_", "_timestamp", comparisonOIDs{2529, 2532, 2527, 2528, 2530, 2531}},
 }
 
 func comparisons() (family expr.Family) {
@@ -76,7 +82,10 @@ func comparisons() (family expr.Family) {
 			byType[o.t].Compare = c.op
 		}
 		for _, m := range mixedComparisons {
-			declare(m.oids[i], m.prefix+c.name+m.suffix, c.op, m.left, m.right).Widened = byType[m.wide]
+			f := declare(m.oids[i], m.prefix+c.name+m.suffix, c.op, m.left, m.right)
+			if f.Widened = byType[m.wide]; m.wide == types.Timestamptz {
+				f.Volatility = expr.Stable // the cast depends on the session's zone
+			}
 		}
 	}
 	return family
