@@ -1,0 +1,133 @@
+package regress
+
+import (
+	"context"
+	"crypto/rand"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+var (
+	recordURL = flag.String("record", "", "write testdata/*.out from the PostgreSQL 16 at this `URL`")
+	verifyURL = flag.String("verify", "", "check testdata/*.out against the PostgreSQL 16 at this `URL`")
+)
+
+const scriptTimeout = 2 * time.Minute
+
+func TestScripts(t *testing.T) {
+	eachScript(t, "testdata", func(t *testing.T, s script) {
+		switch {
+		case *recordURL != "":
+			s.write(t, connectPostgres(t, *recordURL))
+		case *verifyURL != "":
+			s.check(t, connectPostgres(t, *verifyURL))
+		default:
+			_, err := os.Stat(string(s) + ".out")
+			must(t, err)
+		}
+	})
+}
+
+// script is the path of a script and of its transcript, less the extension.
+type script string
+
+func eachScript(t *testing.T, dir string, test func(*testing.T, script)) {
+	paths, err := filepath.Glob(filepath.Join(dir, "*.sql"))
+	must(t, err)
+	for _, path := range paths {
+		path = strings.TrimSuffix(path, ".sql")
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			test(t, script(path))
+		})
+	}
+}
+
+func (s script) run(t *testing.T, conn *pgconn.PgConn) string {
+	text, err := os.ReadFile(string(s) + ".sql")
+	must(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), scriptTimeout)
+	defer cancel()
+	transcript, err := Run(ctx, conn, string(text))
+	must(t, err)
+	return transcript
+}
+
+func (s script) write(t *testing.T, conn *pgconn.PgConn) {
+	must(t, os.WriteFile(string(s)+".out", []byte(s.run(t, conn)), 0o644))
+}
+
+// check reports each paragraph that differs. Paragraphs are statements, unless a value has a blank line.
+func (s script) check(t *testing.T, conn *pgconn.PgConn) {
+	expected, err := os.ReadFile(string(s) + ".out")
+	must(t, err)
+	want, got := strings.Split(string(expected), "\n\n"), strings.Split(s.run(t, conn), "\n\n")
+	line := 1
+	for i := range min(len(want), len(got)) {
+		if want[i] != got[i] {
+			t.Errorf("%s.out:%d:\n%s", s, line, difference(want[i], got[i]))
+			if len(want) != len(got) {
+				return // the rest is out of step
+			}
+		}
+		line += strings.Count(want[i], "\n") + 2
+	}
+	if len(want) != len(got) {
+		t.Errorf("%s.out has %d paragraphs, but the script gave %d", s, len(want), len(got))
+	}
+}
+
+// difference marks the lines between the common start and the common end of two texts.
+func difference(wantText, gotText string) string {
+	want, got := strings.Split(wantText, "\n"), strings.Split(gotText, "\n")
+	var diff []string
+	for len(want) > 0 && len(got) > 0 && want[0] == got[0] {
+		diff, want, got = append(diff, "  "+want[0]), want[1:], got[1:]
+	}
+	for len(want) > 0 && len(got) > 0 && want[len(want)-1] == got[len(got)-1] {
+		want, got = want[:len(want)-1], got[:len(got)-1]
+	}
+	for _, line := range want {
+		diff = append(diff, "- "+line)
+	}
+	for _, line := range got {
+		diff = append(diff, "+ "+line)
+	}
+	return strings.Join(diff, "\n")
+}
+
+// connectPostgres connects to a new database, which is dropped after the test.
+func connectPostgres(t *testing.T, url string) *pgconn.PgConn {
+	config, err := pgconn.ParseConfig(url)
+	must(t, err)
+	admin := connect(t, config)
+	if version := admin.ParameterStatus("server_version"); !strings.HasPrefix(version, "16.") {
+		t.Fatalf("the server is PostgreSQL %s, not 16", version)
+	}
+	config = config.Copy()
+	config.Database = "regress_" + strings.ToLower(rand.Text())
+	config.RuntimeParams["TimeZone"], config.RuntimeParams["DateStyle"] = "UTC", "ISO, MDY"
+	must(t, admin.Exec(t.Context(), "CREATE DATABASE "+config.Database).Close())
+	t.Cleanup(func() { must(t, admin.Exec(context.Background(), "DROP DATABASE "+config.Database+" (FORCE)").Close()) })
+	return connect(t, config)
+}
+
+func connect(t *testing.T, config *pgconn.Config) *pgconn.PgConn {
+	conn, err := pgconn.ConnectConfig(t.Context(), config)
+	must(t, err)
+	t.Cleanup(func() { must(t, conn.Close(context.Background())) })
+	return conn
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
