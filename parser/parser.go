@@ -9,12 +9,12 @@ package parser
 import (
 	"errors"
 	"strings"
-	"unicode/utf8"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 	grammar "github.com/pganalyze/pg_query_go/v5/parser"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // Statement is one parsed statement.
@@ -32,8 +32,8 @@ const CompressionMethod = "c"
 
 // Parse parses any number of statements.
 func Parse(sql string) ([]Statement, error) {
-	if !utf8.ValidString(sql) || strings.Contains(sql, "\x00") {
-		return nil, pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8"`)
+	if err := types.ValidateText(sql); err != nil {
+		return nil, err
 	}
 	if err := checkDepth(sql); err != nil {
 		return nil, err

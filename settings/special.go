@@ -2,9 +2,9 @@ package settings
 
 import (
 	"strings"
-	"time"
 
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/datetime"
 )
 
 func assignSearchPath(v *Values, value string) (string, error) {
@@ -87,9 +87,9 @@ func assignDateStyle(v *Values, value string) (string, error) {
 }
 
 func assignTimeZone(v *Values, value string) (string, error) {
-	zone, err := time.LoadLocation(value)
+	zone, err := datetime.LoadZone(value)
 	if err != nil {
-		return "", errInvalidValue("TimeZone", value)
+		return "", err
 	}
 	v.Zone = zone
 	return zone.String(), nil

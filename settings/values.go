@@ -146,15 +146,6 @@ func (v *Values) Configure(name, value string) (*Values, error) {
 	return v.change(name, value, AtStartup)
 }
 
-// Reset returns the values with one setting as it is in base.
-func (v *Values) Reset(name string, base *Values) (*Values, error) {
-	s, err := Lookup(name)
-	if err != nil {
-		return nil, err
-	}
-	return v.Set(name, s.Raw(base))
-}
-
 func (v *Values) change(name, value string, allowed Context) (*Values, error) {
 	s, err := Lookup(name)
 	if err != nil {
