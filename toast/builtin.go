@@ -135,7 +135,7 @@ func (c *zlibCodec) Decompress(dst, src []byte) (err error) {
 	return err
 }
 
-// zstdCodec maps Zstandard's levels to the four speeds of its encoder. With a concurrency of one,
+// zstdCodec maps Zstandard's levels to four speeds of its encoder. With a concurrency of one,
 // neither encoders nor decoders start goroutines, so they need no closing.
 type zstdCodec struct {
 	encoders [zstd.SpeedBestCompression + 1]pool[zstdEncoder]
@@ -152,7 +152,7 @@ func (c *zstdCodec) Compress(dst, src []byte, options Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	speed := zstd.EncoderLevelFromZstd(level)
+	speed := min(zstd.EncoderLevelFromZstd(level), zstd.SpeedBestCompression) // the next takes 100 MB
 	encoder := c.encoders[speed].get()
 	if encoder.Encoder == nil {
 		encoder.Encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(speed), zstd.WithEncoderConcurrency(1),
