@@ -11,6 +11,7 @@ import (
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -53,6 +54,11 @@ func BindCheck(c *Context, node *pg.Node, rel *catalog.Relation) (sql string, co
 		}
 	})
 	return b.print(condition), columns, nil
+}
+
+// OpenRelation looks up and locks a table or a view, or says why it cannot.
+func OpenRelation(c *Context, name *pg.RangeVar, mode storage.LockMode) (*catalog.Relation, error) {
+	return newBinder(c).relation(name, mode)
 }
 
 // BindDestination describes rel as a table to be written, with the default of each of its columns.
