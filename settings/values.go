@@ -162,9 +162,7 @@ func (v *Values) change(name, value string, allowed Context) (*Values, error) {
 	if canonical == s.Raw(v) && !s.Is(custom) {
 		return v, nil
 	}
-	next.changed = map[string]string{}
-	maps.Copy(next.changed, v.changed)
-	next.changed[strings.ToLower(name)] = canonical
+	next.record(name, canonical)
 	if s.Is(AffectsPlans) {
 		next.planKey = next.encodePlanKey()
 	}
@@ -194,6 +192,29 @@ func (v *Values) Show(name string) (string, error) {
 		return "", errUnrecognized(name)
 	}
 	return s.Show(v), nil
+}
+
+// Restore returns earlier values. The custom settings that were set since stay defined, but empty.
+func (v *Values) Restore(earlier *Values) *Values {
+	if v == earlier {
+		return v
+	}
+	restored := earlier
+	for name := range v.changed {
+		if _, known := restored.changed[name]; !known && byName()[name] == nil {
+			next := *restored
+			next.record(name, "")
+			restored = &next
+		}
+	}
+	return restored
+}
+
+// record notes a change in a copy that is not yet shared.
+func (v *Values) record(name, canonical string) {
+	changed := map[string]string{}
+	maps.Copy(changed, v.changed)
+	changed[strings.ToLower(name)], v.changed = canonical, changed
 }
 
 // Changed yields the names of the settings that were ever given another value, custom ones included.
