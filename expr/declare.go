@@ -7,6 +7,22 @@ func Strict(oid types.OID, name string, kernel Kernel, result *types.Type, args 
 	return &Func{OID: oid, Name: name, Kernel: kernel, Result: result, Args: args, Strict: true}
 }
 
+// PerSite is Strict for a function that keeps state or needs the actual types of its arguments.
+func PerSite(oid types.OID, name string, newKernel func(*Call) Kernel, result *types.Type, args ...*types.Type) *Func {
+	return &Func{OID: oid, Name: name, NewKernel: newKernel, Result: result, Args: args, Strict: true}
+}
+
+// SetOf is Strict for a set-returning function.
+func SetOf(oid types.OID, name string, newRows func(*Call) RowSource, result *types.Type, args ...*types.Type) *Func {
+	return &Func{OID: oid, Name: name, NewRows: newRows, Result: result, Args: args, Strict: true}
+}
+
+// CalledOnNull makes f take NULL arguments like any others.
+func (f *Func) CalledOnNull() *Func {
+	f.Strict = false
+	return f
+}
+
 // AsOperator makes f the implementation of an operator.
 func (f *Func) AsOperator(symbol string) *Func {
 	f.Operator = symbol
@@ -76,4 +92,30 @@ func LiftValues(f func(*Env, []types.Value) (types.Value, error)) Kernel {
 		}
 		return nil
 	}
+}
+
+// LiftRows makes a set-returning function of one that lists its whole set, of one column.
+func LiftRows(site *Call, list func(*Env, []types.Value) ([]types.Value, error)) RowSource {
+	return &listedRows{kind: site.Typ.Kind, list: list}
+}
+
+type listedRows struct {
+	kind types.Kind
+	list func(*Env, []types.Value) ([]types.Value, error)
+	rest []types.Value
+}
+
+func (r *listedRows) Start(env *Env, args []types.Value) (err error) {
+	r.rest, err = r.list(env, args)
+	return err
+}
+
+func (r *listedRows) Next(_ *Env, limit int, out []*types.Vector) (int, error) {
+	n := min(limit, len(r.rest))
+	out[0].Reset(r.kind, 0)
+	for _, value := range r.rest[:n] {
+		out[0].AppendValue(value)
+	}
+	r.rest = r.rest[n:]
+	return n, nil
 }

@@ -61,15 +61,6 @@ func stackArrays(elem *types.Type, arrays []types.Value) (types.Value, error) {
 	return stack.Value(elem)
 }
 
-// readElements resets out to the next batch of an array's elements, and selects them.
-func readElements(reader *types.ArrayReader, elem *types.Type, out *types.Vector) types.Selection {
-	out.Reset(elem.Kind, 0)
-	for reader.More() && out.Len() < types.BatchSize {
-		out.AppendValue(reader.Next())
-	}
-	return types.All(out.Len())
-}
-
 // elementCast converts arrays, a batch of elements at a time.
 type elementCast struct {
 	source, target *types.Type
@@ -86,7 +77,7 @@ func (n *elementCast) kernel(env *Env, args []*types.Vector, sel types.Selection
 		reader := types.ReadArray(n.source, arrays[row])
 		result := reader.Shape()
 		for reader.More() {
-			batch := readElements(&reader, n.source, &n.elements)
+			batch := reader.NextBatch(types.BatchSize, &n.elements)
 			converted, err := n.convert.eval(&n.in, batch)
 			if err == nil {
 				err = env.Interrupted()
@@ -152,23 +143,10 @@ func arraySlice(a types.Array, bounds []types.Value) types.Array {
 	if len(bounds) > 2*len(a.Dims) {
 		return types.Array{}
 	}
-	stride := len(a.Elements)
-	for dim, length := range a.Dims {
-		lower := int64(a.Lower[dim])
-		first, end := int64(0), int64(length)
+	return a.Slice(func(dim int, lower, upper int64) (from, to int64) {
 		if 2*dim < len(bounds) {
-			first, end = max(first, bounds[2*dim].Int-lower), min(end, bounds[2*dim+1].Int-lower+1)
+			return bounds[2*dim].Int, bounds[2*dim+1].Int
 		}
-		if first >= end {
-			return types.Array{}
-		}
-		run := stride
-		stride /= int(length)
-		kept := a.Elements[:0]
-		for elements := range slices.Chunk(a.Elements, run) {
-			kept = append(kept, elements[int(first)*stride:int(end)*stride]...)
-		}
-		a.Elements, a.Dims[dim], a.Lower[dim] = kept, int32(end-first), 1
-	}
-	return a
+		return lower, upper
+	})
 }

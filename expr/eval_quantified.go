@@ -159,7 +159,7 @@ func (s *valueSet) load(array string) {
 	var chunk types.Vector
 	var rows rowBuffer
 	for reader := types.ReadArray(s.typ, array); reader.More(); {
-		all := readElements(&reader, s.typ, &chunk)
+		all := reader.NextBatch(types.BatchSize, &chunk)
 		sel := rows.notNull(&chunk, all)
 		s.hasNull = s.hasNull || len(sel) < len(all)
 		canonical := types.Canonical(s.typ, &chunk, sel, &s.scratch)

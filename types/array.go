@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
+	"strings"
 
 	"github.com/pgcalf/pgcalf/pgerr"
 )
@@ -75,10 +77,10 @@ func (a Array) Encode(elem *Type) (string, error) {
 	if len(a.Elements) == 0 {
 		a = Array{}
 	}
-	dst, err := appendArrayHeader(make([]byte, 0, 1+8*len(a.Dims)+size), a.Dims, a.Lower)
-	if err != nil {
+	if _, err := ArraySize(a.Dims, a.Lower); err != nil {
 		return "", err
 	}
+	dst := appendArrayHeader(make([]byte, 0, 1+8*len(a.Dims)+size), a.Dims, a.Lower)
 	for _, v := range a.Elements {
 		dst = appendArrayElement(dst, elem.Kind, v)
 	}
@@ -94,16 +96,50 @@ func (a Array) Value(elem *Type) (Value, error) {
 	return StringValue(encoded), err
 }
 
-func appendArrayHeader(dst []byte, dims, lower []int32) ([]byte, error) {
-	if _, err := ArraySize(dims, lower); err != nil {
-		return nil, err
+// FillArray returns the encoded form of an array of elem whose every element is v.
+func FillArray(elem *Type, dims, lower []int32, v Value) (string, error) {
+	count, err := ArraySize(dims, lower)
+	if err != nil {
+		return "", err
 	}
+	if count == 0 {
+		return Array{}.Encode(elem)
+	}
+	header, element := appendArrayHeader(nil, dims, lower), appendArrayElement(nil, elem.Kind, v)
+	if len(header)+count*len(element) > MaxValueSize {
+		return "", arrayTooLarge(MaxValueSize)
+	}
+	return string(header) + strings.Repeat(string(element), count), nil
+}
+
+// Slice cuts each dimension to the bounds that narrow makes of its own, and numbers it from 1.
+// It reuses a's memory.
+func (a Array) Slice(narrow func(dim int, lower, upper int64) (from, to int64)) Array {
+	stride := len(a.Elements)
+	for dim, length := range a.Dims {
+		lower := int64(a.Lower[dim])
+		from, to := narrow(dim, lower, lower+int64(length)-1)
+		first, end := int(max(from-lower, 0)), int(min(to-lower+1, int64(length)))
+		if first >= end {
+			return Array{}
+		}
+		run, kept := stride, a.Elements[:0]
+		stride /= int(length)
+		for elements := range slices.Chunk(a.Elements, run) {
+			kept = append(kept, elements[first*stride:end*stride]...)
+		}
+		a.Elements, a.Dims[dim], a.Lower[dim] = kept, int32(end-first), 1
+	}
+	return a
+}
+
+func appendArrayHeader(dst []byte, dims, lower []int32) []byte {
 	dst = append(dst, byte(len(dims)))
 	for i := range dims {
 		dst = binary.LittleEndian.AppendUint32(dst, uint32(dims[i]))
 		dst = binary.LittleEndian.AppendUint32(dst, uint32(lower[i]))
 	}
-	return dst, nil
+	return dst
 }
 
 func appendArrayElement(dst []byte, kind Kind, v Value) []byte {
@@ -196,4 +232,13 @@ func (r *ArrayReader) Next() Value {
 	}
 	x, _ := binary.Varint([]byte(data))
 	return IntValue(flipFloat(r.kind, x))
+}
+
+// NextBatch resets out to the next elements, at most limit of them, and selects them.
+func (r *ArrayReader) NextBatch(limit int, out *Vector) Selection {
+	out.Reset(r.kind, 0)
+	for r.More() && out.Len() < limit {
+		out.AppendValue(r.Next())
+	}
+	return All(out.Len())
 }

@@ -8,8 +8,10 @@ package builtin
 
 import (
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/builtin/array"
 	"github.com/pgcalf/pgcalf/expr/builtin/number"
 	"github.com/pgcalf/pgcalf/expr/builtin/temporal"
+	"github.com/pgcalf/pgcalf/expr/builtin/text"
 )
 
 // Families returns every family of built-ins.
@@ -17,6 +19,8 @@ func Families() []expr.Family {
 	return []expr.Family{
 		comparisons(),
 		number.Family(),
+		text.Family(),
+		array.Family(),
 		temporal.Family(),
 	}
 }

@@ -9,3 +9,5 @@ func vectorBetween[T Integer](_ []int32, _ []T, _, _ T, _ []int32, _ bool) (done
 func vectorGreater[T Integer](_ []int32, _, _ []T, _ []int32, _ bool) (done, n int) { return 0, 0 }
 
 func vectorEqual[T Integer](_ []int32, _, _ []T, _ []int32, _ bool) (done, n int) { return 0, 0 }
+
+func findEnds(_, _ string) (skipped int, found bool) { return 0, false }

@@ -1,5 +1,5 @@
-// Package simd compares integer columns and lists the rows that pass, with AVX2 where the processor
-// has it. The build tag purego leaves only the portable code.
+// Package simd compares integer columns, listing the rows that pass, and searches text. It uses AVX2
+// where the processor has it. The build tag purego leaves only the portable code.
 //
 // Invariants:
 //   - A selection lists rows in ascending order, and every column is long enough to hold its last.

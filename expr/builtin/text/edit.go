@@ -1,0 +1,144 @@
+package text
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+func editFuncs() []*expr.Func {
+	blanks := func(trim func(s, set string) string) expr.Kernel {
+		return pure1(func(s string) string { return trim(s, " ") })
+	}
+	withBlanks := func(pad func(*expr.Env, string, int32, string) (string, error)) expr.Kernel {
+		return expr.Lift2(func(env *expr.Env, s string, length int32) (string, error) { return pad(env, s, length, " ") })
+	}
+	return []*expr.Func{
+		expr.Strict(870, "lower", pure1(strings.ToLower), text, text),
+		expr.Strict(871, "upper", pure1(strings.ToUpper), text, text),
+		expr.Strict(872, "initcap", pure1(initcap), text, text),
+		expr.Strict(885, "btrim", blanks(strings.Trim), text, text),
+		expr.Strict(881, "ltrim", blanks(strings.TrimLeft), text, text),
+		expr.Strict(882, "rtrim", blanks(strings.TrimRight), text, text),
+		expr.Strict(884, "btrim", pure2(strings.Trim), text, text, text),
+		expr.Strict(875, "ltrim", pure2(strings.TrimLeft), text, text, text),
+		expr.Strict(876, "rtrim", pure2(strings.TrimRight), text, text, text),
+		expr.Strict(873, "lpad", expr.Lift3(lpad), text, text, int4, text),
+		expr.Strict(874, "rpad", expr.Lift3(rpad), text, text, int4, text),
+		expr.Strict(879, "lpad", withBlanks(lpad), text, text, int4),
+		expr.Strict(880, "rpad", withBlanks(rpad), text, text, int4),
+		expr.Strict(1622, "repeat", expr.Lift2(repeat), text, text, int4),
+		expr.Strict(2087, "replace", expr.Lift3(replace), text, text, text, text),
+		expr.Strict(878, "translate", expr.Lift3(translate), text, text, text, text),
+		expr.Strict(3062, "reverse", pure1(reverse), text, text),
+		expr.Strict(1620, "ascii", pure1(ascii), int4, text),
+		expr.Strict(1621, "chr", expr.Lift1(chr), text, int4),
+		expr.Strict(2089, "to_hex", pure1(func(x int32) string { return strconv.FormatUint(uint64(uint32(x)), 16) }), text, int4),
+		expr.Strict(2090, "to_hex", pure1(func(x int64) string { return strconv.FormatUint(uint64(x), 16) }), text, types.Int8),
+	}
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func initcap(s string) string {
+	inWord := false
+	return strings.Map(func(r rune) rune {
+		convert := unicode.ToUpper
+		if inWord {
+			convert = unicode.ToLower
+		}
+		inWord = isAlphanumeric(r)
+		return convert(r)
+	}, s)
+}
+
+// padding returns s cut to length characters, and the repeats of fill that make up the rest.
+func padding(s string, length int32, fill string) (kept, pad string, err error) {
+	kept = s[:characters.offset(s, int(length))]
+	if length <= characters.length(kept) || fill == "" {
+		return kept, "", nil
+	}
+	if err := checkSize(utf8.UTFMax * (int(length) + 1)); err != nil {
+		return "", "", err
+	}
+	missing, each := int(length-characters.length(kept)), int(characters.length(fill))
+	return kept, strings.Repeat(fill, missing/each) + fill[:characters.offset(fill, missing%each)], nil
+}
+
+func lpad(_ *expr.Env, s string, length int32, fill string) (string, error) {
+	kept, pad, err := padding(s, length, fill)
+	return pad + kept, err
+}
+
+func rpad(_ *expr.Env, s string, length int32, fill string) (string, error) {
+	kept, pad, err := padding(s, length, fill)
+	return kept + pad, err
+}
+
+func repeat(env *expr.Env, s string, count int32) (string, error) {
+	if err := cmp.Or(checkSize(len(s)*int(count)), env.Interrupted()); err != nil {
+		return "", err
+	}
+	return strings.Repeat(s, max(int(count), 0)), nil
+}
+
+func replace(_ *expr.Env, s, old, replacement string) (string, error) {
+	if old == "" {
+		return s, nil
+	}
+	if err := checkSize(len(s) + strings.Count(s, old)*(len(replacement)-len(old))); err != nil {
+		return "", err
+	}
+	return strings.ReplaceAll(s, old, replacement), nil
+}
+
+func translate(_ *expr.Env, s, from, to string) (string, error) {
+	const dropped = -1
+	mapping, targets := map[rune]rune{}, []rune(to)
+	for i, r := range slices.Backward([]rune(from)) {
+		if mapping[r] = dropped; i < len(targets) {
+			mapping[r] = targets[i]
+		}
+	}
+	s = strings.Map(func(r rune) rune { return cmp.Or(mapping[r], r) }, s)
+	return s, checkSize(len(s))
+}
+
+func reverse(s string) string {
+	var reversed strings.Builder
+	reversed.Grow(len(s))
+	for s != "" {
+		_, size := utf8.DecodeLastRuneInString(s)
+		reversed.WriteString(s[len(s)-size:])
+		s = s[:len(s)-size]
+	}
+	return reversed.String()
+}
+
+func ascii(s string) int32 {
+	for _, r := range s {
+		return r
+	}
+	return 0
+}
+
+func chr(_ *expr.Env, code int32) (string, error) {
+	switch {
+	case code < 0:
+		return "", errParameter("character number must be positive")
+	case code == 0:
+		return "", pgerr.New(pgerr.ProgramLimitExceeded, "null character not permitted")
+	case code > unicode.MaxRune:
+		return "", pgerr.New(pgerr.ProgramLimitExceeded, "requested character too large for encoding: %d", code)
+	case !utf8.ValidRune(code):
+		return "", pgerr.New(pgerr.ProgramLimitExceeded, "requested character not valid for encoding: %d", code)
+	}
+	return string(code), nil
+}

@@ -1,0 +1,67 @@
+// Package text holds the built-in functions, operators and casts of the string types and bytea.
+//
+// Invariants:
+//   - Text is valid UTF-8. Positions in text count characters, and in bytea bytes, from 1.
+//   - A result may be a part of an argument, since strings are never overwritten.
+//   - The size of a result is checked before it is allocated.
+//
+// This package is internal to pgcalf; its API may change.
+package text
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// The types that most declarations name.
+var (
+	text    = types.Text
+	bytea   = types.Bytea
+	bpchar  = types.Bpchar
+	int4    = types.Int4
+	boolean = types.Bool
+)
+
+// Family declares the package's built-ins.
+func Family() expr.Family {
+	family := casts()
+	family.Funcs = slices.Concat(family.Funcs, lengthFuncs(), substringFuncs(), editFuncs(), concatFuncs(),
+		likeFuncs(), regexpOperators(), regexpFuncs(), binaryFuncs())
+	return family
+}
+
+// pure1 makes a kernel of a function that cannot fail.
+func pure1[A, R types.Scalar](f func(A) R) expr.Kernel {
+	return func(_ *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
+		a, result := types.Values[A](args[0]), types.Values[R](out)
+		for _, row := range sel {
+			result[row] = f(a[row])
+		}
+		return nil
+	}
+}
+
+// pure2 is pure1 for two arguments.
+func pure2[A, B, R types.Scalar](f func(A, B) R) expr.Kernel {
+	return func(_ *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
+		a, b, result := types.Values[A](args[0]), types.Values[B](args[1]), types.Values[R](out)
+		for _, row := range sel {
+			result[row] = f(a[row], b[row])
+		}
+		return nil
+	}
+}
+
+func checkSize(size int) error {
+	if size > types.MaxValueSize {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
+	}
+	return nil
+}
+
+func errParameter(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidParameterValue, format, args...)
+}
