@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"unsafe"
 )
@@ -82,4 +83,22 @@ func benchmarkKernels[T Integer](b *testing.B) {
 func BenchmarkKernels(b *testing.B) {
 	b.Run("int32", benchmarkKernels[int32])
 	b.Run("int64", benchmarkKernels[int64])
+}
+
+func TestIndexAgreesWithStrings(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	word := func(n, letters int) string {
+		b := make([]byte, n)
+		for i := range b {
+			b[i] = byte(0xfe + r.IntN(letters))
+		}
+		return string(b)
+	}
+	for range 20000 {
+		letters := 2 + r.IntN(6)
+		s, needle := word(r.IntN(90), letters), word(r.IntN(6), letters)
+		if got, want := Index(s, needle), strings.Index(s, needle); got != want {
+			t.Fatalf("Index(%q, %q) = %d, want %d", s, needle, got, want)
+		}
+	}
 }

@@ -1,0 +1,78 @@
+package text
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+func randomText(r *rand.Rand, length int, pieces ...string) string {
+	var s strings.Builder
+	for range length {
+		s.WriteString(pieces[r.IntN(len(pieces))])
+	}
+	return s.String()
+}
+
+func TestLikeAgreesWithRegexp(t *testing.T) {
+	r, env := rand.New(rand.NewPCG(1, 2)), &expr.Env{Context: t.Context()}
+	toRegexp := strings.NewReplacer(`\%`, "%", "%", ".*", "_", ".")
+	for range 3000 {
+		source, pattern := randomText(r, r.IntN(7), "a", "é", "É", "%", "%", "_", `\%`), likePattern{}
+		pattern.foldCase = r.IntN(4) == 0
+		model := regexp.MustCompile(map[bool]string{true: "(?i)"}[pattern.foldCase] + "^" + toRegexp.Replace(source) + "$")
+		if err := pattern.compile(source); err != nil {
+			t.Fatal(err)
+		}
+		for range 20 {
+			s, got := randomText(r, r.IntN(1+r.IntN(30)), "a", "a", "é", "É", "%"), []bool{false}
+			if pattern.matchRows(env, []string{s}, types.All(1), got); got[0] != model.MatchString(s) {
+				t.Fatalf("%q LIKE %q (folding case: %t) gave %t", s, source, pattern.foldCase, got[0])
+			}
+		}
+	}
+}
+
+func TestOffsetCountsCharacters(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 5000 {
+		s, n := randomText(r, r.IntN(8), "a", "abcdefg", "é", "🐘"), r.IntN(40)-2
+		runes := []rune(s)
+		if got, want := characters.offset(s, n), len(string(runes[:max(0, min(n, len(runes)))])); got != want {
+			t.Fatalf("offset(%q, %d) = %d, want %d", s, n, got, want)
+		}
+		if got := characters.length(s); int(got) != len(runes) {
+			t.Fatalf("length(%q) = %d, want %d", s, got, len(runes))
+		}
+	}
+}
+
+func TestRegexpsThatAreRefused(t *testing.T) {
+	for pattern, want := range map[string]pgerr.Code{
+		`(a)\1`:   pgerr.FeatureNotSupported,
+		`a(?=b)`:  pgerr.FeatureNotSupported,
+		`(?<!a)b`: pgerr.FeatureNotSupported,
+		`\m.`:     pgerr.FeatureNotSupported,
+		`[[.a.]]`: pgerr.FeatureNotSupported,
+		strings.Repeat("(", 100_000) + strings.Repeat(")", 100_000): pgerr.InvalidRegularExpression,
+	} {
+		if _, err := compileRegex(pattern, ""); !pgerr.Is(err, want) {
+			t.Errorf("%.20s: got %v, want %s", pattern, err, want)
+		}
+	}
+}
+
+func FuzzCompileRegex(f *testing.F) {
+	f.Add(`(?ix)^a{1,2}? [^]\w[:alpha:]-]\u0041\x41\012\mb\M$ # comment`, "gn")
+	f.Fuzz(func(t *testing.T, pattern, flags string) {
+		re, err := compileRegex(pattern, flags)
+		if err != nil && pgerr.From(err).Code == pgerr.InternalError || err == nil && re.Regexp == nil {
+			t.Fatalf("got %v, %v", re, err)
+		}
+	})
+}
