@@ -41,7 +41,7 @@ func (w *writer) expr(e Expr) { w.enclosedIf(!w.Pretty && isOperation(e), e) }
 
 // operand writes e as an operand of parent.
 func (w *writer) operand(e, parent Expr) {
-	w.enclosedIf(isOperation(e) && !(w.Pretty && bindsTighter(e, parent)), e)
+	w.enclosedIf(isOperation(e) && (!w.Pretty || !bindsTighter(e, parent)), e)
 }
 
 func (w *writer) enclosedIf(enclose bool, e Expr) {

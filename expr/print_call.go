@@ -83,14 +83,8 @@ func widened(e Expr, t *types.Type) Expr {
 // keywordCall writes a call in the SQL standard's own syntax, if it has one.
 func (w *writer) keywordCall(e *Call) bool {
 	switch name, args := e.Func.Name, e.Args; name {
-	case "now", "transaction_timestamp":
-		w.write("CURRENT_TIMESTAMP")
-	case "current_database":
-		w.write("CURRENT_CATALOG")
 	case "current_date", "current_timestamp", "localtime", "localtimestamp", "current_user", "session_user", "current_schema":
-		if w.write(strings.ToUpper(name)); len(args) > 0 {
-			w.list("(", args, ")")
-		}
+		w.write(strings.ToUpper(name))
 	case "extract":
 		field, ok := args[0].(*Const)
 		if !ok {

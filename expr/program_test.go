@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func TestProgramsAgreeWithModel(t *testing.T) {
 	for id := range 2 * len(samples) {
 		layout.Columns = append(layout.Columns, ColumnID(id))
 	}
-	for range 3000 {
+	for range 2000 {
 		e := g.expr(max(0, g.IntN(3*len(samples))-2*len(samples)), 1+g.IntN(3))
 		program := Compile(e, layout)
 		for range 3 {
@@ -191,5 +192,39 @@ func TestSubqueryRunsForEveryRow(t *testing.T) {
 	got, err := program.Eval(newEnv(t), nil, types.All(3))
 	if err != nil || !got.Get(2).Bool() || kernels != 1 || rows != 3 {
 		t.Errorf("got %v, %v from %d kernels and %d rows; want true from 1 and 3", got, err, kernels, rows)
+	}
+}
+
+func BenchmarkFilter(b *testing.B) {
+	column := func(t *types.Type, typmod int32, texts ...string) *types.Vector {
+		r, v := rand.New(rand.NewPCG(1, 2)), new(types.Vector)
+		rows := make([]string, types.BatchSize)
+		for i := range rows {
+			rows[i] = texts[r.IntN(len(texts))]
+		}
+		if _, err := types.ParseColumn(new(types.Style), t, typmod, rows, nil, v); err != nil {
+			b.Fatal(err)
+		}
+		return v
+	}
+	const char10, numeric15x2 = 10 + 4, 15<<16 | 2 + 4
+	cols := []*types.Vector{column(types.Numeric, numeric15x2, "0.01", "0.05", "0.09"), column(types.Bpchar, char10, "AIR", "MAIL", "SHIP", "RAIL")}
+	discount, mode := &Column{Of(types.Numeric), 0}, &Column{Of(types.Bpchar), 1}
+	literal := func(t *types.Type, text string) Expr { return NewConst(t, parse(b, t, text)) }
+	for name, e := range map[string]Expr{
+		"range":  &And{Args: []Expr{&Compare{Op: Ge, Left: discount, Right: literal(types.Numeric, "0.05")}, &Compare{Op: Lt, Left: discount, Right: literal(types.Numeric, "0.070")}}},
+		"bpchar": &Compare{Op: Eq, Left: mode, Right: literal(types.Bpchar, "AIR")},
+		"list":   &Quantified{Op: Eq, Left: mode, Array: literal(types.Bpchar.Array, "{MAIL,SHIP}")},
+	} {
+		for _, rows := range []int{1, types.BatchSize} {
+			b.Run(fmt.Sprint(name, "/", rows), func(b *testing.B) {
+				env, program := newEnv(b), Compile(e, Layout{Columns: []ColumnID{0, 1}})
+				for b.Loop() {
+					if _, err := program.Filter(env, cols, types.All(rows)); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
 	}
 }

@@ -39,6 +39,7 @@ type job struct {
 	a, b         unsafe.Pointer
 	shift, limit int64
 	flip         int // the lanes whose answer is reversed: none or all
+	setLanes     *[1 << lanes][lanes]uint8
 }
 
 // run lists in dst the rows below end, a positive multiple of lanes, that pass, and counts them.
@@ -54,7 +55,8 @@ func runOn[T Integer](j job, dst []int32, a, b []T, sel []int32, negate bool) (d
 		return 0, 0
 	}
 	_, _, _ = dst[done-1], a[done-1], b[done-1]
-	j.test, j.a, j.b, j.flip = j.test+width/8, unsafe.Pointer(&a[0]), unsafe.Pointer(&b[0]), Bit(negate)*0xff
+	j.a, j.b = unsafe.Pointer(&a[0]), unsafe.Pointer(&b[0])
+	j.test, j.flip, j.setLanes = j.test+width/8, Bit(negate)*0xff, &setLanes
 	return done, run(&j, &dst[0], done)
 }
 

@@ -72,7 +72,7 @@ TEXT ·run(SB), NOSPLIT, $0-32
 	MOVQ         job_a(AX), R8
 	MOVQ         job_b(AX), R9
 	MOVQ         job_flip(AX), R10
-	LEAQ         ·setLanes(SB), R11
+	MOVQ         job_setLanes(AX), R11
 	MOVQ         $const_lanes, BX
 	VMOVQ        BX, X6
 	VPBROADCASTD X6, Y6
