@@ -8,6 +8,7 @@ package builtin
 
 import (
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/builtin/aggregate"
 	"github.com/pgcalf/pgcalf/expr/builtin/array"
 	"github.com/pgcalf/pgcalf/expr/builtin/number"
 	"github.com/pgcalf/pgcalf/expr/builtin/temporal"
@@ -18,6 +19,7 @@ import (
 func Families() []expr.Family {
 	return []expr.Family{
 		comparisons(),
+		aggregate.Family(),
 		number.Family(),
 		text.Family(),
 		array.Family(),

@@ -18,7 +18,7 @@ func floatFuncs() []*expr.Func {
 
 func floatOperators[T float](t *types.Type, oids arithmeticOIDs, signs signOIDs) []*expr.Func {
 	return slices.Concat(
-		arithmetic(t, oids, hot(addFloats[T], AddFloat[T]), hot(subFloats[T], subFloat[T]), hot(mulFloats[T], mulFloat[T]), checked2(divFloat[T])),
+		arithmetic(t, oids, hot(addFloats[T], addFloat[T]), hot(subFloats[T], subFloat[T]), hot(mulFloats[T], mulFloat[T]), checked2(divFloat[T])),
 		signFuncs(t, signs, convert[T, T], total1(func(x T) T { return -x }), total1(func(x T) T { return T(math.Abs(float64(x))) })))
 }
 
@@ -42,10 +42,9 @@ func representable[T float](x T, mayBeInfinite, mayBeZero bool) (T, error) {
 	return x, nil
 }
 
-// AddFloat is the + operator.
-func AddFloat[T float](a, b T) (T, error) { return representable(a+b, isInf(a) || isInf(b), true) }
+func addFloat[T float](a, b T) (T, error) { return representable(a+b, isInf(a) || isInf(b), true) }
 
-func subFloat[T float](a, b T) (T, error) { return AddFloat(a, -b) }
+func subFloat[T float](a, b T) (T, error) { return addFloat(a, -b) }
 
 func mulFloat[T float](a, b T) (T, error) {
 	return representable(a*b, isInf(a) || isInf(b), a == 0 || b == 0)
