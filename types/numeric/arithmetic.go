@@ -73,8 +73,9 @@ func (n Number) Div(m Number) (Number, error) {
 	if !n.IsFinite() || !m.IsFinite() || m.IsZero() {
 		return n.divSpecial(m)
 	}
-	weight := n.weight() - m.weight()
-	if n.leadingGroup() <= m.leadingGroup() {
+	weightN, weightM := n.weight(), m.weight()
+	weight := weightN - weightM
+	if n.leadingGroup(weightN) <= m.leadingGroup(weightM) {
 		weight--
 	}
 	scale := resultScale(weight*groupDigits, max(n.Scale(), m.Scale()))
@@ -83,8 +84,8 @@ func (n Number) Div(m Number) (Number, error) {
 }
 
 // leadingGroup returns the first base-10000 digit, by which PostgreSQL estimates a quotient.
-func (n Number) leadingGroup() uint64 {
-	below := n.Scale() + n.weight()*groupDigits
+func (n Number) leadingGroup(weight int) uint64 {
+	below := n.Scale() + weight*groupDigits
 	if below <= 0 {
 		return n.mag.shift(-below).lo
 	}

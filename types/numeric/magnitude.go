@@ -146,7 +146,12 @@ func (m magnitude) log10() float64 {
 // digits counts decimal digits; zero has none.
 func (m magnitude) digits() int {
 	n := m.bitLen() * 1233 >> 12 // up to 128 bits, the count or one less
-	if m.wide != nil {
+	switch {
+	case m.is64() && m.lo < powersOfTen[n].lo:
+		return n
+	case m.is64():
+		return n + 1
+	case m.wide != nil:
 		log := m.log10()
 		if n = int(math.Round(log)); math.Abs(log-float64(n)) > 1e-6 {
 			return int(log) + 1

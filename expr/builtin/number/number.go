@@ -20,7 +20,7 @@ import (
 // Family returns the built-ins of this package.
 func Family() expr.Family {
 	family := casts()
-	family.Funcs = slices.Concat(family.Funcs, integerFuncs(), floatFuncs(), numericFuncs(), mathFuncs(), trigFuncs(), seriesFuncs())
+	family.Funcs = slices.Concat(family.Funcs, integerFuncs(), floatFuncs(), numericFuncs(), mathFuncs(), trigFuncs())
 	family.Funcs = append(family.Funcs, mixedOperators(family.Funcs)...)
 	return family
 }
