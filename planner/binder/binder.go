@@ -70,7 +70,7 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 // The limits on what one statement may make the binder do.
 const (
 	maxDepth   = 4096
-	maxCopied  = 1 << 20
+	maxCopied  = 1 << 18
 	maxTargets = 1664
 	maxArgs    = 100
 )

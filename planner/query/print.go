@@ -219,6 +219,9 @@ func direction(order types.Order) string {
 // bare writes the VALUES or the set operation that a query consists of.
 func (w *writer) bare(item FromItem) string {
 	if values, ok := item.(*Values); ok {
+		if len(values.Columns) == 0 { // VALUES has no syntax for that
+			return strings.Repeat(" SELECT UNION ALL", len(values.Rows)-1) + " SELECT"
+		}
 		return " VALUES " + joinEach(values.Rows, ", ", func(row []expr.Expr) string { return "(" + joinEach(row, ",", w.expr) + ")" })
 	}
 	op := item.(*SetOp)
