@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sort"
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -37,8 +39,11 @@ func mathFuncs() []*expr.Func {
 		expr.Strict(1610, "pi", generate(func() float64 { return math.Pi }), f8),
 		expr.Strict(1598, "random", generate(rand.Float64), f8).With(expr.Volatile),
 		binary(6212, "random_normal", f8, total2(func(mean, deviation float64) float64 { return mean + deviation*rand.NormFloat64() })).With(expr.Volatile),
+		unary(0, "random_normal", f8, total1(func(mean float64) float64 { return mean + rand.NormFloat64() })).With(expr.Volatile),
+		expr.Strict(0, "random_normal", generate(rand.NormFloat64), f8).With(expr.Volatile), // OID 0: arguments left to their defaults
 		expr.Strict(1599, "setseed", refuseSeed, types.Void, f8).With(expr.Volatile),
 		expr.Strict(320, "width_bucket", expr.LiftValues(floatBucket), types.Int4, f8, f8, f8, types.Int4),
+		{OID: 3218, Name: "width_bucket", NewKernel: thresholdBucket, Result: types.Int4, Args: []*types.Type{types.AnyCompatible, types.AnyCompatibleArray}, Strict: true},
 		expr.Strict(2170, "width_bucket", expr.LiftValues(numericBucket), types.Int4, types.Numeric, types.Numeric, types.Numeric, types.Int4),
 	}
 }
@@ -130,5 +135,21 @@ func numericBucket(_ *expr.Env, args []types.Value) (types.Value, error) {
 		var c numeric.Calculation
 		bucket, _ := c.Keep(c.Mul(c.Sub(x, from), numeric.FromInt(args[3].Int)).DivTrunc(c.Sub(to, from))).Int64()
 		return bucket, c.Err
+	})
+}
+
+// thresholdBucket counts the thresholds, given as a sorted array, that are not above the operand.
+func thresholdBucket(site *expr.Call) expr.Kernel {
+	t := site.Args[0].Type()
+	return expr.LiftValues(func(_ *expr.Env, args []types.Value) (types.Value, error) {
+		thresholds := types.DecodeArray(t, args[1].Str)
+		switch {
+		case len(thresholds.Dims) > 1:
+			return types.Value{}, pgerr.New(pgerr.ArrayElementError, "thresholds must be one-dimensional array")
+		case slices.Contains(thresholds.Elements, types.Null()):
+			return types.Value{}, pgerr.New(pgerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
+		}
+		bucket := sort.Search(len(thresholds.Elements), func(i int) bool { return types.CompareValues(t, args[0], thresholds.Elements[i]) < 0 })
+		return types.IntValue(int64(bucket)), nil
 	})
 }

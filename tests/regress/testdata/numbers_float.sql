@@ -45,3 +45,6 @@ select x, width_bucket(x, 0::float8, 10, 4), width_bucket(x, 10::float8, 0, 4) f
 select width_bucket(1::float8, 2, 2, 4);
 select width_bucket(1::float8, 0, 2, 0);
 select count(distinct r) > 90, min(r) >= 0 and max(r) < 1 from (select random() r from generate_series(1, 100)) s;
+select x, width_bucket(x, array[1, 3, 5.5]) from (values (0), (1), (4), (9)) v(x);
+select width_bucket(1, array[1, null]);
+select abs(avg(random_normal())) < 1, abs(avg(random_normal(10)) - 10) < 1, max(random_normal(3, 0)) from generate_series(1, 200);
