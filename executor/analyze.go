@@ -1,0 +1,82 @@
+package executor
+
+import (
+	"time"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor/explain"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// ExplainOptions are the options of EXPLAIN.
+type ExplainOptions = explain.Options
+
+// ParseExplainOptions reads the options of EXPLAIN.
+func ParseExplainOptions(options []catalog.Option) (ExplainOptions, error) {
+	return explain.ParseOptions(options)
+}
+
+// Explain describes a plan, having run it if the options say so.
+func Explain(c *Context, p *plan.Plan, options ExplainOptions, planning time.Duration) ([]string, error) {
+	report := explain.Report{Plan: p, Options: options, Style: c.Env.Style, Catalog: c.Catalog, Planning: planning}
+	if options.Analyze {
+		began := time.Now()
+		report.Profile = &explain.Profile{Timing: options.Timing}
+		if err := Prepare(p).newRun(report.Profile).exhaust(c); err != nil {
+			return nil, err
+		}
+		report.Execution = time.Since(began)
+	}
+	return report.Lines(), nil
+}
+
+func (r *Run) exhaust(c *Context) error {
+	if err := r.start(c); err != nil {
+		return err
+	}
+	defer r.Close()
+	for {
+		if batch, err := r.Next(types.BatchSize); batch == nil || err != nil {
+			return err
+		}
+	}
+}
+
+// measured counts an operator's rows and time.
+type measured struct {
+	operator
+	counters *explain.Counters
+	timing   bool
+	started  bool // it has given rows, or ended, since it was opened
+}
+
+func (m *measured) open() error {
+	m.counters.Loops++
+	m.started = false
+	defer m.clock()()
+	return m.operator.open()
+}
+
+func (m *measured) next(wanted int) (*types.Batch, error) {
+	stop := m.clock()
+	batch, err := m.operator.next(wanted)
+	stop()
+	if m.started = true; batch != nil {
+		m.counters.Rows += len(batch.Sel)
+	}
+	return batch, err
+}
+
+func (m *measured) clock() (stop func()) {
+	if !m.timing {
+		return func() {}
+	}
+	began := time.Now()
+	return func() {
+		elapsed := time.Since(began)
+		if m.counters.Total += elapsed; !m.started {
+			m.counters.Startup += elapsed
+		}
+	}
+}

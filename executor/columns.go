@@ -1,0 +1,223 @@
+package executor
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/toast"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// programs evaluates several expressions over one batch.
+type programs struct {
+	env    *expr.Env
+	list   []*expr.Program
+	values []*types.Vector
+}
+
+func (p *programs) eval(columns []*types.Vector, sel types.Selection) (_ []*types.Vector, err error) {
+	for i, program := range p.list {
+		if p.values[i], err = program.Eval(p.env, columns, sel); err != nil {
+			return nil, err
+		}
+	}
+	return p.values, nil
+}
+
+// hashKeys evaluates the keys of a hash table.
+type hashKeys struct {
+	*programs
+	types              []*types.Type
+	canonical, scratch []*types.Vector
+}
+
+func (w *worker) newHashKeys(exprs []expr.Expr, layout []expr.ColumnID) *hashKeys {
+	return &hashKeys{w.compileAll(exprs, layout), typesOf(exprs), make([]*types.Vector, len(exprs)), types.NewVectors(len(exprs))}
+}
+
+// eval returns the keys in canonical form, and leaves their values in k.values.
+func (k *hashKeys) eval(columns []*types.Vector, sel types.Selection) ([]*types.Vector, error) {
+	if _, err := k.programs.eval(columns, sel); err != nil {
+		return nil, err
+	}
+	return k.canonicalize(sel), nil
+}
+
+func (k *hashKeys) canonicalize(sel types.Selection) []*types.Vector {
+	for i, v := range k.values {
+		k.canonical[i] = types.Canonical(k.types[i], v, sel, k.scratch[i])
+	}
+	return k.canonical
+}
+
+func (k *hashKeys) kinds() []types.Kind {
+	kinds := make([]types.Kind, len(k.types))
+	for i, t := range k.types {
+		kinds[i] = t.Kind
+	}
+	return kinds
+}
+
+func typesOf(exprs []expr.Expr) []*types.Type {
+	list := make([]*types.Type, len(exprs))
+	for i, e := range exprs {
+		list[i] = e.Type()
+	}
+	return list
+}
+
+// A picker takes some columns out of batches, without copying them.
+type picker struct {
+	places []int
+	picked []*types.Vector
+}
+
+func newPicker(columns, layout []expr.ColumnID) picker {
+	p := picker{make([]int, len(columns)), make([]*types.Vector, len(columns))}
+	for i, id := range columns {
+		if p.places[i] = slices.Index(layout, id); p.places[i] < 0 {
+			panic(fmt.Sprintf("executor: column %d is not among %v", id, layout))
+		}
+	}
+	return p
+}
+
+func (p picker) pick(columns []*types.Vector) []*types.Vector {
+	for i, place := range p.places {
+		p.picked[i] = columns[place]
+	}
+	return p.picked
+}
+
+// among returns the columns that are in layout.
+func among(columns, layout []expr.ColumnID) []expr.ColumnID {
+	return slices.DeleteFunc(slices.Clone(columns), func(id expr.ColumnID) bool { return !slices.Contains(layout, id) })
+}
+
+// A store keeps any number of rows, each column in one vector.
+type store struct {
+	columns []*types.Vector
+	rows    int
+}
+
+func newStore(columns int) store { return store{columns: types.NewVectors(columns)} }
+
+func (s *store) add(columns []*types.Vector, rows []int32) {
+	for i, v := range s.columns {
+		if s.rows == 0 {
+			v.Gather(columns[i], rows)
+		} else {
+			v.Append(columns[i], rows)
+		}
+	}
+	s.rows += len(rows)
+}
+
+// reset forgets the rows, and lets go of the memory if there is much.
+func (s *store) reset() {
+	if s.rows > types.BatchSize {
+		s.columns = types.NewVectors(len(s.columns))
+	}
+	s.rows = 0
+}
+
+func (s *store) bytes() (bytes int) {
+	for _, v := range s.columns {
+		if bytes += s.rows * v.Kind.Width(); s.rows > 0 && !v.Kind.Fixed() {
+			for _, value := range types.Values[string](v) {
+				bytes += len(value)
+			}
+		}
+	}
+	return bytes
+}
+
+// A storeReader copies rows of a store into a batch.
+type storeReader struct {
+	batch types.Batch
+	rows  []int32
+	read  int // by next
+}
+
+func (r *storeReader) gather(s *store, rows []int32) *types.Batch {
+	if r.batch.Columns == nil {
+		r.batch.Columns = types.NewVectors(len(s.columns))
+	}
+	for i, v := range s.columns {
+		r.batch.Columns[i].Gather(v, rows)
+	}
+	r.batch.Sel = types.All(len(rows))
+	return &r.batch
+}
+
+// next returns the store's next rows, or nil at its end.
+func (r *storeReader) next(s *store, wanted int) *types.Batch {
+	end := min(s.rows, r.read+wanted)
+	if r.read >= end {
+		return nil
+	}
+	r.rows, r.read = appendRange(r.rows[:0], r.read, end), end
+	return r.gather(s, r.rows)
+}
+
+func appendRange(rows []int32, first, end int) []int32 {
+	rows = slices.Grow(rows, end-first)
+	for row := first; row < end; row++ {
+		rows = append(rows, int32(row))
+	}
+	return rows
+}
+
+// resized returns a slice of n arbitrary elements, in the memory of s if that is large enough.
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// maxExpandedBytes is about the most that the packed values of one batch may stand for.
+const maxExpandedBytes = 1 << 20
+
+// expandable returns as much of sel as can be expanded at once: at least a row.
+func expandable(columns []*types.Vector, sel types.Selection) types.Selection {
+	for _, v := range columns {
+		if len(v.Packed) == 0 {
+			continue
+		}
+		headers, bytes := types.Values[string](v), 0
+		for i, row := range sel {
+			if v.Packed[row] && !v.IsNull(row) {
+				if bytes += toast.RawSize(headers[row]); bytes > maxExpandedBytes {
+					sel = sel[:i+1]
+					break
+				}
+			}
+		}
+	}
+	return sel
+}
+
+// A rationer hands out the batches of an operator in pieces.
+type rationer struct {
+	input operator
+	rest  types.Selection
+	piece types.Batch
+}
+
+func (r *rationer) open() error {
+	r.rest = nil
+	return r.input.open()
+}
+
+// next returns at most wanted rows, whose packed values are few enough to expand.
+func (r *rationer) next(wanted int) (*types.Batch, error) {
+	if len(r.rest) == 0 {
+		batch, err := r.input.next(wanted)
+		if batch == nil || err != nil {
+			return nil, err
+		}
+		r.piece.Columns, r.rest = batch.Columns, batch.Sel
+	}
+	r.piece.Sel = expandable(r.piece.Columns, r.rest[:min(wanted, len(r.rest))])
+	r.rest = r.rest[len(r.piece.Sel):]
+	return &r.piece, nil
+}
+
+func (r *rationer) close() { r.input.close() }

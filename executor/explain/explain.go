@@ -1,0 +1,153 @@
+// Package explain writes plans as PostgreSQL's EXPLAIN does, in text or JSON.
+//
+// PostgreSQL has no nodes that only filter or project, so those are shown as part of the node below.
+//
+// This package is internal to pgcalf; its API may change.
+package explain
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Options says what to show, and how.
+type Options struct{ Analyze, Verbose, Costs, Timing, Summary, JSON bool }
+
+// ParseOptions reads the options as written. A bare word has an empty value.
+func ParseOptions(list []catalog.Option) (o Options, err error) {
+	given := map[string]bool{}
+	for _, option := range list {
+		switch option.Name {
+		case "format":
+			o.JSON, err = parseFormat(option.Value)
+		case "analyze", "verbose", "costs", "timing", "summary", "buffers", "wal", "settings", "generic_plan":
+			given[option.Name], err = parseSwitch(option)
+		default:
+			err = pgerr.New(pgerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, option.Name)
+		}
+		if err != nil {
+			return o, err
+		}
+	}
+	for _, name := range []string{"buffers", "wal", "settings", "generic_plan"} {
+		if given[name] {
+			return o, pgerr.Unsupported("EXPLAIN option %s", strings.ToUpper(name))
+		}
+	}
+	value := func(name string, otherwise bool) bool {
+		on, ok := given[name]
+		return on || !ok && otherwise
+	}
+	o.Analyze, o.Verbose, o.Costs = given["analyze"], given["verbose"], value("costs", true)
+	if o.Timing, o.Summary = value("timing", o.Analyze), value("summary", o.Analyze); o.Timing && !o.Analyze {
+		return o, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
+	}
+	return o, nil
+}
+
+func parseFormat(format string) (json bool, err error) {
+	switch format {
+	case "text", "json":
+		return format == "json", nil
+	case "xml", "yaml":
+		return false, pgerr.Unsupported("EXPLAIN format %s", strings.ToUpper(format))
+	}
+	return false, pgerr.New(pgerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, format)
+}
+
+func parseSwitch(option catalog.Option) (bool, error) {
+	switch strings.ToLower(option.Value) {
+	case "", "true", "on", "1":
+		return true, nil
+	case "false", "off", "0":
+		return false, nil
+	}
+	return false, pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Name)
+}
+
+// Leader is the number of the participant that is not a worker.
+const Leader = -1
+
+// Counters is what one goroutine's copy of a node did.
+type Counters struct {
+	Worker         int
+	Loops, Rows    int
+	Startup, Total time.Duration // over all loops
+	Removed        int           // by its filter
+	RemovedByKeys  int           // by the filters of hash joins
+	HeapFetches    int
+	Launched       int // workers
+	Memory         int // bytes
+	TopN           bool
+}
+
+// AddLoop records a loop of a node that does all its work before it gives a row.
+func (c *Counters) AddLoop(rows int, elapsed time.Duration) {
+	c.Loops, c.Rows, c.Startup, c.Total = c.Loops+1, c.Rows+rows, c.Startup+elapsed, c.Total+elapsed
+}
+
+// Profile collects the counters of a run. It is read once every worker has stopped.
+type Profile struct {
+	Timing   bool
+	mu       sync.Mutex
+	counters map[plan.Node][]*Counters
+}
+
+// Counters returns new counters for a copy of a node.
+func (p *Profile) Counters(n plan.Node, worker int) *Counters {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.counters == nil {
+		p.counters = map[plan.Node][]*Counters{}
+	}
+	c := &Counters{Worker: worker}
+	p.counters[n] = append(p.counters[n], c)
+	return c
+}
+
+// sum adds up the copies of a node that pass a test.
+func (p *Profile) sum(n plan.Node, test func(*Counters) bool) (sum Counters) {
+	for _, c := range p.counters[n] {
+		if test(c) {
+			sum.Loops, sum.Rows, sum.Startup, sum.Total = sum.Loops+c.Loops, sum.Rows+c.Rows, sum.Startup+c.Startup, sum.Total+c.Total
+			sum.Removed, sum.RemovedByKeys = sum.Removed+c.Removed, sum.RemovedByKeys+c.RemovedByKeys
+			sum.HeapFetches, sum.Launched = sum.HeapFetches+c.HeapFetches, max(sum.Launched, c.Launched)
+			sum.Memory, sum.TopN = max(sum.Memory, c.Memory), sum.TopN || c.TopN
+		}
+	}
+	return sum
+}
+
+func everyone(*Counters) bool { return true }
+
+// Report is a plan with all that is known of its run.
+type Report struct {
+	Options
+	Plan                *plan.Plan
+	Profile             *Profile // nil without ANALYZE
+	Style               *types.Style
+	Catalog             *catalog.Snapshot
+	Planning, Execution time.Duration
+}
+
+// Lines returns the rows of EXPLAIN's result.
+func (r Report) Lines() []string {
+	root := newDescriber(r).root()
+	var times []property
+	if r.Summary {
+		times = append(times, property{name: "Planning Time", value: milliseconds(r.Planning), unit: " ms"})
+		if r.Analyze {
+			times = append(times, property{name: "Execution Time", value: milliseconds(r.Execution), unit: " ms"})
+		}
+	}
+	if r.JSON {
+		return []string{formatJSON(root, times)}
+	}
+	return formatText(root, times)
+}

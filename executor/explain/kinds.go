@@ -1,0 +1,306 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+// identify names the shown node, and adds what is particular to its kind.
+func (n *node) identify(relationship string) {
+	aware := false
+	switch shown := n.shown.(type) {
+	case *plan.SeqScan:
+		aware = shown.Workers > 0
+		n.name("Seq Scan")
+		n.scan(&shown.Scan, nil)
+	case *plan.IndexScan:
+		aware = shown.Workers > 0
+		n.indexScan(shown)
+	case *plan.Values:
+		n.values(shown)
+	case *plan.Sets:
+		n.sets(shown)
+	case *plan.CTEScan:
+		n.name("CTE Scan")
+		n.on("CTE Name", "", shown.CTE.Name, shown.Alias, shown.Output)
+	case *plan.HashJoin:
+		aware = shown.Hash().Workers > 0 && len(shown.OuterKeys) > 0
+		n.hashJoin(shown)
+	case *plan.Hash:
+		aware = shown.Workers > 0 && len(shown.Keys) > 0
+		n.hash(shown)
+	case *plan.NestedLoop:
+		n.join("Nested Loop", shown.Kind)
+	case *plan.Aggregate:
+		n.aggregation(shown)
+	case *plan.Sort:
+		n.sort(shown)
+	case *plan.Unique:
+		n.name("Unique")
+	case *plan.Limit:
+		n.name("Limit")
+		n.printAll(shown.Offset, shown.Count)
+	case *plan.Append:
+		n.name("Append")
+		n.inherit(shown)
+	case *plan.SetOp:
+		n.setOp(shown)
+	case *plan.Gather:
+		n.gather(shown)
+	case *plan.Modify:
+		n.modify(shown)
+	}
+	common := description{}
+	if relationship != "" {
+		common.add(jsonOnly, "Parent Relationship", text(relationship))
+	}
+	common.add(jsonOnly, "Parallel Aware", boolean(aware))
+	common.add(jsonOnly, "Async Capable", boolean(false))
+	if n.properties = slices.Insert(n.properties, 1, common.properties...); aware {
+		n.title = "Parallel " + n.title
+	}
+}
+
+func (n *node) name(nodeType string) {
+	n.title = nodeType
+	n.add(jsonOnly, "Node Type", text(nodeType))
+}
+
+// printAll finds the subqueries of expressions that are not shown.
+func (n *node) printAll(exprs ...expr.Expr) {
+	for _, e := range exprs {
+		if logical.HasSubquery(e) {
+			n.print(e)
+		}
+	}
+}
+
+// on names what a scan reads. schema is empty if that has none.
+func (n *node) on(key, schema, name, alias string, columns []expr.ColumnID) {
+	n.title += " on "
+	if n.add(jsonOnly, key, text(name)); n.Verbose && schema != "" {
+		n.title += expr.QuoteIdentifier(schema) + "."
+		n.add(jsonOnly, "Schema", text(schema))
+	}
+	n.title += expr.QuoteIdentifier(name)
+	if columns != nil {
+		alias = n.alias(alias, columns)
+	}
+	if n.add(jsonOnly, "Alias", text(alias)); alias != name {
+		n.title += " " + expr.QuoteIdentifier(alias)
+	}
+	n.own = logical.SetOf(columns...)
+}
+
+func (n *node) onTable(table *query.Table, columns []expr.ColumnID) {
+	n.on("Relation Name", n.Catalog.Schema(table.Relation.Schema).Name, table.Relation.Name, table.Alias, columns)
+}
+
+func (n *node) scan(scan *plan.Scan, bounds []plan.Bound) {
+	n.onTable(scan.Table, append(slices.Clone(scan.Table.Columns), scan.Table.RowID))
+	n.define(scan.Table.RowID, "ctid")
+	var conditions []expr.Expr
+	for _, bound := range bounds {
+		conditions = append(conditions, bound.Condition)
+	}
+	if len(conditions) > 0 {
+		n.details.add(both, "Index Cond", n.conditions(conditions))
+	}
+	counters := n.counters(n.shown)
+	if len(scan.KeyFilters) > 0 {
+		var columns []expr.ColumnID
+		for _, filter := range scan.KeyFilters {
+			columns = append(columns, filter.Column)
+		}
+		n.details.add(both, "Join Key Filter", list(n.columns(columns)))
+		n.addRemoved("Join Key Filter", counters.RemovedByKeys)
+	}
+	n.filter, n.removed = slices.Clone(scan.Filter), counters.Removed
+}
+
+func (n *node) indexScan(scan *plan.IndexScan) {
+	if scan.Only {
+		n.name("Index Only Scan")
+	} else {
+		n.name("Index Scan")
+	}
+	direction := "Forward"
+	if scan.Backward {
+		direction, n.title = "Backward", n.title+" Backward"
+	}
+	n.title += " using " + expr.QuoteIdentifier(scan.Index.Name)
+	n.add(jsonOnly, "Scan Direction", text(direction))
+	n.add(jsonOnly, "Index Name", text(scan.Index.Name))
+	if n.scan(&scan.Scan, slices.Concat(scan.Keys...)); scan.Only && n.Analyze {
+		n.footnotes.add(both, "Heap Fetches", integer(n.counters(scan).HeapFetches))
+	}
+}
+
+func (n *node) values(values *plan.Values) {
+	switch len(values.List) {
+	case 0:
+		n.name("Result")
+		n.details.add(both, "One-Time Filter", text("false"))
+	case 1:
+		n.name("Result")
+		for i, id := range values.Columns {
+			n.define(id, n.print(values.List[0][i]))
+		}
+	default:
+		n.name("Values Scan")
+		alias := n.alias("*VALUES*", values.Columns)
+		n.title += " on " + expr.QuoteIdentifier(alias)
+		n.add(jsonOnly, "Alias", text(alias))
+		n.printAll(slices.Concat(values.List...)...)
+	}
+}
+
+func (n *node) sets(sets *plan.Sets) {
+	var calls []string
+	for _, call := range sets.Calls {
+		if calls = append(calls, n.print(call.Call)); sets.Alias == "" {
+			n.define(call.Columns[0], calls[len(calls)-1])
+		}
+	}
+	if sets.Alias == "" {
+		n.name("ProjectSet")
+		return
+	}
+	n.name("Function Scan")
+	n.on("Function Name", "pg_catalog", sets.Calls[0].Call.Func.Name, sets.Alias, logical.SetColumns(sets.Calls, sets.Ordinality))
+	if n.Verbose {
+		n.details.add(both, "Function Call", text(strings.Join(calls, ", ")))
+	}
+}
+
+func (n *node) join(nodeType string, kind plan.JoinKind) {
+	if n.name(nodeType); kind != plan.InnerJoin {
+		n.title = fmt.Sprintf("%s %s Join", strings.TrimSuffix(nodeType, " Join"), kind)
+	}
+	n.add(jsonOnly, "Join Type", text(kind.String()))
+}
+
+func (n *node) hashJoin(join *plan.HashJoin) {
+	var keys []expr.Expr
+	for i, key := range join.OuterKeys {
+		keys = append(keys, &expr.Compare{Op: expr.Eq, Left: key, Right: join.Hash().Keys[i]})
+	}
+	if len(keys) == 0 {
+		n.join("Nested Loop", join.Kind)
+	} else {
+		n.join("Hash Join", join.Kind)
+		n.details.add(both, "Hash Cond", n.conditions(keys))
+	}
+	if len(join.Filter) > 0 {
+		n.details.add(both, "Join Filter", n.conditions(join.Filter))
+		n.addRemoved("Join Filter", n.counters(join).Removed)
+	}
+}
+
+func (n *node) hash(hash *plan.Hash) {
+	if len(hash.Keys) == 0 {
+		n.name("Materialize")
+		return
+	}
+	n.name("Hash")
+	n.addMemory("Hash Batches")
+}
+
+// addMemory shows the size of a hash table, which is always built in one batch.
+func (n *node) addMemory(batches string) {
+	if c := n.counters(n.shown); c.Loops > 0 {
+		n.footnotes.add(textOnly, "Batches", text(fmt.Sprintf("1  Memory Usage: %dkB", kilobytes(c.Memory))))
+		n.footnotes.add(jsonOnly, batches, integer(1))
+		n.footnotes.add(jsonOnly, "Peak Memory Usage", integer(kilobytes(c.Memory)))
+	}
+}
+
+func (n *node) aggregation(aggregate *plan.Aggregate) {
+	n.name("Aggregate")
+	strategy := "Plain"
+	switch {
+	case aggregate.Sorted:
+		strategy, n.title = "Sorted", "GroupAggregate"
+	case len(aggregate.Keys) > 0:
+		strategy, n.title = "Hashed", "HashAggregate"
+		n.addMemory("HashAgg Batches")
+	}
+	phase := [...]string{plan.Simple: "Simple", plan.Partial: "Partial", plan.Finalize: "Finalize"}[aggregate.Phase]
+	if aggregate.Phase != plan.Simple {
+		n.title = phase + " " + n.title
+	}
+	n.add(jsonOnly, "Strategy", text(strategy))
+	n.add(jsonOnly, "Partial Mode", text(phase))
+	if len(aggregate.Keys) > 0 {
+		n.details.add(both, "Group Key", list(n.columns(aggregate.Keys)))
+	}
+	for i, call := range aggregate.Aggregates {
+		if n.define(call.ID, n.aggregate(call)); aggregate.Phase == plan.Partial {
+			for _, id := range aggregate.States[i] {
+				n.define(id, "PARTIAL "+n.column(call.ID))
+			}
+		}
+	}
+}
+
+func (n *node) sort(sort *plan.Sort) {
+	n.name("Sort")
+	n.details.add(both, "Sort Key", n.sortKeys(sort.Keys))
+	if c := n.counters(sort); c.Loops > 0 {
+		method := "radix"
+		if c.TopN {
+			method = "top-N radix"
+		}
+		n.details.add(textOnly, "Sort Method", text(fmt.Sprintf("%s  Memory: %dkB", method, kilobytes(c.Memory))))
+		n.details.add(jsonOnly, "Sort Method", text(method))
+		n.details.add(jsonOnly, "Sort Space Used", integer(kilobytes(c.Memory)))
+		n.details.add(jsonOnly, "Sort Space Type", text("Memory"))
+	}
+}
+
+// inherit names the columns of a set operation after those of its first input.
+func (n *node) inherit(op *plan.Append) {
+	for i, id := range op.Output {
+		n.define(id, n.column(op.Sources[0][i]))
+	}
+}
+
+func (n *node) setOp(op *plan.SetOp) {
+	command := [...]string{query.Intersect: "Intersect", query.Except: "Except"}[op.Kind]
+	if op.All {
+		command += " All"
+	}
+	n.name("SetOp")
+	n.title = "HashSetOp " + command
+	n.add(jsonOnly, "Strategy", text("Hashed"))
+	n.add(jsonOnly, "Command", text(command))
+	n.inherit(&op.Append)
+}
+
+func (n *node) gather(gather *plan.Gather) {
+	if gather.Keys == nil {
+		n.name("Gather")
+	} else {
+		n.name("Gather Merge")
+	}
+	n.details.add(both, "Workers Planned", integer(gather.Input().Info().Workers))
+	if n.Analyze {
+		n.details.add(both, "Workers Launched", integer(n.counters(gather).Launched))
+	}
+}
+
+func (n *node) modify(modify *plan.Modify) {
+	n.name("ModifyTable")
+	n.title = modify.Command.String()
+	n.add(jsonOnly, "Operation", text(n.title))
+	n.onTable(modify.Table.Table, nil)
+	for _, item := range modify.Returning {
+		n.define(item.ID, n.print(item.Expr))
+	}
+}

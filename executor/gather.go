@@ -1,0 +1,189 @@
+package executor
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/pgcalf/pgcalf/executor/explain"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// queueLength is how many batches a worker may get ahead of the leader.
+const queueLength = 4
+
+// A participant runs one copy of the operators below a Gather.
+type participant struct {
+	*worker
+	root    operator
+	columns picker
+	batch   types.Batch
+}
+
+func (p *participant) next(wanted int) (*types.Batch, error) {
+	batch, err := p.root.next(wanted)
+	if batch == nil || err != nil {
+		return nil, err
+	}
+	p.batch = types.Batch{Columns: p.columns.pick(batch.Columns), Sel: batch.Sel}
+	return &p.batch, nil
+}
+
+// A queue carries copies of batches from workers to the leader, and empty ones back.
+type queue struct {
+	full, empty chan *types.Batch
+	senders     atomic.Int32 // full is closed by the last
+	lent        *types.Batch // to the leader's consumer
+}
+
+func newQueue(senders int) *queue {
+	q := &queue{full: make(chan *types.Batch, senders*queueLength), empty: make(chan *types.Batch, senders*(queueLength+1)+1)}
+	q.senders.Store(int32(senders))
+	return q
+}
+
+func (q *queue) send(t *team, batch *types.Batch) error {
+	var out *types.Batch
+	select {
+	case out = <-q.empty:
+	default:
+		out = &types.Batch{Columns: types.NewVectors(len(batch.Columns))}
+	}
+	for i, v := range batch.Columns {
+		out.Columns[i].Gather(v, batch.Sel)
+	}
+	out.Sel = types.All(len(batch.Sel))
+	select {
+	case q.full <- out:
+		return nil
+	case <-t.Done():
+		return context.Cause(t)
+	}
+}
+
+// receive waits for a batch. It returns nil once every sender is done.
+func (q *queue) receive(t *team) (*types.Batch, error) {
+	if q.lent != nil {
+		q.empty <- q.lent
+	}
+	// A worker that fails cancels the team before it leaves, and every worker leaves once it is cancelled.
+	q.lent = <-q.full
+	if err := context.Cause(t); err != nil {
+		return nil, err
+	}
+	return q.lent, nil
+}
+
+// gather runs copies of its input on goroutines. The leader runs one too, whenever no worker has
+// rows for it.
+type gather struct {
+	*worker
+	node     *plan.Gather
+	counters *explain.Counters
+
+	own     *team
+	workers []*participant
+	leader  *participant // nil if it takes no part
+	queues  []*queue     // one for all the workers, or for each if their rows are merged
+	local   bool         // the leader's copy may have more rows
+	merger  *merger
+}
+
+func (w *worker) newGather(n *plan.Gather, counters *explain.Counters) *gather {
+	return &gather{worker: w, node: n, counters: counters}
+}
+
+func (g *gather) open() error {
+	g.close()
+	return nil
+}
+
+func (g *gather) close() {
+	if g.own == nil {
+		return
+	}
+	g.own.cancel(nil)
+	if g.leader != nil { // It may have workers of its own, which hold what ours wait for.
+		g.leader.root.close()
+	}
+	g.own.running.Wait()
+	for _, p := range append(g.workers, g.leader) {
+		if p != nil {
+			p.root.close()
+			p.close()
+		}
+	}
+	g.own, g.workers, g.leader, g.queues, g.merger = nil, nil, nil, nil, nil
+}
+
+func (g *gather) newParticipant(number int) *participant {
+	w := g.newWorker(number)
+	w.inherit(&g.env)
+	w.env.Context, w.team = g.own, g.own
+	input := g.node.Input()
+	return &participant{worker: w, root: w.build(input), columns: newPicker(g.layout(), input.Info().Output)}
+}
+
+func (g *gather) launch() error {
+	g.own = new(team)
+	g.own.Context, g.own.cancel = context.WithCancelCause(g.env.Context)
+	for len(g.workers) < g.node.Input().Info().Workers && g.Workers.acquire(g.Settings.MaxParallelWorkers) {
+		g.workers = append(g.workers, nil)
+	}
+	g.counters.Launched = len(g.workers)
+	for i := range g.workers {
+		if g.node.Keys != nil {
+			g.queues = append(g.queues, newQueue(1))
+		} else if i == 0 {
+			g.queues = append(g.queues, newQueue(len(g.workers)))
+		}
+		q := g.queues[len(g.queues)-1]
+		g.own.running.Go(func() { g.work(i, q) })
+	}
+	if g.local = len(g.workers) == 0 || g.Settings.ParallelLeaderParticipation; !g.local {
+		return nil
+	}
+	g.leader = g.newParticipant(g.number)
+	return g.leader.root.open()
+}
+
+func (g *gather) work(number int, q *queue) {
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			g.own.cancel(pgerr.FromPanic(recovered))
+		}
+		if g.Workers.release(); q.senders.Add(-1) == 0 {
+			close(q.full)
+		}
+	}()
+	p := g.newParticipant(number)
+	g.workers[number] = p
+	err := drain(p.root, func(batch *types.Batch) error {
+		return q.send(g.own, &types.Batch{Columns: p.columns.pick(batch.Columns), Sel: batch.Sel})
+	})
+	if err != nil {
+		g.own.cancel(err)
+	}
+}
+
+func (g *gather) next(wanted int) (*types.Batch, error) {
+	if g.own == nil {
+		if err := g.launch(); err != nil {
+			return nil, err
+		}
+	}
+	if g.node.Keys != nil {
+		return g.nextMerged(wanted)
+	}
+	if g.local && (len(g.queues) == 0 || len(g.queues[0].full) == 0) {
+		batch, err := g.leader.next(wanted)
+		if g.local = batch != nil; g.local || err != nil {
+			return batch, err
+		}
+	}
+	if len(g.queues) == 0 {
+		return nil, nil
+	}
+	return g.queues[0].receive(g.own)
+}

@@ -1,0 +1,272 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/executor/explain"
+	"github.com/pgcalf/pgcalf/executor/hashtable"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+type joinPhase uint8
+
+const (
+	building  joinPhase = iota
+	probing             // the next outer batch
+	pairing             // the current outer batch with its matches
+	innerRows           // that are given by whether they matched
+	joined
+)
+
+// hashJoin pairs each outer batch with the inner rows that have its keys.
+type hashJoin struct {
+	*worker
+	node     *plan.HashJoin
+	counters *explain.Counters
+	outer    operator
+	keys     *hashKeys
+	builder  *hashBuilder
+	reusable bool
+	output   *pairColumns
+	tested   *pairColumns // what filter reads
+	filter   *expr.Program
+
+	phase   joinPhase
+	table   *hashTable
+	scratch hashtable.Scratch
+	batch   *types.Batch
+	// hits are the rows of batch that have a key, and numbers those keys. Of the first, paired
+	// matches are done.
+	hits, numbers []int32
+	paired        int
+	matched       []bool // by row of batch
+	left, right   []int32
+	given         int // inner rows
+}
+
+func (w *worker) newHashJoin(n *plan.HashJoin, counters *explain.Counters) *hashJoin {
+	outer, inner := n.Input().Info().Output, n.Hash().Output
+	j := &hashJoin{
+		worker: w, node: n, counters: counters, reusable: n.Hash().Reusable && w.pinned == nil,
+		outer: w.build(n.Input()), keys: w.newHashKeys(n.OuterKeys, outer), builder: w.newHashBuilder(n.Hash()),
+		output: w.newPairColumns(n.Output, outer, inner),
+	}
+	if len(n.Filter) > 0 {
+		tested := among(logical.ColumnsOf(n.Filter...).List(), slices.Concat(outer, inner))
+		j.tested, j.filter = w.newPairColumns(tested, outer, inner), w.compile(logical.And(n.Filter), tested)
+	}
+	return j
+}
+
+func (j *hashJoin) open() error {
+	j.phase, j.given = building, 0
+	if j.table != nil && j.reusable && j.node.Workers == 0 {
+		clear(j.table.matched)
+		j.table.probing, j.table.probed = 0, false
+	} else {
+		j.table = sharedState(j.worker, j.node, new(hashTable))
+	}
+	return nil
+}
+
+func (j *hashJoin) close() {
+	j.table, j.batch = nil, nil
+	j.outer.close()
+	j.builder.input.close()
+}
+
+func (j *hashJoin) givesPairs() bool { return j.node.Kind <= plan.FullJoin }
+
+func (j *hashJoin) givesInnerRows() bool {
+	kind := j.node.Kind
+	return kind == plan.RightJoin || kind == plan.FullJoin || kind == plan.RightSemiJoin || kind == plan.RightAntiJoin
+}
+
+func (j *hashJoin) givesOuterRows() bool {
+	return j.node.Kind == plan.SemiJoin || j.node.Kind.KeepsUnmatchedOuter()
+}
+
+func (j *hashJoin) next(wanted int) (out *types.Batch, err error) {
+	for out == nil && err == nil && j.phase != joined {
+		switch j.phase {
+		case building:
+			err = j.start()
+		case probing:
+			err = j.probe(wanted)
+			wanted = min(2*wanted, types.BatchSize)
+		case pairing:
+			out, err = j.pair()
+		case innerRows:
+			out = j.nextInnerRows()
+		}
+	}
+	return out, err
+}
+
+func (j *hashJoin) start() error {
+	if err := j.builder.await(j.table, j.givesInnerRows()); err != nil {
+		return err
+	}
+	switch {
+	case !j.table.startProbing():
+		j.phase = joined
+	case j.table.index.Empty() && !j.node.Kind.KeepsUnmatchedOuter():
+		j.endProbing()
+	default:
+		j.phase = probing
+		return j.outer.open()
+	}
+	return nil
+}
+
+func (j *hashJoin) endProbing() {
+	if j.phase = joined; j.table.endProbing() && j.givesInnerRows() {
+		j.phase = innerRows
+	}
+}
+
+func (j *hashJoin) probe(wanted int) (err error) {
+	if j.batch, err = j.outer.next(wanted); err != nil {
+		return err
+	}
+	if j.batch == nil {
+		j.endProbing()
+		return nil
+	}
+	keys, err := j.keys.eval(j.batch.Columns, j.batch.Sel)
+	if err != nil {
+		return err
+	}
+	j.hits, j.numbers = j.table.index.Probe(keys, j.batch.Sel, &j.scratch)
+	if j.phase, j.paired = pairing, 0; j.givesOuterRows() {
+		j.matched = resized(j.matched, types.Span(j.batch.Sel))
+		clear(j.matched)
+	}
+	if j.filter == nil && !j.givesPairs() {
+		j.markByKeys()
+	}
+	return nil
+}
+
+// markByKeys settles a semi-join or an anti-join that needs no pairs, since equal keys are enough.
+func (j *hashJoin) markByKeys() {
+	if j.givesOuterRows() {
+		for _, row := range j.hits {
+			j.matched[row] = true
+		}
+	} else {
+		for _, number := range j.numbers {
+			if rows := j.table.index.Rows(number); !j.table.matched[rows[0]].Load() {
+				j.markInner(rows)
+			}
+		}
+	}
+	j.hits = nil
+}
+
+func (j *hashJoin) markInner(rows []int32) {
+	for _, row := range rows {
+		if mark := &j.table.matched[row]; !mark.Load() {
+			mark.Store(true)
+		}
+	}
+}
+
+// pair does one batch of work on the current outer batch, which may give no rows.
+func (j *hashJoin) pair() (*types.Batch, error) {
+	if len(j.hits) == 0 {
+		j.phase = probing
+		return j.outerRows(), nil
+	}
+	if err := j.env.Interrupted(); err != nil {
+		return nil, err
+	}
+	if j.nextPairs(); j.filter != nil && len(j.left) > 0 {
+		tested := j.tested.pairs(j.batch.Columns, j.left, j.table.rows.columns, j.right)
+		passed, err := j.filter.Filter(&j.env, tested.Columns, tested.Sel)
+		if err != nil {
+			return nil, err
+		}
+		j.counters.Removed += len(j.left) - len(passed)
+		for i, pair := range passed {
+			j.left[i], j.right[i] = j.left[pair], j.right[pair]
+		}
+		j.left, j.right = j.left[:len(passed)], j.right[:len(passed)]
+	}
+	if j.givesOuterRows() {
+		for _, row := range j.left {
+			j.matched[row] = true
+		}
+	}
+	if j.givesInnerRows() {
+		j.markInner(j.right)
+	}
+	if !j.givesPairs() || len(j.left) == 0 {
+		return nil, nil
+	}
+	return j.output.pairs(j.batch.Columns, j.left, j.table.rows.columns, j.right), nil
+}
+
+// nextPairs puts up to a batch of pairs with equal keys in left and right.
+func (j *hashJoin) nextPairs() {
+	if unique := j.table.index.UniqueRows(); unique != nil {
+		j.left, j.right = append(j.left[:0], j.hits...), resized(j.right, len(j.hits))
+		for i, number := range j.numbers {
+			j.right[i] = unique[number]
+		}
+		j.hits = nil
+		return
+	}
+	firstMatchSettles := j.givesOuterRows() && !j.givesPairs()
+	left, right, done := j.left[:0], j.right[:0], 0
+	for ; done < len(j.hits); done, j.paired = done+1, 0 {
+		row := j.hits[done]
+		if firstMatchSettles && j.matched[row] {
+			continue
+		}
+		matches := j.table.index.Rows(j.numbers[done])[j.paired:]
+		some := matches[:min(len(matches), types.BatchSize-len(left))]
+		for _, match := range some {
+			left, right = append(left, row), append(right, match)
+		}
+		if len(some) < len(matches) {
+			j.paired += len(some)
+			break
+		}
+	}
+	j.left, j.right, j.hits, j.numbers = left, right, j.hits[done:], j.numbers[done:]
+}
+
+// outerRows returns the rows of the outer batch that are given by whether they matched, or nil.
+func (j *hashJoin) outerRows() *types.Batch {
+	if !j.givesOuterRows() {
+		return nil
+	}
+	j.left = j.left[:0]
+	for _, row := range j.batch.Sel {
+		if j.matched[row] == (j.node.Kind == plan.SemiJoin) {
+			j.left = append(j.left, row)
+		}
+	}
+	if len(j.left) == 0 {
+		return nil
+	}
+	return j.output.outerOnly(j.batch.Columns, j.left, &j.table.rows)
+}
+
+func (j *hashJoin) nextInnerRows() *types.Batch {
+	matched := j.table.matched
+	for j.right = j.right[:0]; j.given < len(matched) && len(j.right) < types.BatchSize; j.given++ {
+		if matched[j.given].Load() == (j.node.Kind == plan.RightSemiJoin) {
+			j.right = append(j.right, int32(j.given))
+		}
+	}
+	if len(j.right) == 0 {
+		j.phase = joined
+		return nil
+	}
+	return j.output.innerOnly(j.table.rows.columns, j.right)
+}

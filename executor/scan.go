@@ -1,0 +1,167 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/executor/explain"
+	"github.com/pgcalf/pgcalf/executor/hashtable"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// scan is what the ways to read a table share: it filters a run of rows, and has each column
+// loaded only when, and only for the rows that, something needs it.
+type scan struct {
+	*worker
+	counters *explain.Counters
+	columns  []int // of the table, that are read
+	vectors  []*types.Vector
+	rowIDs   *types.Vector // or nil
+	steps    []scanStep    // the last has no test, and loads what is only output
+	batch    types.Batch
+	pending  types.Selection // the rows of the run that are yet to be filtered
+}
+
+type scanStep struct {
+	loads     []int // places in scan.vectors
+	loaded    []*types.Vector
+	condition *expr.Program
+	keys      *scanKeyFilter
+}
+
+// A scanKeyFilter is a hash join's filter, which is dropped if it turns out to reject little.
+type scanKeyFilter struct {
+	number       int
+	column       *types.Vector
+	filter       *hashtable.KeyFilter
+	seen, passed int
+	buffer       []int32
+}
+
+func (w *worker) newScan(n *plan.Scan, counters *explain.Counters) scan {
+	s := scan{worker: w, counters: counters}
+	var layout []expr.ColumnID
+	addStep := func(reads logical.ColumnSet) *scanStep {
+		var step scanStep
+		for id := range reads.All() {
+			if column := slices.Index(n.Table.Columns, id); column >= 0 && !slices.Contains(layout, id) {
+				v := new(types.Vector)
+				step.loads, step.loaded = append(step.loads, len(layout)), append(step.loaded, v)
+				layout, s.columns, s.vectors = append(layout, id), append(s.columns, column), append(s.vectors, v)
+			}
+		}
+		s.steps = append(s.steps, step)
+		return &s.steps[len(s.steps)-1]
+	}
+	addConditions := func(conditions []expr.Expr) {
+		for len(conditions) > 0 {
+			reads, same := logical.ColumnsOf(conditions[0]), 1
+			for same < len(conditions) && logical.ColumnsOf(conditions[same]).Minus(reads).Empty() {
+				same++
+			}
+			step := addStep(reads)
+			step.condition, conditions = w.compile(logical.And(conditions[:same]), layout), conditions[same:]
+		}
+	}
+	cheap := cheapConditions(n.Filter)
+	addConditions(n.Filter[:cheap])
+	for _, f := range n.KeyFilters {
+		if w.pinned == nil {
+			step := addStep(logical.SetOf(f.Column))
+			step.keys = &scanKeyFilter{number: f.Number, column: s.vectors[slices.Index(layout, f.Column)]}
+		}
+	}
+	addConditions(n.Filter[cheap:])
+	addStep(logical.SetOf(n.Output...))
+	if slices.Contains(n.Output, n.Table.RowID) {
+		s.rowIDs = new(types.Vector)
+	}
+	s.batch.Columns = newPicker(n.Output, append(layout, n.Table.RowID)).pick(append(slices.Clone(s.vectors), s.rowIDs))
+	return s
+}
+
+// cheapConditions counts the leading conditions that cost less than a key filter.
+func cheapConditions(conditions []expr.Expr) int {
+	for i, condition := range conditions {
+		compare, ok := condition.(*expr.Compare)
+		if !ok || compare.Left.Type().Kind == types.KindBytes || logical.MayFail(compare) {
+			return i
+		}
+	}
+	return len(conditions)
+}
+
+func (s *scan) restart() {
+	s.pending = nil
+	for _, step := range s.steps {
+		if f := step.keys; f != nil {
+			f.filter, f.seen, f.passed = s.keyFilters[f.number].Load(), 0, 0
+		}
+	}
+}
+
+func (s *scan) close() {
+	for _, step := range s.steps {
+		if step.keys != nil {
+			step.keys.filter = nil
+		}
+	}
+}
+
+// filterPending returns the pending rows that pass, or nil if none does. It may leave some
+// pending. view has the columns, unless it is nil and they are all loaded.
+func (s *scan) filterPending(view *storage.View) (_ *types.Batch, err error) {
+	rows, sel := s.pending, s.pending
+	s.pending = nil
+	for i := range s.steps {
+		step := &s.steps[i]
+		if view != nil {
+			for _, place := range step.loads {
+				view.Load(place, sel, s.vectors[place])
+			}
+		}
+		if some := expandable(step.loaded, sel); len(some) < len(sel) {
+			end, _ := slices.BinarySearch(rows, sel[len(some)])
+			sel, s.pending = some, rows[end:]
+		}
+		before := len(sel)
+		switch {
+		case step.condition != nil:
+			sel, err = step.condition.Filter(&s.env, s.vectors, sel)
+			s.counters.Removed += before - len(sel)
+		case step.keys != nil:
+			sel = step.keys.apply(sel)
+			s.counters.RemovedByKeys += before - len(sel)
+		}
+		if len(sel) == 0 || err != nil {
+			return nil, err
+		}
+	}
+	s.batch.Sel = sel
+	return &s.batch, nil
+}
+
+func (f *scanKeyFilter) apply(sel types.Selection) types.Selection {
+	if f.filter == nil {
+		return sel
+	}
+	f.buffer = f.filter.Select(f.column, sel, f.buffer)
+	const trial = 16 * types.BatchSize
+	if f.seen, f.passed = f.seen+len(sel), f.passed+len(f.buffer); f.seen > trial && f.passed > f.seen*3/4 {
+		f.filter = nil
+	}
+	return f.buffer
+}
+
+func (w *worker) compileBounds(bounds []plan.Bound) []*expr.Program {
+	list := make([]*expr.Program, len(bounds))
+	for i, bound := range bounds {
+		if bound.Value != nil {
+			list[i] = w.compile(bound.Value, nil)
+		}
+	}
+	return list
+}

@@ -1,0 +1,147 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/executor/explain"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// indexScan reads the rows that an index finds. The copies of a partial scan take turns at one
+// search, and fetch their rows side by side.
+type indexScan struct {
+	scan
+	node   *plan.IndexScan
+	ranges rangeBuilder
+	search *indexSearch
+	own    indexSearch
+	table  *storage.Table
+
+	entries indexEntries
+	found   []int32 // the entries whose rows are visible
+	doubted []storage.RowID
+	seen    []int32
+	keyOf   []*types.Vector // for each key column, where an index-only scan puts it, or nil
+}
+
+func (w *worker) newIndexScan(n *plan.IndexScan, counters *explain.Counters) *indexScan {
+	s := &indexScan{scan: w.newScan(&n.Scan, counters), node: n, ranges: w.newRangeBuilder(n)}
+	if n.Only {
+		s.keyOf = make([]*types.Vector, len(n.Index.Index.Keys))
+		for i, key := range n.Index.Index.Keys {
+			if place := slices.Index(s.columns, key.Column); place >= 0 {
+				s.keyOf[i] = s.vectors[place]
+			}
+		}
+	}
+	return s
+}
+
+func (s *indexScan) open() error {
+	s.restart()
+	s.table = s.Engine.Table(s.node.Table.Relation.Storage)
+	s.own.started = false
+	s.search = sharedState(s.worker, s.node, &s.own)
+	return nil
+}
+
+func (s *indexScan) close() {
+	s.scan.close()
+	s.own.standIn, s.search = nil, nil
+}
+
+func (s *indexScan) next(wanted int) (*types.Batch, error) {
+	for ; ; wanted = min(2*wanted, types.BatchSize) {
+		if err := s.env.Interrupted(); err != nil {
+			return nil, err
+		}
+		if len(s.pending) == 0 {
+			if err := s.search.next(s, wanted); len(s.entries.rows) == 0 || err != nil {
+				return nil, err
+			}
+			if err := s.load(); err != nil {
+				return nil, err
+			}
+			if s.pending = types.All(len(s.found)); len(s.pending) == 0 {
+				continue
+			}
+		}
+		if batch, err := s.filterPending(nil); batch != nil || err != nil {
+			return batch, err
+		}
+	}
+}
+
+// load fills the vectors with the visible rows of the entries.
+func (s *indexScan) load() (err error) {
+	if s.node.Only {
+		return s.loadFromKeys()
+	}
+	s.found, err = s.table.Fetch(&s.Snapshot, s.entries.rows, s.columns, s.vectors, s.found[:0])
+	if s.rowIDs != nil {
+		s.rowIDs.Reset(types.KindInt64, len(s.found))
+		ids := types.Values[int64](s.rowIDs)
+		for i, entry := range s.found {
+			ids[i] = s.entries.rows[entry]
+		}
+	}
+	return err
+}
+
+func (s *indexScan) loadFromKeys() error {
+	if err := s.findVisible(); err != nil {
+		return err
+	}
+	keys, columns := s.node.Index.Index.Keys, s.node.Table.Relation.Columns
+	last := -1
+	for i, v := range s.keyOf {
+		if v != nil {
+			v.Reset(columns[keys[i].Column].Type.Kind, len(s.found))
+			last = i
+		}
+	}
+	for row, entry := range s.found {
+		rest := s.entries.keys[entry]
+		for i, key := range keys[:last+1] {
+			if t := columns[key.Column].Type; s.keyOf[i] == nil {
+				rest = types.SkipKey(rest, t, key.Order)
+			} else {
+				rest = types.DecodeKey(rest, t, key.Order, s.keyOf[i], int32(row))
+			}
+		}
+	}
+	return nil
+}
+
+// findVisible asks the table only about the rows of blocks that are not all visible.
+func (s *indexScan) findVisible() (err error) {
+	s.found, s.doubted = s.found[:0], s.doubted[:0]
+	known, allVisible := -1, false
+	for entry, row := range s.entries.rows {
+		if block, _ := storage.SplitRowID(row); block != known {
+			known, allVisible = block, s.table.AllVisible(&s.Snapshot, block)
+		}
+		if s.found = append(s.found, int32(entry)); !allVisible {
+			s.found[entry], s.doubted = -1, append(s.doubted, row)
+		}
+	}
+	if len(s.doubted) == 0 {
+		return nil
+	}
+	s.counters.HeapFetches += len(s.doubted)
+	s.seen, err = s.table.Fetch(&s.Snapshot, s.doubted, nil, nil, s.seen[:0])
+	kept, seen, doubt := s.found[:0], s.seen, int32(0)
+	for entry, mark := range s.found {
+		if mark < 0 {
+			if doubt++; len(seen) == 0 || seen[0] != doubt-1 {
+				continue
+			}
+			seen = seen[1:]
+		}
+		kept = append(kept, int32(entry))
+	}
+	s.found = kept
+	return err
+}

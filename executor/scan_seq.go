@@ -1,0 +1,125 @@
+package executor
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// seqScan reads the blocks of a table. The copies of a partial scan claim them as they go.
+type seqScan struct {
+	scan
+	node   *plan.SeqScan
+	bounds []*expr.Program
+	ranges []storage.Range
+
+	table   *storage.Table
+	blocks  int
+	claimed *atomic.Int64
+	own     atomic.Int64
+	block   int
+	view    storage.View
+}
+
+func (s *seqScan) open() error {
+	s.restart()
+	s.table = s.Engine.Table(s.node.Table.Relation.Storage)
+	s.blocks = s.table.Blocks()
+	s.own.Store(0)
+	s.claimed = sharedState(s.worker, s.node, &s.own)
+	s.ranges = s.ranges[:0]
+	for i, bound := range s.node.Bounds {
+		// The filter raises any error again, if a row gets that far.
+		if value, err := s.scalar(s.bounds[i]); err == nil && !value.Null {
+			r := storage.Range{Column: bound.Column, Min: value.Int, Max: value.Int}
+			switch bound.Op {
+			case expr.Lt, expr.Le:
+				r.Min = math.MinInt64
+			case expr.Gt, expr.Ge:
+				r.Max = math.MaxInt64
+			}
+			s.ranges = append(s.ranges, r)
+		}
+	}
+	return nil
+}
+
+func (s *seqScan) next(int) (*types.Batch, error) {
+	for {
+		if err := s.env.Interrupted(); err != nil {
+			return nil, err
+		}
+		if len(s.pending) == 0 {
+			if s.block = int(s.claimed.Add(1) - 1); s.block >= s.blocks {
+				return nil, nil
+			}
+			if err := s.table.Read(&s.Snapshot, s.block, s.columns, s.ranges, &s.view); err != nil {
+				return nil, err
+			}
+			s.pending = s.view.Visible
+			continue
+		}
+		batch, err := s.filterPending(&s.view)
+		if batch != nil && s.rowIDs != nil {
+			s.rowIDs.Reset(types.KindInt64, types.Span(batch.Sel))
+			ids := types.Values[int64](s.rowIDs)
+			for _, slot := range batch.Sel {
+				ids[slot] = storage.MakeRowID(s.block, slot)
+			}
+		}
+		if batch != nil || err != nil {
+			return batch, err
+		}
+	}
+}
+
+// computedScan reads a system relation.
+type computedScan struct {
+	scan
+	node *plan.SeqScan
+	keys []*expr.Program
+	all  []*types.Vector
+	rows []int32
+	read int
+}
+
+func (s *computedScan) open() (err error) {
+	s.restart()
+	column, key := -1, types.Null()
+	for i, bound := range s.node.Bounds {
+		if value, err := s.scalar(s.keys[i]); bound.Op == expr.Eq && err == nil && !value.Null && (column < 0 || bound.Column < column) {
+			column, key = bound.Column, value
+		}
+	}
+	s.read = 0
+	s.all, err = s.ComputedRows(s.node.Table.Relation, column, key)
+	return err
+}
+
+func (s *computedScan) next(int) (*types.Batch, error) {
+	for {
+		if err := s.env.Interrupted(); err != nil {
+			return nil, err
+		}
+		if len(s.pending) == 0 {
+			end := min(s.all[0].Len(), s.read+types.BatchSize)
+			if s.read == end {
+				return nil, nil
+			}
+			s.rows, s.read = appendRange(s.rows[:0], s.read, end), end
+			for i, column := range s.columns {
+				s.vectors[i].Gather(s.all[column], s.rows)
+			}
+			s.pending = types.All(len(s.rows))
+		}
+		if batch, err := s.filterPending(nil); batch != nil || err != nil {
+			return batch, err
+		}
+	}
+}
+
+func (s *computedScan) close() { s.all = nil }

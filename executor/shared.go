@@ -1,0 +1,99 @@
+package executor
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// sharedRows is the result of a CTE or an uncorrelated subquery, which the first goroutine to need
+// it computes for all.
+type sharedRows struct {
+	mu     sync.Mutex
+	result atomic.Pointer[queryResult]
+}
+
+// A queryResult never changes once it is shared.
+type queryResult struct {
+	rows   store
+	value  types.Value   // of a subquery that gives one
+	hashed *hashedRows   // of an ANY that has keys
+	params []types.Value // that a CTE was computed for
+}
+
+// get returns the result, computing it if need be. A failure is not remembered, since it may be
+// the cancelling of one Gather only. Waiting ends on cancellation because computing does.
+func (s *sharedRows) get(compute func() (*queryResult, error)) (result *queryResult, err error) {
+	if result = s.result.Load(); result != nil {
+		return result, nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if result = s.result.Load(); result == nil {
+		if result, err = compute(); err == nil {
+			s.result.Store(result)
+		}
+	}
+	return result, err
+}
+
+// alone runs a query's operators, which only this goroutine has, and stops their workers.
+func (w *worker) alone(body plan.Body, run func(*projection) error) error {
+	results := w.results(body)
+	defer results.close()
+	return run(results)
+}
+
+func (w *worker) collect(body plan.Body) (*queryResult, error) {
+	result := &queryResult{rows: newStore(len(body.Result))}
+	return result, w.alone(body, func(results *projection) error {
+		return drain(results, func(batch *types.Batch) error {
+			result.rows.add(batch.Columns, batch.Sel)
+			return nil
+		})
+	})
+}
+
+type cteScan struct {
+	*worker
+	cte    *plan.CTE
+	result *queryResult
+	reader storeReader
+}
+
+func (s *cteScan) open() error {
+	s.result, s.reader.read = nil, 0
+	return nil
+}
+
+func (s *cteScan) close() { s.result = nil }
+
+func (s *cteScan) next(wanted int) (_ *types.Batch, err error) {
+	if err = s.env.Interrupted(); s.result == nil && err == nil {
+		s.result, err = s.rows()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.reader.next(&s.result.rows, wanted), nil
+}
+
+func (s *cteScan) rows() (*queryResult, error) {
+	params := make([]types.Value, len(s.cte.Params))
+	for i, id := range s.cte.Params {
+		params[i] = s.env.Outer[id]
+	}
+	// Only the leader reads a CTE that has parameters.
+	shared := &s.ctes[s.cte.Index]
+	if old := shared.result.Load(); old != nil && !slices.Equal(old.params, params) {
+		shared.result.Store(nil)
+	}
+	return shared.get(func() (*queryResult, error) {
+		result, err := s.collect(s.cte.Body)
+		result.params = params
+		return result, err
+	})
+}

@@ -1,0 +1,160 @@
+package executor
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/executor/explain"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// An operator gives the rows of a plan node.
+type operator interface {
+	// open starts, or starts again with other outer values.
+	open() error
+	// next returns some rows, or nil at the end. wanted says how many the consumer can use: an
+	// operator avoids costly work past that, but may return more.
+	next(wanted int) (*types.Batch, error)
+	// close ends the statement. It may come at any time, also without open.
+	close()
+}
+
+// A worker is one goroutine's part in a run: the leader, or a participant of a Gather.
+type worker struct {
+	*Run
+	env    expr.Env
+	number int   // for EXPLAIN
+	team   *team // of its Gather
+	// pinned, while the operators of a re-check are built, replaces the scan of the target table.
+	pinned *pinnedRow
+	// cleanups close what the worker's expressions have opened.
+	cleanups []func()
+}
+
+func (r *Run) newWorker(number int) *worker {
+	return &worker{Run: r, number: number, env: expr.Env{Outer: make([]types.Value, len(r.plan.Columns.Info))}}
+}
+
+// inherit takes on an environment, but keeps the worker's own outer values.
+func (w *worker) inherit(env *expr.Env) {
+	outer := w.env.Outer
+	w.env, w.env.Outer = *env, outer
+}
+
+// refresh follows the session, which gives a suspended portal a new context for each Execute.
+func (w *worker) refresh(env *expr.Env) { w.env.Context = env.Context }
+
+func (w *worker) close() {
+	for _, cleanup := range w.cleanups {
+		cleanup()
+	}
+	clear(w.env.Outer)
+	w.inherit(&expr.Env{})
+}
+
+// build makes the operators of a subtree.
+func (w *worker) build(n plan.Node) operator {
+	if w.profile == nil {
+		return w.operator(n, new(explain.Counters))
+	}
+	counters := w.profile.Counters(n, w.number)
+	return &measured{operator: w.operator(n, counters), counters: counters, timing: w.profile.Timing}
+}
+
+func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
+	switch n := n.(type) {
+	case *plan.SeqScan:
+		switch {
+		case w.pinned.replaces(&n.Scan):
+			return w.newPinnedScan(&n.Scan, nil)
+		case n.Table.Relation.Computed:
+			return &computedScan{scan: w.newScan(&n.Scan, counters), node: n, keys: w.compileBounds(n.Bounds)}
+		}
+		return &seqScan{scan: w.newScan(&n.Scan, counters), node: n, bounds: w.compileBounds(n.Bounds)}
+	case *plan.IndexScan:
+		if w.pinned.replaces(&n.Scan) {
+			return w.newPinnedScan(&n.Scan, slices.Concat(n.Keys...))
+		}
+		return w.newIndexScan(n, counters)
+	case *plan.Values:
+		return w.newValues(n)
+	case *plan.Sets:
+		return w.newSets(n)
+	case *plan.CTEScan:
+		return &cteScan{worker: w, cte: n.CTE}
+	case *plan.Filter:
+		return w.newFilter(n, counters)
+	case *plan.Project:
+		return w.newProjection(n.Input(), n.Items, n.Output)
+	case *plan.HashJoin:
+		return w.newHashJoin(n, counters)
+	case *plan.NestedLoop:
+		return w.newNestedLoop(n)
+	case *plan.Aggregate:
+		return w.newAggregate(n, counters)
+	case *plan.Sort:
+		return w.newSort(n, counters)
+	case *plan.Unique:
+		return w.newUnique(n)
+	case *plan.Limit:
+		return &limit{operator: w.build(n.Input()), bounds: w.newLimitBounds(n)}
+	case *plan.Append:
+		return w.newAppend(n)
+	case *plan.SetOp:
+		return w.newSetOp(n)
+	case *plan.Gather:
+		return w.newGather(n, counters)
+	case *plan.Modify:
+		return w.newModify(n)
+	}
+	panic(fmt.Sprintf("executor: unhandled %T", n))
+}
+
+func (w *worker) compile(e expr.Expr, layout []expr.ColumnID) *expr.Program {
+	return expr.Compile(e, expr.Layout{Columns: layout, Subquery: w.subqueryKernel})
+}
+
+func (w *worker) compileAll(exprs []expr.Expr, layout []expr.ColumnID) *programs {
+	p := &programs{env: &w.env, values: make([]*types.Vector, len(exprs))}
+	for _, e := range exprs {
+		p.list = append(p.list, w.compile(e, layout))
+	}
+	return p
+}
+
+// scalar evaluates a program that reads no input column.
+func (w *worker) scalar(p *expr.Program) (types.Value, error) {
+	v, err := p.Eval(&w.env, nil, types.All(1))
+	if err != nil {
+		return types.Value{}, err
+	}
+	return v.Get(0), nil
+}
+
+func (w *worker) refs(columns []expr.ColumnID) []expr.Expr {
+	exprs := make([]expr.Expr, len(columns))
+	for i, id := range columns {
+		exprs[i] = w.plan.Columns.Ref(id)
+	}
+	return exprs
+}
+
+func (w *worker) typeOf(id expr.ColumnID) *types.Type { return w.plan.Columns.Info[id].Typ }
+
+// drain opens an operator and gives all its batches to consume.
+func drain(input operator, consume func(*types.Batch) error) error {
+	if err := input.open(); err != nil {
+		return err
+	}
+	for {
+		batch, err := input.next(types.BatchSize)
+		if batch == nil || err != nil {
+			return err
+		}
+		if err := consume(batch); err != nil {
+			return err
+		}
+	}
+}

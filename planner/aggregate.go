@@ -1,0 +1,134 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+func (p *planner) aggregate(n *logical.Aggregate, order []query.SortKey) paths {
+	template := plan.Aggregate{Aggregates: n.Aggregates}
+	template.Keys, template.Carried = p.Determinants(n.Keys)
+	keyOrder, givesOrder := groupOrder(template.Keys, order)
+	input := p.paths(n.Input, keyOrder)
+	groups := p.Groups(template.Keys, input.rows())
+	for _, aggregate := range n.Aggregates {
+		p.Derived([]expr.ColumnID{aggregate.ID}, groups)
+	}
+
+	ps := paths{whole: p.grouping(template, plan.Simple, p.complete(input, allRows), groups)}
+	if input.partial != nil && !slices.ContainsFunc(n.Aggregates, needsAllRows) {
+		ps.consider(paths{whole: p.inTwoPhases(template, input.partial, groups)})
+	}
+	if len(template.Keys) == 0 {
+		if first := p.extremeRow(n); first != nil {
+			ps.consider(paths{whole: p.grouping(template, plan.Simple, first, 1)})
+		}
+		return ps
+	}
+	template.Sorted = true
+	sorted := p.grouping(template, plan.Simple, p.sorted(input, keyOrder, nil, allRows), groups)
+	if ps.consider(paths{whole: sorted}); givesOrder {
+		ps.sorted = sorted
+	}
+	return ps
+}
+
+// groupOrder chooses an order that brings equal keys together: the wanted one, if it can.
+func groupOrder(keys []expr.ColumnID, wanted []query.SortKey) (order []query.SortKey, isWanted bool) {
+	isWanted = len(wanted) > 0 && !slices.ContainsFunc(wanted, func(k query.SortKey) bool { return !slices.Contains(keys, k.Column) })
+	if isWanted {
+		order = slices.Clone(wanted)
+	}
+	for _, key := range keys {
+		if !slices.ContainsFunc(order, func(k query.SortKey) bool { return k.Column == key }) {
+			order = append(order, query.SortKey{Column: key})
+		}
+	}
+	return order, isWanted
+}
+
+func needsAllRows(a *query.Aggregate) bool {
+	return a.Distinct || len(a.OrderBy) > 0 || a.Func.Aggregate.StateTypes == nil || a.Func.Aggregate.StateTypes(typesOf(a.Args)) == nil
+}
+
+func typesOf(exprs []expr.Expr) []*types.Type {
+	list := make([]*types.Type, len(exprs))
+	for i, e := range exprs {
+		list[i] = e.Type()
+	}
+	return list
+}
+
+func (p *planner) inTwoPhases(template plan.Aggregate, partial plan.Node, groups float64) plan.Node {
+	for _, aggregate := range template.Aggregates {
+		var states []expr.ColumnID
+		for _, t := range aggregate.Func.Aggregate.StateTypes(typesOf(aggregate.Args)) {
+			states = append(states, p.tree.Columns.New(expr.Of(t)))
+		}
+		template.States = append(template.States, states)
+	}
+	in := partial.Info()
+	// Half-way between groups that every participant meets and groups that only one does.
+	own := min(in.Rows, max(1, (groups+p.share(groups, in.Workers))/2))
+	gathered := p.gather(p.grouping(template, plan.Partial, partial, own), own*p.participants(in.Workers), nil)
+	return p.grouping(template, plan.Finalize, gathered, groups)
+}
+
+func (p *planner) grouping(n plan.Aggregate, phase plan.AggregatePhase, input plan.Node, groups float64) plan.Node {
+	width := p.width(slices.Concat(n.Keys, n.Carried)) + 8*len(n.Aggregates)
+	perRow := accumulateCost*float64(len(n.Aggregates)) + hashCost*float64(len(n.Keys))
+	if phase != plan.Finalize {
+		perRow += p.evalCost(logical.AggregateInputs(n.Aggregates...)...)
+	}
+	if n.Sorted {
+		n.Base = above(input, restartCost, perRow)
+	} else {
+		n.Base = blocking(input, perRow+missCost(groups, width))
+		penalize(&n.Base, p.Settings.EnableHashAgg || len(n.Keys) == 0)
+	}
+	n.Phase, n.Rows, n.Width = phase, groups, width
+	n.Total += groups * (hashInsertCost + copyCost(width))
+	return &n
+}
+
+// extremeRow finds through an index the only row that a lone min or max needs, or returns nil.
+func (p *planner) extremeRow(n *logical.Aggregate) plan.Node {
+	if len(n.Aggregates) != 1 || !isScan(n.Input) || logical.PropertiesOf(n).Volatile {
+		return nil
+	}
+	aggregate := n.Aggregates[0]
+	if aggregate.Filter != nil || aggregate.Func.Name != "min" && aggregate.Func.Name != "max" {
+		return nil
+	}
+	column, ok := aggregate.Args[0].(*expr.Column)
+	if !ok {
+		return nil
+	}
+	descending := aggregate.Func.Name == "max"
+	order := []query.SortKey{{Column: column.ID, Order: types.Order{Descending: descending, NullsFirst: descending}}}
+	sorted := p.paths(logical.PushDown(n.Input, []expr.Expr{&expr.IsNull{Arg: column, Not: true}}), order).sorted
+	if sorted == nil {
+		return nil
+	}
+	limit := &plan.Limit{Base: above(sorted, 0, 0), Count: &expr.Const{Typed: expr.Of(types.Int8), Value: types.IntValue(1)}}
+	limit.Rows, limit.Total = 1, costOf(sorted, 1)
+	return limit
+}
+
+func isScan(n logical.Node) bool { return scannedTable(n) != nil }
+
+// scannedTable returns the table that n only reads and filters, or nil.
+func scannedTable(n logical.Node) *query.Table {
+	switch n := n.(type) {
+	case *logical.Filter:
+		return scannedTable(n.Input)
+	case *logical.Scan:
+		return n.Table
+	}
+	return nil
+}

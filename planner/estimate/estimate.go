@@ -1,0 +1,227 @@
+// Package estimate guesses how many rows pass a condition, match in a join or fall in distinct groups.
+//
+// A condition on one column is tried on a sample of its values, so any function or operator gets a
+// real estimate. Conditions on different columns are taken to be independent.
+//
+// This package is internal to pgcalf; its API may change.
+package estimate
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/planner/stats"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// What is assumed where nothing is known.
+const (
+	defaultDistinct     = 200
+	defaultComputedRows = 200
+	defaultSetRows      = 100
+	defaultArrayLength  = 10
+	defaultLimit        = 100
+)
+
+// Estimator makes the estimates for one statement.
+type Estimator struct {
+	stats      *stats.Cache
+	env        *expr.Env
+	sources    map[expr.ColumnID]*source
+	distinct   map[expr.ColumnID]float64 // of the columns that are not a table's
+	known      map[expr.Expr]float64     // selectivities
+	usedParams bool
+}
+
+// A source is the table column that a column of the statement reads.
+type source struct {
+	table   *query.Table
+	column  int
+	summary *stats.Column
+	sample  *types.Vector
+}
+
+// New returns an estimator for a statement that reads the tables.
+func New(statistics *stats.Cache, env *expr.Env, tables []*query.Table) *Estimator {
+	e := &Estimator{
+		stats: statistics, env: env,
+		sources: map[expr.ColumnID]*source{}, distinct: map[expr.ColumnID]float64{}, known: map[expr.Expr]float64{},
+	}
+	for _, table := range tables {
+		if !table.Relation.Computed {
+			for i, id := range table.Columns {
+				e.sources[id] = &source{table: table, column: i}
+			}
+		}
+	}
+	return e
+}
+
+// UsedParams reports whether other parameter values could give very different estimates.
+func (e *Estimator) UsedParams() bool { return e.usedParams }
+
+// Size returns the size of a table.
+func (e *Estimator) Size(table *query.Table) stats.Table {
+	if table.Relation.Computed {
+		return stats.Table{Rows: defaultComputedRows, Blocks: 1}
+	}
+	return e.stats.Table(table.Relation)
+}
+
+func (e *Estimator) rows(s *source) float64 { return max(1, e.Size(s.table).Rows) }
+
+func (e *Estimator) summary(s *source) *stats.Column {
+	if s.summary == nil {
+		s.summary = e.stats.Column(s.table.Relation, s.column)
+	}
+	return s.summary
+}
+
+func (s *source) unique() bool {
+	return slices.ContainsFunc(s.table.Indexes, func(index *catalog.Relation) bool {
+		return index.Index.Unique && len(index.Index.Keys) == 1 && index.Index.Keys[0].Column == s.column
+	})
+}
+
+// sourceOf returns the table column that x is, or nil.
+func (e *Estimator) sourceOf(x expr.Expr) *source {
+	if column := PlainColumn(x); column != nil {
+		return e.sources[column.ID]
+	}
+	return nil
+}
+
+// PlainColumn returns the column that x is, looking through casts that change neither the order
+// of values nor their keys. Otherwise it returns nil.
+func PlainColumn(x expr.Expr) *expr.Column {
+	switch x := x.(type) {
+	case *expr.Column:
+		return x
+	case *expr.Cast:
+		if x.Method == expr.Relabel && (x.Arg.Type() == types.Varchar && x.Typ == types.Text || x.Typ.Kind == types.KindInt64) {
+			return PlainColumn(x.Arg)
+		}
+	case *expr.Call:
+		widths := []*types.Type{types.Int2, types.Int4, types.Int8}
+		if x.Syntax == expr.ImplicitCastSyntax || x.Syntax == expr.ExplicitCastSyntax {
+			if from := slices.Index(widths, x.Args[0].Type()); from >= 0 && from < slices.Index(widths, x.Typ) {
+				return PlainColumn(x.Args[0])
+			}
+		}
+	}
+	return nil
+}
+
+// Correlation says how closely a table column's values follow the order of its rows, from -1 to 1.
+func (e *Estimator) Correlation(id expr.ColumnID) float64 {
+	return e.summary(e.sources[id]).Correlation
+}
+
+// Derived records that the columns come from a node with so many rows.
+func (e *Estimator) Derived(columns []expr.ColumnID, rows float64) {
+	for _, id := range columns {
+		if _, ok := e.distinct[id]; !ok {
+			e.distinct[id] = max(1, rows)
+		}
+	}
+}
+
+// Computed records the expression behind a column.
+func (e *Estimator) Computed(id expr.ColumnID, x expr.Expr) { e.distinct[id] = e.Distinct(x) }
+
+// Distinct is the number of values that x takes, before any filter.
+func (e *Estimator) Distinct(x expr.Expr) float64 {
+	if column, ok := x.(*expr.Column); ok {
+		return e.columnDistinct(column.ID)
+	}
+	if x.Type() == types.Bool {
+		return 2
+	}
+	distinct := 1.0
+	for id := range logical.ColumnsOf(x).All() {
+		distinct = max(distinct, e.columnDistinct(id))
+	}
+	return distinct
+}
+
+func (e *Estimator) columnDistinct(id expr.ColumnID) float64 {
+	switch s := e.sources[id]; {
+	case s != nil && s.unique():
+		return e.rows(s)
+	case s != nil:
+		return e.summary(s).Distinct
+	case e.distinct[id] > 0:
+		return e.distinct[id]
+	}
+	return defaultDistinct
+}
+
+// value evaluates an expression that reads no column, if that can be done now.
+func (e *Estimator) value(x expr.Expr) (types.Value, bool) {
+	if c, ok := x.(*expr.Const); ok {
+		return c.Value, true
+	}
+	if !logical.ColumnsOf(x).Empty() || !e.evaluable(x) {
+		return types.Value{}, false
+	}
+	value, err := expr.Evaluate(e.env, x)
+	return value, err == nil // The error is raised if execution meets it.
+}
+
+func (e *Estimator) evaluable(x expr.Expr) bool {
+	return !logical.Volatile(x) && !logical.HasSubquery(x) && (e.env.Params != nil || !hasParam(x))
+}
+
+func hasParam(x expr.Expr) (found bool) {
+	expr.Walk(x, func(x expr.Expr) bool {
+		_, isParam := x.(*expr.Param)
+		found = found || isParam
+		return !found
+	})
+	return found
+}
+
+// RowCount is the value of LIMIT or OFFSET, or absent if it is nil or NULL.
+func (e *Estimator) RowCount(x expr.Expr, absent float64) float64 {
+	if x == nil {
+		return absent
+	}
+	switch value, ok := e.value(x); {
+	case !ok:
+		return defaultLimit
+	case value.Null:
+		return absent
+	default:
+		return max(0, float64(value.Int))
+	}
+}
+
+// ArrayLength is the number of elements of an array.
+func (e *Estimator) ArrayLength(x expr.Expr) float64 {
+	if array, ok := x.(*expr.Array); ok {
+		return max(1, float64(len(array.Elements)))
+	}
+	if value, ok := e.value(x); ok && !value.Null {
+		return max(1, float64(len(types.DecodeArray(x.Type().Elem, value.Str).Elements)))
+	}
+	return defaultArrayLength
+}
+
+// SetRows is the number of rows that a call gives.
+func (e *Estimator) SetRows(call *expr.Call) float64 {
+	switch {
+	case call.Func.NewRows == nil:
+		return 1
+	case call.Func.Name == "unnest" && call.Args[0].Type().Elem != nil:
+		return e.ArrayLength(call.Args[0])
+	case call.Func.Name == "generate_series" && len(call.Args) == 2 && call.Typ != types.Numeric:
+		first, firstKnown := e.value(call.Args[0])
+		if last, lastKnown := e.value(call.Args[1]); firstKnown && lastKnown {
+			return max(1, float64(last.Int)-float64(first.Int)+1)
+		}
+	}
+	return defaultSetRows
+}

@@ -1,0 +1,186 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+// finish completes the chosen nodes of a query, and of the subqueries and CTEs that it reads.
+func (p *planner) finish(body plan.Body) {
+	p.prune(body.Root, logical.SetOf(body.Result...))
+	p.addKeyFilters(body.Root)
+}
+
+// prune sets the output of n, which must have those of the needed columns that it can give, and
+// drops what only other columns would take. It returns the outer columns that n reads.
+func (p *planner) prune(n plan.Node, needed logical.ColumnSet) (free logical.ColumnSet) {
+	base := n.Info()
+	free = p.reads(n, needed)
+	var available []expr.ColumnID
+	wanted := needed.Union(free)
+	for _, input := range base.Inputs {
+		free = free.Union(p.prune(input, wanted))
+		available = append(available, input.Info().Output...)
+	}
+	all, choose := outputs(n, available)
+	if base.Output = all; choose {
+		base.Output = slices.DeleteFunc(slices.Clone(all), func(id expr.ColumnID) bool { return !needed.Has(id) })
+	}
+	base.Width = p.width(base.Output)
+	free = free.Minus(logical.SetOf(available...)).Minus(logical.SetOf(all...))
+	if hash, ok := n.(*plan.Hash); ok {
+		hash.Reusable = free.Empty()
+	}
+	return free
+}
+
+// outputs lists the columns that n has at hand, and says whether it can choose among them.
+func outputs(n plan.Node, available []expr.ColumnID) (all []expr.ColumnID, choose bool) {
+	switch n := n.(type) {
+	case *plan.SeqScan:
+		return append(slices.Clone(n.Table.Columns), n.Table.RowID), true
+	case *plan.IndexScan:
+		return append(slices.Clone(n.Table.Columns), n.Table.RowID), true
+	case *plan.Values:
+		return n.Columns, true
+	case *plan.Sets:
+		return append(available, logical.SetColumns(n.Calls, n.Ordinality)...), true
+	case *plan.Project:
+		for _, item := range n.Items {
+			available = append(available, item.ID)
+		}
+		return available, true
+	case *plan.Aggregate:
+		all = slices.Concat(n.Keys, n.Carried)
+		if n.Phase == plan.Partial {
+			return append(all, slices.Concat(n.States...)...), false
+		}
+		for _, aggregate := range n.Aggregates {
+			all = append(all, aggregate.ID)
+		}
+		return all, false
+	case *plan.Filter, *plan.Limit, *plan.Unique:
+		return available, false
+	case *plan.CTEScan, *plan.Append, *plan.SetOp, *plan.Modify:
+		return n.Info().Output, false
+	}
+	return available, true
+}
+
+// reads returns the columns that n itself reads, once it has dropped the work that is not needed.
+func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet {
+	switch n := n.(type) {
+	case *plan.SeqScan:
+		return p.evaluated(n.Filter...)
+	case *plan.IndexScan:
+		exprs := slices.Clone(n.Filter)
+		for _, bound := range slices.Concat(n.Keys...) {
+			exprs = append(exprs, bound.Condition)
+		}
+		return p.evaluated(exprs...)
+	case *plan.Values:
+		return p.evaluated(slices.Concat(n.List...)...)
+	case *plan.Sets:
+		var exprs []expr.Expr
+		for _, call := range n.Calls {
+			exprs = append(exprs, call.Call)
+		}
+		return p.evaluated(exprs...)
+	case *plan.CTEScan:
+		if !slices.Contains(p.result.CTEs, n.CTE) {
+			n.CTE.Index, p.result.CTEs = len(p.result.CTEs), append(p.result.CTEs, n.CTE)
+			p.within(len(n.CTE.Params) > 0, func() { p.finish(n.CTE.Body) })
+		}
+		return logical.SetOf(n.CTE.Params...)
+	case *plan.Filter:
+		return p.evaluated(n.Conditions...)
+	case *plan.Project:
+		n.Items = slices.DeleteFunc(slices.Clone(n.Items), func(item logical.Item) bool {
+			return !needed.Has(item.ID) && !logical.Volatile(item.Expr)
+		})
+		return p.evaluated(logical.ItemExprs(n.Items)...)
+	case *plan.HashJoin:
+		return p.evaluated(slices.Concat(n.OuterKeys, n.Filter)...)
+	case *plan.Hash:
+		return p.evaluated(n.Keys...)
+	case *plan.NestedLoop:
+		return logical.SetOf(n.Params...)
+	case *plan.Aggregate:
+		keys := logical.SetOf(slices.Concat(n.Keys, n.Carried)...)
+		if n.Phase == plan.Finalize {
+			return keys.Union(logical.SetOf(slices.Concat(n.States...)...))
+		}
+		return keys.Union(p.evaluated(logical.AggregateInputs(n.Aggregates...)...))
+	case *plan.Sort:
+		return sortColumns(n.Keys)
+	case *plan.Gather:
+		return sortColumns(n.Keys)
+	case *plan.Unique:
+		return logical.SetOf(n.Keys...)
+	case *plan.Limit:
+		return p.evaluated(n.Offset, n.Count)
+	case *plan.Append:
+		dropUnneeded(n, needed)
+		return logical.SetOf(slices.Concat(n.Sources...)...)
+	case *plan.SetOp:
+		return logical.SetOf(slices.Concat(n.Sources...)...)
+	case *plan.Modify:
+		return p.modifyReads(n)
+	}
+	panic(fmt.Sprintf("planner: unhandled %T", n))
+}
+
+func sortColumns(keys []query.SortKey) logical.ColumnSet {
+	return logical.SetOf(logical.SortColumns(keys)...)
+}
+
+func dropUnneeded(n *plan.Append, needed logical.ColumnSet) {
+	keep := func(columns []expr.ColumnID) (kept []expr.ColumnID) {
+		for i, id := range n.Output {
+			if needed.Has(id) {
+				kept = append(kept, columns[i])
+			}
+		}
+		return kept
+	}
+	for i, source := range n.Sources {
+		n.Sources[i] = keep(source)
+	}
+	n.Output = keep(n.Output)
+}
+
+func (p *planner) modifyReads(n *plan.Modify) logical.ColumnSet {
+	var assigned logical.ColumnSet
+	for _, column := range n.Assigned {
+		assigned.Add(n.Table.Columns[column])
+	}
+	columns := p.evaluated(logical.ItemExprs(n.Returning)...).Minus(assigned).Union(logical.SetOf(n.Values...))
+	if n.Command != logical.Insert {
+		columns.Add(n.Table.RowID)
+	}
+	return columns
+}
+
+// evaluated returns the columns that expressions read, and finishes the subqueries in them.
+func (p *planner) evaluated(exprs ...expr.Expr) logical.ColumnSet {
+	for _, e := range exprs {
+		if e == nil {
+			continue
+		}
+		expr.Walk(e, func(e expr.Expr) bool {
+			if s, ok := e.(*expr.Subquery); ok && p.subPlan(s).Number == 0 {
+				sub := p.subPlan(s)
+				p.within(sub.Correlated, func() { p.finish(sub.Body) })
+				p.result.SubPlanCount++
+				sub.Number = p.result.SubPlanCount
+			}
+			return true
+		})
+	}
+	return logical.ColumnsOf(exprs...)
+}

@@ -1,0 +1,167 @@
+package logical
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+// Build turns a statement into a tree. As in PostgreSQL, an error in a constant expression is
+// raised now, whether or not a row would reach it.
+func Build(stmt *query.Statement, env *expr.Env) (*Tree, error) {
+	b := &builder{
+		Tree:    &Tree{Columns: &Columns{Info: slices.Clip(stmt.Columns)}},
+		folder:  folder{env: env},
+		inlined: map[expr.ColumnID]expr.Expr{},
+		ctes:    map[*query.CTE]*CTE{},
+	}
+	switch command := stmt.Command.(type) {
+	case *query.Select:
+		b.Body = b.body(command)
+	case *query.Insert:
+		b.insert(command)
+	case *query.Update:
+		b.update(command)
+	case *query.Delete:
+		b.Root = b.rowsToChange(command.Table, command.Using, command.Where)
+		b.modify(Delete, command.Table, nil, command.Returning)
+	}
+	return b.Tree, b.err
+}
+
+type builder struct {
+	*Tree
+	folder
+	// inlined maps the targets of flattened subqueries to the expressions that replace them.
+	inlined map[expr.ColumnID]expr.Expr
+	ctes    map[*query.CTE]*CTE
+}
+
+func (b *builder) insert(command *query.Insert) {
+	source := b.query(command.Source, false)
+	b.Root, b.Output = b.columnsFor(source, b.exprs(command.Row))
+	assigned := make([]int, len(command.Row))
+	for i := range assigned {
+		assigned[i] = i
+	}
+	b.modify(Insert, command.Into, assigned, command.Returning)
+}
+
+func (b *builder) update(command *query.Update) {
+	rows := b.rowsToChange(command.Table, command.From, command.Where)
+	assigned, values := make([]int, len(command.Set)), make([]expr.Expr, len(command.Set))
+	for i, assignment := range command.Set {
+		assigned[i], values[i] = assignment.Column, b.expr(assignment.Value)
+	}
+	b.Root, b.Output = b.columnsFor(rows, values)
+	b.modify(Update, command.Table, assigned, command.Returning)
+}
+
+func (b *builder) rowsToChange(table *query.Destination, others []query.FromItem, where expr.Expr) Node {
+	b.Used.Add(table.RowID)
+	return b.where(b.from(append([]query.FromItem{table.Table}, others...), false), where)
+}
+
+func (b *builder) modify(command Command, table *query.Destination, assigned []int, returning []query.Target) {
+	b.LeaderOnly = true
+	b.Modify = &Modify{Command: command, Table: table, Assigned: assigned}
+	for _, target := range returning {
+		b.Modify.Returning = append(b.Modify.Returning, Item{target.ID, b.expr(target.Expr)})
+	}
+}
+
+// expr prepares an expression, which may be nil, for a node.
+func (b *builder) expr(e expr.Expr) expr.Expr {
+	if e == nil {
+		return nil
+	}
+	return b.use(b.resolve(e))
+}
+
+func (b *builder) exprs(list []expr.Expr) []expr.Expr {
+	prepared := make([]expr.Expr, len(list))
+	for i, e := range list {
+		prepared[i] = b.expr(e)
+	}
+	return prepared
+}
+
+// use folds an expression that is certain to be part of the tree.
+func (b *builder) use(e expr.Expr) expr.Expr {
+	e = b.fold(e)
+	b.Used.addRead(e)
+	return e
+}
+
+// resolve replaces inlined columns, and builds the bodies of subqueries.
+func (b *builder) resolve(e expr.Expr) expr.Expr {
+	switch e := e.(type) {
+	case *expr.Const:
+		return e
+	case *expr.Column:
+		if replacement := b.inlined[e.ID]; replacement != nil {
+			return replacement
+		}
+		return e
+	case *expr.Call:
+		b.LeaderOnly = b.LeaderOnly || e.Func.LeaderOnly
+	case *expr.Subquery:
+		return b.subquery(e)
+	}
+	return expr.MapChildren(e, b.resolve)
+}
+
+func (b *builder) subquery(bound *expr.Subquery) expr.Expr {
+	s := &expr.Subquery{Typed: bound.Typed, Kind: bound.Kind, Params: slices.Clone(bound.Params)}
+	for _, arg := range bound.Args {
+		s.Args = append(s.Args, b.resolve(arg))
+	}
+	var body Body
+	if selection := bound.Body.(*query.Select); s.Kind == expr.ExistsSubquery {
+		body.Root = b.query(selection, false)
+	} else {
+		body = b.body(selection)
+	}
+	s.Body, s.Test = &body, b.expr(bound.Test)
+	for id := range PropertiesOf(body.Root).Free.All() {
+		s.Args, s.Params = append(s.Args, b.Columns.Ref(id)), append(s.Params, id)
+	}
+	if s.Kind == expr.AllSubquery { // NOT ANY is the form that can be hashed.
+		s.Kind, s.Test = expr.AnySubquery, negate(s.Test)
+		return &expr.Not{Arg: s}
+	}
+	return s
+}
+
+// columnsFor returns a column for each expression, extending input by those that it lacks.
+func (b *builder) columnsFor(input Node, exprs []expr.Expr) (Node, []expr.ColumnID) {
+	ids := make([]expr.ColumnID, len(exprs))
+	var items []Item
+	for i, e := range exprs {
+		input, e = b.unnestAggregates(input, e)
+		if column, ok := e.(*expr.Column); ok && outputOf(input).Has(column.ID) {
+			ids[i] = column.ID
+			continue
+		}
+		ids[i] = b.Columns.New(expr.TypeOf(e))
+		items = append(items, Item{ids[i], e})
+	}
+	if len(items) == 0 {
+		return input, ids
+	}
+	return &Extend{Input: input, Items: items}, ids
+}
+
+// materialize makes real columns of inlined ones, and returns them.
+func (b *builder) materialize(input Node, ids []expr.ColumnID) (Node, []expr.ColumnID) {
+	exprs := make([]expr.Expr, len(ids))
+	for i, id := range ids {
+		exprs[i] = b.expr(b.Columns.Ref(id))
+	}
+	input, columns := b.columnsFor(input, exprs)
+	for i, id := range ids {
+		b.inlined[id] = b.Columns.Ref(columns[i])
+	}
+	return input, columns
+}

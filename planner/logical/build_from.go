@@ -1,0 +1,117 @@
+package logical
+
+import (
+	"fmt"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+func (b *builder) from(items []query.FromItem, nullable bool) Node {
+	if len(items) == 0 {
+		return oneRow()
+	}
+	n := b.fromItem(items[0], nullable)
+	for _, item := range items[1:] {
+		n = &Join{Kind: query.InnerJoin, Left: n, Right: b.fromItem(item, nullable)}
+	}
+	return n
+}
+
+func (b *builder) fromItem(item query.FromItem, nullable bool) Node {
+	switch item := item.(type) {
+	case *query.Table:
+		b.Tables = append(b.Tables, item)
+		b.LeaderOnly = b.LeaderOnly || item.Relation.Computed
+		return &Scan{Table: item}
+	case *query.Derived:
+		return b.query(item.Query, nullable)
+	case *query.CTERef:
+		return b.cteRef(item, nullable)
+	case *query.Function:
+		return &Sets{Input: oneRow(), Calls: b.setCalls(item.Calls), Ordinality: item.Ordinality, Alias: item.Alias}
+	case *query.Values:
+		rows := make([][]expr.Expr, len(item.Rows))
+		for i, row := range item.Rows {
+			rows[i] = b.exprs(row)
+		}
+		return &Values{Rows: rows, Columns: item.Columns}
+	case *query.SetOp:
+		return b.setOp(item)
+	case *query.Join:
+		return b.join(item, nullable)
+	}
+	panic(fmt.Sprintf("logical: unhandled %T", item))
+}
+
+// cteRef inlines a CTE that is read once, unless that was forbidden or would change its effects.
+func (b *builder) cteRef(ref *query.CTERef, nullable bool) Node {
+	cte := b.ctes[ref.CTE]
+	if cte == nil {
+		outputs := targetIDs(ref.CTE.Query.Outputs())
+		root := b.query(ref.CTE.Query, nullable)
+		if ref.CTE.References <= 1 && ref.CTE.Materialize != query.MaterializeAlways && !PropertiesOf(root).Volatile {
+			for i, id := range ref.Columns {
+				b.inlined[id] = b.inlined[outputs[i]]
+			}
+			return root
+		}
+		cte = &CTE{Name: ref.CTE.Name}
+		cte.Root, cte.Output = b.materialize(root, outputs)
+		b.ctes[ref.CTE] = cte
+		// Workers share a CTE's rows, so they could not each have their own outer values.
+		b.LeaderOnly = b.LeaderOnly || !PropertiesOf(cte.Root).Free.Empty()
+	}
+	return &CTEScan{CTE: cte, Alias: ref.Alias, Columns: ref.Columns}
+}
+
+func (b *builder) setOp(op *query.SetOp) Node {
+	if op.Kind != query.Union {
+		return &SetOp{Kind: op.Kind, All: op.All, Left: b.body(op.Left), Right: b.body(op.Right), Columns: op.Columns}
+	}
+	union := &Append{Columns: op.Columns, Inputs: b.unionArms(b.unionArms(nil, op.Left, op.All), op.Right, op.All)}
+	if op.All {
+		return union
+	}
+	return distinct(union, op.Columns)
+}
+
+// unionArms adds an arm of a union or, if that is a union which changes nothing more, its arms.
+func (b *builder) unionArms(arms []Body, arm *query.Select, all bool) []Body {
+	if op := plainSetOp(arm); op != nil && op.Kind == query.Union && (op.All || !all) {
+		return b.unionArms(b.unionArms(arms, op.Left, all), op.Right, all)
+	}
+	return append(arms, b.body(arm))
+}
+
+func plainSetOp(s *query.Select) *query.SetOp {
+	if !s.Bare || s.OrderBy != nil || s.Offset != nil || s.Limit != nil {
+		return nil
+	}
+	op, ok := s.From[0].(*query.SetOp)
+	if !ok || len(s.Targets) != len(op.Columns) {
+		return nil
+	}
+	for i, target := range s.Targets {
+		if column, ok := target.Expr.(*expr.Column); !ok || column.ID != op.Columns[i] {
+			return nil
+		}
+	}
+	return op
+}
+
+func (b *builder) join(j *query.Join, nullable bool) Node {
+	n := &Join{Kind: j.Kind}
+	n.Left = b.fromItem(j.Left, nullable || j.Kind == query.RightJoin || j.Kind == query.FullJoin)
+	n.Right = b.fromItem(j.Right, nullable || j.Kind == query.LeftJoin || j.Kind == query.FullJoin)
+	switch {
+	case j.Kind == query.InnerJoin:
+		return b.where(n, j.On)
+	case j.Kind == query.RightJoin:
+		n.Kind, n.Left, n.Right = query.LeftJoin, n.Right, n.Left
+	}
+	if j.On != nil {
+		n.On = Conjuncts(b.expr(j.On))
+	}
+	return n
+}

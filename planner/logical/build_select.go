@@ -1,0 +1,157 @@
+package logical
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// body builds a query whose consumer needs every output as a column.
+func (b *builder) body(s *query.Select) Body {
+	root, columns := b.materialize(b.query(s, false), targetIDs(s.Outputs()))
+	return Body{root, columns}
+}
+
+// query builds a SELECT and leaves its targets in b.inlined. nullable says that an outer join may
+// pad the rows, after which only real columns come out NULL.
+func (b *builder) query(s *query.Select, nullable bool) Node {
+	n := b.where(b.from(s.From, false), s.Where)
+	if s.Grouped {
+		n = b.where(b.group(n, s), s.Having)
+	}
+	if len(s.Sets) > 0 {
+		n = &Sets{Input: n, Calls: b.setCalls(s.Sets)}
+	}
+	for _, target := range s.Targets {
+		b.inlined[target.ID] = b.resolve(target.Expr)
+	}
+	if s.Distinct && s.DistinctOn == nil {
+		var keys []expr.ColumnID
+		n, keys = b.materialize(n, targetIDs(s.Targets))
+		n = distinct(n, keys)
+	}
+	n = b.order(n, s)
+	if s.Offset != nil || s.Limit != nil {
+		n = &Limit{Input: n, Offset: b.expr(s.Offset), Count: b.expr(s.Limit)}
+	}
+	var computed []expr.ColumnID
+	for _, target := range s.Outputs() {
+		if nullable || !inlinable(b.inlined[target.ID]) {
+			computed = append(computed, target.ID)
+		}
+	}
+	n, _ = b.materialize(n, computed)
+	return n
+}
+
+// maxInlined bounds the nodes of an inlined expression. Without a bound, subqueries that each
+// read a column twice would double its size at every level.
+const maxInlined = 64
+
+func inlinable(e expr.Expr) bool {
+	size := 0
+	return !contains(e, func(expr.Expr) bool { size++; return size > maxInlined }) && !HasSubquery(e) && !Volatile(e)
+}
+
+func targetIDs(targets []query.Target) []expr.ColumnID {
+	ids := make([]expr.ColumnID, len(targets))
+	for i, target := range targets {
+		ids[i] = target.ID
+	}
+	return ids
+}
+
+func distinct(input Node, keys []expr.ColumnID) Node {
+	if len(keys) == 0 {
+		return &Unique{Input: input}
+	}
+	return &Aggregate{Input: input, Keys: withoutRepeats(keys)}
+}
+
+func withoutRepeats(ids []expr.ColumnID) []expr.ColumnID {
+	var seen ColumnSet
+	return slices.DeleteFunc(slices.Clone(ids), func(id expr.ColumnID) bool {
+		repeated := seen.Has(id)
+		seen.Add(id)
+		return repeated
+	})
+}
+
+func (b *builder) where(input Node, condition expr.Expr) Node {
+	if condition == nil {
+		return input
+	}
+	return b.unnest(input, Conjuncts(b.expr(condition)))
+}
+
+func (b *builder) group(input Node, s *query.Select) Node {
+	n := &Aggregate{}
+	for _, bound := range s.Aggregates {
+		aggregate := *bound
+		aggregate.Args, aggregate.Filter, aggregate.OrderBy = b.exprs(bound.Args), b.expr(bound.Filter), nil
+		for _, key := range bound.OrderBy {
+			aggregate.OrderBy = append(aggregate.OrderBy, query.SortExpr{Expr: b.expr(key.Expr), Order: key.Order})
+		}
+		// PostgreSQL sorts to find distinct values, and users of string_agg and array_agg rely on it.
+		if aggregate.Distinct && aggregate.Typ.Kind == types.KindBytes {
+			for _, arg := range aggregate.Args {
+				aggregate.OrderBy = append(aggregate.OrderBy, query.SortExpr{Expr: arg})
+			}
+		}
+		n.Aggregates = append(n.Aggregates, &aggregate)
+	}
+	keys := make([]expr.Expr, len(s.GroupBy))
+	for i, key := range s.GroupBy {
+		keys[i] = b.expr(key.Expr)
+	}
+	input, columns := b.columnsFor(input, keys)
+	for i, key := range s.GroupBy {
+		b.inlined[key.ID] = b.Columns.Ref(columns[i])
+	}
+	n.Input, n.Keys = input, withoutRepeats(columns)
+	return n
+}
+
+// order applies ORDER BY, and DISTINCT ON, whose keys it sorts by as well.
+func (b *builder) order(input Node, s *query.Select) Node {
+	keys := slices.Clone(s.OrderBy)
+	for _, id := range s.DistinctOn {
+		if !slices.ContainsFunc(keys, func(key query.SortKey) bool { return key.Column == id }) {
+			keys = append(keys, query.SortKey{Column: id})
+		}
+	}
+	if len(keys) == 0 {
+		return input
+	}
+	input, columns := b.materialize(input, SortColumns(keys))
+	for i := range keys {
+		keys[i].Column = columns[i]
+	}
+	input = &Sort{Input: input, Keys: keys}
+	if s.DistinctOn != nil {
+		input, columns = b.materialize(input, s.DistinctOn)
+		return &Unique{Input: input, Keys: columns}
+	}
+	return input
+}
+
+// SortColumns lists the columns of sort keys.
+func SortColumns(keys []query.SortKey) []expr.ColumnID {
+	columns := make([]expr.ColumnID, len(keys))
+	for i, key := range keys {
+		columns[i] = key.Column
+	}
+	return columns
+}
+
+func (b *builder) setCalls(calls []query.SetCall) []query.SetCall {
+	calls = slices.Clone(calls)
+	for i := range calls {
+		call := *calls[i].Call
+		call.Args, calls[i].Call = b.exprs(call.Args), &call
+		b.LeaderOnly = b.LeaderOnly || call.Func.LeaderOnly
+	}
+	return calls
+}

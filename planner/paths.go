@@ -1,0 +1,217 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+// paths holds the cheapest known ways to get the rows of one logical node.
+type paths struct {
+	whole   plan.Node // all the rows, without a Gather on top
+	partial plan.Node // a share of them, or nil
+	sorted  plan.Node // all of them in the order asked for, without a Sort on top, or nil
+}
+
+func (ps paths) rows() float64 { return ps.whole.Info().Rows }
+
+// each puts a streaming node on top of every path.
+func (ps paths) each(top func(input plan.Node) plan.Node) paths {
+	for _, path := range []*plan.Node{&ps.whole, &ps.partial, &ps.sorted} {
+		if *path != nil {
+			*path = top(*path)
+		}
+	}
+	return ps
+}
+
+// sortedGoal is the number of rows by which sorted paths are compared. They mostly win under a
+// LIMIT, so starting soon counts for more than finishing soon.
+const sortedGoal = 100
+
+func (ps *paths) consider(other paths) {
+	ps.whole = cheapest(allRows, ps.whole, other.whole)
+	ps.partial = cheapest(allRows, ps.partial, other.partial)
+	ps.sorted = cheapest(sortedGoal, ps.sorted, other.sorted)
+}
+
+// paths plans a node. order, if not nil, is an order that would save the caller a sort.
+func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
+	switch n := n.(type) {
+	case *logical.Scan:
+		return p.scan(n.Table, nil, order)
+	case *logical.Filter:
+		switch input := n.Input.(type) {
+		case *logical.Scan:
+			return p.scan(input.Table, n.Conditions, order)
+		case *logical.Join:
+			if input.Kind != query.FullJoin {
+				return p.joins(n, order)
+			}
+		}
+		return p.filter(p.paths(n.Input, order), n.Conditions)
+	case *logical.Extend:
+		return p.project(p.paths(n.Input, order), n.Items)
+	case *logical.Join:
+		if n.Kind == query.FullJoin {
+			return p.fullJoin(n)
+		}
+		return p.joins(n, order)
+	case *logical.Aggregate:
+		return p.aggregate(n, order)
+	case *logical.Sets:
+		return p.sets(n)
+	}
+	return paths{whole: p.onlyPath(n)}
+}
+
+// onlyPath plans the nodes that are never partial, and whose order is their own affair.
+func (p *planner) onlyPath(n logical.Node) plan.Node {
+	switch n := n.(type) {
+	case *logical.Values:
+		rows := float64(len(n.Rows))
+		p.Derived(n.Columns, rows)
+		return &plan.Values{Base: plan.Base{Rows: rows, Total: rows * hashInsertCost}, List: n.Rows, Columns: n.Columns}
+	case *logical.CTEScan:
+		return p.cteScan(n)
+	case *logical.Sort:
+		return p.sorted(p.paths(n.Input, n.Keys), n.Keys, nil, allRows)
+	case *logical.Limit:
+		return p.limit(n)
+	case *logical.Unique:
+		unique := &plan.Unique{Base: above(p.complete(p.paths(n.Input, nil), allRows), 0, sortKeyCost), Keys: n.Keys}
+		unique.Rows = p.Groups(n.Keys, unique.Rows)
+		return unique
+	case *logical.Append:
+		return p.append(n.Inputs, n.Columns)
+	case *logical.SetOp:
+		op := &plan.SetOp{Append: *p.append([]logical.Body{n.Left, n.Right}, n.Columns), Kind: n.Kind, All: n.All}
+		op.Total += op.Rows * hashInsertCost
+		op.Startup, op.Rows = op.Total, op.Input().Info().Rows
+		return op
+	}
+	panic(fmt.Sprintf("planner: unhandled %T", n))
+}
+
+func (p *planner) filter(input paths, conditions []expr.Expr) paths {
+	if len(conditions) == 0 {
+		return input
+	}
+	conditions = p.inEvaluationOrder(conditions)
+	cost, selectivity := p.filterCost(conditions), p.Selectivity(conditions...)
+	return input.each(func(input plan.Node) plan.Node {
+		n := &plan.Filter{Base: above(input, 0, cost), Conditions: conditions}
+		n.Rows = max(1, n.Rows*selectivity)
+		return n
+	})
+}
+
+// inEvaluationOrder puts first the conditions that reject the most rows for their cost. Those that
+// may fail stay behind all others, as written, and subqueries come last.
+func (p *planner) inEvaluationOrder(conditions []expr.Expr) []expr.Expr {
+	if len(conditions) < 2 {
+		return conditions
+	}
+	ranks := make(map[expr.Expr]float64, len(conditions))
+	for _, e := range conditions {
+		switch {
+		case logical.Volatile(e) || logical.HasSubquery(e) && logical.MayFail(e):
+			ranks[e] = 2
+		case logical.MayFail(e):
+			ranks[e] = 1
+		default:
+			ranks[e] = (p.Selectivity(e) - 1) / (p.evalCost(e) + fixedOperandCost)
+		}
+	}
+	// Conditions on one column stay together, so that a range is tested in one pass.
+	for _, e := range conditions {
+		if c, ok := e.(*expr.Compare); ok && ranks[e] <= 0 && len(conditions) < 32 {
+			for _, other := range conditions {
+				if o, ok := other.(*expr.Compare); ok && ranks[other] <= 0 && expr.Equal(c.Left, o.Left) {
+					ranks[e] = min(ranks[e], ranks[other])
+				}
+			}
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(conditions), func(a, b expr.Expr) int { return cmp.Compare(ranks[a], ranks[b]) })
+}
+
+// filterCost is the cost for one input row of conditions that each see what the others left.
+func (p *planner) filterCost(conditions []expr.Expr) (cost float64) {
+	share := 1.0
+	for _, condition := range conditions {
+		cost += share * p.evalCost(condition)
+		share *= p.Selectivity(condition)
+	}
+	return cost
+}
+
+func (p *planner) project(input paths, items []logical.Item) paths {
+	for _, item := range items {
+		p.Computed(item.ID, item.Expr)
+	}
+	cost := p.evalCost(logical.ItemExprs(items)...)
+	return input.each(func(input plan.Node) plan.Node { return &plan.Project{Base: above(input, 0, cost), Items: items} })
+}
+
+func (p *planner) sets(n *logical.Sets) paths {
+	rows := 1.0
+	for _, call := range n.Calls {
+		rows = max(rows, p.SetRows(call.Call))
+	}
+	p.Derived(logical.SetColumns(n.Calls, n.Ordinality), rows)
+	return p.paths(n.Input, nil).each(func(input plan.Node) plan.Node {
+		base := above(input, 0, restartCost+rows*hashCost)
+		base.Rows *= rows
+		return &plan.Sets{Base: base, Calls: n.Calls, Ordinality: n.Ordinality, Alias: n.Alias}
+	})
+}
+
+func (p *planner) append(arms []logical.Body, columns []expr.ColumnID) *plan.Append {
+	n := &plan.Append{Base: plan.Base{Output: columns, Width: p.width(columns)}}
+	for _, arm := range arms {
+		input := p.complete(p.paths(arm.Root, nil), allRows)
+		n.Inputs, n.Sources = append(n.Inputs, input), append(n.Sources, arm.Output)
+		n.Rows, n.Total = n.Rows+input.Info().Rows, n.Total+input.Info().Total
+	}
+	n.Startup = n.Input().Info().Startup
+	p.Derived(columns, n.Rows)
+	return n
+}
+
+// sorted gives the cheapest way to get the first wanted rows in order. limit may be nil.
+func (p *planner) sorted(input paths, keys []query.SortKey, limit *plan.Limit, wanted float64) plan.Node {
+	sort := func(input plan.Node) plan.Node {
+		in := input.Info()
+		kept := max(2, min(in.Rows, wanted))
+		perRow := sortKeyCost + (compareCost*math.Log2(kept)+2*copyCost(in.Width))*kept/max(2, in.Rows)
+		n := &plan.Sort{Base: blocking(input, perRow), Keys: keys, Limit: limit}
+		penalize(&n.Base, p.Settings.EnableSort)
+		return n
+	}
+	best := cheapest(wanted, input.sorted, sort(p.complete(input, allRows)))
+	if input.partial == nil {
+		return best
+	}
+	return cheapest(wanted, best, p.gather(sort(input.partial), input.rows(), keys))
+}
+
+func (p *planner) limit(n *logical.Limit) plan.Node {
+	limit := &plan.Limit{Offset: n.Offset, Count: n.Count}
+	offset, count := p.RowCount(n.Offset, 0), p.RowCount(n.Count, allRows)
+	var input plan.Node
+	if sort, ok := n.Input.(*logical.Sort); ok {
+		input = p.sorted(p.paths(sort.Input, sort.Keys), sort.Keys, limit, offset+count)
+	} else {
+		input = p.complete(p.paths(n.Input, nil), offset+count)
+	}
+	limit.Base = above(input, 0, 0)
+	limit.Rows, limit.Total = max(1, min(count, limit.Rows-offset)), costOf(input, offset+count)
+	return limit
+}

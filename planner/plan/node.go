@@ -1,0 +1,223 @@
+package plan
+
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+// Node is a physical operator.
+type Node interface{ Info() *Base }
+
+// Base is what all nodes have. Costs are about microseconds. Those of a partial node, and its
+// rows, are for one participant.
+type Base struct {
+	Inputs  []Node
+	Output  []expr.ColumnID // the columns of its batches
+	Workers int             // planned for a partial node, and 0 for any other
+
+	Rows           float64
+	Width          int
+	Startup, Total float64
+}
+
+// Info returns the node's common part.
+func (b *Base) Info() *Base { return b }
+
+// Input returns the only or the outer input.
+func (b *Base) Input() Node { return b.Inputs[0] }
+
+// Scan is what the ways to read a relation share.
+type Scan struct {
+	Base
+	Table      *query.Table
+	Filter     []expr.Expr // in the order of evaluation
+	KeyFilters []KeyFilter
+}
+
+// KeyFilter lets a scan drop the rows that a hash join above it has no match for.
+type KeyFilter struct {
+	Number int
+	Column expr.ColumnID
+}
+
+// SeqScan reads every block of a table, or the rows of a computed relation.
+type SeqScan struct {
+	Scan
+	// Bounds repeats the filters that a block's minimum and maximum can rule out.
+	Bounds []Bound
+}
+
+// IndexScan reads the rows that an index finds, in its order.
+type IndexScan struct {
+	Scan
+	Index *catalog.Relation
+	// Keys has the bounds of the leading key columns. All but the last fix their column's value.
+	Keys     [][]Bound
+	Backward bool
+	Only     bool // the index has every column that is read
+}
+
+// Bound compares a column with a value that is known when the scan starts.
+type Bound struct {
+	Condition expr.Expr // as written
+	Column    int       // in the table's Columns
+	Op        expr.CompareOp
+	Value     expr.Expr // nil for IS NULL (NotDistinct) and IS NOT NULL (Distinct)
+	Any       bool      // Value is an array, one of whose elements must be equal
+}
+
+// Values gives a list of rows.
+type Values struct {
+	Base
+	List    [][]expr.Expr
+	Columns []expr.ColumnID
+}
+
+// Sets extends each input row with the rows of calls that advance together.
+type Sets struct {
+	Base
+	Calls      []query.SetCall
+	Ordinality *expr.Column
+	Alias      string // of a FROM item
+}
+
+// CTEScan reads the rows of a CTE.
+type CTEScan struct {
+	Base
+	CTE   *CTE
+	Alias string
+}
+
+// Filter keeps the rows for which every condition is true.
+type Filter struct {
+	Base
+	Conditions []expr.Expr
+}
+
+// Project computes columns, and passes on those of its input that are in Output.
+type Project struct {
+	Base
+	Items []logical.Item
+}
+
+// JoinKind says which rows a join gives. Left is the outer input, and Right the inner.
+type JoinKind uint8
+
+// The kinds of join.
+const (
+	InnerJoin JoinKind = iota
+	LeftJoin
+	RightJoin
+	FullJoin
+	SemiJoin
+	AntiJoin
+	RightSemiJoin
+	RightAntiJoin
+)
+
+func (k JoinKind) String() string {
+	return [...]string{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Right Semi", "Right Anti"}[k]
+}
+
+// KeepsUnmatchedOuter reports whether an outer row without a match is part of the result.
+func (k JoinKind) KeepsUnmatchedOuter() bool { return k == LeftJoin || k == FullJoin || k == AntiJoin }
+
+// HashJoin looks up each outer row in its inner input, a Hash. Without keys every pair is tried,
+// and EXPLAIN calls the two a Nested Loop over a Materialize.
+type HashJoin struct {
+	Base
+	Kind      JoinKind
+	OuterKeys []expr.Expr
+	Filter    []expr.Expr
+}
+
+// Hash returns the inner input.
+func (j *HashJoin) Hash() *Hash { return j.Inputs[1].(*Hash) }
+
+// Hash keeps the rows of its input for a HashJoin. The participants of a partial join share it:
+// they all help to fill it if it is partial too, and otherwise the first one does.
+type Hash struct {
+	Base
+	Keys []expr.Expr
+	// KeyFilters has the number of the filter to publish for each key, or -1.
+	KeyFilters []int
+	// Reusable says that it reads no outer column, so that it outlives a restart of the join.
+	Reusable bool
+}
+
+// NestedLoop runs its inner input again for each outer row, whose Params that input reads.
+type NestedLoop struct {
+	Base
+	Kind   JoinKind // inner, left, semi or anti
+	Params []expr.ColumnID
+}
+
+// AggregatePhase is an Aggregate's part in a parallel plan.
+type AggregatePhase uint8
+
+// The phases.
+const (
+	Simple AggregatePhase = iota
+	Partial
+	Finalize
+)
+
+// Aggregate groups rows. Its output is Keys, Carried, and then each aggregate's result or, in the
+// Partial phase, its States.
+type Aggregate struct {
+	Base
+	Phase  AggregatePhase
+	Sorted bool // equal keys come together
+	Keys   []expr.ColumnID
+	// Carried are grouping columns that depend on Keys, and so need no comparing.
+	Carried    []expr.ColumnID
+	Aggregates []*query.Aggregate
+	States     [][]expr.ColumnID
+}
+
+// Sort orders rows. With a Limit above it, it keeps only as many as that can return.
+type Sort struct {
+	Base
+	Keys  []query.SortKey
+	Limit *Limit
+}
+
+// Unique keeps the first of each run of rows with equal keys.
+type Unique struct {
+	Base
+	Keys []expr.ColumnID
+}
+
+// Limit is OFFSET and LIMIT. Either may be nil.
+type Limit struct {
+	Base
+	Offset, Count expr.Expr
+}
+
+// Append gives the rows of one input after another.
+type Append struct {
+	Base
+	Sources [][]expr.ColumnID // for each input, its columns in the order of Output
+}
+
+// SetOp is INTERSECT or EXCEPT of two inputs.
+type SetOp struct {
+	Append
+	Kind query.SetOpKind
+	All  bool
+}
+
+// Gather runs its partial input in several goroutines. With Keys it merges their sorted rows.
+type Gather struct {
+	Base
+	Keys []query.SortKey
+}
+
+// Modify writes the rows of its input, and gives those of RETURNING.
+type Modify struct {
+	Base
+	*logical.Modify
+	Values []expr.ColumnID // for each of Assigned
+}

@@ -1,0 +1,76 @@
+// Package plan defines physical plans: what the planner chooses and the executor runs.
+//
+// Invariants:
+//   - A finished plan is immutable, and may run any number of times at once.
+//   - A partial node (Workers > 0) runs once in each participant of the Gather above it, and each
+//     copy gives a share of the rows. Every other node runs on one goroutine.
+//   - There is no Gather in a part of the plan that is run again for each outer row.
+//
+// This package is internal to pgcalf; its API may change.
+package plan
+
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/planner/stats"
+)
+
+// Plan is a planned statement.
+type Plan struct {
+	Body
+	Statement *query.Statement
+	Columns   *logical.Columns
+	SubPlans  map[expr.SubqueryBody]*SubPlan
+	CTEs      []*CTE
+	// SubPlanCount is the highest Number of a SubPlan.
+	SubPlanCount int
+	// KeyFilters counts the filters that hash joins pass down to scans.
+	KeyFilters int
+	// Generic says that no estimate depended much on the parameters' values.
+	Generic bool
+	Sizes   []TableSize
+}
+
+// Body is a node with the columns, in order, that its consumer reads.
+type Body struct {
+	Root   Node
+	Result []expr.ColumnID
+}
+
+// SubPlan runs a subquery in an expression.
+type SubPlan struct {
+	Body
+	Number int // from 1
+	// Correlated is false if the rows are the same for the whole statement.
+	Correlated bool
+	Volatile   bool
+	// OuterKeys and InnerKeys are the two sides of an uncorrelated ANY whose test only equates them.
+	OuterKeys, InnerKeys []expr.Expr
+}
+
+// CTE is a query whose rows are computed once for each value of its Params.
+type CTE struct {
+	Body
+	Index  int // in Plan.CTEs
+	Name   string
+	Params []expr.ColumnID
+}
+
+// TableSize is the size of a table that the plan was made for.
+type TableSize struct {
+	Relation *catalog.Relation
+	Rows     float64
+}
+
+// Stale reports whether a table has grown or shrunk enough that another plan may be better.
+func (p *Plan) Stale(statistics *stats.Cache) bool {
+	const factor, slack = 2, 50
+	for _, size := range p.Sizes {
+		if rows := statistics.Table(size.Relation).Rows; max(rows, size.Rows) > factor*min(rows, size.Rows)+slack {
+			return true
+		}
+	}
+	return false
+}

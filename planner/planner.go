@@ -1,0 +1,127 @@
+// Package planner chooses how to run a bound statement.
+//
+// For each logical node it keeps the cheapest of three kinds of path: one that gives all the rows,
+// one that workers can share, and one in the order that the node above would like. Cost then decides
+// where a Gather or a Sort goes. Once the plan is chosen, finish.go drops the columns that nothing
+// reads, and keyfilter.go connects hash joins to the scans below them.
+//
+// Invariants:
+//   - Statistics and parameter values change only which plan is chosen, never its answer.
+//   - An enable_* setting that is off makes a node very costly, not impossible.
+//
+// This package is internal to pgcalf; its API may change.
+package planner
+
+import (
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/estimate"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/planner/stats"
+	"github.com/pgcalf/pgcalf/settings"
+)
+
+// Context is what planning depends on, besides the statement.
+type Context struct {
+	Settings *settings.Values
+	Stats    *stats.Cache
+	// Env folds constants. Its Params, if not nil, guide estimates.
+	Env      *expr.Env
+	Registry *expr.Registry
+}
+
+type planner struct {
+	Context
+	*estimate.Estimator
+	tree   *logical.Tree
+	result *plan.Plan
+	ctes   map[*logical.CTE]*plan.CTE
+	// rescanned is set while planning a part that runs once for each outer row.
+	rescanned bool
+}
+
+// Plan chooses a plan. It does not change stmt.
+func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
+	tree, err := logical.Build(stmt, c.Env)
+	if err != nil {
+		return nil, err
+	}
+	p := &planner{
+		Context:   c,
+		Estimator: estimate.New(c.Stats, c.Env, tree.Tables),
+		tree:      tree,
+		result:    &plan.Plan{Statement: stmt, Columns: tree.Columns, SubPlans: map[expr.SubqueryBody]*plan.SubPlan{}},
+		ctes:      map[*logical.CTE]*plan.CTE{},
+	}
+	body := p.body(tree.Body, allRows)
+	if tree.Modify != nil {
+		body = p.modify(body, tree.Modify)
+	}
+	p.result.Body = body
+	p.finish(body)
+	p.result.Generic = !p.UsedParams()
+	for _, table := range tree.Tables {
+		if !table.Relation.Computed {
+			p.result.Sizes = append(p.result.Sizes, plan.TableSize{Relation: table.Relation, Rows: c.Stats.Table(table.Relation).Rows})
+		}
+	}
+	return p.result, c.Env.Interrupted()
+}
+
+// body plans a query of whose rows the first few, or allRows, are wanted.
+func (p *planner) body(b logical.Body, wanted float64) plan.Body {
+	return plan.Body{Root: p.complete(p.paths(logical.PushDown(b.Root, nil), nil), wanted), Result: b.Output}
+}
+
+func (p *planner) modify(source plan.Body, m *logical.Modify) plan.Body {
+	n := &plan.Modify{Base: above(source.Root, 0, writeCost), Modify: m, Values: source.Result}
+	for _, item := range m.Returning {
+		n.Output = append(n.Output, item.ID)
+	}
+	return plan.Body{Root: n, Result: n.Output}
+}
+
+// within plans a separate query, or the inner side of a nested loop.
+func (p *planner) within(rescanned bool, do func()) {
+	outer := p.rescanned
+	p.rescanned = rescanned
+	do()
+	p.rescanned = outer
+}
+
+func (p *planner) subPlan(s *expr.Subquery) *plan.SubPlan {
+	if sub := p.result.SubPlans[s.Body]; sub != nil {
+		return sub
+	}
+	body := s.Body.(*logical.Body)
+	properties := logical.PropertiesOf(body.Root)
+	sub := &plan.SubPlan{Correlated: !properties.Free.Empty(), Volatile: properties.Volatile}
+	wanted := allRows
+	if s.Kind == expr.ExistsSubquery {
+		wanted = 1
+	}
+	p.within(sub.Correlated, func() { sub.Body = p.body(*body, wanted) })
+	if s.Kind == expr.AnySubquery && !sub.Correlated {
+		var rest []expr.Expr
+		sub.OuterKeys, sub.InnerKeys, rest = splitKeys(logical.Conjuncts(s.Test), logical.SetOf(s.Params...), properties.Output)
+		if len(rest) > 0 {
+			sub.OuterKeys, sub.InnerKeys = nil, nil
+		}
+	}
+	p.result.SubPlans[s.Body] = sub
+	return sub
+}
+
+func (p *planner) cteScan(n *logical.CTEScan) plan.Node {
+	cte := p.ctes[n.CTE]
+	if cte == nil {
+		cte = &plan.CTE{Name: n.CTE.Name, Params: logical.PropertiesOf(n.CTE.Root).Free.List()}
+		p.within(len(cte.Params) > 0, func() { cte.Body = p.body(n.CTE.Body, allRows) })
+		p.ctes[n.CTE] = cte
+	}
+	source := cte.Root.Info()
+	p.Derived(n.Columns, source.Rows)
+	base := plan.Base{Output: n.Columns, Rows: source.Rows, Width: source.Width, Total: source.Rows * copyCost(source.Width)}
+	return &plan.CTEScan{Base: base, CTE: cte, Alias: n.Alias}
+}
