@@ -77,7 +77,7 @@ func (m *modify) write(batch *types.Batch) error {
 		if sel = sel[done:]; err != nil || len(sel) == 0 {
 			return err
 		}
-		if err := m.resolve(conflict); err != nil {
+		if err := m.resolve(conflict, batch.Columns, sel[:1]); err != nil {
 			return err
 		}
 	}
@@ -107,20 +107,20 @@ func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types
 
 // resolve deals with a row that could not be written. Under READ COMMITTED, one that another
 // transaction updated is put through the plan again as it is now, and written if it still qualifies.
-func (m *modify) resolve(conflict storage.Conflict) error {
+func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row types.Selection) error {
 	if m.RepeatableRead && conflict.Kind != storage.SelfModified {
 		change := "update"
 		if conflict.Kind == storage.Deleted {
 			change = "delete"
 		}
-		return pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent %s", change)
+		return pgerr.New(pgerr.TRSerializationFailure, "could not serialize access due to concurrent %s", change)
 	}
 	for conflict.Kind == storage.Updated {
 		if m.recheck == nil {
 			m.recheck = m.newRecheck()
 		}
 		pinned := &m.recheck.pinned
-		pinned.row, pinned.snapshot = conflict.Row, m.Tx.Snapshot()
+		pinned.row, pinned.snapshot, pinned.missing = conflict.Row, m.Tx.Snapshot(), false
 		if err := m.recheck.root.open(); err != nil {
 			return err
 		}
@@ -130,20 +130,18 @@ func (m *modify) resolve(conflict storage.Conflict) error {
 			return err
 		case batch != nil:
 			_, conflict, err = m.writeUntilConflict(&pinned.snapshot, batch.Columns, batch.Sel[:1])
-		default:
-			conflict, err = m.movedAgain(pinned)
+		case !pinned.missing:
+			return nil
+		default: // Yet another commit has moved or deleted it. The original attempt finds out where it went.
+			if _, conflict, err = m.writeUntilConflict(&m.Snapshot, columns, row); conflict.Row == pinned.row {
+				return err
+			}
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// movedAgain follows a row that was not found at its pinned place, because yet another commit
-// moved it before the snapshot of the re-check was taken.
-func (m *modify) movedAgain(pinned *pinnedRow) (storage.Conflict, error) {
-	return m.Engine.Table(m.node.Table.Relation.Storage).Successor(&pinned.snapshot, pinned.row)
 }
 
 // A recheck is a second copy of the input, in which the target table has only one row.
@@ -156,6 +154,7 @@ type pinnedRow struct {
 	rowID    expr.ColumnID // of the target table
 	row      storage.RowID
 	snapshot storage.Snapshot
+	missing bool // the snapshot has no row there
 }
 
 func (p *pinnedRow) replaces(n *plan.Scan) bool { return p != nil && p.rowID == n.Table.RowID }
@@ -200,7 +199,7 @@ func (s *pinnedScan) next(int) (_ *types.Batch, err error) {
 	s.rowIDs.Fill(types.KindInt64, types.IntValue(s.row.row), 1)
 	table := s.Engine.Table(s.node.Table.Relation.Storage)
 	s.found, err = table.Fetch(&s.row.snapshot, types.Values[int64](s.rowIDs), s.columns, s.vectors, s.found[:0])
-	if len(s.found) == 0 || err != nil {
+	if s.row.missing = len(s.found) == 0; s.row.missing || err != nil {
 		return nil, err
 	}
 	s.pending = types.All(1)

@@ -178,14 +178,10 @@ func (s *subquery) array(results *projection) (types.Value, error) {
 			size += 8 + len(elements[len(elements)-1].Str)
 		}
 	}
-	array, err := types.NewArray(elements...), error(nil)
 	if s.typeOf(s.sub.Result[0]).Elem != nil {
-		if array, err = types.StackArrays(s.Typ.Elem, elements); err != nil {
-			return types.Value{}, err
-		}
+		return expr.StackArrays(s.Typ.Elem, elements)
 	}
-	encoded, err := array.Encode(s.Typ.Elem)
-	return types.StringValue(encoded), err
+	return types.NewArray(elements...).Value(s.Typ.Elem)
 }
 
 func (s *subquery) hash(rows *store) (*hashedRows, error) {

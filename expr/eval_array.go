@@ -14,7 +14,7 @@ func (c *compiler) array(e *Array) node {
 	nested := len(e.Elements) > 0 && e.Elements[0].Type().Elem != nil
 	build := func(_ *Env, elements []types.Value) (types.Value, error) {
 		if nested {
-			return stackArrays(elem, elements)
+			return StackArrays(elem, elements)
 		}
 		return types.NewArray(elements...).Value(elem)
 	}
@@ -39,8 +39,8 @@ func constantValues(list []Expr) ([]types.Value, bool) {
 	return values, true
 }
 
-// stackArrays joins arrays of one shape along a new first dimension. NULL counts as empty.
-func stackArrays(elem *types.Type, arrays []types.Value) (types.Value, error) {
+// StackArrays joins arrays of one shape along a new first dimension. NULL counts as empty.
+func StackArrays(elem *types.Type, arrays []types.Value) (types.Value, error) {
 	var stack types.Array
 	for i, value := range arrays {
 		var a types.Array

@@ -7,6 +7,7 @@ package pgerr
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 )
 
 // Error is an error or a notice, with the fields of the wire protocol's ErrorResponse.
@@ -20,6 +21,8 @@ type Error struct {
 	Position int
 
 	Schema, Table, Column, DataType, Constraint string
+
+	Backtrace string // of a panic: for the log, never for the client
 }
 
 // New returns an error with a formatted message.
@@ -75,5 +78,13 @@ func (e *Error) At(location int32) *Error {
 	if e.Position == 0 && location >= 0 {
 		e.Position = int(location) + 1
 	}
+	return e
+}
+
+// FromPanic turns what recover returned into an internal error. Call it while still deferred, so
+// that it records the stack of the panic.
+func FromPanic(cause any) *Error {
+	e := New(InternalError, "internal error: %v", cause)
+	e.Backtrace = string(debug.Stack())
 	return e
 }

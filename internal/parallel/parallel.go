@@ -19,7 +19,7 @@ func For[State any](ctx context.Context, goroutines, n int, do func(state *State
 	work := func() (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = pgerr.New(pgerr.InternalError, "panic in a worker: %v", cause)
+				err = pgerr.FromPanic(cause)
 			}
 			next.Store(int64(n))
 		}()

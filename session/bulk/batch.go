@@ -96,7 +96,7 @@ type batch struct {
 func (b *batch) parse() {
 	defer func() {
 		if cause := recover(); cause != nil {
-			b.lines, b.err = nil, pgerr.New(pgerr.InternalError, "panic in COPY: %v", cause)
+			b.lines, b.err = nil, pgerr.FromPanic(cause)
 		}
 	}()
 	b.stride = len(b.lines) + 4 // A power of two would put a row's fields in one set of the CPU's cache.
