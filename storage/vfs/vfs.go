@@ -61,3 +61,31 @@ func unsynced(f File, err error) (File, error) {
 	}
 	return unsyncedFile{f}, nil
 }
+
+// ReadFile returns a file's contents.
+func ReadFile(fs FS, name string) (data []byte, err error) {
+	f, err := fs.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	size, err := f.Size()
+	if err != nil || size == 0 {
+		return nil, err
+	}
+	data = make([]byte, size)
+	_, err = f.ReadAt(data, 0)
+	return data, err
+}
+
+// WriteFile creates a file and syncs its contents, but not its name.
+func WriteFile(fs FS, name string, data []byte) error {
+	f, err := fs.Create(name)
+	if err != nil {
+		return err
+	}
+	if _, err = f.WriteAt(data, 0); err == nil {
+		err = f.Sync()
+	}
+	return errors.Join(err, f.Close())
+}

@@ -1,0 +1,182 @@
+package block
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/storage/txn"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+const (
+	// MaxRows is the most rows that a block holds.
+	MaxRows = types.BatchSize
+	// fullSize is the size of its values at which a block takes no more rows.
+	fullSize = 256 << 10
+	// rowOverhead is what Summary counts for a row besides its values.
+	rowOverhead = 8
+)
+
+// State is what a slot holds in the newest version of a block. States are stored in data files.
+type State uint8
+
+// The states.
+const (
+	Free State = iota // vacuumed
+	Live
+	Dead // deleted, moved away, or inserted and rolled back
+)
+
+// Block is a table block.
+type Block struct {
+	columns  []column
+	states   []State
+	counts   [Dead + 1]int32
+	undo     []txn.Position // of each slot's newest change; shorter than states where there is none
+	width    int            // of a row's fixed-width values
+	expected int
+}
+
+// New returns an empty block that will probably get the expected number of rows.
+func New(layouts []Layout, expected int) *Block {
+	b := &Block{columns: make([]column, len(layouts)), expected: expected}
+	for i, layout := range layouts {
+		if b.columns[i].init(layout); layout.Kind.Fixed() {
+			b.width += layout.Kind.Width()
+		}
+	}
+	return b
+}
+
+// Clone returns a block that shares b's columns until it changes them. Only the clone may be
+// changed afterwards.
+func (b *Block) Clone() *Block {
+	clone := *b
+	clone.states, clone.columns = slices.Clone(b.states), make([]column, len(b.columns))
+	for i := range b.columns {
+		from, to := &b.columns[i], &clone.columns[i]
+		to.Values, to.low, to.high, to.used, to.garbage = from.Values, from.low, from.high, from.used, from.garbage
+		to.shared.Store(true)
+	}
+	return &clone
+}
+
+// Rows is the number of slots, in any state.
+func (b *Block) Rows() int { return len(b.states) }
+
+// AllLive reports whether every slot is Live.
+func (b *Block) AllLive() bool { return int(b.counts[Live]) == len(b.states) }
+
+// State returns a slot's state. Slots past the end are Free.
+func (b *Block) State(slot int32) State {
+	if int(slot) >= len(b.states) {
+		return Free
+	}
+	return b.states[slot]
+}
+
+// SetState makes a slot Live or Dead.
+func (b *Block) SetState(slot int32, state State) {
+	b.counts[b.states[slot]]--
+	b.counts[state]++
+	b.states[slot] = state
+}
+
+// Undo returns the position of the undo record of a slot's newest change, or 0.
+func (b *Block) Undo(slot int32) txn.Position {
+	if int(slot) >= len(b.undo) {
+		return 0
+	}
+	return b.undo[slot]
+}
+
+// SetUndo sets what Undo returns.
+func (b *Block) SetUndo(slot int32, p txn.Position) {
+	if int(slot) >= len(b.undo) {
+		b.undo = slices.Grow(b.undo, max(len(b.states), b.expected)-len(b.undo))[:len(b.states)]
+	}
+	b.undo[slot] = p
+}
+
+// Cell returns a column's value in a slot.
+func (b *Block) Cell(slot int32, column uint16) Cell {
+	cell := b.columns[column].get(slot)
+	cell.Column = column
+	return cell
+}
+
+// Swap stores a cell in a slot and returns the one that was there.
+func (b *Block) Swap(slot int32, cell Cell) Cell {
+	old := b.Cell(slot, cell.Column)
+	if old != cell {
+		c := &b.columns[cell.Column]
+		c.unshare()
+		c.set(slot, cell)
+	}
+	return old
+}
+
+// Share returns a column as it is now, to be read without the latch. A read latch is enough.
+func (b *Block) Share(column int) Values {
+	c := &b.columns[column]
+	if !c.shared.Load() {
+		c.shared.Store(true)
+	}
+	return c.Values
+}
+
+// Gather copies a column's values in the slots to consecutive rows of out, from row at.
+func (b *Block) Gather(column int, slots []int32, out *types.Vector, at int) {
+	b.columns[column].gather(slots, out, at)
+}
+
+// MayHold reports whether any version of any row may have a value from low to high in the column.
+func (b *Block) MayHold(column int, low, high int64) bool {
+	c := &b.columns[column]
+	return !c.bounded() || low <= c.high && high >= c.low
+}
+
+// Summary is what a table knows of a block without loading it.
+type Summary struct {
+	Live, Dead int32
+	Bytes      int64
+}
+
+// Summary returns the block's summary.
+func (b *Block) Summary() Summary {
+	s := Summary{Live: b.counts[Live], Dead: b.counts[Dead]}
+	s.Bytes = int64(s.Rows()) * int64(b.width+rowOverhead)
+	for i := range b.columns {
+		s.Bytes += int64(b.columns[i].used)
+	}
+	return s
+}
+
+// Rows is the number of slots that are not Free.
+func (s Summary) Rows() int { return int(s.Live + s.Dead) }
+
+// Full reports whether the block takes no more rows.
+func (s Summary) Full() bool { return s.Rows() == MaxRows || s.room() <= 0 }
+
+func (s Summary) room() int { return fullSize - int(s.Bytes) + s.Rows()*rowOverhead }
+
+// Release frees Dead slots. A block with nothing left gives up its memory.
+func (b *Block) Release(slots []int32) {
+	for _, slot := range slots {
+		b.SetState(slot, Free)
+	}
+	if int(b.counts[Free]) == len(b.states) {
+		layouts := make([]Layout, len(b.columns))
+		for i := range layouts {
+			layouts[i] = b.columns[i].Layout
+		}
+		*b = *New(layouts, 0)
+		return
+	}
+	for i := range b.columns {
+		if !b.columns[i].Kind.Fixed() {
+			for _, slot := range slots {
+				b.Swap(slot, Cell{Column: uint16(i)})
+			}
+		}
+	}
+}

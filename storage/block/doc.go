@@ -1,0 +1,23 @@
+// Package block is a table block: up to 2,048 rows, column by column, with no pointer per row. It
+// knows widths and bytes, not transactions; its user holds a latch and keeps old values as Cells.
+//
+// A column is a slice of fixed-width values, or of (offset, length) spans into an append-only
+// arena. A very long value is a string of its own, so that an arena is cheap to grow.
+//
+// Invariants:
+//   - Whatever Share has handed out never changes: a writer copies a shared column before it
+//     changes an existing row. Appending writes only past the end of what was shared.
+//   - Bytes in an arena are never overwritten. A half-garbage arena is replaced by a new one.
+//   - A column's minimum and maximum cover every value that it has held since it was last empty,
+//     so they also cover the versions in undo.
+//   - Changing a row never fails for want of room; the size limit only stops insertions.
+//
+// A block is encoded as its row count, a State byte for each row, and each column as a vector:
+//
+//	flags (1: has NULLs, 2: has packed values) | a byte a row for each flag set | values
+//
+// where values are little-endian if fixed-width, and otherwise all the lengths and then all the
+// bytes. The log encodes inserted rows in the same way.
+//
+// This package is internal to pgcalf; its API may change.
+package block

@@ -1,0 +1,135 @@
+package storage
+
+import (
+	"sync"
+
+	"github.com/pgcalf/pgcalf/storage/lock"
+	"github.com/pgcalf/pgcalf/storage/txn"
+	"github.com/pgcalf/pgcalf/storage/wal"
+)
+
+// writer is a transaction that has written. Undo records point to it, so it outlives its Tx.
+type writer struct {
+	txn.Writer
+	id      uint64
+	locks   *lock.Owner // to wait on; nil in replay
+	command txn.Command
+	last    txn.Position // the end of its chain of undo records
+	drops   []RelID
+
+	// In the commit queue.
+	next    *writer
+	visible func()
+}
+
+// commitQueue makes commits visible in the order of their records.
+type commitQueue struct {
+	mu     sync.Mutex
+	lastID uint64
+	open   map[uint64]*writer // those with neither a commit nor an abort in the log
+	// Logged and not yet visible.
+	first, last *writer
+	// lastSync is the end of the newest synchronous commit's record.
+	lastSync wal.LSN
+}
+
+// begin returns an open writer: the one with the id, which replay knows, or with 0 a new one.
+func (e *Engine) begin(id uint64, locks *lock.Owner) *writer {
+	q := &e.commits
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if id == 0 {
+		id = q.lastID + 1
+	} else if w := q.open[id]; w != nil {
+		return w
+	}
+	w := &writer{id: id, locks: locks}
+	q.open[id], q.lastID = w, max(q.lastID, id)
+	e.txns.Begin(&w.Writer)
+	return w
+}
+
+// Commit ends the transaction, whatever it returns. With sync it waits until the commit is on
+// disk. Visible, unless nil, runs as the commit becomes visible, in commit order and before the
+// locks go; it may run on another goroutine, and must not use the Engine. After an error the engine
+// has stopped or closed, and only the next Open can tell whether the transaction committed.
+func (tx *Tx) Commit(sync bool, visible func()) error {
+	defer tx.end()
+	e, w := tx.engine, tx.writer
+	if w == nil {
+		if visible != nil {
+			visible()
+		}
+		return nil
+	}
+	w.visible = visible
+	durable, err := tx.logCommit(sync)
+	if err != nil {
+		return err
+	}
+	if e.log != nil {
+		if !sync {
+			e.log.FlushSoon()
+		}
+		if err := e.log.Flush(durable); err != nil {
+			return e.stop(err)
+		}
+	}
+	e.publishThrough(w)
+	return nil
+}
+
+// logCommit returns how much of the log must be durable before the commit is visible. An
+// asynchronous commit needs that too, because it cannot pass the synchronous ones before it.
+func (tx *Tx) logCommit(sync bool) (durable wal.LSN, err error) {
+	e, q := tx.engine, &tx.engine.commits
+	if err := e.enter(); err != nil {
+		return 0, err
+	}
+	defer e.leave(&err)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if end := tx.log(recordCommit, 0, nil); sync {
+		q.lastSync = end
+	}
+	e.applyCommit(tx.writer)
+	return q.lastSync, nil
+}
+
+// applyCommit queues a writer to become visible. The queue's mutex is held, except in replay.
+func (e *Engine) applyCommit(w *writer) {
+	q := &e.commits
+	delete(q.open, w.id)
+	for _, id := range w.drops {
+		e.remove(id)
+	}
+	if q.first == nil {
+		q.first = w
+	} else {
+		q.last.next = w
+	}
+	q.last = w
+}
+
+// publishThrough makes w visible, and first those ahead of it, which need no more of the log.
+func (e *Engine) publishThrough(w *writer) {
+	q := &e.commits
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for !w.Committed() {
+		head, visible := q.first, q.first.visible
+		q.first, head.next, head.visible = head.next, nil, nil
+		if e.txns.Commit(&head.Writer); visible != nil {
+			visible()
+		}
+	}
+}
+
+// applyAbort ends a writer that has nothing left to undo.
+func (e *Engine) applyAbort(w *writer) {
+	q := &e.commits
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	delete(q.open, w.id)
+	e.txns.Abort(&w.Writer)
+}

@@ -1,0 +1,42 @@
+// Package storage keeps tables and indexes under transactions, in memory and optionally in a
+// directory. It knows widths and bytes, not SQL.
+//
+// # Versions
+//
+// A row is changed in place. Each slot has the position of the undo record of its newest change,
+// and each record has the writer, the old values of the changed columns and the row's position
+// before. A reader walks that chain until it meets a change that its snapshot sees.
+//
+//   - The newest undo record is the row's write lock. Writers that find it taken queue in the lock
+//     manager, and only the head of the queue waits for the transaction.
+//   - An index entry is right for every version of its row: a change of an indexed value is a Move
+//     to a new slot. Entries are not undone; vacuum removes those of dead rows.
+//   - A vacuumed slot is not reused, nor its block AllVisible, for a snapshot that was open when
+//     its entries were removed.
+//   - Commits become visible in log order, a synchronous one only once it is flushed.
+//
+// # Durability
+//
+// The log is logical (see record.go). Normal work, rollback and recovery change blocks through the
+// same functions (apply.go), and each change is logged under its block's latch. No undo position
+// is stored anywhere: replay rebuilds undo, and then rolls back unfinished transactions the
+// ordinary way.
+//
+//   - Every change runs as an operation, inside the gate. No operation waits for a lock.
+//   - A checkpoint is one instant: it closes the gate, flushes the log, freezes every block and
+//     notes the undo of open transactions. It then writes and syncs the extents, and last replaces
+//     the manifest (see manifest.go). For it, a transaction ends when its commit is appended.
+//   - A failed write of the log, any failed sync, or a panic inside an operation stops the engine:
+//     every later call fails, and nothing is retried. Opening the directory again recovers.
+//
+// A directory holds pgcalf.lock, pgcalf.manifest, pgcalf.data (package extent) and pg_wal/
+// (package wal). Without a directory nothing is encoded or logged.
+//
+// # Lock order
+//
+// The gate; a table's insertion mutex; a block's latch or an index's locks; the commit queue; and
+// last the mutexes of the relation maps and of packages lock, txn and wal. Only the holder of a
+// table's insertion mutex takes two of its latches.
+//
+// This package is internal to pgcalf; its API may change.
+package storage

@@ -1,0 +1,157 @@
+package storage
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"sync/atomic"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage/btree"
+)
+
+// Index is a B-tree of (key, row id). Its methods may be called concurrently.
+type Index struct {
+	relation
+	tree *btree.Tree
+	// builtAt is the last commit before Build. It is not stored: no snapshot outlives the process.
+	builtAt atomic.Uint64
+}
+
+// Bytes is the size of the nodes, before compression.
+func (x *Index) Bytes() int64 { return x.tree.Bytes() }
+
+// Height is the number of levels, at least 1.
+func (x *Index) Height() int { return x.tree.Height() }
+
+// Seek starts a scan of the entries with lower <= key < upper; a nil bound is open. It copies the
+// bounds. The scan's snapshot must be taken first.
+func (x *Index) Seek(c *Cursor, lower, upper []byte, backward bool) {
+	x.tree.Seek(c, lower, upper, backward)
+}
+
+// Usable reports whether the index has an entry for every row that snap sees. It is false only
+// for a snapshot older than Build, which happens under REPEATABLE READ.
+func (x *Index) Usable(snap *Snapshot) bool { return snap.LastCommit() >= x.builtAt.Load() }
+
+func checkKey(key []byte) error {
+	if len(key) > MaxKeySize {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "index row requires %d bytes, maximum size is %d", len(key), MaxKeySize)
+	}
+	return nil
+}
+
+// Insert adds an entry. With unique set it adds nothing and reports a duplicate if another row of
+// that table has the key, waiting for any open transaction on which that depends. Pass nil for a
+// key that has a NULL.
+func (x *Index) Insert(ctx context.Context, tx *Tx, key []byte, row RowID, unique *Table) (duplicate bool, err error) {
+	if err := checkKey(key); err != nil {
+		return false, err
+	}
+	if unique != nil && !tx.pin.Held() {
+		tx.Snapshot() // so that the slots of the entries that it meets are not reused
+	}
+	var cleared []RowID
+	for {
+		rivals, err := x.insert(tx, key, row, unique != nil, cleared)
+		if err != nil || len(rivals) == 0 {
+			return false, err
+		}
+		if duplicate, err = x.anyLive(ctx, tx, unique, key, rivals); duplicate || err != nil {
+			return duplicate, err
+		}
+		cleared = append(cleared, rivals...)
+		slices.Sort(cleared)
+	}
+}
+
+func (x *Index) insert(tx *Tx, key []byte, row RowID, unique bool, cleared []RowID) (rivals []RowID, err error) {
+	if err := x.enter(); err != nil {
+		return nil, err
+	}
+	defer x.engine.leave(&err)
+	if unique {
+		rivals, err = x.tree.InsertUnique(key, row, cleared)
+	} else {
+		err = x.tree.Insert(key, row)
+	}
+	// Nothing can remove the entry before its transaction ends, so the record's place among
+	// others does not matter and it needs no latch.
+	if err == nil && len(rivals) == 0 && x.engine.log != nil {
+		tx.run.Reset()
+		tx.run.Add(key, row)
+		tx.logRun(recordIndexInsert, x, &tx.run)
+	}
+	return rivals, err
+}
+
+// anyLive reports whether any of a key's rows stands in the way of a new one. It removes the
+// entries of those that nobody can see, which would otherwise pile up under a row that often moves.
+func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, key []byte, rows []RowID) (bool, error) {
+	w := write{t, tx, tx.Snapshot()}
+	horizon := x.engine.txns.Horizon()
+	tx.run.Reset()
+	for _, row := range rows {
+		s, err := w.latchedStatus(row)
+		for err == nil && s.holder != nil {
+			if err = tx.locks.WaitFor(ctx, s.holder, s.epoch); err == nil {
+				s, err = w.latchedStatus(row)
+			}
+		}
+		if err != nil || s.live {
+			return s.live, err
+		}
+		if s.position < horizon {
+			tx.run.Add(key, row)
+		}
+	}
+	return false, x.remove(tx, &tx.run)
+}
+
+// remove deletes the entries of rows that nobody can see.
+func (x *Index) remove(tx *Tx, run *btree.Run) (err error) {
+	if run.Len() == 0 {
+		return nil
+	}
+	if err := x.enter(); err != nil {
+		return err
+	}
+	defer x.engine.leave(&err)
+	// The record comes first, because a vacuum that misses the entries may log their slots' release.
+	tx.logRun(recordIndexRemove, x, run)
+	return x.tree.Remove(run.Bytes())
+}
+
+// Build fills an empty index with entries sorted by key and then row id; a key's memory may be
+// reused after it is yielded. The caller holds a lock that keeps out other writers, and gives the
+// rows seen by a snapshot taken after that lock and a NextCommand. Older versions are not
+// needed, because Usable turns older snapshots away.
+func (x *Index) Build(tx *Tx, sorted iter.Seq2[[]byte, RowID]) error {
+	const runSize = 64 << 10
+	snap := tx.Snapshot()
+	x.builtAt.Store(snap.LastCommit())
+	var run btree.Run
+	for key, row := range sorted {
+		if err := checkKey(key); err != nil {
+			return err
+		}
+		if run.Add(key, row); len(run.Bytes()) >= runSize {
+			if err := x.load(tx, &run); err != nil {
+				return err
+			}
+			run.Reset()
+		}
+	}
+	return x.load(tx, &run)
+}
+
+func (x *Index) load(tx *Tx, run *btree.Run) (err error) {
+	if err := x.enter(); err != nil {
+		return err
+	}
+	defer x.engine.leave(&err)
+	if err = x.tree.Load(run.Bytes()); err == nil {
+		tx.logRun(recordIndexInsert, x, run)
+	}
+	return err
+}

@@ -1,0 +1,150 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/storage/block"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Range says that a scan wants only rows whose value in a column of the table lies from Min to
+// Max. It has an effect on the integer kinds and KindScaled.
+type Range struct {
+	Column   int
+	Min, Max int64
+}
+
+// View is one block as a snapshot sees it. It holds no latch, stays the same whatever writers do,
+// and is valid as long as the snapshot. The zero View is ready for Read, and may be reused.
+type View struct {
+	// Visible lists the slots of the visible rows. It is empty if the block was skipped.
+	Visible types.Selection
+
+	columns []viewColumn
+	patches []patch
+	slots   []int32
+}
+
+type viewColumn struct {
+	block.Values
+	number int
+}
+
+// Read makes view show some columns of a block, unless the ranges rule out all of its rows.
+func (t *Table) Read(snap *Snapshot, block int, columns []int, ranges []Range, view *View) error {
+	view.Visible, view.columns, view.patches = nil, view.columns[:0], view.patches[:0]
+	p := t.block(block)
+	if err := t.engine.check(); err != nil || p == nil {
+		return err
+	}
+	p.Latch.RLock()
+	defer p.Latch.RUnlock()
+	b, err := p.get()
+	if err != nil || slices.ContainsFunc(ranges, func(r Range) bool { return !b.MayHold(r.Column, r.Min, r.Max) }) {
+		return err
+	}
+	if b.AllLive() && p.settled(snap) {
+		view.Visible = types.All(b.Rows())
+	} else {
+		view.findVisible(t.engine, snap, b)
+	}
+	for _, column := range columns {
+		view.columns = append(view.columns, viewColumn{b.Share(column), column})
+	}
+	return nil
+}
+
+func (v *View) findVisible(e *Engine, snap *Snapshot, b *block.Block) {
+	slots := slices.Grow(v.slots[:0], b.Rows())
+	for slot := range int32(b.Rows()) {
+		visible := b.State(slot) == block.Live
+		if !visible || !snap.Settled(b.Undo(slot)) {
+			visible, v.patches = e.version(snap, b, slot, slot, v.patches)
+		}
+		if visible {
+			slots = append(slots, slot)
+		}
+	}
+	v.Visible, v.slots = slots, slots
+}
+
+// Load makes out the i'th of the columns given to Read, by slot. Only the rows of sel, which are
+// among Visible, are sure to be set.
+func (v *View) Load(i int, sel types.Selection, out *types.Vector) {
+	c := &v.columns[i]
+	if !slices.ContainsFunc(v.patches, func(p patch) bool { return int(p.cell.Column) == c.number }) {
+		c.Load(sel, out)
+		return
+	}
+	c.LoadCopy(sel, out)
+	applyPatches(v.patches, c.number, out)
+}
+
+// Fetch makes out some columns of those of the rows that snap sees, and appends their places in
+// rows to found. It takes any number of rows in any order; an id that names no row is not found.
+func (t *Table) Fetch(snap *Snapshot, rows []RowID, columns []int, out []*types.Vector, found []int32) ([]int32, error) {
+	if err := t.engine.check(); err != nil {
+		return found, err
+	}
+	for i, column := range columns {
+		t.columns[column].Reset(out[i], len(rows))
+	}
+	f := fetch{snap: snap, rows: rows, columns: columns, out: out, found: found}
+	for f.next < len(rows) {
+		number, _ := SplitRowID(rows[f.next])
+		if p := t.block(number); p == nil {
+			f.next++
+		} else if err := f.fromBlock(p); err != nil {
+			return found, err
+		}
+	}
+	if f.count < len(rows) {
+		for i := range columns {
+			out[i].Resize(f.count)
+		}
+	}
+	return f.found, nil
+}
+
+type fetch struct {
+	snap    *Snapshot
+	rows    []RowID
+	columns []int
+	out     []*types.Vector
+	found   []int32
+
+	next, count int // rows looked at, and found
+	slots       [128]int32
+}
+
+// fromBlock fetches the next rows for as long as they lie in one block.
+func (f *fetch) fromBlock(p *tableBlock) error {
+	p.Latch.RLock()
+	defer p.Latch.RUnlock()
+	b, err := p.get()
+	if err != nil {
+		return err
+	}
+	var room [4]patch
+	n, patches, plain := 0, room[:0], b.AllLive() && p.settled(f.snap)
+	for ; f.next < len(f.rows) && n < len(f.slots); f.next++ {
+		number, slot := SplitRowID(f.rows[f.next])
+		if number != p.number {
+			break
+		}
+		visible := int(slot) < b.Rows()
+		if !plain {
+			visible, patches = p.table.engine.version(f.snap, b, slot, int32(f.count+n), patches)
+		}
+		if visible {
+			f.slots[n], f.found = slot, append(f.found, int32(f.next))
+			n++
+		}
+	}
+	for i, column := range f.columns {
+		b.Gather(column, f.slots[:n], f.out[i], f.count)
+		applyPatches(patches, column, f.out[i])
+	}
+	f.count += n
+	return nil
+}

@@ -1,0 +1,159 @@
+package storage
+
+import (
+	"context"
+	"time"
+
+	"github.com/pgcalf/pgcalf/storage/block"
+	"github.com/pgcalf/pgcalf/storage/btree"
+	"github.com/pgcalf/pgcalf/storage/lock"
+	"github.com/pgcalf/pgcalf/storage/txn"
+)
+
+// Tx is a transaction, for one goroutine at a time. After Commit or Rollback it is ready for the
+// next; it needs no closing.
+type Tx struct {
+	engine  *Engine
+	locks   *lock.Owner
+	pin     txn.Pin
+	command txn.Command
+	writer  *writer    // nil until the first write
+	place   queuePlace // held at the head of a row's queue
+
+	// Scratch space.
+	record []byte
+	slots  []int32
+	cells  []block.Cell
+	run    btree.Run
+}
+
+// NewTx returns a transaction that has done nothing.
+func (e *Engine) NewTx() *Tx { return &Tx{engine: e, locks: e.locks.NewOwner()} }
+
+// ID is the transaction's id, or 0 if it has not written.
+func (tx *Tx) ID() uint64 {
+	if tx.writer == nil {
+		return 0
+	}
+	return tx.writer.id
+}
+
+// Snapshot sees every commit so far and the transaction's earlier commands: call NextCommand
+// first to see the current command's writes. It is valid until ReleaseSnapshots or the end.
+func (tx *Tx) Snapshot() Snapshot { return tx.Refresh(tx.engine.txns.Snapshot(&tx.pin)) }
+
+// Refresh returns a snapshot with the same commits as s, which must still be valid, and the
+// current command.
+func (tx *Tx) Refresh(s Snapshot) Snapshot { return s.As(tx.self(), tx.command) }
+
+func (tx *Tx) self() *txn.Writer {
+	if tx.writer == nil {
+		return nil
+	}
+	return &tx.writer.Writer
+}
+
+// ReleaseSnapshots ends the transaction's snapshots, so that undo and dead rows can go.
+func (tx *Tx) ReleaseSnapshots() {
+	tx.leaveQueue()
+	tx.engine.txns.Release(&tx.pin)
+}
+
+// NextCommand makes the writes so far visible to the transaction's later snapshots.
+func (tx *Tx) NextCommand() {
+	tx.leaveQueue()
+	tx.command++
+}
+
+// Lock takes a lock until the transaction ends, or rolls back to an earlier savepoint. It fails
+// with 40P01 on a deadlock, and with the context's cause if that ends the wait.
+func (tx *Tx) Lock(ctx context.Context, tag LockTag, mode LockMode) error {
+	return tx.locks.Acquire(ctx, tag, mode)
+}
+
+// SetLockTimeout makes a wait for a lock or a row fail with 55P03 after the time; 0 means never.
+func (tx *Tx) SetLockTimeout(timeout time.Duration) { tx.locks.Timeout = timeout }
+
+// Savepoint is a place in a transaction.
+type Savepoint struct {
+	undo  txn.Position
+	locks lock.Mark
+}
+
+// Savepoint returns the current place.
+func (tx *Tx) Savepoint() Savepoint {
+	s := Savepoint{locks: tx.locks.Mark()}
+	if tx.writer != nil {
+		s.undo = tx.writer.last
+	}
+	return s
+}
+
+// RollbackTo undoes the changes and releases the locks since a savepoint, which stays valid.
+func (tx *Tx) RollbackTo(s Savepoint) error {
+	for tx.writer != nil && tx.writer.last > s.undo {
+		if err := tx.undoLast(); err != nil {
+			return err
+		}
+	}
+	tx.leaveQueue()
+	tx.locks.ReleaseTo(s.locks)
+	return nil
+}
+
+func (tx *Tx) undoLast() (err error) {
+	e := tx.engine
+	if err := e.enter(); err != nil {
+		return err
+	}
+	defer e.leave(&err)
+	if err := e.applyUndo(tx.writer, func() { tx.log(recordUndo, 0, nil) }); err != nil {
+		return e.stop(err)
+	}
+	return nil
+}
+
+// Rollback undoes the transaction and ends it. It fails only if the engine has stopped or closed.
+func (tx *Tx) Rollback() error {
+	defer tx.end()
+	if tx.writer == nil {
+		return nil
+	}
+	if err := tx.RollbackTo(Savepoint{locks: tx.locks.Mark()}); err != nil {
+		return err
+	}
+	return tx.abort()
+}
+
+func (tx *Tx) abort() (err error) {
+	e := tx.engine
+	if err := e.enter(); err != nil {
+		return err
+	}
+	defer e.leave(&err)
+	tx.log(recordAbort, 0, nil)
+	e.applyAbort(tx.writer)
+	return nil
+}
+
+// write returns the writer, for a change in the current command. It is called in an operation.
+func (tx *Tx) write() *writer {
+	if tx.writer == nil {
+		tx.writer = tx.engine.begin(0, tx.locks)
+	}
+	tx.writer.command = tx.command
+	return tx.writer
+}
+
+// maxScratch is how many bytes or cells of scratch space a transaction passes on to the next.
+const maxScratch = 4 << 10
+
+func (tx *Tx) end() {
+	tx.leaveQueue()
+	tx.locks.ReleaseTo(lock.Mark{})
+	tx.engine.txns.Release(&tx.pin)
+	tx.writer, tx.command = nil, 0
+	if cap(tx.record) > maxScratch || cap(tx.cells) > maxScratch || cap(tx.run.Bytes()) > maxScratch {
+		tx.record, tx.cells, tx.run = nil, nil, btree.Run{}
+	}
+}

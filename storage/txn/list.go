@@ -1,0 +1,31 @@
+package txn
+
+// link is a place in a list, and the undo position that it holds back.
+type link struct {
+	previous, next *link // nil outside a list
+	floor          Position
+	ticket         Ticket
+}
+
+// list is a ring of links, oldest first, that allocates nothing.
+type list struct{ root link }
+
+func (l *list) init() { l.root.previous, l.root.next = &l.root, &l.root }
+
+// oldest returns the first link, or nil.
+func (l *list) oldest() *link {
+	if l.root.next == &l.root {
+		return nil
+	}
+	return l.root.next
+}
+
+func (l *list) push(k *link) {
+	k.previous, k.next = l.root.previous, &l.root
+	k.previous.next, l.root.previous = k, k
+}
+
+func (k *link) remove() {
+	k.previous.next, k.next.previous = k.next, k.previous
+	k.previous, k.next = nil, nil
+}

@@ -1,0 +1,63 @@
+package txn
+
+import (
+	"math"
+	"sync/atomic"
+)
+
+// Position is a place in the undo log. Zero is none, and is below every bound.
+type Position uint64
+
+// Ticket orders pins in time.
+type Ticket uint64
+
+// Command numbers the statements of a transaction.
+type Command uint64
+
+// Writer is a transaction that has written, as its undo records know it.
+type Writer struct {
+	link   link
+	commit atomic.Uint64
+}
+
+// Committed reports whether new snapshots see the transaction.
+func (w *Writer) Committed() bool { return w.commit.Load() != 0 }
+
+// Snapshot decides which versions of rows a statement sees. It may be copied and shared.
+type Snapshot struct {
+	commit  uint64
+	bound   Position
+	ticket  Ticket
+	self    *Writer
+	command Command
+}
+
+// AnyVersion returns the snapshot that ignores visibility.
+func AnyVersion() Snapshot { return Snapshot{commit: math.MaxUint64, bound: math.MaxUint64} }
+
+// IgnoresVisibility reports whether s is AnyVersion.
+func (s *Snapshot) IgnoresVisibility() bool { return s.bound == math.MaxUint64 }
+
+// As returns s for a transaction, nil until it writes, whose earlier commands it then sees too.
+func (s Snapshot) As(self *Writer, command Command) Snapshot {
+	s.self, s.command = self, command
+	return s
+}
+
+// Settled reports whether the change at a position is visible without a look at its record.
+func (s *Snapshot) Settled(p Position) bool { return p < s.bound }
+
+// Sees reports whether what a writer did in a command is visible.
+func (s *Snapshot) Sees(w *Writer, command Command) bool {
+	if w == s.self {
+		return command < s.command
+	}
+	commit := w.commit.Load()
+	return commit != 0 && commit <= s.commit
+}
+
+// LastCommit numbers the last commit that s sees.
+func (s *Snapshot) LastCommit() uint64 { return s.commit }
+
+// After reports whether s was pinned after Manager.Now returned the ticket.
+func (s *Snapshot) After(t Ticket) bool { return s.ticket > t }

@@ -1,0 +1,25 @@
+// Package wal is the write-ahead log: a sequence of records, which it does not interpret, flushed
+// in groups.
+//
+// An LSN is a byte offset in the log. The log is cut into 16 MiB segment files, named as
+// PostgreSQL names them, and consists of frames, which may span segments. A frame is what one
+// flush wrote:
+//
+//	format version (2) | payload size (6) | payload CRC (4) | header CRC (4) | payload
+//
+// The payload is records, each a varint length and its bytes. The header's CRC also covers the
+// frame's LSN and the database's random salt, so a frame is valid only where it was written and a
+// user's value cannot pass for one.
+//
+// Invariants:
+//   - A frame is written only after all before it are synced, so its own position is the position
+//     last synced. A bad frame is therefore a torn tail if no frame follows it, and damage if one
+//     does.
+//   - A small flush that would lengthen its segment first lengthens it by many zeros, so nearly
+//     every commit is one pwrite and one fdatasync that change no metadata. Segments are never
+//     recycled, so nothing but zeros lies past the end of the log.
+//   - The goroutine that needs a flush leads it. Those that arrive meanwhile share the next one.
+//   - The first failed write or sync is the log's last: it is never retried.
+//
+// This package is internal to pgcalf; its API may change.
+package wal

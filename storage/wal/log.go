@@ -1,0 +1,190 @@
+package wal
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pgcalf/pgcalf/storage/wire"
+)
+
+// LSN is a byte offset in the log.
+type LSN = uint64
+
+// FormatLSN prints a position as PostgreSQL does.
+func FormatLSN(at LSN) string { return fmt.Sprintf("%X/%X", at>>32, uint32(at)) }
+
+const (
+	// asyncDelay is how long an asynchronous commit may wait for its flush to begin.
+	asyncDelay = 100 * time.Millisecond
+	// Past eagerBacklog unflushed bytes a flush starts in the background; past maxBacklog
+	// writers wait for it.
+	eagerBacklog = 2 << 20
+	maxBacklog   = 32 << 20
+)
+
+// Log is an open log.
+type Log struct {
+	files segments // the flush's leader owns it
+	salt  uint32
+
+	end, flushed atomic.Uint64
+
+	mu sync.Mutex
+	// buffer is the frame being gathered, which will lie at start; spare was the one before.
+	buffer, spare []byte
+	start         LSN
+	flushing      bool
+	// turn[round%2] wakes those whom the flush under way covers, and the other those who need
+	// the next, so that nobody is woken only to sleep again.
+	turn  [2]sync.Cond
+	round int
+	timer *time.Timer
+	due   time.Duration // the armed timer's delay, or 0
+	err   error
+}
+
+// End is the position after the last record.
+func (l *Log) End() LSN { return l.end.Load() }
+
+// Append adds a record and returns the position after it. It does no I/O, so a latch may be held.
+func (l *Log) Append(record []byte) LSN {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.buffer) == 0 {
+		l.buffer = append(l.buffer, make([]byte, headerSize)...)
+	}
+	l.buffer = wire.AppendBytes(l.buffer, record)
+	if len(l.buffer) > eagerBacklog {
+		l.schedule(time.Nanosecond)
+	}
+	end := l.start + LSN(len(l.buffer))
+	l.end.Store(end)
+	return end
+}
+
+// Throttle waits for the disk if too much is unflushed. Writers call it while they hold no latch.
+func (l *Log) Throttle() error {
+	if flushed := l.flushed.Load(); l.End()-flushed > maxBacklog {
+		return l.Flush(flushed + 1)
+	}
+	return nil
+}
+
+// FlushSoon has everything appended so far flushed in the background.
+func (l *Log) FlushSoon() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.schedule(asyncDelay)
+}
+
+func (l *Log) schedule(delay time.Duration) {
+	if l.err != nil || l.due != 0 && l.due <= delay {
+		return
+	}
+	if l.due = delay; l.timer == nil {
+		l.timer = time.AfterFunc(delay, l.flushInBackground)
+	} else {
+		l.timer.Reset(delay)
+	}
+}
+
+func (l *Log) flushInBackground() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.due = 0
+	l.flush(l.End())
+	if len(l.buffer) == 0 && cap(l.spare) > eagerBacklog {
+		l.buffer, l.spare = nil, nil // the load is over
+	}
+}
+
+// Flush returns once the log is durable up to the position.
+func (l *Log) Flush(upTo LSN) error {
+	if l.flushed.Load() >= upTo {
+		return nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.flush(upTo); l.flushed.Load() >= upTo {
+		return nil
+	}
+	return l.err
+}
+
+// Err is the failure that stopped the log, if one has.
+func (l *Log) Err() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.err
+}
+
+// Cut flushes the log and returns its end, where a frame will begin. The caller keeps out Append.
+func (l *Log) Cut() (LSN, error) {
+	end := l.End()
+	return end, l.Flush(end)
+}
+
+func (l *Log) flush(upTo LSN) {
+	for l.err == nil && l.flushed.Load() < upTo {
+		switch {
+		case !l.flushing:
+			l.lead()
+		case upTo <= l.start:
+			l.turn[l.round%2].Wait()
+		default:
+			l.turn[(l.round+1)%2].Wait()
+		}
+	}
+}
+
+// lead writes the gathered frame, without the mutex meanwhile.
+func (l *Log) lead() {
+	frame, at := l.buffer, l.start
+	l.buffer, l.spare, l.start = l.spare[:0], nil, at+LSN(len(frame))
+	l.flushing = true
+	l.round++
+	l.mu.Unlock()
+	seal(frame, at, l.salt)
+	err := l.files.write(frame, at)
+	l.mu.Lock()
+	if l.flushing = false; cap(frame) <= 2*maxBacklog {
+		l.spare = frame
+	}
+	l.turn[l.round%2].Broadcast()
+	if l.err = err; err != nil {
+		l.turn[(l.round+1)%2].Broadcast()
+		return
+	}
+	l.flushed.Store(l.start)
+	l.turn[(l.round+1)%2].Signal()
+}
+
+// RemoveBefore deletes the segments that lie wholly before a flushed position.
+func (l *Log) RemoveBefore(at LSN) error {
+	numbers, err := l.files.list()
+	for _, number := range numbers {
+		if err == nil && number < at/segmentSize {
+			err = l.files.fs.Remove(l.files.path(number))
+		}
+	}
+	return err
+}
+
+// Close waits for a flush under way and closes the log. What is unflushed is lost.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.flushing {
+		l.turn[l.round%2].Wait()
+	}
+	if l.timer != nil {
+		l.timer.Stop()
+	}
+	l.err = errors.Join(l.err, fs.ErrClosed)
+	l.turn[(l.round+1)%2].Broadcast()
+	return l.files.close()
+}
