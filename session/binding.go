@@ -1,0 +1,175 @@
+package session
+
+import (
+	"slices"
+	"sync/atomic"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor"
+	"github.com/pgcalf/pgcalf/planner"
+	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/session/sysviews"
+	"github.com/pgcalf/pgcalf/storage"
+)
+
+// A binding is a bound query, with the look-ups that it rests on.
+type binding struct {
+	*query.Statement
+	lookups []lookup
+	validIn atomic.Pointer[catalog.Snapshot] // the last in which the look-ups held
+	generic atomic.Pointer[readyPlan]
+}
+
+type readyPlan struct {
+	*plan.Plan
+	*executor.Prepared
+}
+
+// A lookup is a name, what it meant and how that was locked.
+type lookup struct {
+	schema, name string
+	mode         storage.LockMode
+	relation     *catalog.Relation
+	indexes      []*catalog.Relation
+}
+
+func (l *lookup) holds(snapshot *catalog.Snapshot, searchPath []string) bool {
+	return snapshot.FindRelation(searchPath, l.schema, l.name) == l.relation &&
+		!slices.ContainsFunc(l.indexes, func(index *catalog.Relation) bool { return snapshot.Relation(index.OID) != index })
+}
+
+// A resolver finds and locks relations for the binder, and remembers what it found.
+type resolver struct {
+	session *Session
+	lookups []lookup
+}
+
+func (r *resolver) Snapshot() *catalog.Snapshot { return r.session.Catalog() }
+
+func (r *resolver) Relation(name *pg_query.RangeVar, mode storage.LockMode) (*catalog.Relation, error) {
+	s := r.session
+	relation, err := catalog.LockFound(s.tx.catalog.Edit(s.interrupter.ctx, s.tx.storage), mode,
+		func(snapshot *catalog.Snapshot) *catalog.Relation {
+			return snapshot.FindRelation(s.settings.SearchPath, name.Schemaname, name.Relname)
+		})
+	found := lookup{schema: name.Schemaname, name: name.Relname, mode: mode, relation: relation}
+	if relation != nil {
+		for _, oid := range relation.Indexes {
+			if index := s.Catalog().Relation(oid); index != nil {
+				found.indexes = append(found.indexes, index)
+			}
+		}
+	}
+	r.lookups = append(r.lookups, found)
+	return relation, err
+}
+
+func (s *Session) binderContext(r *resolver) *binder.Context {
+	style := s.style()
+	return &binder.Context{Context: s.interrupter.ctx, Catalog: r, Registry: sysviews.Registry(), Style: &style, Database: s.identity.Database}
+}
+
+// bind returns a valid binding of a statement's query, whose relations it has locked.
+func (s *Session) bind(st *statement) (*binding, error) {
+	if b, err := s.revalidate(st); b != nil || err != nil {
+		return b, err
+	}
+	r := &resolver{session: s}
+	c := s.binderContext(r)
+	c.Params, c.InferParams, c.Lift = slices.Clone(st.declared), st.style == fromClient, st.style == fromLiterals
+	bound, err := binder.Bind(c, st.query)
+	if err != nil {
+		return nil, err
+	}
+	b := &binding{Statement: bound, lookups: r.lookups}
+	if !bound.Transient {
+		st.binding.Store(b)
+	}
+	return b, nil
+}
+
+// revalidate locks the relations of a statement's last binding and returns it, or nil if it is out
+// of date. It checks before locking too, since the binding may name another session's new table.
+func (s *Session) revalidate(st *statement) (*binding, error) {
+	b := st.binding.Load()
+	if b == nil || !s.isCurrent(b) {
+		return nil, nil
+	}
+	for i := range b.lookups {
+		if l := &b.lookups[i]; l.relation != nil && !catalog.Pinned(l.relation.OID) {
+			if err := s.tx.storage.Lock(s.interrupter.ctx, catalog.RelationLock(l.relation.OID), l.mode); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if !s.isCurrent(b) {
+		return nil, nil
+	}
+	return b, nil
+}
+
+func (s *Session) isCurrent(b *binding) bool {
+	snapshot := s.Catalog()
+	if b.validIn.Load() == snapshot {
+		return true
+	}
+	for i := range b.lookups {
+		if !b.lookups[i].holds(snapshot, s.settings.SearchPath) {
+			return false
+		}
+	}
+	b.validIn.Store(snapshot)
+	return true
+}
+
+// planFor returns a plan for the parameters and the snapshot in f.
+func (s *Session) planFor(b *binding, f *frame) (*readyPlan, error) {
+	if s.predatesIndex(b, f) {
+		f.readSequentially()
+		return s.plan(b.Statement, f)
+	}
+	if ready := b.generic.Load(); ready != nil && !ready.Stale(s.instance.stats) {
+		return ready, nil
+	}
+	ready, err := s.plan(b.Statement, f)
+	if err != nil {
+		return nil, err
+	}
+	if mode := f.Settings.PlanCacheMode; len(b.Params) == 0 || mode == "force_generic_plan" || mode == "auto" && ready.Generic {
+		b.generic.Store(ready)
+	}
+	return ready, nil
+}
+
+func (s *Session) plan(bound *query.Statement, f *frame) (*readyPlan, error) {
+	p, err := planner.Plan(bound, planner.Context{Settings: f.Settings, Stats: s.instance.stats, Env: f.Env, Registry: sysviews.Registry()})
+	if err != nil {
+		return nil, err
+	}
+	return &readyPlan{p, executor.Prepare(p)}, nil
+}
+
+// predatesIndex reports whether a REPEATABLE READ snapshot sees rows that a newer index lacks.
+func (s *Session) predatesIndex(b *binding, f *frame) bool {
+	if !f.RepeatableRead || f.Catalog == s.tx.firstCatalog {
+		return false
+	}
+	return slices.ContainsFunc(b.lookups, func(l lookup) bool {
+		return slices.ContainsFunc(l.indexes, func(index *catalog.Relation) bool {
+			stored := f.Engine.Index(index.Storage)
+			return stored != nil && !stored.Usable(&f.Snapshot)
+		})
+	})
+}
+
+// readSequentially has f's statement read its tables in order, with no index and no worker.
+func (f *frame) readSequentially() {
+	values := *f.Settings
+	values.EnableSeqScan, values.EnableIndexScan, values.EnableIndexOnlyScan, values.EnableBitmapScan = true, false, false, false
+	values.MaxParallelWorkersPerGather = 0
+	f.Settings = &values
+}

@@ -1,0 +1,77 @@
+package session
+
+import (
+	"time"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/session/ddl"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// planAsJSON is the type of the result of EXPLAIN (FORMAT JSON), which travels as text does.
+var planAsJSON = &types.Type{OID: 114, Name: "json", SQLName: "json", Kind: types.KindBytes, Length: -1, IO: types.Text.IO}
+
+func explainOptions(stmt *pg_query.ExplainStmt) (executor.ExplainOptions, error) {
+	options := make([]catalog.Option, len(stmt.Options))
+	for i, node := range stmt.Options {
+		option := node.GetDefElem()
+		options[i] = catalog.Option{Name: option.Defname, Value: constantText(option.Arg)}
+	}
+	return executor.ParseExplainOptions(options)
+}
+
+func describeExplain(stmt *pg_query.ExplainStmt) (Result, error) {
+	options, err := explainOptions(stmt)
+	result := textResult("QUERY PLAN")
+	if options.JSON {
+		result.Columns[0].Typ = planAsJSON
+	}
+	return result, err
+}
+
+func (s *Session) explain(p *portal, stmt *pg_query.ExplainStmt) (*textRows, error) {
+	options, err := explainOptions(stmt)
+	if err != nil {
+		return nil, err
+	}
+	var lines []string
+	explain := func(bound *query.Statement) (_ int64, err error) {
+		lines, err = s.explainQuery(&p.frame, bound, options)
+		return 0, err
+	}
+	switch create := stmt.Query.GetCreateTableAsStmt(); {
+	case p.binding != nil:
+		_, err = explain(p.binding.Statement)
+	case create == nil:
+		err = pgerr.Unsupported("EXPLAIN of this statement")
+	case options.Analyze:
+		_, err = ddl.Execute(s.ddlContext(&p.frame, explain), parser.Statement{Node: stmt.Query})
+	default:
+		var source *query.Statement
+		if source, err = binder.Bind(s.binderContext(&resolver{session: s}), create.Query); err == nil {
+			_, err = explain(source)
+		}
+	}
+	return &textRows{lines}, err
+}
+
+func (s *Session) explainQuery(f *frame, bound *query.Statement, options executor.ExplainOptions) ([]string, error) {
+	if err := s.checkQuery(bound); err != nil && options.Analyze {
+		return nil, err
+	}
+	s.takeSnapshot(f)
+	began := time.Now()
+	ready, err := s.plan(bound, f)
+	if err != nil {
+		return nil, err
+	}
+	instrumented := f.Context
+	return executor.Explain(&instrumented, ready.Plan, options, time.Since(began))
+}

@@ -1,0 +1,136 @@
+// Package session runs one connection's statements: its transaction, settings, prepared statements
+// and portals. It knows the order of the protocol's steps, but none of its bytes.
+//
+// Invariants:
+//   - One goroutine drives a Session; others may only cancel it, through the Instance.
+//   - A statement locks its relations, then reads the catalog, then takes its snapshot.
+//   - Parse trees, bound statements and plans are immutable and shared by every session. Each use
+//     first checks that the names they looked up still mean the same relations.
+//   - After any error, the caller calls Abort. A panic in a statement is such an error.
+//
+// This package is internal to pgcalf; its API may change.
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"log/slog"
+	"math"
+	"sync"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/stats"
+	"github.com/pgcalf/pgcalf/session/sysviews"
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/toast"
+)
+
+// Config is what an instance is opened with.
+type Config struct {
+	Dir      string // "" keeps everything in memory
+	Settings *settings.Values
+	Logger   *slog.Logger
+	Codecs   *toast.Registry
+}
+
+// Instance is what the sessions of one database share.
+type Instance struct {
+	config     Config
+	engine     *storage.Engine
+	catalog    *catalog.Catalog
+	toast      *toast.Store
+	stats      *stats.Cache
+	workers    *executor.Workers
+	statements statementCache
+
+	mu       sync.Mutex
+	sessions map[int32]*Session // by process id
+	lastPID  int32
+}
+
+// Open opens the storage and loads the catalog.
+func Open(config Config) (*Instance, error) {
+	engine, err := storage.Open(storage.Options{
+		Dir: config.Dir, Fsync: config.Settings.Fsync, MaxLogSize: int64(config.Settings.MaxWalSize), Logger: config.Logger,
+	})
+	if err != nil {
+		return nil, err
+	}
+	in := &Instance{config: config, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
+	in.toast = toast.NewStore(engine, config.Codecs)
+	in.stats = stats.NewCache(engine)
+	if in.catalog, err = catalog.Open(engine, sysviews.Catalog()); err == nil {
+		err = checkCompression(config.Settings, in.catalog.Snapshot())
+	}
+	if err != nil {
+		return nil, errors.Join(err, engine.Close())
+	}
+	return in, nil
+}
+
+// Close closes the storage. Every session must have been closed.
+func (in *Instance) Close() error { return in.engine.Close() }
+
+// Login is what a client says when it connects.
+type Login struct {
+	User, Database string
+	Settings       []Parameter
+}
+
+// Parameter is a setting's name and value.
+type Parameter struct{ Name, Value string }
+
+// Connect starts a session. When ctx ends, its statement is cancelled with ctx's cause.
+func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ *Session, err error) {
+	if login.User != settings.User {
+		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, login.User)
+	}
+	if login.Database != settings.Database {
+		return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, login.Database)
+	}
+	values := in.config.Settings
+	for _, p := range login.Settings {
+		if values, err = values.Set(p.Name, p.Value); err != nil {
+			return nil, err
+		}
+	}
+	if err := checkCompression(values, in.catalog.Snapshot()); err != nil {
+		return nil, err
+	}
+	s := newSession(ctx, in, client, values)
+	s.identity.User, s.identity.Database = login.User, login.Database
+	in.register(s)
+	return s, nil
+}
+
+func (in *Instance) register(s *Session) {
+	var secret [4]byte
+	_, _ = rand.Read(secret[:]) // It never fails.
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for taken := true; taken; _, taken = in.sessions[in.lastPID] {
+		in.lastPID = in.lastPID%math.MaxInt32 + 1
+	}
+	s.identity.PID, s.secret = in.lastPID, int32(binary.BigEndian.Uint32(secret[:]))
+	in.sessions[in.lastPID] = s
+}
+
+func (in *Instance) unregister(s *Session) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	delete(in.sessions, s.identity.PID)
+}
+
+// Cancel stops the statement that a session is running, if the secret is that session's.
+func (in *Instance) Cancel(pid, secret int32) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if s := in.sessions[pid]; s != nil && s.secret == secret {
+		s.interrupter.interrupt(errCanceled("user request"))
+	}
+}

@@ -1,0 +1,240 @@
+package session
+
+import (
+	"github.com/pgcalf/pgcalf/executor"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// A portal is one run of a statement. It lasts no longer than its transaction.
+type portal struct {
+	frame
+	statement *statement // nil once it is closed
+	binding   *binding
+	prepared  prepared // what it was bound from, if anything
+	result    Result
+	depth     int // the savepoints that were open when it was
+
+	stage stage
+	run   *executor.Run // of a query that is started
+	rows  *textRows     // of a utility statement that has some
+	tag   Tag
+}
+
+type stage uint8
+
+const (
+	opened stage = iota
+	started
+	finished
+)
+
+func (s *Session) newPortal() *portal {
+	p := &portal{}
+	s.initFrame(&p.frame)
+	return p
+}
+
+// claimPortal returns the portal in which to open a statement under that name.
+func (s *Session) claimPortal(name string) (*portal, error) {
+	if name == "" {
+		return s.unnamed, nil
+	}
+	if s.portals[name] != nil {
+		return nil, pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
+	}
+	s.portals[name] = s.newPortal()
+	return s.portals[name], nil
+}
+
+func (s *Session) findPortal(name string) (*portal, error) {
+	p := s.unnamed
+	if name != "" {
+		p = s.portals[name]
+	}
+	if p == nil || p.statement == nil {
+		return nil, pgerr.New(pgerr.InvalidCursorName, `portal "%s" does not exist`, name)
+	}
+	return p, nil
+}
+
+// ClosePortal closes a portal, if there is one.
+func (s *Session) ClosePortal(name string) {
+	if p, err := s.findPortal(name); err == nil {
+		p.close()
+		delete(s.portals, name)
+	}
+}
+
+// closePortals closes those opened under at least depth savepoints.
+func (s *Session) closePortals(depth int) {
+	s.unnamed.close()
+	for name, p := range s.portals {
+		if p.depth >= depth {
+			p.close()
+			delete(s.portals, name)
+		}
+	}
+}
+
+func (p *portal) holdsSnapshot() bool { return p.run != nil }
+
+func (p *portal) finish() {
+	run := p.run
+	if p.stage, p.run, p.rows = finished, nil, nil; run != nil {
+		run.Close()
+	}
+}
+
+func (p *portal) close() {
+	if p.statement == nil {
+		return
+	}
+	p.finish()
+	clear(p.env.Params)
+	p.statement, p.binding, p.prepared = nil, nil, prepared{}
+}
+
+// admit refuses a statement that a failed transaction cannot run.
+func (s *Session) admit(st *statement) error {
+	if s.tx.phase == failed && st.Node != nil && !endsFailure(st.Node) {
+		return errFailedTransaction()
+	}
+	return nil
+}
+
+// open puts a statement in a portal. The caller then appends its parameters.
+func (s *Session) open(p *portal, st *statement, b *binding) error {
+	p.close()
+	result, err := describe(st, b)
+	result.Formats = p.result.Formats[:0]
+	p.statement, p.binding, p.result, p.depth, p.stage = st, b, result, len(s.tx.savepoints), opened
+	p.env.Params = p.env.Params[:0]
+	s.refreshFrame(&p.frame)
+	return err
+}
+
+func describe(st *statement, b *binding) (Result, error) {
+	if !st.isUtility() {
+		return Result{HasRows: len(b.Result) > 0 || st.Node.GetSelectStmt() != nil, Columns: b.Result}, nil
+	}
+	if show := st.Node.GetVariableShowStmt(); show != nil {
+		return describeShow(show)
+	}
+	if explain := st.Node.GetExplainStmt(); explain != nil {
+		return describeExplain(explain)
+	}
+	return Result{}, nil
+}
+
+// start plans and starts a query, or runs a utility statement, which may close the portal.
+func (s *Session) start(p *portal) (err error) {
+	p.stage = started
+	s.tx.storage.SetLockTimeout(s.settings.LockTimeout)
+	if p.statement.isUtility() {
+		p.tag, err = s.runUtility(p)
+		return err
+	}
+	p.tag = Tag{Command: commandOf(p.binding.Statement), Counted: true}
+	if err := s.checkQuery(p.binding.Statement); err != nil {
+		return err
+	}
+	s.takeSnapshot(&p.frame)
+	ready, err := s.planFor(p.binding, &p.frame)
+	if err == nil {
+		p.run, err = ready.Start(&p.Context)
+	}
+	return err
+}
+
+const selectTag, insertTag = "SELECT", "INSERT 0"
+
+func commandOf(bound *query.Statement) string {
+	switch bound.Command.(type) {
+	case *query.Insert:
+		return insertTag
+	case *query.Update:
+		return "UPDATE"
+	case *query.Delete:
+		return "DELETE"
+	}
+	return selectTag
+}
+
+// checkQuery refuses to write in a read-only transaction.
+func (s *Session) checkQuery(bound *query.Statement) error {
+	switch command := commandOf(bound); command {
+	case selectTag:
+		return nil
+	case insertTag:
+		return s.checkWritable("INSERT")
+	default:
+		return s.checkWritable(command)
+	}
+}
+
+// fetch sends a started portal's rows to the client: all of them, unless limit is positive.
+func (s *Session) fetch(p *portal, limit int64) (tag Tag, suspended bool, err error) {
+	var sent int64
+	for p.run != nil || p.rows != nil {
+		wanted := int64(types.BatchSize)
+		if limit > 0 {
+			wanted = min(wanted, limit-sent)
+		}
+		if wanted == 0 {
+			return tag, true, nil
+		}
+		batch, err := p.next(int(wanted))
+		if err == nil && batch == nil {
+			break
+		}
+		if err == nil {
+			err = s.client.Rows(&p.result, &p.style, batch)
+		}
+		if err != nil {
+			return tag, false, err
+		}
+		sent += int64(len(batch.Sel))
+	}
+	if tag = p.tag; p.result.HasRows {
+		tag.Rows = sent
+	} else if p.run != nil {
+		tag.Rows = p.run.RowsAffected()
+	}
+	p.finish()
+	s.releaseSnapshots()
+	return tag, false, nil
+}
+
+func (p *portal) next(limit int) (*types.Batch, error) {
+	if p.run != nil {
+		return p.run.Next(limit)
+	}
+	return p.rows.next(limit), nil
+}
+
+// textRows is the rest of a utility statement's result, column by column.
+type textRows [][]string
+
+func (r textRows) next(limit int) *types.Batch {
+	n := min(limit, len(r[0]))
+	if n == 0 {
+		return nil
+	}
+	batch := &types.Batch{Columns: types.NewVectors(len(r)), Sel: types.All(n)}
+	for i, vector := range batch.Columns {
+		vector.Reset(types.KindBytes, n)
+		r[i] = r[i][copy(types.Values[string](vector), r[i][:n]):]
+	}
+	return batch
+}
+
+func textResult(names ...string) Result {
+	result := Result{HasRows: true}
+	for _, name := range names {
+		result.Columns = append(result.Columns, query.ResultColumn{Typed: expr.Of(types.Text), Name: name})
+	}
+	return result
+}

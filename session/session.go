@@ -1,0 +1,149 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor"
+	"github.com/pgcalf/pgcalf/executor/access"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/sysviews"
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Session is the state of one connection. It is the expr.Session of its statements.
+type Session struct {
+	instance    *Instance
+	client      Client
+	identity    expr.Identity
+	secret      int32
+	interrupter interrupter
+
+	tx       transaction
+	state                     // the part that rolls back
+	initial  *settings.Values // what RESET goes back to
+	reported *settings.Values // what the client last heard
+
+	prepared map[string]*prepared // by name, "" included
+	portals  map[string]*portal   // the named ones
+	unnamed  *portal              // reused, and open only while it has a statement
+
+	names    types.ObjectNames
+	received time.Time // when the current message came
+	source   string    // the text that errors point into
+
+	// Reused from one statement to the next.
+	shape parser.Shape
+	key   []byte
+}
+
+func newSession(ctx context.Context, in *Instance, client Client, values *settings.Values) *Session {
+	s := &Session{
+		instance: in, client: client, interrupter: interrupter{parent: ctx},
+		tx:    transaction{storage: in.engine.NewTx(), catalog: in.catalog.NewTx()},
+		state: state{settings: values, lasting: values}, initial: values,
+		prepared: map[string]*prepared{}, portals: map[string]*portal{},
+	}
+	s.names = sysviews.Names(s)
+	s.unnamed = s.newPortal()
+	return s
+}
+
+// Close rolls back the transaction and ends the session.
+func (s *Session) Close() {
+	defer s.instance.unregister(s)
+	defer s.interrupter.close()
+	s.rollback()
+}
+
+// Identity says who is connected to what.
+func (s *Session) Identity() expr.Identity { return s.identity }
+
+// Secret is the key that a cancel request must have.
+func (s *Session) Secret() int32 { return s.secret }
+
+// Source returns the SQL text in which the position of the last error or notice lies.
+func (s *Session) Source() string { return s.source }
+
+// Catalog returns the newest catalog, with the transaction's own changes.
+func (s *Session) Catalog() *catalog.Snapshot { return s.tx.catalog.Snapshot() }
+
+// Engine returns the instance's storage.
+func (s *Session) Engine() *storage.Engine { return s.instance.engine }
+
+// enter begins the work of one message, inside a transaction. The caller defers leave.
+func (s *Session) enter(source string) {
+	s.source, s.received = source, time.Now()
+	s.interrupter.begin()
+	s.beginStatement()
+}
+
+func (s *Session) beginStatement() {
+	if s.tx.phase == idle {
+		s.begin()
+	}
+	s.interrupter.limit(s.settings.StatementTimeout)
+}
+
+// leave ends the work of a message, and turns a panic into its error.
+func (s *Session) leave(err *error) {
+	if cause := recover(); cause != nil {
+		*err = pgerr.FromPanic(cause)
+	}
+	s.interrupter.end()
+}
+
+// notice sends a NOTICE, or a WARNING if its code is of the class of warnings.
+func (s *Session) notice(e *pgerr.Error) {
+	if e.Code[:2] == pgerr.Warning[:2] {
+		s.warn(e)
+	} else if least := s.settings.ClientMinMessages; least != "warning" && least != "error" {
+		s.client.Notice("NOTICE", e)
+	}
+}
+
+func (s *Session) warn(e *pgerr.Error) {
+	if s.settings.ClientMinMessages != "error" {
+		s.client.Notice("WARNING", e)
+	}
+}
+
+// A frame is everything that a statement sees while it runs.
+type frame struct {
+	executor.Context
+	env   expr.Env
+	style types.Style
+}
+
+// initFrame sets the fields of f that never change.
+func (s *Session) initFrame(f *frame) {
+	in := s.instance
+	f.env = expr.Env{Style: &f.style, Toast: in.toast, Session: s}
+	f.Context = executor.Context{
+		Context: access.Context{Env: &f.env, Engine: in.engine, Tx: s.tx.storage, Toast: in.toast},
+		Workers: in.workers,
+		ComputedRows: func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
+			return sysviews.Rows(&f.env, rel, column, key)
+		},
+	}
+}
+
+// refreshFrame gives f the session's present state, apart from the snapshot.
+func (s *Session) refreshFrame(f *frame) {
+	f.style = s.style()
+	f.env.Context, f.env.StatementTime = s.interrupter.ctx, s.received
+	f.Settings, f.RepeatableRead = s.settings, s.repeatableRead()
+}
+
+func (s *Session) style() types.Style {
+	v := s.settings
+	return types.Style{
+		Zone: v.Zone, DateOrder: v.DateOrder, ExtraFloatDigits: v.ExtraFloatDigits, ByteaEscape: v.ByteaOutput == "escape",
+		Now: s.tx.started, Names: s.names,
+	}
+}

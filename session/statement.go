@@ -1,0 +1,103 @@
+package session
+
+import (
+	"sync"
+	"sync/atomic"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/session/ddl"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// A statement is a parsed statement, with the latest binding of its query. Sessions with the same
+// plan key share it.
+type statement struct {
+	parser.Statement        // its Node is nil if it is empty
+	source           string // the text that its locations point into
+	planKey          string
+	// query is the part that is bound and planned: all of a query, the operand of EXPLAIN, or nil.
+	query *pg_query.Node
+
+	declared []*types.Type // its parameters' types, as far as the client gave them
+	style    parameterStyle
+	binding  atomic.Pointer[binding]
+	literals literalMap // of a plain text
+}
+
+// A parameterStyle says where a statement's parameters come from.
+type parameterStyle uint8
+
+const (
+	noParameters parameterStyle = iota
+	fromClient
+	fromLiterals
+)
+
+func (s *Session) newStatement(parsed parser.Statement, source string, style parameterStyle) *statement {
+	st := &statement{Statement: parsed, source: source, planKey: s.settings.PlanKey(), style: style}
+	if isQuery(parsed.Node) {
+		st.query = parsed.Node
+	} else if explained := parsed.Node.GetExplainStmt().GetQuery(); isQuery(explained) {
+		st.query = explained
+	}
+	return st
+}
+
+func isQuery(node *pg_query.Node) bool {
+	switch node.GetNode().(type) {
+	case *pg_query.Node_SelectStmt:
+		return !ddl.IsSelectInto(node)
+	case *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt:
+		return true
+	}
+	return false
+}
+
+// isUtility reports whether the statement is anything but a query.
+func (st *statement) isUtility() bool { return st.query == nil || st.query != st.Node }
+
+// worthCaching leaves out the statements that are seldom repeated, or that are large.
+func (st *statement) worthCaching() bool {
+	return len(st.source) <= maxCachedText && (!st.isUtility() || st.Node.GetTransactionStmt() != nil)
+}
+
+// The bounds of the cache.
+const (
+	maxCachedStatements = 512
+	maxCachedText       = 4 << 10
+)
+
+// statementCache finds statements by their text. When full it forgets one at random, which costs
+// readers no bookkeeping.
+type statementCache struct {
+	mu    sync.RWMutex
+	byKey map[string]*statement
+}
+
+func (c *statementCache) get(key []byte) *statement {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.byKey[string(key)]
+}
+
+func (c *statementCache) put(key []byte, st *statement) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byKey == nil {
+		c.byKey = map[string]*statement{}
+	}
+	for victim := range c.byKey {
+		if len(c.byKey) < maxCachedStatements {
+			break
+		}
+		delete(c.byKey, victim)
+	}
+	c.byKey[string(key)] = st
+}
+
+// startKey begins a cache key in s.key. No pair in a plan key has an empty name, so it ends at the NUL.
+func (s *Session) startKey(style parameterStyle) {
+	s.key = append(append(s.key[:0], s.settings.PlanKey()...), 0, byte(style))
+}

@@ -1,0 +1,169 @@
+package session
+
+import (
+	"time"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/storage"
+)
+
+// A phase is where a session stands towards transactions.
+type phase uint8
+
+const (
+	idle     phase = iota
+	implicit       // in a transaction that ends with the Query message, or at Sync
+	inBlock        // after BEGIN
+	failed         // in a block that can only roll back
+)
+
+type transaction struct {
+	storage *storage.Tx
+	catalog *catalog.Tx
+
+	phase      phase
+	started    time.Time
+	before     state // as it began
+	savepoints []savepoint
+	// shared is set while an implicit transaction has more than one statement.
+	shared bool
+
+	queried      bool             // a statement has taken a snapshot
+	first        storage.Snapshot // that snapshot, which REPEATABLE READ keeps
+	firstCatalog *catalog.Snapshot
+}
+
+// state is the part of a session that a rollback restores.
+type state struct {
+	settings *settings.Values
+	lasting  *settings.Values // without the effects of SET LOCAL
+	modes
+}
+
+// modes are a transaction's characteristics.
+type modes struct {
+	isolation string
+	readOnly  bool
+}
+
+type savepoint struct {
+	name    string
+	storage storage.Savepoint
+	catalog catalog.Savepoint
+	state   state
+}
+
+// Status is the transaction status of ReadyForQuery.
+func (s *Session) Status() byte {
+	return [...]byte{idle: 'I', implicit: 'I', inBlock: 'T', failed: 'E'}[s.tx.phase]
+}
+
+func (s *Session) repeatableRead() bool { return s.isolation == settings.RepeatableRead }
+
+// sharesTransaction reports whether other statements run in the current one's transaction.
+func (s *Session) sharesTransaction() bool { return s.tx.phase != implicit || s.tx.shared }
+
+func (s *Session) begin() {
+	s.modes = modes{s.settings.DefaultTransactionIsolation, s.settings.DefaultTransactionReadOnly}
+	s.tx.phase, s.tx.started, s.tx.before = implicit, s.received, s.state
+}
+
+func (s *Session) commit() error {
+	s.closePortals(0)
+	var publish func()
+	if s.tx.catalog.Dirty() {
+		publish = s.tx.catalog.Publish
+	}
+	if err := s.tx.storage.Commit(s.settings.SynchronousCommit != "off", publish); err != nil {
+		s.rollback()
+		return err
+	}
+	s.restore(state{s.lasting, s.lasting, s.modes})
+	s.tx.reset()
+	return nil
+}
+
+func (s *Session) rollback() {
+	if s.tx.phase == idle {
+		return
+	}
+	s.closePortals(0)
+	s.logRollback(s.tx.storage.Rollback())
+	s.restore(s.tx.before)
+	s.tx.reset()
+}
+
+func (s *Session) restore(earlier state) {
+	s.state = state{s.settings.Restore(earlier.settings), s.settings.Restore(earlier.lasting), earlier.modes}
+}
+
+// logRollback notes an error that has stopped the storage, which reports it to every later write.
+func (s *Session) logRollback(err error) {
+	if err != nil {
+		s.instance.config.Logger.Error("could not roll back a transaction", "error", err)
+	}
+}
+
+func (tx *transaction) reset() {
+	tx.catalog.Discard()
+	*tx = transaction{storage: tx.storage, catalog: tx.catalog}
+}
+
+// rollbackTo undoes what was done since a savepoint, which stays.
+func (s *Session) rollbackTo(index int) error {
+	point := &s.tx.savepoints[index]
+	s.closePortals(index + 1)
+	s.tx.savepoints = s.tx.savepoints[:index+1]
+	s.restore(point.state)
+	s.tx.catalog.RollbackTo(point.catalog)
+	return s.tx.storage.RollbackTo(point.storage)
+}
+
+// Abort follows an error. The work that it doomed is undone at once, so that others stop waiting for it.
+func (s *Session) Abort() {
+	switch last := len(s.tx.savepoints) - 1; {
+	case s.tx.phase == idle || s.tx.phase == implicit:
+		s.rollback()
+		return
+	case last >= 0:
+		s.logRollback(s.rollbackTo(last))
+	default:
+		modes := s.modes // for ROLLBACK AND CHAIN
+		s.rollback()
+		s.modes, s.tx.before = modes, s.state
+	}
+	s.tx.phase = failed
+}
+
+func errFailedTransaction() error {
+	return pgerr.New(pgerr.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
+}
+
+func (s *Session) checkWritable(command string) error {
+	if s.readOnly {
+		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", command)
+	}
+	return nil
+}
+
+// takeSnapshot starts a command in f. Its relations must be locked.
+func (s *Session) takeSnapshot(f *frame) {
+	tx := &s.tx
+	tx.storage.NextCommand()
+	f.Catalog = s.Catalog()
+	if tx.queried && s.repeatableRead() {
+		f.Snapshot = tx.storage.Refresh(tx.first)
+		return
+	}
+	f.Snapshot = tx.storage.Snapshot()
+	tx.queried, tx.first, tx.firstCatalog = true, f.Snapshot, f.Catalog
+}
+
+// releaseSnapshots lets old versions of rows go between the statements of a block, if nothing needs them.
+func (s *Session) releaseSnapshots() {
+	if s.tx.phase == inBlock && !s.repeatableRead() && len(s.portals) == 0 && !s.unnamed.holdsSnapshot() {
+		s.tx.storage.ReleaseSnapshots()
+	}
+}

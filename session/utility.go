@@ -1,0 +1,101 @@
+package session
+
+import (
+	"maps"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/session/ddl"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// runUtility runs any statement but a query. If it has rows, it leaves them in the portal.
+func (s *Session) runUtility(p *portal) (tag Tag, err error) {
+	switch n := p.statement.Node.GetNode().(type) {
+	case nil:
+	case *pg_query.Node_TransactionStmt:
+		tag.Command, err = s.control(n.TransactionStmt)
+	case *pg_query.Node_VariableSetStmt:
+		tag.Command, err = s.runSet(n.VariableSetStmt)
+	case *pg_query.Node_VariableShowStmt:
+		tag.Command = "SHOW"
+		p.rows, err = s.show(n.VariableShowStmt)
+	case *pg_query.Node_ExplainStmt:
+		tag.Command = "EXPLAIN"
+		p.rows, err = s.explain(p, n.ExplainStmt)
+	case *pg_query.Node_CopyStmt:
+		tag = Tag{Command: "COPY", Counted: true}
+		tag.Rows, err = s.copy(&p.frame, n.CopyStmt)
+	case *pg_query.Node_DeallocateStmt:
+		tag.Command, err = s.deallocate(n.DeallocateStmt.Name)
+	case *pg_query.Node_DiscardStmt:
+		tag.Command, err = s.discard(n.DiscardStmt.Target)
+	case *pg_query.Node_CheckPointStmt:
+		tag.Command, err = "CHECKPOINT", s.instance.engine.Checkpoint()
+	default:
+		f := &p.frame
+		tag.Command, err = ddl.Execute(s.ddlContext(f, func(bound *query.Statement) (int64, error) {
+			return s.runQuery(f, bound, func(*types.Batch) error { return nil })
+		}), p.statement.Statement)
+	}
+	return tag, err
+}
+
+// ddlContext has no snapshot: DDL takes its own once it holds its locks.
+func (s *Session) ddlContext(f *frame, run func(*query.Statement) (int64, error)) *ddl.Context {
+	f.Catalog = s.Catalog()
+	return &ddl.Context{
+		Context: f.Context.Context, CatalogTx: s.tx.catalog, Binder: s.binderContext(&resolver{session: s}), Stats: s.instance.stats,
+		InBlock: s.sharesTransaction(), ReadOnly: s.readOnly, Notice: s.notice, Run: run,
+	}
+}
+
+// runQuery plans a query that is part of a utility statement, and runs it to its end.
+func (s *Session) runQuery(f *frame, bound *query.Statement, consume func(*types.Batch) error) (rowsAffected int64, err error) {
+	s.takeSnapshot(f)
+	ready, err := s.plan(bound, f)
+	if err != nil {
+		return 0, err
+	}
+	run, err := ready.Start(&f.Context)
+	if err != nil {
+		return 0, err
+	}
+	defer run.Close()
+	for {
+		batch, err := run.Next(types.BatchSize)
+		if err != nil || batch == nil {
+			return run.RowsAffected(), err
+		}
+		if err := consume(batch); err != nil {
+			return 0, err
+		}
+	}
+}
+
+func (s *Session) deallocate(name string) (command string, err error) {
+	if name == "" {
+		maps.DeleteFunc(s.prepared, func(name string, _ *prepared) bool { return name != "" })
+		return "DEALLOCATE ALL", nil
+	}
+	_, err = s.findPrepared(name)
+	s.CloseStatement(name)
+	return "DEALLOCATE", err
+}
+
+// discard has only ALL to act on: plans belong to the instance and are checked at each use, and a
+// session has no sequences or temporary tables.
+func (s *Session) discard(target pg_query.DiscardMode) (command string, err error) {
+	command = "DISCARD " + target.String()[len("DISCARD_"):]
+	if target != pg_query.DiscardMode_DISCARD_ALL {
+		return command, nil
+	}
+	if s.sharesTransaction() {
+		return "", pgerr.New(pgerr.ActiveSQLTransaction, "%s cannot run inside a transaction block", command)
+	}
+	s.closePortals(0)
+	clear(s.prepared)
+	return command, s.resetAll()
+}
