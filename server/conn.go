@@ -1,0 +1,129 @@
+package server
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+const inputBufferSize = 8 << 10
+
+// A conn is one client's connection. It is the session.Client of its session.
+type conn struct {
+	server  *Server
+	socket  net.Conn
+	session *session.Session
+	in      *bufio.Reader
+	out     []byte
+	// broken is why the connection cannot go on: the socket failed, or the stream lost its framing.
+	broken error
+	// skipping is set from an error in the extended protocol until the next Sync.
+	skipping bool
+
+	// Reused from one message to the next.
+	message     message
+	oids        []types.OID
+	bind        session.Bind
+	description pgproto3.RowDescription
+}
+
+func newConn(server *Server, socket net.Conn) *conn {
+	c := &conn{server: server, socket: socket}
+	c.in = bufio.NewReaderSize(flushingReader{c}, inputBufferSize)
+	return c
+}
+
+// run serves the connection. If it returns a *pgerr.Error, the client is to be told.
+func (c *conn) run() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = pgerr.FromPanic(cause)
+		}
+	}()
+	defer func() {
+		if c.session != nil {
+			c.session.Close()
+		}
+	}()
+	for err = c.startup(); err == nil; {
+		err = c.next()
+	}
+	return err
+}
+
+// A handler serves one kind of frontend message.
+type handler struct {
+	serve     func(*conn, *message) error
+	limit     int
+	extended  bool // an error in it skips the messages up to Sync
+	thenReady bool
+}
+
+var handlers = [256]handler{
+	'Q': {serve: (*conn).query, limit: maxLargeMessage, thenReady: true},
+	'F': {serve: (*conn).functionCall, limit: maxLargeMessage, thenReady: true},
+	'S': {serve: (*conn).sync, limit: maxSmallMessage, thenReady: true},
+	'P': {serve: (*conn).parse, limit: maxLargeMessage, extended: true},
+	'B': {serve: (*conn).bindPortal, limit: maxLargeMessage, extended: true},
+	'D': {serve: (*conn).describe, limit: maxSmallMessage, extended: true},
+	'E': {serve: (*conn).execute, limit: maxSmallMessage, extended: true},
+	'C': {serve: (*conn).close, limit: maxSmallMessage, extended: true},
+	'H': {serve: (*conn).flushRequest, limit: maxSmallMessage, extended: true},
+	'd': {serve: (*conn).strayCopyMessage, limit: maxLargeMessage},
+	'c': {serve: (*conn).strayCopyMessage, limit: maxSmallMessage},
+	'f': {serve: (*conn).strayCopyMessage, limit: maxSmallMessage},
+}
+
+// next serves one message. It returns an error only to end the connection.
+func (c *conn) next() (err error) {
+	if c.server.ctx.Err() != nil {
+		return context.Cause(c.server.ctx)
+	}
+	kind, err := c.in.ReadByte()
+	h := &handlers[kind]
+	switch {
+	case err != nil:
+		return err
+	case kind == 'X':
+		return io.EOF
+	case h.serve == nil:
+		return errProtocol("invalid frontend message type %d", kind)
+	}
+	if c.message, err = c.readBody(h.limit); err != nil || c.skipping && kind != 'S' {
+		return err
+	}
+	failure := h.serve(c, &c.message)
+	if c.broken != nil || c.server.ctx.Err() != nil && failure != nil {
+		return c.broken
+	}
+	if failure != nil {
+		c.report("ERROR", pgerr.From(failure))
+		c.session.Abort()
+	}
+	if c.skipping = failure != nil && h.extended; h.thenReady {
+		return c.ready()
+	}
+	return c.flushIfFull()
+}
+
+func (c *conn) query(m *message) error {
+	sql := m.text()
+	if err := m.finish(); err != nil {
+		return err
+	}
+	return c.session.Query(sql)
+}
+
+func (c *conn) functionCall(*message) error {
+	return pgerr.Unsupported("the fast-path function call")
+}
+
+// strayCopyMessage drops what a client still sends after its COPY has failed.
+func (c *conn) strayCopyMessage(*message) error { return nil }

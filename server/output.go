@@ -1,0 +1,171 @@
+package server
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgproto3/v2"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+const (
+	// flushSize is how much output gathers before it is sent unasked.
+	flushSize = 64 << 10
+	// keptOutputSize is the largest buffer that an idle connection keeps.
+	keptOutputSize = 1 << 20
+)
+
+func (c *conn) flush() error {
+	if len(c.out) > 0 && c.broken == nil {
+		_, c.broken = c.socket.Write(c.out)
+	}
+	c.out = c.out[:0]
+	return c.broken
+}
+
+func (c *conn) flushIfFull() error {
+	if len(c.out) < flushSize {
+		return nil
+	}
+	return c.flush()
+}
+
+func (c *conn) send(m pgproto3.BackendMessage) {
+	if out, err := m.Encode(c.out); err != nil {
+		c.broken = err
+	} else {
+		c.out = out
+	}
+}
+
+// begin starts a message that is built in place, and end fills in its length.
+func (c *conn) begin(kind byte) (start int) {
+	c.out = append(c.out, kind, 0, 0, 0, 0)
+	return len(c.out) - 4
+}
+
+func (c *conn) end(start int) { binary.BigEndian.PutUint32(c.out[start:], uint32(len(c.out)-start)) }
+
+func (c *conn) ready() error {
+	c.session.ReportSettings()
+	start := c.begin('Z')
+	c.out = append(c.out, c.session.Status())
+	c.end(start)
+	err := c.flush()
+	if c.message = (message{}); cap(c.out) > keptOutputSize {
+		c.out = nil
+	}
+	return err
+}
+
+const (
+	// maxReportField keeps an error that quotes a huge value within what a message can hold.
+	maxReportField = 1 << 20
+	maxLoggedText  = 1000
+)
+
+func (c *conn) fields(severity string, e *pgerr.Error) *pgproto3.ErrorResponse {
+	printable := func(s string) string {
+		return strings.ToValidUTF8(strings.ReplaceAll(s[:min(len(s), maxReportField)], "\x00", `\0`), "?")
+	}
+	response := &pgproto3.ErrorResponse{
+		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code),
+		Message: printable(e.Message), Detail: printable(e.Detail), Hint: printable(e.Hint), Where: printable(e.Where),
+		SchemaName: e.Schema, TableName: e.Table, ColumnName: e.Column, DataTypeName: e.DataType, ConstraintName: e.Constraint,
+	}
+	if e.Position > 0 && c.session != nil {
+		if source := c.session.Source(); e.Position <= len(source)+1 {
+			response.Position = int32(utf8.RuneCountInString(source[:e.Position-1]) + 1)
+		}
+	}
+	return response
+}
+
+// report sends an error. One that is the server's own fault is logged too.
+func (c *conn) report(severity string, e *pgerr.Error) {
+	if class := e.Code[:2]; class == pgerr.InternalError[:2] || class == pgerr.SystemError[:2] {
+		var statement string
+		if c.session != nil {
+			statement = c.session.Source()
+		}
+		c.server.logger.Error(e.Message, "sqlstate", e.Code, "statement", statement[:min(len(statement), maxLoggedText)], "backtrace", e.Backtrace)
+	}
+	c.send(c.fields(severity, e))
+}
+
+func (c *conn) Notice(severity string, notice *pgerr.Error) {
+	c.send((*pgproto3.NoticeResponse)(c.fields(severity, notice)))
+}
+
+func (c *conn) SettingChanged(name, value string) {
+	c.send(&pgproto3.ParameterStatus{Name: name, Value: value})
+}
+
+func (c *conn) Describe(result *session.Result) {
+	n := len(result.Columns)
+	c.description.Fields = slices.Grow(c.description.Fields[:0], n)[:n]
+	for i, column := range result.Columns {
+		field := &c.description.Fields[i]
+		*field = pgproto3.FieldDescription{
+			Name: append(field.Name[:0], column.Name...), TableOID: uint32(column.Table), TableAttributeNumber: uint16(column.Attnum),
+			DataTypeOID: uint32(column.Typ.OID), DataTypeSize: column.Typ.Length, TypeModifier: column.Mod,
+			Format: int16(result.Formats.Of(i)),
+		}
+	}
+	c.send(&c.description)
+}
+
+// Rows formats each value straight into the output buffer.
+func (c *conn) Rows(result *session.Result, style *types.Style, batch *types.Batch) error {
+	for _, row := range batch.Sel {
+		start := c.begin('D')
+		out := binary.BigEndian.AppendUint16(c.out, uint16(len(result.Columns)))
+		for i := range result.Columns {
+			out = binary.BigEndian.AppendUint32(out, math.MaxUint32) // the length of NULL
+			t, vector, value := result.Columns[i].Typ, batch.Columns[i], len(out)
+			switch {
+			case vector.IsNull(row):
+				continue
+			case result.Formats.Of(i) == session.Binary:
+				out = types.AppendBinary(out, t, vector, row)
+			default:
+				out = types.AppendText(out, style, t, vector, row)
+			}
+			if len(out)-start > maxLargeMessage {
+				c.out = c.out[:start-1]
+				return errRowTooLong()
+			}
+			binary.BigEndian.PutUint32(out[value-4:], uint32(len(out)-value))
+		}
+		c.out = out
+		c.end(start)
+		if err := c.flushIfFull(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func errRowTooLong() error {
+	return pgerr.New(pgerr.ProgramLimitExceeded, "out of memory").WithDetail("A row cannot be longer than %d bytes.", maxLargeMessage)
+}
+
+func (c *conn) Complete(tag session.Tag) {
+	if tag.Command == "" {
+		c.send(&pgproto3.EmptyQueryResponse{})
+		return
+	}
+	start := c.begin('C')
+	if c.out = append(c.out, tag.Command...); tag.Counted {
+		c.out = strconv.AppendInt(append(c.out, ' '), tag.Rows, 10)
+	}
+	c.out = append(c.out, 0)
+	c.end(start)
+}

@@ -1,0 +1,136 @@
+// Package server speaks PostgreSQL's wire protocol, version 3.0, with one goroutine a connection.
+//
+// A message's memory grows only as its bytes arrive, and results are written as they are made, so
+// a client that stalls costs one buffer. Output is flushed when the client may be waiting for it.
+// However a connection ends, its session rolls back.
+//
+// This package is internal to pgcalf; its API may change.
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/server/pipe"
+	"github.com/pgcalf/pgcalf/session"
+)
+
+const (
+	// farewellTimeout is how long a shutdown waits for a client to take its last message.
+	farewellTimeout = time.Second
+	// acceptPause lets a shortage of file descriptors pass.
+	acceptPause = 50 * time.Millisecond
+)
+
+// ErrClosed is returned by a server after Close.
+var ErrClosed = errors.New("the database is closed")
+
+// Server serves the connections of one instance.
+type Server struct {
+	instance *session.Instance
+	logger   *slog.Logger
+	ctx      context.Context // ends at Close
+	stop     context.CancelCauseFunc
+
+	mu      sync.Mutex // orders each new goroutine before or after Close
+	running sync.WaitGroup
+}
+
+// New returns a server with no connections.
+func New(instance *session.Instance, logger *slog.Logger) *Server {
+	s := &Server{instance: instance, logger: logger}
+	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	return s
+}
+
+// Dial opens a connection in process.
+func (s *Server) Dial() (net.Conn, error) {
+	client, own := pipe.New()
+	if err := s.spawn(func() { s.serve(own) }); err != nil {
+		return nil, err
+	}
+	return client, nil
+}
+
+// Accept serves a listener's connections in the background, and closes it at Close.
+func (s *Server) Accept(listener net.Listener) error {
+	if err := s.spawn(func() { s.accept(listener) }); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	return nil
+}
+
+// Close ends every connection and waits for their transactions to roll back.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.stop(pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command"))
+	s.mu.Unlock()
+	s.running.Wait()
+}
+
+func (s *Server) spawn(task func()) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return ErrClosed
+	}
+	s.running.Go(task)
+	return nil
+}
+
+// atClose arranges for Close to run interrupt. The function that it returns calls that off, or
+// waits for it to finish.
+func (s *Server) atClose(interrupt func()) (finish func()) {
+	done := make(chan struct{})
+	callOff := context.AfterFunc(s.ctx, func() {
+		defer close(done)
+		interrupt()
+	})
+	return func() {
+		if !callOff() {
+			<-done
+		}
+	}
+}
+
+func (s *Server) accept(listener net.Listener) {
+	defer s.atClose(func() { _ = listener.Close() })()
+	for {
+		socket, err := listener.Accept()
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			return
+		case err != nil:
+			s.logger.Warn("could not accept a connection", "error", err)
+			time.Sleep(acceptPause)
+		case s.spawn(func() { s.serve(socket) }) != nil:
+			_ = socket.Close()
+		}
+	}
+}
+
+// serve runs a connection to its end. Errors from the socket are dropped: each means that it has ended.
+func (s *Server) serve(socket net.Conn) {
+	defer func() { _ = socket.Close() }()
+	_ = socket.SetReadDeadline(time.Now().Add(startupTimeout))
+	defer s.atClose(func() {
+		_ = socket.SetReadDeadline(time.Now())
+		_ = socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+	})()
+	c := newConn(s, socket)
+	err := c.run()
+	if s.ctx.Err() != nil {
+		err = context.Cause(s.ctx)
+	}
+	if fatal, ok := errors.AsType[*pgerr.Error](err); ok {
+		s.logger.Debug("ending a connection", "client", socket.RemoteAddr(), "error", fatal)
+		c.broken = nil // the socket may still take the reason
+		c.report("FATAL", fatal)
+	}
+	_ = c.flush()
+}
