@@ -1,0 +1,124 @@
+// Package pgcalf is PostgreSQL 16 as a Go library. [Open] a database as you would SQLite, then reach
+// it in process with [DB.SQL] or [DB.Pool], or from psql and other programs with [DB.Listen].
+//
+// Every connection speaks PostgreSQL's wire protocol, so drivers behave as they do with a server.
+// A process may hold any number of databases, which share nothing.
+package pgcalf
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"sync"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/pgcalf/pgcalf/server"
+	"github.com/pgcalf/pgcalf/session"
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/toast"
+)
+
+// ErrClosed is the error of connecting to, or listening for, a database after [DB.Close].
+var ErrClosed = server.ErrClosed
+
+// DB is an open database. It is safe for concurrent use.
+type DB struct {
+	instance *session.Instance
+	server   *server.Server
+	config   *pgxpool.Config
+	sql      *sql.DB
+	close    func() error
+}
+
+// Open opens the database in dir, creating it if need be and recovering it after a crash. With dir
+// "" everything is kept in memory, and is gone after [DB.Close].
+func Open(dir string, options ...Option) (*DB, error) {
+	config := session.Config{Dir: dir, Settings: settings.Defaults(), Logger: slog.Default(), Codecs: toast.NewRegistry()}
+	for _, option := range options {
+		if err := option.apply(&config); err != nil {
+			return nil, fmt.Errorf("pgcalf: %w", err)
+		}
+	}
+	db := &DB{}
+	var err error
+	if db.config, err = db.clientConfig(); err != nil {
+		return nil, fmt.Errorf("pgcalf: %w", err)
+	}
+	if db.instance, err = session.Open(config); err != nil {
+		return nil, fmt.Errorf("pgcalf: %w", err)
+	}
+	db.server = server.New(db.instance, config.Logger)
+	db.sql = stdlib.OpenDB(*db.config.ConnConfig)
+	db.close = sync.OnceValue(func() error {
+		db.server.Close()
+		_ = db.sql.Close() // It can only report that its connections have ended.
+		return db.instance.Close()
+	})
+	return db, nil
+}
+
+// clientConfig makes pgx dial in process, whatever the PG* environment variables say.
+func (db *DB) clientConfig() (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(connectionURL("localhost:5432") +
+		"&sslnegotiation=postgres&sslrootcert=&target_session_attrs=any&channel_binding=disable&connect_timeout=0")
+	if err != nil {
+		return nil, err
+	}
+	clear(config.ConnConfig.RuntimeParams)
+	config.ConnConfig.LookupFunc = func(_ context.Context, host string) ([]string, error) { return []string{host}, nil }
+	config.ConnConfig.DialFunc = func(context.Context, string, string) (net.Conn, error) { return db.server.Dial() }
+	return config, nil
+}
+
+func connectionURL(address string) string {
+	u := url.URL{Scheme: "postgres", User: url.User(settings.User), Host: address, Path: settings.Database, RawQuery: "sslmode=disable"}
+	return u.String()
+}
+
+// SQL returns the database's handle for [database/sql], whose connections stay in process. Every
+// call returns the same handle, which [DB.Close] closes.
+func (db *DB) SQL() *sql.DB { return db.sql }
+
+// Pool returns a new pgx pool whose connections stay in process. The caller closes it.
+func (db *DB) Pool(ctx context.Context) (*pgxpool.Pool, error) {
+	pool, err := pgxpool.NewWithConfig(ctx, db.config.Copy())
+	if err != nil {
+		return nil, fmt.Errorf("pgcalf: %w", err)
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("pgcalf: %w", err)
+	}
+	return pool, nil
+}
+
+// Listen serves TCP connections on an address such as "127.0.0.1:5432" until [DB.Close], and returns
+// the URL to connect to. Port 0 picks a free one. Clients need no password, so the address must be
+// a loopback address.
+func (db *DB) Listen(address string) (url string, err error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err == nil && !resolved.IP.IsLoopback() {
+		err = errors.New("only a loopback address is allowed, since clients need no password")
+	}
+	var listener net.Listener
+	if err == nil {
+		listener, err = net.ListenTCP("tcp", resolved)
+	}
+	if err == nil {
+		err = db.server.Accept(listener)
+	}
+	if err != nil {
+		return "", fmt.Errorf("pgcalf: cannot listen on %q: %w", address, err)
+	}
+	return connectionURL(listener.Addr().String()), nil
+}
+
+// Close ends every connection, rolls back their transactions, writes a checkpoint if the database
+// has a directory, and waits for every goroutine. Later calls return the same result.
+func (db *DB) Close() error { return db.close() }
