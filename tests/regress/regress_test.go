@@ -6,19 +6,31 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pgcalf/pgcalf"
 )
 
 var (
 	recordURL = flag.String("record", "", "write testdata/*.out from the PostgreSQL 16 at this `URL`")
 	verifyURL = flag.String("verify", "", "check testdata/*.out against the PostgreSQL 16 at this `URL`")
+	rewrite   = flag.Bool("rewrite", false, "write the .out files of testdata/own and testdata/plans from pgcalf")
 )
 
 const scriptTimeout = 2 * time.Minute
+
+var (
+	// anyMachine fixes the settings whose defaults depend on the number of cores.
+	anyMachine     = []string{"max_parallel_workers=8", "max_parallel_workers_per_gather=2"}
+	forcedParallel = slices.Concat(anyMachine, []string{
+		"parallel_setup_cost=0", "parallel_tuple_cost=0", "min_parallel_table_scan_size=0", "min_parallel_index_scan_size=0",
+	})
+)
 
 func TestScripts(t *testing.T) {
 	eachScript(t, "testdata", func(t *testing.T, s script) {
@@ -28,9 +40,26 @@ func TestScripts(t *testing.T) {
 		case *verifyURL != "":
 			s.check(t, connectPostgres(t, *verifyURL))
 		default:
-			_, err := os.Stat(string(s) + ".out")
-			must(t, err)
+			s.checkBothWays(t)
 		}
+	})
+}
+
+func TestOwn(t *testing.T) {
+	eachScript(t, "testdata/own", func(t *testing.T, s script) {
+		if *rewrite {
+			s.write(t, connectPgcalf(t, anyMachine))
+		}
+		s.checkBothWays(t)
+	})
+}
+
+func TestPlans(t *testing.T) {
+	eachScript(t, "testdata/plans", func(t *testing.T, s script) {
+		if *rewrite {
+			s.write(t, connectPgcalf(t, anyMachine))
+		}
+		s.check(t, connectPgcalf(t, anyMachine))
 	})
 }
 
@@ -61,6 +90,12 @@ func (s script) run(t *testing.T, conn *pgconn.PgConn) string {
 
 func (s script) write(t *testing.T, conn *pgconn.PgConn) {
 	must(t, os.WriteFile(string(s)+".out", []byte(s.run(t, conn)), 0o644))
+}
+
+func (s script) checkBothWays(t *testing.T) {
+	if t.Run("default", func(t *testing.T) { s.check(t, connectPgcalf(t, anyMachine)) }) {
+		t.Run("parallel", func(t *testing.T) { s.check(t, connectPgcalf(t, forcedParallel)) })
+	}
 }
 
 // check reports each paragraph that differs. Paragraphs are statements, unless a value has a blank line.
@@ -100,6 +135,22 @@ func difference(wantText, gotText string) string {
 		diff = append(diff, "+ "+line)
 	}
 	return strings.Join(diff, "\n")
+}
+
+// connectPgcalf connects to a new instance in memory. Each setting is name=value.
+func connectPgcalf(t *testing.T, settings []string) *pgconn.PgConn {
+	var options []pgcalf.Option
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		options = append(options, pgcalf.Set(name, value))
+	}
+	db, err := pgcalf.Open("", options...)
+	must(t, err)
+	t.Cleanup(func() { must(t, db.Close()) })
+	pool, err := db.Pool(t.Context())
+	must(t, err)
+	t.Cleanup(pool.Close)
+	return connect(t, &pool.Config().ConnConfig.Config)
 }
 
 // connectPostgres connects to a new database, which is dropped after the test.
