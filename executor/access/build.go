@@ -8,6 +8,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/internal/parallel"
+	"github.com/pgcalf/pgcalf/internal/keysort"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -76,9 +77,10 @@ func (b *indexBuild) readBlock(r *keyReader, block int) (err error) {
 }
 
 func (b *indexBuild) yieldEntries(yield func([]byte, storage.RowID) bool) {
-	var buffers [2][prefixSize]byte
+	var buffers [2][keysort.PrefixSize]byte
 	var previous []byte
-	for i, e := range b.keys.entries {
+	for i, sorted := range b.keys.entries {
+		e := entry(sorted)
 		key := b.keys.key(e, &buffers[i&1])
 		if b.index.Index.Unique && !e.hasNull() && bytes.Equal(key, previous) {
 			b.stopped = b.errDuplicated(e.row())

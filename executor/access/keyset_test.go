@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pgcalf/pgcalf/internal/keysort"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -35,8 +36,8 @@ func TestKeySetSortsByKeyThenRow(t *testing.T) {
 		if err := s.sort(t.Context(), 1+round%3); err != nil {
 			t.Fatal(err)
 		}
-		if !slices.EqualFunc(s.entries, want, func(e entry, p pair) bool {
-			return e.row() == p.row && bytes.Equal(s.key(e, new([prefixSize]byte)), p.key)
+		if !slices.EqualFunc(s.entries, want, func(e keysort.Entry, p pair) bool {
+			return entry(e).row() == p.row && bytes.Equal(s.key(entry(e), new([keysort.PrefixSize]byte)), p.key)
 		}) {
 			t.Fatalf("round %d: %d entries are out of order", round, len(want))
 		}

@@ -1,0 +1,43 @@
+create table herd (id int primary key, name text, region char(5));
+create table calf (id int primary key, herd int, weight numeric(6,1), born date, tag varchar(12));
+create table visit (calf bigint, day date, fee numeric);
+insert into herd values (1, 'alder', 'north'), (2, 'birch', 'south'), (3, 'cedar', null), (4, null, 'north');
+insert into calf values (1, 1, 40.5, '2020-03-01', 'a'), (2, 1, 38.0, '2020-03-05', 'bb'), (3, 2, null, '2021-01-09', 'a'),
+  (4, 2, 51.5, null, null), (5, null, 40.5, '2021-04-02', 'a long tag'), (6, 9, 29.0, '2020-03-01', 'a long tag');
+insert into visit values (1, '2020-04-01', 10), (1, '2020-05-01', 10.00), (2, '2020-04-01', 12.5), (null, '2020-06-01', 3), (7, null, null);
+create index on calf (herd, weight desc);
+create index on visit (calf);
+select id from calf where herd in (select id from herd where region = 'north') order by 1;
+select id from calf where herd not in (select id from herd) order by 1;
+select id from calf where id not in (select calf from visit) order by 1;
+select id, herd not in (select id from herd where false), id in (select calf from visit) from calf order by 1;
+select id, (herd, tag) in (select herd, tag from calf where id in (1, 4)) from calf order by 1;
+select id, weight > all (select weight from calf where herd = 1), weight < any (select weight from calf where herd = 2) from calf order by 1;
+select id from calf c where weight >= all (select weight from calf where herd = c.herd) order by 1;
+select id from calf c where exists (select from visit where calf = c.id) or id = 6 order by 1;
+select id from calf c where not exists (select from calf where herd = c.herd and id <> c.id) order by 1;
+select id from calf c where exists (select count(*) from visit where calf = c.id) order by 1;
+select id from calf c where exists (select from visit where calf = c.id limit 0);
+select id from herd h where exists (select from calf c where c.herd = h.id and exists (select from visit where calf = c.id and h.id = 1));
+-- A herd without calves has a count of zero, not NULL.
+select id, (select count(*) from calf where herd = h.id), (select max(weight) + 1 from calf where herd = h.id) from herd h order by 1;
+select id from herd h where (select count(weight) from calf where herd = h.id) = 0 order by 1;
+select id from herd h where (select coalesce(sum(weight), 0) from calf where herd = h.id) < 60 order by 1;
+select id from calf c where weight > (select avg(weight) from calf where herd = c.herd);
+select id, (select count(*) from calf where herd < h.id) from herd h order by 1;
+-- Groups that no outer row asks for raise no error.
+select id, (select sum(10 / (herd - 9)) from calf where herd = h.id) from herd h order by 1;
+select id, (select count(*) from calf where herd = h.id and 10 / (herd - 9) < 0) from herd h order by 1;
+select (select tag from calf where herd = h.id) from herd h;
+select id, case when id > 2 then (select tag from calf where herd = h.id) end from herd h order by 1;
+select id, array(select id from calf where herd = h.id order by id desc) from herd h order by 1;
+select herd, (select name from herd where id = c.herd), (select max(c.id)) from calf c group by herd order by 1;
+select id, (with own as materialized (select * from calf where herd = h.id) select count(*) from own a, own b) from herd h order by 1;
+with totals as (select herd, sum(weight) as total from calf group by herd) select herd from totals where total = (select max(total) from totals);
+with once as (select random() as r) select count(distinct r) from (select r from once union all select r from once) both_;
+select count(distinct r), bool_and(r = s) from (select r, r as s from (select random() as r from calf) a) b;
+select 1 from (select 1 / 0 as unread) t;
+select id from calf where false and 1 / 0 = 1;
+select case when id > 0 then 1 else 1 / 0 end from calf;
+select id from calf where id <> 3 and 6 / (id - 3) > 1 order by 1;
+select * from (select id, 6 / (id - 3) as q from calf where id <> 3) t where q < 0 order by 1;
