@@ -1,0 +1,87 @@
+package random
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pgcalf/pgcalf"
+)
+
+var (
+	seed    = flag.Uint64("seed", 1, "the seed of the queries")
+	queries = flag.Int("queries", 150, "how many to run")
+	verify  = flag.String("verify", "", "the `URL` of a PostgreSQL 16 server that must agree")
+)
+
+const eager = "set parallel_setup_cost = 0; set parallel_tuple_cost = 0; set min_parallel_table_scan_size = 0; " +
+	"set min_parallel_index_scan_size = 0; set max_parallel_workers_per_gather = 3; "
+
+var variants = []string{
+	"set max_parallel_workers_per_gather = 0",
+	"set enable_hashjoin = off; set enable_hashagg = off",
+	"set enable_seqscan = off; set enable_nestloop = off; set enable_sort = off",
+	eager,
+	eager + "set enable_seqscan = off; set parallel_leader_participation = off",
+}
+
+func connect(t *testing.T, url string, setUp string) *pgx.Conn {
+	conn, err := pgx.Connect(t.Context(), url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	if _, err := conn.Exec(t.Context(), setUp); err != nil {
+		t.Fatal(err)
+	}
+	return conn
+}
+
+// digest sums up a query's rows, whatever their order and the display scale of equal numerics.
+func digest(t *testing.T, conn *pgx.Conn, query string) (digest string) {
+	sql := "select count(*) || ' rows, ' || coalesce(md5(string_agg(r, ';' order by r)), '') " +
+		"from (select concat(a, ',', b, ',', n::numeric(20,2), ',', length(s)) as r from (" + query + ") q) r"
+	if err := conn.QueryRow(t.Context(), sql, pgx.QueryExecModeSimpleProtocol).Scan(&digest); err != nil {
+		return fmt.Sprint("error: ", err)
+	}
+	return digest
+}
+
+func TestEveryPlanGivesTheSameRows(t *testing.T) {
+	db, err := pgcalf.Open("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	url, err := db.Listen("127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	reference := connect(t, url, schema)
+	if *verify != "" {
+		// The tables vanish with the transaction, which never commits.
+		reference = connect(t, *verify, "begin; create schema random; set search_path = random; set jit = off;"+schema+"analyze large, small, tiny")
+	}
+	var conns []*pgx.Conn
+	for _, settings := range variants {
+		conns = append(conns, connect(t, url, settings))
+	}
+	for i := range uint64(*queries) {
+		g := &generator{Rand: rand.New(rand.NewPCG(*seed, i)), large: true}
+		query := g.query(nil, 1+g.IntN(3))
+		want := digest(t, reference, query)
+		if want[0] == 'e' {
+			t.Fatalf("%s\n%s", query, want)
+		}
+		for v, conn := range conns {
+			if got := digest(t, conn, query); got != want {
+				t.Errorf("query %d: %s; %s\ngot %s, want %s", i, variants[v], query, got, want)
+				break
+			}
+		}
+	}
+}
