@@ -41,6 +41,10 @@ func (w *writer) expr(e Expr) { w.enclosedIf(!w.Pretty && isOperation(e), e) }
 
 // operand writes e as an operand of parent.
 func (w *writer) operand(e, parent Expr) {
+	if cast, ok := e.(*Cast); ok && w.Pretty {
+		w.enclosedIf(isOperation(cast.Arg) && logicLevel(parent) == 0, e)
+		return
+	}
 	w.enclosedIf(isOperation(e) && (!w.Pretty || !bindsTighter(e, parent)), e)
 }
 
