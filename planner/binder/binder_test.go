@@ -158,7 +158,7 @@ func TestLift(t *testing.T) {
 		"SELECT i FROM t WHERE i = 1 OR i + 2 = 3":                        "",
 		"SELECT (SELECT i FROM t WHERE i = 1) BETWEEN 2 AND 3":            "",
 		"INSERT INTO t (i, s, n) VALUES (1.5, 'a', 2) , (NULL, 007, 1+1)": "1.5 numeric; 'a' character varying(5); 2 numeric(6,2); 007 integer; ",
-		"UPDATE t SET b = 4 , i = i + 5 WHERE i = 6":                      "6 integer; 4 bigint; ",
+		"UPDATE t SET b = 4 , i = i + 5 WHERE i = 6":                      "6 integer; 4 bigint; 5 integer; ",
 	} {
 		var got string
 		for _, literal := range mustBind(t, c, sql).Literals {

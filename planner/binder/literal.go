@@ -143,6 +143,17 @@ func (b *binder) liftOperands(node *pg.Node, condition expr.Expr) {
 	}
 }
 
+// liftIncrement lifts the literal of a stored value such as balance + 10.
+func (b *binder) liftIncrement(n *pg.A_Expr, stored expr.Expr) {
+	call, ok := stored.(*expr.Call)
+	if !ok || !b.lifting() || n.GetKind() != pg.A_Expr_Kind_AEXPR_OP || n.Lexpr.GetColumnRef() == nil {
+		return
+	}
+	if operator := lastName(n.Name); operator == "+" || operator == "-" {
+		b.liftOperand(n.Rexpr, &call.Args[1])
+	}
+}
+
 func (b *binder) liftOperand(node *pg.Node, operand *expr.Expr) {
 	if _, direct := (*operand).(*expr.Const); !direct && node.GetAConst().GetSval() != nil {
 		return // the string was read as another type, and then cast

@@ -183,5 +183,6 @@ func (b *binder) storedValue(node *pg.Node, column catalog.Column) (expr.Expr, e
 	if err != nil {
 		return nil, err
 	}
+	b.liftIncrement(node.GetAExpr(), v.Expr)
 	return b.assign(v, column, "expression")
 }
