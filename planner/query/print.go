@@ -90,7 +90,15 @@ func (w *writer) query(s *Select) string {
 			return w.sortItem(list, key.Column) + direction(key.Order)
 		})
 	}
-	return sql + w.clause(1, "OFFSET ", s.Offset) + w.clause(1, "LIMIT ", s.Limit)
+	return sql + w.clause(1, "OFFSET ", asWritten(s.Offset)) + w.clause(1, "LIMIT ", asWritten(s.Limit))
+}
+
+// asWritten returns a row count without the cast that it gets by being one.
+func asWritten(count expr.Expr) expr.Expr {
+	if call, ok := count.(*expr.Call); ok && call.Syntax == expr.ImplicitCastSyntax {
+		return call.Args[0]
+	}
+	return count
 }
 
 func joinEach[T any](list []T, separator string, print func(T) string) string {
