@@ -28,44 +28,55 @@ func (n Number) Abs() Number {
 	return n
 }
 
-// Add returns n + m, at the larger scale.
-func (n Number) Add(m Number) (Number, error) {
+// Plus returns n + m, at the larger scale. Like Minus and Times it ignores the limits, for the sake
+// of intermediate results.
+func (n Number) Plus(m Number) Number {
 	switch {
 	case n.IsFinite() && m.IsFinite():
 	case n.IsFinite():
-		return m, nil
+		return m
 	case m.IsFinite() || n.sign == m.sign:
-		return n, nil
+		return n
 	default:
-		return NaN(), nil
+		return NaN()
 	}
 	switch a, b, scale := align(n, m); {
 	case n.sign == m.sign:
-		return finite(n.isNegative(), a.add(b), scale).checked()
+		return finite(n.isNegative(), a.add(b), scale)
 	case a.compare(b) >= 0:
-		return finite(n.isNegative(), a.sub(b), scale), nil
+		return finite(n.isNegative(), a.sub(b), scale)
 	default:
-		return finite(m.isNegative(), b.sub(a), scale), nil
+		return finite(m.isNegative(), b.sub(a), scale)
 	}
 }
 
-// Sub returns n - m, at the larger scale.
-func (n Number) Sub(m Number) (Number, error) { return n.Add(m.Neg()) }
+// Minus returns n - m, at the larger scale.
+func (n Number) Minus(m Number) Number { return n.Plus(m.Neg()) }
 
-// Mul returns n * m, at the sum of the scales.
-func (n Number) Mul(m Number) (Number, error) {
+// Times returns n * m, at the sum of the scales.
+func (n Number) Times(m Number) Number {
 	switch {
 	case n.IsFinite() && m.IsFinite():
+		return finite(n.sign != m.sign, n.mag.mul(m.mag), n.Scale()+m.Scale())
 	case n.IsNaN() || m.IsNaN() || n.IsZero() || m.IsZero():
-		return NaN(), nil
-	default:
-		return Infinity(n.Sign() * m.Sign()), nil
+		return NaN()
 	}
-	product := finite(n.sign != m.sign, n.mag.mul(m.mag), n.Scale()+m.Scale())
+	return Infinity(n.Sign() * m.Sign())
+}
+
+// Add is Plus within the limits.
+func (n Number) Add(m Number) (Number, error) { return n.Plus(m).Checked() }
+
+// Sub is Minus within the limits.
+func (n Number) Sub(m Number) (Number, error) { return n.Minus(m).Checked() }
+
+// Mul is Times within the limits: it rounds a product that has too many decimal places.
+func (n Number) Mul(m Number) (Number, error) {
+	product := n.Times(m)
 	if product.scale > MaxScale {
 		product = product.rescale(MaxScale, halfUp)
 	}
-	return product.checked()
+	return product.Checked()
 }
 
 // Div returns n / m, rounded at the scale that PostgreSQL chooses.
@@ -80,7 +91,7 @@ func (n Number) Div(m Number) (Number, error) {
 	}
 	scale := resultScale(weight*groupDigits, max(n.Scale(), m.Scale()))
 	shift := scale + m.Scale() - n.Scale()
-	return finite(n.sign != m.sign, n.mag.shift(max(shift, 0)).quoRound(m.mag.shift(max(-shift, 0))), scale).checked()
+	return finite(n.sign != m.sign, n.mag.shift(max(shift, 0)).quoRound(m.mag.shift(max(-shift, 0))), scale).Checked()
 }
 
 // leadingGroup returns the first base-10000 digit, by which PostgreSQL estimates a quotient.
@@ -112,7 +123,7 @@ func (n Number) DivTrunc(m Number) (Number, error) {
 	}
 	a, b, _ := align(n, m)
 	quotient, _ := a.quoRem(b)
-	return finite(n.sign != m.sign, quotient, 0).checked()
+	return finite(n.sign != m.sign, quotient, 0).Checked()
 }
 
 // Mod returns the remainder of DivTrunc, which has n's sign.
@@ -148,7 +159,7 @@ func (n Number) LCM(m Number) (Number, error) {
 	if !a.isZero() {
 		a, _ = a.quoRem(a.gcd(b))
 	}
-	return finite(false, a.mul(b), scale).checked()
+	return finite(false, a.mul(b), scale).Checked()
 }
 
 func (m magnitude) gcd(n magnitude) magnitude {
@@ -195,20 +206,3 @@ func (n Number) SqrtAt(scale int) Number {
 	square := n.rescale(2*(scale+1), down).mag.toBig()
 	return finite(false, fromBig(new(big.Int).Sqrt(square)), scale+1).rescale(scale, halfUp)
 }
-
-// Calculation lets a formula be written as one expression: it keeps the first error.
-type Calculation struct{ Err error }
-
-// Keep returns the result of an operation and notes its error.
-func (c *Calculation) Keep(n Number, err error) Number {
-	if c.Err == nil {
-		c.Err = err
-	}
-	return n
-}
-
-// Sub returns n - m.
-func (c *Calculation) Sub(n, m Number) Number { return c.Keep(n.Sub(m)) }
-
-// Mul returns n * m.
-func (c *Calculation) Mul(n, m Number) Number { return c.Keep(n.Mul(m)) }

@@ -172,8 +172,8 @@ func align(n, m Number) (a, b magnitude, scale int) {
 // integerDigits counts the digits before the point. Below 0.1 it is negative.
 func (n Number) integerDigits() int { return n.mag.digits() - n.Scale() }
 
-// checked returns n, unless it has too many digits before the point.
-func (n Number) checked() (Number, error) {
+// Checked returns n, unless it has too many digits before the point.
+func (n Number) Checked() (Number, error) {
 	if n.mag.wide != nil && n.mag.bitLen() > 3*MaxIntegerDigits && n.integerDigits() > MaxIntegerDigits {
 		return Number{}, errOverflow()
 	}

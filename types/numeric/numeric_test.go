@@ -130,9 +130,11 @@ func TestLimits(t *testing.T) {
 func TestSmallValuesDoNotAllocate(t *testing.T) {
 	buf := make([]byte, 0, 256)
 	allocations := testing.AllocsPerRun(10, func() {
-		var c Calculation
-		n := c.Keep(Parse("56586554400.73", Bounds{15, 2}))
-		n = c.Keep(c.Sub(c.Mul(n, n), n).Div(FromInt(1478493)))
+		n, _ := Parse("56586554400.73", Bounds{15, 2})
+		n, err := n.Times(FromScaled(-7, 2)).Plus(FromInt(1)).Div(FromInt(1478493))
+		if err != nil {
+			t.Fatal(err)
+		}
 		Decode(string(n.Append(buf))).AppendKey(n.AppendWire(n.AppendText(buf)))
 	})
 	if allocations > 0 {

@@ -42,7 +42,7 @@ func clampScale(scale int) int { return min(max(scale, -MaxIntegerDigits-1), Max
 
 // Round rounds to so many decimal places, halves away from zero.
 func (n Number) Round(scale int) (Number, error) {
-	return n.rescale(clampScale(scale), halfUp).checked()
+	return n.rescale(clampScale(scale), halfUp).Checked()
 }
 
 // Trunc rounds to so many decimal places, towards zero.
@@ -53,7 +53,7 @@ func (n Number) Ceil() (Number, error) {
 	if n.isNegative() {
 		return n.Trunc(0), nil
 	}
-	return n.rescale(0, up).checked()
+	return n.rescale(0, up).Checked()
 }
 
 // Floor returns the greatest integer that is not above n.
@@ -94,7 +94,7 @@ type Bounds struct{ Precision, Scale int }
 // Fit rounds n to the bounds' scale, and checks that it has no more digits than they allow.
 func (n Number) Fit(b Bounds) (Number, error) {
 	if b.Precision == 0 || n.IsNaN() {
-		return n.checked()
+		return n.Checked()
 	}
 	if n.IsInfinite() {
 		return Number{}, b.errOverflow("cannot hold an infinite value")

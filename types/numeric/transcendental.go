@@ -100,7 +100,7 @@ func (n Number) lnWeight() int {
 	if n.Compare(FromScaled(9, 1)) < 0 || n.Compare(FromScaled(11, 1)) > 0 {
 		return int(math.Log10(math.Abs(n.log10() * math.Ln10)))
 	}
-	if excess, _ := n.Sub(FromInt(1)); !excess.IsZero() { // too small to overflow
+	if excess := n.Minus(FromInt(1)); !excess.IsZero() {
 		return excess.integerDigits() - 1
 	}
 	return 0
@@ -190,7 +190,7 @@ func (n Number) powInteger(power int64, operandScale int) (Number, error) {
 	if power < 0 {
 		result.Quo(floatLike(result, 1), result)
 	}
-	return fromFloat(result, scale).checked()
+	return fromFloat(result, scale).Checked()
 }
 
 // toFloat returns n with a precision of comfortably more than so many digits.

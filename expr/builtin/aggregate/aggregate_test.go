@@ -137,9 +137,7 @@ func TestSumIsExact(t *testing.T) {
 			for _, row := range b.sel {
 				total, n := &want[explicit(b.groups)[row]], exactValue(b.args[0], row)
 				if !total.Null {
-					var err error
-					n, err = n.Add(numeric.Decode(total.Str))
-					must(t, err)
+					n = n.Plus(numeric.Decode(total.Str))
 				}
 				*total = types.NumericValue(n)
 			}

@@ -64,23 +64,22 @@ func (s *exactSum) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel
 	}
 	switch {
 	case v.Kind == types.KindInt16:
-		return addAll[int16](s, groups, v, sel)
+		addAll[int16](s, groups, v, sel)
 	case v.Kind == types.KindInt32:
-		return addAll[int32](s, groups, v, sel)
+		addAll[int32](s, groups, v, sel)
 	case v.Kind != types.KindNumeric && v.Scale == s.scale:
-		return addAll[int64](s, groups, v, sel)
-	}
-	groups = explicit(groups)
-	for _, row := range sel {
-		if err := s.addToRest(groups[row], v.Number(row), 1); err != nil {
-			return err
+		addAll[int64](s, groups, v, sel)
+	default:
+		groups = explicit(groups)
+		for _, row := range sel {
+			s.addToRest(groups[row], v.Number(row), 1)
 		}
 	}
 	return nil
 }
 
 // addAll runs a quick loop, which stops at each row that needs more care.
-func addAll[T integer](s *exactSum, groups []int32, v *types.Vector, sel types.Selection) error {
+func addAll[T integer](s *exactSum, groups []int32, v *types.Vector, sel types.Selection) {
 	values := types.Values[T](v)
 	for len(sel) > 0 {
 		var done int
@@ -95,12 +94,9 @@ func addAll[T integer](s *exactSum, groups []int32, v *types.Vector, sel types.S
 		if done == len(sel) {
 			break
 		}
-		if err := s.overflow(explicit(groups)[sel[done]], exactValue(v, sel[done])); err != nil {
-			return err
-		}
+		s.overflow(explicit(groups)[sel[done]], exactValue(v, sel[done]))
 		sel = sel[done+1:]
 	}
-	return nil
 }
 
 // fits reports whether the sum of a quick part and any int64 is a true scaled value. A sum that has
@@ -156,24 +152,18 @@ func exactValue(v *types.Vector, row int32) numeric.Number {
 }
 
 // overflow moves a group's quick part to the rest, along with the value that did not fit.
-func (s *exactSum) overflow(group int32, n numeric.Number) error {
+func (s *exactSum) overflow(group int32, n numeric.Number) {
 	quick := s.quick[group]
 	s.quick[group] = quickSum{}
-	n, err := n.Add(numeric.FromScaled(quick.sum, s.scale))
-	if err != nil {
-		return err
-	}
-	return s.addToRest(group, n, quick.count+1)
+	s.addToRest(group, n.Plus(numeric.FromScaled(quick.sum, s.scale)), quick.count+1)
 }
 
-func (s *exactSum) addToRest(group int32, n numeric.Number, count int64) (err error) {
+func (s *exactSum) addToRest(group int32, n numeric.Number, count int64) {
 	if len(s.rest) == 0 {
 		s.rest = resize(s.rest, len(s.quick))
 	}
 	rest := &s.rest[group]
-	rest.count += count
-	rest.sum, err = rest.sum.Add(n)
-	return err
+	rest.sum, rest.count = rest.sum.Plus(n), rest.count+count
 }
 
 func (s *exactSum) count(group int) int64 {
@@ -183,15 +173,15 @@ func (s *exactSum) count(group int) int64 {
 	return s.quick[group].count + s.rest[group].count
 }
 
-func (s *exactSum) total(group int) (numeric.Number, error) {
+func (s *exactSum) total(group int) numeric.Number {
 	quick := numeric.FromScaled(s.quick[group].sum, s.scale)
 	switch {
 	case len(s.rest) == 0:
-		return quick, nil
+		return quick
 	case s.quick[group].count == 0: // its scale must not show
-		return s.rest[group].sum, nil
+		return s.rest[group].sum
 	}
-	return s.rest[group].sum.Add(quick)
+	return s.rest[group].sum.Plus(quick)
 }
 
 // filled resets out to NULL for each group that has fewer than least rows, and selects the others.
@@ -215,14 +205,19 @@ func (s *exactSum) Merge(env *expr.Env, groups []int32, states []*types.Vector, 
 	return s.Update(env, groups, states, sel)
 }
 
+// Partial may pass numeric's limits, which hold only for the result.
 func (s *exactSum) Partial(first, end int, states []*types.Vector) error {
-	return s.Final(nil, first, end, states[0])
+	return s.emit(first, end, states[0], func(n numeric.Number) (numeric.Number, error) { return n, nil })
 }
 
 func (s *exactSum) Final(_ *expr.Env, first, end int, out *types.Vector) error {
+	return s.emit(first, end, out, numeric.Number.Checked)
+}
+
+func (s *exactSum) emit(first, end int, out *types.Vector, check func(numeric.Number) (numeric.Number, error)) error {
 	if len(s.rest) > 0 {
 		sel := s.filled(first, end, 1, types.KindNumeric, out)
-		return out.SetNumbers(sel, func(row int32) (numeric.Number, error) { return s.total(first + int(row)) })
+		return out.SetNumbers(sel, func(row int32) (numeric.Number, error) { return check(s.total(first + int(row))) })
 	}
 	out.ResetScaled(s.scale, end-first)
 	s.copyQuick(first, out)
@@ -248,9 +243,8 @@ func (s *bigintSum) Final(_ *expr.Env, first, end int, out *types.Vector) error 
 		return nil
 	}
 	for _, row := range s.filled(first, end, 1, types.KindInt64, out) {
-		total, err := s.total(first + int(row))
-		sum, ok := total.Int64()
-		if err != nil || !ok {
+		sum, ok := s.total(first + int(row)).Int64()
+		if !ok {
 			return pgerr.New(pgerr.NumericValueOutOfRange, "bigint out of range")
 		}
 		types.Values[int64](out)[row] = sum
@@ -289,10 +283,7 @@ func (m *exactMean) Partial(first, end int, states []*types.Vector) error {
 
 func (m *exactMean) Final(_ *expr.Env, first, end int, out *types.Vector) error {
 	return out.SetNumbers(m.filled(first, end, 1, types.KindNumeric, out), func(row int32) (numeric.Number, error) {
-		total, err := m.total(first + int(row))
-		if err != nil {
-			return total, err
-		}
-		return total.Div(numeric.FromInt(m.count(first + int(row))))
+		group := first + int(row)
+		return m.total(group).Div(numeric.FromInt(m.count(group)))
 	})
 }

@@ -54,7 +54,7 @@ func (s *exactSpread) Update(env *expr.Env, groups []int32, args []*types.Vector
 	s.scratch.Reset(types.KindNumeric, types.Span(sel))
 	err := s.scratch.SetNumbers(sel, func(row int32) (numeric.Number, error) {
 		n := exactValue(args[0], row)
-		return n.Mul(n)
+		return n.Times(n), nil
 	})
 	if err != nil {
 		return err
@@ -85,18 +85,17 @@ func (s *exactSpread) Final(_ *expr.Env, first, end int, out *types.Vector) erro
 }
 
 func (s *exactSpread) result(group int) (numeric.Number, error) {
-	var c numeric.Calculation
-	count := s.values.count(group)
-	n, sum, squares := numeric.FromInt(count), c.Keep(s.values.total(group)), c.Keep(s.squares.total(group))
-	numerator := c.Sub(c.Mul(n, squares), c.Mul(sum, sum))
+	count, sum := s.values.count(group), s.values.total(group)
+	n := numeric.FromInt(count)
+	numerator := n.Times(s.squares.total(group)).Minus(sum.Times(sum))
 	if numerator.Sign() <= 0 {
-		return numeric.Number{}, c.Err
+		return numeric.Number{}, nil
 	}
-	variance := c.Keep(numerator.Div(c.Mul(n, numeric.FromInt(count-s.lost))))
+	variance, err := numerator.Div(n.Times(numeric.FromInt(count - s.lost)))
 	if s.root {
-		return variance.SqrtAt(variance.Scale()), c.Err
+		return variance.SqrtAt(variance.Scale()), err
 	}
-	return variance, c.Err
+	return variance, err
 }
 
 // moments summarises floats by the method of Youngs and Cramer, which keeps the sum of squared

@@ -93,9 +93,9 @@ func (s *numericSeries) Start(_ *expr.Env, args []types.Value) error {
 
 func (s *numericSeries) Next(_ *expr.Env, limit int, out []*types.Vector) (n int, err error) {
 	out[0].Reset(types.KindNumeric, 0)
-	for ; err == nil && n < limit && s.next.Compare(s.last) != s.step.Sign(); n++ {
+	for ; n < limit && s.next.Compare(s.last) != s.step.Sign(); n++ {
 		out[0].AppendValue(types.NumericValue(s.next))
-		s.next, err = s.next.Add(s.step)
+		s.next = s.next.Plus(s.step)
 	}
-	return n, err
+	return n, nil
 }

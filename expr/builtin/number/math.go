@@ -132,9 +132,9 @@ func floatBucket(_ *expr.Env, args []types.Value) (types.Value, error) {
 func numericBucket(_ *expr.Env, args []types.Value) (types.Value, error) {
 	x, from, to := numeric.Decode(args[0].Str), numeric.Decode(args[1].Str), numeric.Decode(args[2].Str)
 	return widthBucket(types.Numeric, args, x.IsNaN() || from.IsNaN() || to.IsNaN(), from.IsFinite() && to.IsFinite(), func() (int64, error) {
-		var c numeric.Calculation
-		bucket, _ := c.Keep(c.Mul(c.Sub(x, from), numeric.FromInt(args[3].Int)).DivTrunc(c.Sub(to, from))).Int64()
-		return bucket, c.Err
+		quotient, err := x.Minus(from).Times(numeric.FromInt(args[3].Int)).DivTrunc(to.Minus(from))
+		bucket, _ := quotient.Int64() // it is below the count
+		return bucket, err
 	})
 }
 
