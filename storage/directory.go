@@ -140,18 +140,24 @@ func (e *Engine) recover(m *manifest) error {
 		return err
 	}
 	e.log = log
-	unfinished := slices.Collect(maps.Values(e.commits.open))
-	for _, w := range unfinished {
+	unfinished, err := e.rollBackUnfinished()
+	if err == nil && r.records > 0 {
+		e.logger.Info("recovered from the log", "from", wal.FormatLSN(m.redo), "records", r.records, "rolled_back", unfinished)
+	}
+	return err
+}
+
+// rollBackUnfinished goes from the newest transaction to the oldest, and returns their number.
+func (e *Engine) rollBackUnfinished() (int, error) {
+	writers := slices.SortedFunc(maps.Values(e.commits.open), func(a, b *writer) int { return cmp.Compare(b.id, a.id) })
+	for _, w := range writers {
 		tx := e.NewTx()
 		tx.writer = w
 		if err := tx.Rollback(); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	if r.records > 0 {
-		e.logger.Info("recovered from the log", "from", wal.FormatLSN(m.redo), "records", r.records, "rolled_back", len(unfinished))
-	}
-	return nil
+	return len(writers), nil
 }
 
 func (e *Engine) restore(m *manifest) error {
