@@ -2,13 +2,17 @@ package parser
 
 import "github.com/pgcalf/pgcalf/pgerr"
 
-// MaxDepth bounds the nesting of a statement, where each bracket, operator, join and set operation
-// is a level. The C parser walks its tree by recursion and would overflow the thread's stack.
-const MaxDepth = 2000
+const (
+	// maxDepth bounds the nesting of a statement, where each operator, join and set operation is a
+	// level. The C parser walks its tree by recursion; this much fits in a thread's stack of 1 MB.
+	maxDepth = 2000
+	// groupDepth is the levels that a bracket or a CASE counts for: a subquery is several nodes deep.
+	groupDepth = 4
+)
 
 func errTooDeep() *pgerr.Error {
 	return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").
-		WithDetail("A statement may nest or chain at most %d operators, brackets, joins and set operations.", MaxDepth)
+		WithDetail("A statement may chain at most %d operators, joins and set operations, or nest %d brackets.", maxDepth, maxDepth/groupDepth)
 }
 
 // A group is the text between two brackets, or CASE and END: a flat list of items, each of which is
@@ -49,7 +53,7 @@ func checkDepth(sql string) error {
 		case t.kind == word && !previous.is("."): // after a dot, any keyword is a name
 			g.keyword(t.text)
 		}
-		if len(g.outer)+g.depth() > MaxDepth {
+		if len(g.outer)*groupDepth+g.depth() > maxDepth {
 			return errTooDeep()
 		}
 	}
@@ -112,9 +116,12 @@ func (g *gauge) open(isCase bool) {
 
 func (g *gauge) close() {
 	if last := len(g.outer) - 1; last >= 0 {
-		depth := g.depth() + 1
+		closed := g.group
 		g.group, g.outer = g.outer[last], g.outer[:last]
-		g.inner = max(g.inner, depth)
+		if closed.isCase { // If it has joins, CASE was a column's label and they chain on outside.
+			g.joins, closed.joins = g.joins+closed.joins, 0
+		}
+		g.inner = max(g.inner, closed.depth()+groupDepth)
 	}
 }
 

@@ -64,11 +64,12 @@ func TestDepthIsBoundedBeforeTheGrammarRuns(t *testing.T) {
 		{"select ", "", "1", "+/*/*,*/,*/--,\n1"},
 		{"select ", "(select ", "1", ")"},
 		{"select ", "", "1,2", " union select 1,2"},
+		{"select ", "", "1", " case union select 1 end, 1"},
 		{"select from ", "", "t", " join t on a and b"},
 	} {
 		nest := func(n int) string { return c[0] + strings.Repeat(c[1], n) + c[2] + strings.Repeat(c[3], n) }
 		mustParse(t, nest(100))
-		if err := checkDepth(nest(MaxDepth + 1)); !pgerr.Is(err, pgerr.StatementTooComplex) {
+		if err := checkDepth(nest(maxDepth + 1)); !pgerr.Is(err, pgerr.StatementTooComplex) {
 			t.Errorf("%q: got %v", nest(2), err)
 		}
 	}
@@ -82,7 +83,7 @@ func TestFlatListsAreUnlimited(t *testing.T) {
 		{"select case", " when a = 1 then -1", " end"},
 		{"", "select 1 union select -1;", ""},
 	} {
-		if err := checkDepth(c[0] + strings.Repeat(c[1], 2*MaxDepth) + c[2]); err != nil {
+		if err := checkDepth(c[0] + strings.Repeat(c[1], 2*maxDepth) + c[2]); err != nil {
 			t.Errorf("%q: %v", c, err)
 		}
 	}

@@ -41,9 +41,9 @@ func facts() []*Setting {
 		return integer[int](name, bounds{n, n, n, ""}, description, nil).in(Internal)
 	}
 	return []*Setting{
-		text("server_version", ServerVersion, "The version of PostgreSQL that the server behaves as.", nil).in(Internal).with(Reported),
+		text("server_version", ServerVersion, "The version of PostgreSQL that the server behaves as.").in(Internal).with(Reported),
 		number("server_version_num", serverVersionNumber, "server_version as an integer."),
-		text("server_encoding", "UTF8", "The encoding of stored text.", nil).in(Internal).with(Reported),
+		text("server_encoding", "UTF8", "The encoding of stored text.").in(Internal).with(Reported),
 		boolean("integer_datetimes", true, "Whether times are held as integers.", nil).in(Internal).with(Reported),
 		boolean("is_superuser", true, "Whether the current user is a superuser.", nil).in(Internal).with(Reported),
 		boolean("in_hot_standby", false, "Whether the server is a standby.", nil).in(Internal).with(Reported),
@@ -57,9 +57,9 @@ func facts() []*Setting {
 // client settings shape how statements are read and values printed.
 func client() []*Setting {
 	return []*Setting{
-		text("application_name", "", "The name that the client gives itself.", nil).with(Reported),
-		text("session_authorization", User, "The session's user.", nil).fixed().with(Reported),
-		text("role", "none", "The current role.", nil).fixed(),
+		text("application_name", "", "The name that the client gives itself.").with(Reported),
+		text("session_authorization", User, "The session's user.").fixed().with(Reported),
+		text("role", "none", "The current role.").fixed(),
 		parsed("client_encoding", "UTF8", "The client's encoding.", assignClientEncoding).with(Reported),
 		parsed("search_path", `"$user", public`, "The schemas in which unqualified names are sought.", assignSearchPath).
 			with(List | QuotedList | AffectsPlans),
@@ -78,10 +78,9 @@ func client() []*Setting {
 		boolean("array_nulls", true, "Whether NULL in an array's text is a null element.", nil).fixed(),
 		boolean("transform_null_equals", false, "Whether x = NULL means x IS NULL.", nil).fixed(),
 		boolean("quote_all_identifiers", false, "Whether printed SQL quotes every name.", nil).fixed(),
-		text("default_tablespace", "", "The tablespace of new relations.", nil).fixed(),
-		text("default_table_access_method", "heap", "The access method of new tables.", nil).fixed(),
-		text("default_toast_compression", "lz4", "The compression method of columns that name none.",
-			func(v *Values) *string { return &v.DefaultToastCompression }),
+		text("default_tablespace", "", "The tablespace of new relations.").fixed(),
+		text("default_table_access_method", "heap", "The access method of new tables.").fixed(),
+		parsed("default_toast_compression", "lz4", "The compression method of columns that name none.", assignCompression),
 	}
 }
 
@@ -179,7 +178,7 @@ func hints() []*Setting {
 		integer[int]("deadlock_timeout", bounds{1000, 1, maxInt, "ms"}, description, nil),
 		integer[int]("max_worker_processes", bounds{8, 0, 262143, ""}, description, nil).in(AtStartup),
 		enum("xmloption", "content", []string{"content", "document"}, description, nil),
-		text("restrict_nonsystem_relation_kind", "", description, nil).with(List),
+		text("restrict_nonsystem_relation_kind", "", description).with(List),
 	}
 	for _, name := range []string{
 		"check_function_bodies", "escape_string_warning", "geqo", "row_security", "synchronize_seqscans",

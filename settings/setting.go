@@ -139,11 +139,8 @@ func parsed(name, initial, description string, assign func(*Values, string) (str
 	return &Setting{Name: name, Description: description, Type: "string", Context: PerSession, Default: initial, assign: assign}
 }
 
-func text(name, initial, description string, f field[string]) *Setting {
-	return parsed(name, initial, description, func(v *Values, value string) (string, error) {
-		f.store(v, value)
-		return value, nil
-	})
+func text(name, initial, description string) *Setting {
+	return parsed(name, initial, description, func(_ *Values, value string) (string, error) { return value, nil })
 }
 
 func boolean(name string, initial bool, description string, f field[bool]) *Setting {

@@ -95,6 +95,12 @@ func assignTimeZone(v *Values, value string) (string, error) {
 	return zone.String(), nil
 }
 
+// assignCompression takes any name, in any case. Only the catalog knows which methods there are.
+func assignCompression(v *Values, value string) (string, error) {
+	v.DefaultToastCompression = strings.ToLower(value)
+	return v.DefaultToastCompression, nil
+}
+
 // assignClientEncoding takes the two encodings that need no conversion.
 func assignClientEncoding(_ *Values, value string) (string, error) {
 	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(value)) {

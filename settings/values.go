@@ -121,7 +121,7 @@ func Lookup(name string) (*Setting, error) {
 				WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
 		}
 	}
-	return text(name, "", "", nil).with(custom), nil
+	return text(name, "", "").with(custom), nil
 }
 
 func isSimpleIdentifier(s string) bool {
