@@ -68,17 +68,25 @@ var syntaxReasons = map[syntax.ErrorCode]string{
 type regex struct {
 	*regexp.Regexp
 	regexpOptions
-	looksBehind bool // it has an assertion that depends on what precedes a match
+	// afterOne matches any character and then the pattern. Go can search only from the start of a
+	// text, so this is how a pattern that has ^ or a word edge sees what precedes a later start.
+	afterOne *regexp.Regexp
 }
 
 // translator rewrites one of PostgreSQL's regular expressions in Go's syntax.
 type translator struct {
-	regex
-	rest      string
-	out       []byte
-	nonGreedy bool
-	afterWord bool // what was last matched must be a word character
+	regexpOptions
+	rest        string
+	out         []byte
+	groups      []int // where each open group starts in out
+	greedy      []int // where out has a placeholder after a greedy quantifier
+	nonGreedy   bool
+	looksBehind bool
+	afterWord   bool // what was last matched must be a word character
 }
+
+// placeholder keeps room for a ? and is otherwise dropped. Text never contains it.
+const placeholder = "\x00"
 
 func compileRegex(pattern, flags string) (*regex, error) {
 	const maxPatternSize = 1 << 20
@@ -96,14 +104,25 @@ func compileRegex(pattern, flags string) (*regex, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.Regexp, err = regexp.Compile(string(t.out))
+	re, translated := &regex{regexpOptions: t.regexpOptions}, strings.ReplaceAll(string(t.out), placeholder, "")
+	if re.Regexp, err = t.compile(translated); err == nil && t.looksBehind {
+		re.afterOne, err = t.compile("(?s:.)(?:" + translated + ")")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return re, nil
+}
+
+func (t *translator) compile(translated string) (*regexp.Regexp, error) {
+	re, err := regexp.Compile(translated)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, errRegexp(cmp.Or(syntaxReasons[bad.Code], tooComplex))
 	}
-	if !t.nonGreedy {
-		t.Longest()
+	if err == nil && !t.nonGreedy {
+		re.Longest()
 	}
-	return &t.regex, nil
+	return re, err
 }
 
 func (t *translator) accept(token string) (ok bool) {
@@ -156,12 +175,14 @@ func (t *translator) token() error {
 		return t.brackets()
 	case r == '(':
 		return t.group()
+	case r == ')':
+		t.endGroup()
 	case r == '{' && t.rest != "" && isDigit(t.rest[0]):
 		return t.bound()
 	case r == '*' || r == '+' || r == '?':
 		t.afterWord = afterWord && r == '+'
 		t.quantifier(string(r))
-	case strings.ContainsRune("^$.|)", r):
+	case strings.ContainsRune("^$.|", r):
 		t.looksBehind = t.looksBehind || r == '^'
 		t.emit(string(r))
 	case t.expanded && r == '#':
@@ -179,6 +200,9 @@ func (t *translator) quantifier(s string) {
 	if t.emit(s); t.accept("?") {
 		t.emit("?")
 		t.nonGreedy = true
+	} else {
+		t.greedy = append(t.greedy, len(t.out))
+		t.emit(placeholder)
 	}
 }
 
@@ -204,7 +228,7 @@ func (t *translator) bound() error {
 func (t *translator) group() error {
 	switch {
 	case t.accept("?:"):
-		t.emit("(?:")
+		t.beginGroup("(?:")
 	case t.accept("?#"):
 		_, t.rest, _ = strings.Cut(t.rest, ")")
 	case t.accept("?=") || t.accept("?!") || t.accept("?<=") || t.accept("?<!"):
@@ -212,9 +236,27 @@ func (t *translator) group() error {
 	case t.accept("?"):
 		return errRegexp(badQuantifier)
 	default:
-		t.emit("(")
+		t.beginGroup("(")
 	}
 	return nil
+}
+
+func (t *translator) beginGroup(opening string) {
+	t.groups = append(t.groups, len(t.out))
+	t.emit(opening)
+}
+
+func (t *translator) endGroup() {
+	if t.emit(")"); len(t.groups) == 0 {
+		return
+	}
+	start := t.groups[len(t.groups)-1]
+	t.groups = t.groups[:len(t.groups)-1]
+	// {1,1}? asks a whole group to match as little as it can, as SUBSTRING ... SIMILAR does.
+	for strings.HasPrefix(t.rest, "{1,1}?") && len(t.greedy) > 0 && t.greedy[len(t.greedy)-1] > start {
+		t.out[t.greedy[len(t.greedy)-1]] = '?'
+		t.greedy = t.greedy[:len(t.greedy)-1]
+	}
 }
 
 // classes gives the members of each named class, as they are written between brackets.

@@ -29,7 +29,7 @@ var (
 func Family() expr.Family {
 	family := casts()
 	family.Funcs = slices.Concat(family.Funcs, lengthFuncs(), substringFuncs(), editFuncs(), concatFuncs(),
-		likeFuncs(), regexpOperators(), regexpFuncs(), binaryFuncs())
+		likeFuncs(), regexpOperators(), regexpFuncs(), similarFuncs(), binaryFuncs())
 	return family
 }
 

@@ -30,3 +30,10 @@ SELECT * FROM regexp_matches('a1 b2', '(\w)(\d)', 'g');
 SELECT * FROM regexp_matches('a1 b2', '\d');
 SELECT regexp_split_to_array('a, b,c', ',\s*'), regexp_split_to_array('aé c', '\s*'), regexp_split_to_array(',a,', ','), regexp_split_to_array('', ',');
 SELECT * FROM regexp_split_to_table('aXbxc', 'x', 'i');
+-- Starts, occurrences and groups.
+SELECT n, regexp_count('é1 é22 3', '\d+', n), regexp_instr('é1 é22 3', '\d+', n, 2, 1), regexp_substr('é1 é22 3', '(é)?(\d+)', 1, n, '', 1), regexp_replace('é1 é22 3', '\d+', '#', 2, n - 1)
+FROM (VALUES (1), (3), (9), (20)) t(n);
+SELECT regexp_count('aaa', '^a', 2), regexp_count(E'a\na', '^a', 1, 'n'), regexp_replace('ab ab', '\y', '|', 'g'), regexp_replace('aab', '^a*|$', '|', 'g'), regexp_substr('ab', 'b', 1, 1, '', 1);
+SELECT regexp_instr('a', 'a', 0);
+SELECT regexp_substr('a', 'a', 1, 0);
+SELECT substring('foobar' SIMILAR '%#"o+#"%' ESCAPE '#'), substring('aab' SIMILAR 'a*#"%' ESCAPE '#');
