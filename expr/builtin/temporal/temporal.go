@@ -17,7 +17,7 @@ import (
 func Family() expr.Family {
 	rules := casts()
 	funcs := slices.Concat(dateOperators(), timestampOperators(), intervalOperators(),
-		extractFuncs(), truncateFuncs(), calendarFuncs(), constructors(), zoneFuncs(), overlapFuncs(), clockFuncs(), seriesFuncs())
+		extractFuncs(), truncateFuncs(), calendarFuncs(), constructors(), zoneFuncs(), overlapFuncs(), clockFuncs(), seriesFuncs(), templateFuncs())
 	for _, rule := range rules {
 		funcs = append(funcs, rule.Func)
 	}
