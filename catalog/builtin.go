@@ -7,8 +7,10 @@ const (
 	SuperuserOID    types.OID = 10
 	SystemSchemaOID types.OID = 11
 	PublicSchemaOID types.OID = 2200
-	HeapOID         types.OID = 2
-	BTreeOID        types.OID = 403
+	// DatabaseOwnerOID is the role that stands for whoever owns the current database.
+	DatabaseOwnerOID types.OID = 6171
+	HeapOID          types.OID = 2
+	BTreeOID         types.OID = 403
 	// FirstUserOID is the lowest OID of an object made by DDL.
 	FirstUserOID types.OID = 16384
 )
@@ -21,7 +23,7 @@ const SystemSchema = "pg_catalog"
 func Builtin(relations ...*Relation) *Snapshot {
 	s := new(Snapshot).With(
 		&Schema{OID: SystemSchemaOID, Name: SystemSchema, Owner: SuperuserOID},
-		&Schema{OID: PublicSchemaOID, Name: "public", Owner: SuperuserOID},
+		&Schema{OID: PublicSchemaOID, Name: "public", Owner: DatabaseOwnerOID},
 		&AccessMethod{OID: HeapOID, Name: "heap", Kind: TableMethod, Handler: "heap_tableam_handler"},
 		&AccessMethod{OID: BTreeOID, Name: "btree", Kind: IndexMethod, Handler: "bthandler"},
 	)

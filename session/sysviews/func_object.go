@@ -72,8 +72,11 @@ func (noPartitions) Next(_ *expr.Env, _ int, out []*types.Vector) (int, error) {
 }
 
 func roleName(id oid) string {
-	if id == catalog.SuperuserOID {
+	switch id {
+	case catalog.SuperuserOID:
 		return settings.User
+	case catalog.DatabaseOwnerOID:
+		return "pg_database_owner"
 	}
 	return fmt.Sprintf("unknown (OID=%d)", id)
 }

@@ -99,6 +99,10 @@ func listRoles(_ *source, add func(pgRoles)) {
 		RolName: settings.User, RolSuper: true, RolInherit: true, RolCreateRole: true, RolCreateDB: true, RolCanLogin: true,
 		RolReplication: true, RolConnLimit: -1, RolPassword: hiddenPassword, RolBypassRLS: true, OID: catalog.SuperuserOID,
 	})
+	add(pgRoles{
+		RolName: name(roleName(catalog.DatabaseOwnerOID)), RolInherit: true, RolConnLimit: -1, RolPassword: hiddenPassword,
+		OID: catalog.DatabaseOwnerOID,
+	})
 }
 
 type pgUser struct {
@@ -112,7 +116,9 @@ type pgUser struct {
 
 func listUsers(s *source, add func(pgUser)) {
 	listRoles(s, func(r pgRoles) {
-		add(pgUser{r.RolName, r.OID, r.RolCreateDB, r.RolSuper, r.RolReplication, r.RolBypassRLS, r.RolPassword, r.RolValidUntil, r.RolConfig})
+		if r.RolCanLogin {
+			add(pgUser{r.RolName, r.OID, r.RolCreateDB, r.RolSuper, r.RolReplication, r.RolBypassRLS, r.RolPassword, r.RolValidUntil, r.RolConfig})
+		}
 	})
 }
 
