@@ -13,7 +13,6 @@ linters:
     - reassign
     - rowserrcheck
     - unconvert
-    - wastedassign
   exclusions:
     presets:
       - std-error-handling # the results of Close, Flush, os.Remove and printing

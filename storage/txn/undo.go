@@ -5,10 +5,9 @@ import (
 	"sync/atomic"
 )
 
-const (
-	firstPosition Position = 1
-	blockRecords           = 128 // about 16 KiB
-)
+const firstPosition Position = 1
+
+const blockRecords = 128 // about 16 KiB
 
 // UndoLog is an append-only sequence of records, whose old end is dropped as the horizon moves.
 // Reading it takes no lock.
