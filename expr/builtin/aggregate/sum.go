@@ -205,7 +205,7 @@ func (s *exactSum) Merge(env *expr.Env, groups []int32, states []*types.Vector, 
 	return s.Update(env, groups, states, sel)
 }
 
-// Partial may pass numeric's limits, which hold only for the result.
+// Partial may pass numeric's limits, which hold only for the whole sum.
 func (s *exactSum) Partial(first, end int, states []*types.Vector) error {
 	return s.emit(first, end, states[0], func(n numeric.Number) (numeric.Number, error) { return n, nil })
 }
@@ -284,6 +284,10 @@ func (m *exactMean) Partial(first, end int, states []*types.Vector) error {
 func (m *exactMean) Final(_ *expr.Env, first, end int, out *types.Vector) error {
 	return out.SetNumbers(m.filled(first, end, 1, types.KindNumeric, out), func(row int32) (numeric.Number, error) {
 		group := first + int(row)
-		return m.total(group).Div(numeric.FromInt(m.count(group)))
+		total, err := m.total(group).Checked()
+		if err != nil {
+			return total, err
+		}
+		return total.Div(numeric.FromInt(m.count(group)))
 	})
 }

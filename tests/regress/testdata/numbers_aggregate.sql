@@ -30,7 +30,8 @@ select array_agg(x) from (values (array[1]), (array[1, 2])) v(x);
 select array_agg(x) from (values (null::int[])) v(x);
 select array_agg(x) from (values ('{}'::int[])) v(x);
 
--- Only the result must be within numeric's limits.
-select variance(8e131071 + g), avg(8e131071 + g) - 8e131071, sum(8e131071 * sign(2.5 - g)) from generate_series(1, 4) g;
+-- Intermediate results may pass numeric's limits.
+select variance(8e131071 + g), sum(8e131071 * sign(2.5 - g)) from generate_series(1, 4) g;
 select sum(8e131071) from generate_series(1, 2);
+select avg(8e131071) from generate_series(1, 2);
 select count(*) from generate_series(7e131071, 9e131071, 1e131071);
