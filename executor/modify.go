@@ -154,7 +154,7 @@ type pinnedRow struct {
 	rowID    expr.ColumnID // of the target table
 	row      storage.RowID
 	snapshot storage.Snapshot
-	missing bool // the snapshot has no row there
+	missing  bool // the snapshot has no row there
 }
 
 func (p *pinnedRow) replaces(n *plan.Scan) bool { return p != nil && p.rowID == n.Table.RowID }

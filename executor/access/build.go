@@ -7,8 +7,8 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/internal/parallel"
 	"github.com/pgcalf/pgcalf/internal/keysort"
+	"github.com/pgcalf/pgcalf/internal/parallel"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )

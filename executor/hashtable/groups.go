@@ -20,6 +20,9 @@ type Groups struct {
 	stride     int      // words in a key
 	keys       []uint64 // by number
 	dictionary dictionary
+
+	oneInteger bool
+	direct     direct // takes the place of the slots and keys while it is in use
 }
 
 // A field is the place of one column in a packed key.
@@ -59,7 +62,8 @@ func NewGroups(kinds []types.Kind, nullable bool) *Groups {
 			g.fields[i].null = place(1)
 		}
 	}
-	g.stride = max(1, len(used))
+	g.stride, g.oneInteger = max(1, len(used)), len(kinds) == 1 && isInteger(kinds[0])
+	g.direct.reset(g.oneInteger)
 	return g
 }
 
@@ -68,7 +72,7 @@ func (g *Groups) Len() int { return int(g.count) }
 
 // Bytes is the memory that the table takes.
 func (g *Groups) Bytes() int {
-	return 8*(len(g.table)+cap(g.keys)+len(g.dictionary.table)) + 16*cap(g.dictionary.strings)
+	return 8*(len(g.table)+cap(g.keys)+len(g.dictionary.table)) + 16*cap(g.dictionary.strings) + 4*len(g.direct.numbers)
 }
 
 // Reset forgets every key, and lets go of the memory if there is much.
@@ -78,15 +82,12 @@ func (g *Groups) Reset() {
 	}
 	g.keys = g.keys[:0]
 	g.dictionary.reset()
+	g.direct.reset(g.oneInteger)
 }
 
 // Insert returns the number of each row's key, in the order of rows, and the rows whose key is new.
 // Both are valid until the scratch is used again.
 func (g *Groups) Insert(keys []*types.Vector, rows []int32, s *Scratch) (numbers, added []int32) {
-	g.reserve(len(rows))
-	if need := len(g.keys) + len(rows)*g.stride; need > cap(g.keys) {
-		g.keys = slices.Grow(g.keys, max(need, 2*cap(g.keys))-len(g.keys))
-	}
 	g.search(keys, rows, s, true)
 	return s.numbers, s.added
 }
@@ -106,8 +107,17 @@ func (g *Groups) Find(keys []*types.Vector, rows []int32, s *Scratch) []int32 {
 
 func (g *Groups) search(keys []*types.Vector, rows []int32, s *Scratch, insert bool) {
 	s.numbers, s.added = resized(s.numbers, len(rows)), s.added[:0]
-	if len(rows) == 0 {
+	if len(rows) == 0 || g.direct.inUse && g.searchDirect(keys[0], rows, s, insert) {
 		return
+	}
+	if g.direct.inUse {
+		g.leaveDirect(keys[0].Kind)
+	}
+	if insert {
+		g.reserve(len(rows))
+		if need := len(g.keys) + len(rows)*g.stride; need > cap(g.keys) {
+			g.keys = slices.Grow(g.keys, max(need, 2*cap(g.keys))-len(g.keys))
+		}
 	}
 	g.pack(keys, rows, s, insert)
 	switch g.stride {

@@ -52,13 +52,16 @@ func someRows(r *rand.Rand, n int) types.Selection {
 
 func TestGroupsNumberKeysAsAMapDoes(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for range 100 {
+	for range 200 {
 		s := randomShape(r)
 		groups, model, scratch := NewGroups(s.kinds, true), map[string]int32{}, new(Scratch)
 		for batch := range 5 {
 			if batch == 3 {
 				groups.Reset()
 				clear(model)
+			}
+			if batch%3 == 1 { // Keys that were close together now spread out.
+				s.spread = randomShape(r).spread
 			}
 			keys, sel := s.vectors(r, 200), someRows(r, 200)
 			var wantNumbers, wantAdded []int32

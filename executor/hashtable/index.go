@@ -19,10 +19,7 @@ type Index struct {
 
 // NewIndex indexes the first n rows of the key columns, leaving out those with a NULL.
 func NewIndex(keys []*types.Vector, n int) *Index {
-	rows := make([]int32, n)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
+	rows := firstRows(n)
 	rows = WithoutNulls(keys, rows, rows)
 	x := &Index{filters: make([]*KeyFilter, len(keys))}
 	if len(keys) == 0 || len(rows) == 0 {
@@ -31,7 +28,7 @@ func NewIndex(keys []*types.Vector, n int) *Index {
 	}
 	kinds := make([]types.Kind, len(keys))
 	for i, key := range keys {
-		if kinds[i] = key.Kind; key.Kind >= types.KindInt16 && key.Kind <= types.KindInt64 {
+		if kinds[i] = key.Kind; isInteger(key.Kind) {
 			x.filters[i] = NewKeyFilter(key, rows)
 		}
 	}

@@ -87,9 +87,7 @@ func (e *Estimator) derive(condition expr.Expr) float64 {
 		}
 	case *expr.Quantified:
 		if c.Op == expr.Eq && !c.All {
-			if s := e.sourceOf(c.Left); s == nil || e.Distinct(c.Left) > defaultDistinct || e.ArrayLength(c.Array) > defaultDistinct {
-				return e.ArrayLength(c.Array) / e.Distinct(c.Left)
-			}
+			return e.inList(c)
 		}
 	}
 	if share, ok := e.sampled(condition); ok {
@@ -99,6 +97,16 @@ func (e *Estimator) derive(condition expr.Expr) float64 {
 		return 1 - 0.5/max(e.Distinct(c.Left), e.Distinct(c.Right))
 	}
 	return defaultSelectivity
+}
+
+func (e *Estimator) inList(c *expr.Quantified) float64 {
+	// A sample says little about a few of a column's many values.
+	if e.sourceOf(c.Left) == nil || e.Distinct(c.Left) <= defaultDistinct {
+		if share, ok := e.sampled(c); ok {
+			return share
+		}
+	}
+	return e.ArrayLength(c.Array) / e.Distinct(c.Left)
 }
 
 func complementIf(complement bool, share float64) float64 {
