@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -39,10 +40,13 @@ func binaryFuncs() []*expr.Func {
 	}
 }
 
+// readOnly lets a hash read a value, which may be large, without a copy.
+func readOnly(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
 func md5Hex(_ *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
 	values, result := types.Values[string](args[0]), types.Values[string](out)
 	for _, row := range sel {
-		sum := md5.Sum([]byte(values[row]))
+		sum := md5.Sum(readOnly(values[row]))
 		result[row] = out.Arena.Keep(hex.AppendEncode(out.Arena.Buffer(2*md5.Size), sum[:]))
 	}
 	return nil
@@ -51,7 +55,7 @@ func md5Hex(_ *expr.Env, args []*types.Vector, sel types.Selection, out *types.V
 func digest(newHash func() hash.Hash) expr.Kernel {
 	return pure1(func(s string) string {
 		h := newHash()
-		h.Write([]byte(s))
+		h.Write(readOnly(s))
 		return string(h.Sum(nil))
 	})
 }
