@@ -62,7 +62,7 @@ func (b *binder) aggregateOrder(agg *query.Aggregate, items []*pg.Node, written 
 			return err
 		}
 		if agg.Distinct {
-			i := slices.IndexFunc(written, func(arg value) bool { return expr.Equal(arg.Expr, v.Expr) })
+			i := slices.IndexFunc(written, func(arg value) bool { return b.same(arg.Expr, v.Expr) })
 			if i < 0 {
 				return pgerr.New(pgerr.InvalidColumnReference, "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list").At(v.At)
 			}

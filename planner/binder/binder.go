@@ -92,6 +92,7 @@ type binder struct {
 	openViews     []types.OID // those being expanded
 	stored        storedTrees
 	subqueryNames map[*pg.SubLink]string
+	subLinks      map[expr.SubqueryBody]*pg.SubLink // how each subquery was written
 
 	depth, steps int
 	copying      bool // the current node is in a view or a repeated operand
@@ -101,7 +102,7 @@ type binder struct {
 func newBinder(c *Context) *binder {
 	return &binder{
 		Context: c, coerce: coerce.New(c.Registry, c.Style, c.Params, c.InferParams), scope: &scope{level: 1},
-		stored: storedTrees{}, subqueryNames: map[*pg.SubLink]string{},
+		stored: storedTrees{}, subqueryNames: map[*pg.SubLink]string{}, subLinks: map[expr.SubqueryBody]*pg.SubLink{},
 	}
 }
 

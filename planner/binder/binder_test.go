@@ -275,3 +275,20 @@ func TestRelationsStopAtViews(t *testing.T) {
 		t.Errorf("got %v, want only the view", relations)
 	}
 }
+
+// Whatever parses must bind or be refused, and a query that binds must print as one that does.
+func FuzzBind(f *testing.F) {
+	f.Add("SELECT i + 1, count(*) FROM t JOIN v USING (n) WHERE (i, b) < (1, 2) GROUP BY 1 ORDER BY 2 LIMIT 3")
+	f.Add("WITH w AS (VALUES (1, 'a')) SELECT (ARRAY[1])[1:], column1 IN (TABLE v) FROM w UNION SELECT NULL, true")
+	f.Add("UPDATE t SET (i, s) = (DEFAULT, 'a') FROM generate_series(1, 2) g WHERE g BETWEEN i AND b RETURNING *")
+	c := newContext()
+	f.Fuzz(func(t *testing.T, sql string) {
+		parsed, err := parser.Parse(sql)
+		if err != nil || len(parsed) != 1 || strings.Contains(strings.ToLower(sql), "reg") { // no catalog names objects here
+			return
+		}
+		if stmt, err := binder.Bind(c, parsed[0].Node); err == nil && parsed[0].Node.GetSelectStmt() != nil {
+			mustBind(t, c, query.Print(stmt))
+		}
+	})
+}

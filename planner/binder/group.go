@@ -37,7 +37,7 @@ func (b *binder) groupBy(sel *selection, items []*pg.Node) error {
 		if !key.Type().Ordered() {
 			return errNoEquality(key.Type(), locate(item))
 		}
-		if sel.Grouped = true; findKey(sel.GroupBy, key) != nil {
+		if sel.Grouped = true; b.findKey(sel.GroupBy, key) != nil {
 			continue
 		}
 		column, ok := key.(*expr.Column)
@@ -81,8 +81,8 @@ func (b *binder) groupKey(sel *selection, item *pg.Node) (expr.Expr, error) {
 	return key, nil
 }
 
-func findKey(keys []query.GroupKey, e expr.Expr) *query.GroupKey {
-	if i := slices.IndexFunc(keys, func(key query.GroupKey) bool { return expr.Equal(key.Expr, e) }); i >= 0 {
+func (b *binder) findKey(keys []query.GroupKey, e expr.Expr) *query.GroupKey {
+	if i := slices.IndexFunc(keys, func(key query.GroupKey) bool { return b.same(key.Expr, e) }); i >= 0 {
 		return &keys[i]
 	}
 	return nil
@@ -117,7 +117,7 @@ func (g *grouper) rewrite(e expr.Expr) expr.Expr {
 		g.check(e, `column "%s.%s" must appear in the GROUP BY clause or be used in an aggregate function`)
 		return e
 	}
-	if key := findKey(g.sel.GroupBy, e); key != nil {
+	if key := g.findKey(g.sel.GroupBy, e); key != nil {
 		return g.column(key.ID)
 	}
 	if sub, ok := e.(*expr.Subquery); ok {

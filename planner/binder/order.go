@@ -34,7 +34,7 @@ func (b *binder) namedTarget(sel *selection, item *pg.Node, c clause) (int, erro
 		case output.Name != name:
 		case found < 0:
 			found = i
-		case !expr.Equal(output.Expr, outputs[found].Expr):
+		case !b.same(output.Expr, outputs[found].Expr):
 			return 0, pgerr.New(pgerr.AmbiguousColumn, `%s "%s" is ambiguous`, c, name).At(locate(item))
 		}
 	}
@@ -52,7 +52,7 @@ func (b *binder) sortTarget(sel *selection, item *pg.Node, c clause) (int, error
 		if err != nil {
 			return 0, err
 		}
-		if i = slices.IndexFunc(sel.Targets, func(target query.Target) bool { return expr.Equal(target.Expr, v.Expr) }); i < 0 {
+		if i = slices.IndexFunc(sel.Targets, func(target query.Target) bool { return b.same(target.Expr, v.Expr) }); i < 0 {
 			if err := b.addTarget(sel, "", v); err != nil {
 				return 0, err
 			}

@@ -15,6 +15,7 @@ func (b *binder) subLink(n *pg.SubLink) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.subLinks[body] = n
 	switch n.SubLinkType {
 	case pg.SubLinkType_EXISTS_SUBLINK:
 		return &expr.Subquery{Typed: expr.Of(types.Bool), Kind: expr.ExistsSubquery, Body: body}, nil

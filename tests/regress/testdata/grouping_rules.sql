@@ -23,6 +23,9 @@ SELECT name FROM (SELECT * FROM cow) c GROUP BY id;
 -- Subqueries.
 SELECT pen, (SELECT count(*) FROM milk WHERE cow = pen) FROM cow GROUP BY pen ORDER BY 1;
 SELECT (SELECT count(*) FROM milk WHERE cow = id) FROM cow GROUP BY pen;
+SELECT (SELECT count(*) FROM milk WHERE cow = pen) + 1 FROM cow GROUP BY (SELECT count(*) FROM milk WHERE cow = pen) ORDER BY 1;
+SELECT (SELECT pen + 1) FROM cow GROUP BY (SELECT pen + 2);
+SELECT DISTINCT (SELECT pen) FROM cow ORDER BY (SELECT pen) DESC;
 SELECT (SELECT max(id)) FROM cow;
 SELECT pen FROM cow GROUP BY pen HAVING EXISTS (SELECT FROM milk WHERE cow = min(id));
 SELECT (SELECT sum(litres + id) FROM milk) FROM cow ORDER BY 1;
