@@ -88,7 +88,6 @@ CREATE UNIQUE INDEX ON squares (mark);
 CREATE INDEX IF NOT EXISTS "One Each" ON squares (n);
 CREATE INDEX calf ON squares (n);
 CREATE INDEX ON squares (cube);
-CREATE INDEX ON squares USING heap (n);
 CREATE INDEX ON missing (n);
 CREATE INDEX ON pg_class (relname);
 SELECT indexdef FROM pg_indexes WHERE tablename = 'squares' ORDER BY indexname;

@@ -1,6 +1,6 @@
 CREATE SCHEMA barn;
 CREATE TABLE calf (
-    id bigint PRIMARY KEY, name varchar(20) NOT NULL DEFAULT 'x', "Weight" numeric(6,2) DEFAULT 1 + 2,
+    id bigint PRIMARY KEY DEFAULT 1 + 2::bigint, name varchar(20) NOT NULL DEFAULT 'x', "Weight" numeric(6,2) DEFAULT 40,
     born timestamptz DEFAULT now(), marks text[], CHECK ("Weight" > 0 AND id < 100 OR name IS NULL)
 );
 CREATE UNIQUE INDEX ON calf (name DESC, "Weight" NULLS FIRST);
