@@ -14,8 +14,8 @@ import (
 type Index struct {
 	relation
 	tree *btree.Tree
-	// builtAt is the last commit before Build. It is not stored: no snapshot outlives the process.
-	builtAt atomic.Uint64
+	// built is what Build saw, or nil. It is not stored: no snapshot outlives the process.
+	built atomic.Pointer[Snapshot]
 }
 
 // Bytes is the size of the nodes, before compression.
@@ -32,7 +32,10 @@ func (x *Index) Seek(c *Cursor, lower, upper []byte, backward bool) {
 
 // Usable reports whether the index has an entry for every row that snap sees. It is false only
 // for a snapshot older than Build, which happens under REPEATABLE READ.
-func (x *Index) Usable(snap *Snapshot) bool { return snap.LastCommit() >= x.builtAt.Load() }
+func (x *Index) Usable(snap *Snapshot) bool {
+	built := x.built.Load()
+	return built == nil || snap.Covers(built)
+}
 
 func checkKey(key []byte) error {
 	if len(key) > MaxKeySize {
@@ -129,7 +132,7 @@ func (x *Index) remove(tx *Tx, run *btree.Run) (err error) {
 func (x *Index) Build(tx *Tx, sorted iter.Seq2[[]byte, RowID]) error {
 	const runSize = 64 << 10
 	snap := tx.Snapshot()
-	x.builtAt.Store(snap.LastCommit())
+	x.built.Store(&snap)
 	var run btree.Run
 	for key, row := range sorted {
 		if err := checkKey(key); err != nil {

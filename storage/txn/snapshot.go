@@ -56,8 +56,13 @@ func (s *Snapshot) Sees(w *Writer, command Command) bool {
 	return commit != 0 && commit <= s.commit
 }
 
-// LastCommit numbers the last commit that s sees.
-func (s *Snapshot) LastCommit() uint64 { return s.commit }
+// Covers reports whether s sees all that other sees, the writes of other's own transaction included.
+func (s *Snapshot) Covers(other *Snapshot) bool {
+	if s.self == other.self {
+		return s.commit >= other.commit && (s.self == nil || s.command >= other.command)
+	}
+	return s.commit >= other.commit && (other.self == nil || s.Sees(other.self, other.command))
+}
 
 // After reports whether s was pinned after Manager.Now returned the ticket.
 func (s *Snapshot) After(t Ticket) bool { return s.ticket > t }
