@@ -56,7 +56,7 @@ func distinctKeys(table *catalog.Relation, keys []key) ([]key, error) {
 			distinct = append(distinct, k)
 		}
 		if err := k.checkColumns(table); err != nil {
-			return nil, err
+			return nil, err.At(k.Location)
 		}
 	}
 	for _, k := range keys {
@@ -73,14 +73,14 @@ func multiplePrimaryKeys(table *catalog.Relation) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, table.Name)
 }
 
-func (k key) checkColumns(table *catalog.Relation) error {
+func (k key) checkColumns(table *catalog.Relation) *pgerr.Error {
 	kind := "unique"
 	if k.primary() {
 		kind = "primary key"
 	}
 	for i, name := range k.columns {
 		if table.FindColumn(name) < 0 {
-			return pgerr.New(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name).At(k.Location)
+			return pgerr.New(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
 		}
 		if slices.Contains(k.columns[:i], name) {
 			return pgerr.New(pgerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, kind).At(k.Location)

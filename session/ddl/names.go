@@ -35,7 +35,7 @@ func (c *command) checkDatabase(name *pg_query.RangeVar) error {
 	if name.Catalogname == "" || name.Catalogname == c.Binder.Database {
 		return nil
 	}
-	return pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s.%s"`, name.Catalogname, written(name))
+	return pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s.%s"`, name.Catalogname, written(name)).At(name.Location)
 }
 
 func undefinedSchema(name string) *pgerr.Error {

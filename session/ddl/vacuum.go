@@ -71,7 +71,7 @@ func (m *maintenance) setOption(element *pg_query.DefElem) error {
 	case !fixed:
 		m.analyze = value
 	case value != built:
-		return pgerr.Unsupported("%s with %s %t", m.tag, strings.ToUpper(option.Name), value)
+		return pgerr.Unsupported("%s (%s %t)", m.tag, strings.ToUpper(option.Name), value)
 	}
 	return nil
 }

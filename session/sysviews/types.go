@@ -125,7 +125,7 @@ type pgProc struct {
 	ProACL                                          []aclitem
 }
 
-// funcs yields the functions that can match the key.
+// funcs returns the functions that can match the key.
 func (s *source) funcs() []*expr.Func {
 	if s.keyedBy("proname") {
 		return Registry().Funcs(s.key.Str)

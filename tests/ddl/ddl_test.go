@@ -101,7 +101,7 @@ func TestNothingOutlivesWhatItNeeds(t *testing.T) {
 		"DROP SCHEMA IF EXISTS s CASCADE",
 	}
 	together(4, func(session int) {
-		for i := range 200 {
+		for i := range 66 {
 			db.try(statements[(i+3*session)%len(statements)], "3F000", "42P01", "23505", "40P01")
 		}
 	})

@@ -36,7 +36,8 @@ WHERE attnum > 0 AND relname IN ('pg_am', 'pg_attrdef', 'pg_attribute', 'pg_clas
 GROUP BY 1, 2, 3 ORDER BY 2;
 SELECT oid, typname, typlen, typbyval, typtype, typcategory, typispreferred, typarray, typalign, typstorage, typcollation
 FROM pg_type WHERE typname IN ('bool', 'int2', '_int8', 'numeric', 'text', 'name', 'interval', 'oidvector', 'void') ORDER BY 1;
-SELECT oid, proname, prokind, proisstrict, proretset, provolatile, proargtypes, prorettype::regtype
+SELECT oid, proname, prokind, proisstrict, proretset, provolatile, proargtypes, prorettype::regtype,
+    pg_get_function_arguments(oid), pg_get_function_result(oid)
 FROM pg_proc WHERE proname IN ('pg_get_expr', 'set_config', 'bool_and', 'pg_table_size') ORDER BY 1;
 SET work_mem = '8MB';
 SELECT setting, unit, vartype, context, source FROM pg_settings WHERE name = 'work_mem';
