@@ -72,7 +72,7 @@ func (x *indexSearch) next(s *indexScan, wanted int) error {
 
 func (x *indexSearch) start(s *indexScan) (err error) {
 	x.index, x.seeking = s.Engine.Index(s.node.Index.Storage), false
-	if x.standIn == nil && !access.Usable(&s.Run.Context.Context, s.node.Index) {
+	if x.standIn == nil && !access.Usable(&s.Context.Context, s.node.Index) {
 		if x.standIn, err = newStandInIndex(s); err != nil {
 			return err
 		}

@@ -85,7 +85,7 @@ func (m *modify) write(batch *types.Batch) error {
 }
 
 func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types.Vector, sel types.Selection) (done int, conflict storage.Conflict, err error) {
-	c, values := &m.Run.Context.Context, m.values.pick(columns)
+	c, values := &m.Context.Context, m.values.pick(columns)
 	switch m.node.Command {
 	case logical.Insert:
 		done, err = len(sel), m.writer.Insert(c, values, sel)

@@ -104,10 +104,10 @@ func (b *builder) join(j *query.Join, nullable bool) Node {
 	n := &Join{Kind: j.Kind}
 	n.Left = b.fromItem(j.Left, nullable || j.Kind == query.RightJoin || j.Kind == query.FullJoin)
 	n.Right = b.fromItem(j.Right, nullable || j.Kind == query.LeftJoin || j.Kind == query.FullJoin)
-	switch {
-	case j.Kind == query.InnerJoin:
+	switch j.Kind {
+	case query.InnerJoin:
 		return b.where(n, j.On)
-	case j.Kind == query.RightJoin:
+	case query.RightJoin:
 		n.Kind, n.Left, n.Right = query.LeftJoin, n.Right, n.Left
 	}
 	if j.On != nil {

@@ -79,7 +79,8 @@ func run() error {
 	flag.Float64Var(&b.scale, "scale", 0, "data size: TPC-H or pgbench scale factor, elsewhere a multiplier")
 	flag.IntVar(&b.reps, "reps", 0, "timed runs per case and server")
 	flag.IntVar(&b.seconds, "seconds", 2, "oltp: measured length of one pgbench run")
-	flag.IntVar(&b.port, "port", 55420, "first of the ten ports to choose from")
+	// Below the ephemeral ports: there, a client that polls a starting server can connect to itself and take the port.
+	flag.IntVar(&b.port, "port", 25420, "first of the ten ports to choose from")
 	flag.DurationVar(&b.timeout, "timeout", time.Minute, "limit for one query; loading may take ten times as long")
 	flag.StringVar(&b.queries, "queries", "", "tpch: run the *.sql files of this `folder` instead")
 	flag.BoolVar(&b.serial, "serial", true, "tpch: also run without parallel workers")
