@@ -54,6 +54,9 @@ func (c *Coercer) Function(name Name, values []Value) (Match, error) {
 	if len(found) == 1 {
 		return c.match(found[0], args)
 	}
+	if c.unbuilt(name.Builtin) {
+		return Match{}, pgerr.Unsupported("function %s", name.Builtin).At(name.At)
+	}
 	names := make([]string, len(args))
 	for i, arg := range args {
 		names[i] = arg.String()
