@@ -37,7 +37,6 @@ type usageError struct{ error }
 func main() {
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restoreSignals) // A second signal ends the process at once.
-	tuneCollector()
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 

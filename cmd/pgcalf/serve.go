@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	_ "net/http/pprof" // served only with --pprof
+	"runtime"
 	"strings"
 	"time"
 
@@ -57,6 +58,7 @@ func serve(ctx context.Context, args []string, stdout, stderr io.Writer) (err er
 		}
 		defer func() { _ = profiler.Close() }()
 	}
+	defer runtime.KeepAlive(newBallast())
 	logger := slog.New(slog.NewTextHandler(stderr, nil))
 	db, err := pgcalf.Open(flags.dir, append(flags.options, pgcalf.Logger(logger))...)
 	if err != nil {
