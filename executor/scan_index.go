@@ -49,7 +49,7 @@ func (s *indexScan) open() error {
 
 func (s *indexScan) close() {
 	s.scan.close()
-	s.own.standIn, s.search = nil, nil
+	s.search = nil
 }
 
 func (s *indexScan) next(wanted int) (*types.Batch, error) {

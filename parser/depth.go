@@ -8,6 +8,8 @@ const (
 	maxDepth = 2000
 	// groupDepth is the levels that a bracket or a CASE counts for: a subquery is several nodes deep.
 	groupDepth = 4
+	// maxTokens bounds the memory of parsing, which takes a few hundred bytes for each token.
+	maxTokens = 8_000_000
 )
 
 func errTooDeep() *pgerr.Error {
@@ -43,8 +45,12 @@ type gauge struct {
 func checkDepth(sql string) error {
 	var g gauge
 	var previous token
-	s := scanner{sql: sql}
+	s, tokens := scanner{sql: sql}, 0
 	for t := s.next(); t.kind != endOfText; previous, t = t, s.next() {
+		if tokens++; tokens > maxTokens {
+			return pgerr.New(pgerr.ProgramLimitExceeded, "query has more than %d tokens", maxTokens).
+				WithHint("Send the statements separately, or load the rows with COPY.")
+		}
 		switch {
 		case t.kind == operator:
 			g.operators++

@@ -167,3 +167,9 @@ func FuzzScannerAgreesWithPostgreSQL(f *testing.F) {
 		}
 	})
 }
+
+func TestTooManyTokensAreRefusedBeforeParsing(t *testing.T) {
+	if _, err := Parse("select 1 in (" + strings.Repeat("1,", maxTokens/2) + "1)"); !pgerr.Is(err, pgerr.ProgramLimitExceeded) {
+		t.Errorf("got %v, want SQLSTATE 54000", err)
+	}
+}

@@ -13,6 +13,7 @@
 package planner
 
 import (
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/estimate"
 	"github.com/pgcalf/pgcalf/planner/logical"
@@ -27,8 +28,9 @@ type Context struct {
 	Settings *settings.Values
 	Stats    *stats.Cache
 	// Env folds constants. Its Params, if not nil, guide estimates.
-	Env      *expr.Env
-	Registry *expr.Registry
+	Env *expr.Env
+	// Usable reports whether the statement's snapshot is new enough for an index.
+	Usable func(index *catalog.Relation) bool
 }
 
 type planner struct {

@@ -39,7 +39,9 @@ func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query
 		ps.partial = s.sequential(workers)
 	}
 	for _, index := range table.Indexes {
-		ps.consider(s.through(index, order))
+		if p.Usable(index) {
+			ps.consider(s.through(index, order))
+		}
 	}
 	return ps
 }

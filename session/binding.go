@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor"
+	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/planner"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/plan"
@@ -128,8 +129,7 @@ func (s *Session) isCurrent(b *binding) bool {
 
 // planFor returns a plan for the parameters and the snapshot in f.
 func (s *Session) planFor(b *binding, f *frame) (*readyPlan, error) {
-	if s.predatesIndex(b, f) {
-		f.readSequentially()
+	if f.predatesIndex(b) { // The shared plan may use it, and other snapshots should.
 		return s.plan(b.Statement, f)
 	}
 	if ready := b.generic.Load(); ready != nil && !ready.Stale(s.instance.stats) {
@@ -146,30 +146,28 @@ func (s *Session) planFor(b *binding, f *frame) (*readyPlan, error) {
 }
 
 func (s *Session) plan(bound *query.Statement, f *frame) (*readyPlan, error) {
-	p, err := planner.Plan(bound, planner.Context{Settings: f.Settings, Stats: s.instance.stats, Env: f.Env, Registry: sysviews.Registry()})
+	p, err := planner.Plan(bound, planner.Context{Settings: f.Settings, Stats: s.instance.stats, Env: f.Env, Usable: f.usable})
 	if err != nil {
 		return nil, err
 	}
 	return &readyPlan{p, executor.Prepare(p)}, nil
 }
 
-// predatesIndex reports whether a REPEATABLE READ snapshot sees rows that a newer index lacks.
-func (s *Session) predatesIndex(b *binding, f *frame) bool {
-	if !f.RepeatableRead || f.Catalog == s.tx.firstCatalog {
-		return false
-	}
-	return slices.ContainsFunc(b.lookups, func(l lookup) bool {
-		return slices.ContainsFunc(l.indexes, func(index *catalog.Relation) bool {
-			stored := f.Engine.Index(index.Storage)
-			return stored != nil && !stored.Usable(&f.Snapshot)
-		})
+// usable reports whether an index has every row that the frame's snapshot sees. Only REPEATABLE
+// READ keeps a snapshot from before an index that it knows of.
+func (f *frame) usable(index *catalog.Relation) bool {
+	return !f.RepeatableRead || access.Usable(&f.Context.Context, index)
+}
+
+func (f *frame) predatesIndex(b *binding) bool {
+	return f.RepeatableRead && slices.ContainsFunc(b.lookups, func(l lookup) bool {
+		return slices.ContainsFunc(l.indexes, func(index *catalog.Relation) bool { return !f.usable(index) })
 	})
 }
 
 // readSequentially has f's statement read its tables in order, with no index and no worker.
 func (f *frame) readSequentially() {
 	values := *f.Settings
-	values.EnableSeqScan, values.EnableIndexScan, values.EnableIndexOnlyScan, values.EnableBitmapScan = true, false, false, false
-	values.MaxParallelWorkersPerGather = 0
+	values.EnableSeqScan, values.EnableIndexScan, values.MaxParallelWorkersPerGather = true, false, 0
 	f.Settings = &values
 }

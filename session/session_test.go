@@ -134,6 +134,23 @@ func TestRepeatableReadAvoidsANewerIndex(t *testing.T) {
 	b.do("delete from account where id = 2")
 	b.do("create index on account (balance)")
 	a.expect("2", "select id from account where balance = 20")
+	a.expect("2", "create table kept as select id from account where balance = 20; table kept")
+}
+
+func TestAWaitingWriterChecksTheRowAgain(t *testing.T) {
+	for _, c := range []struct{ first, second, want string }{
+		{"update account set balance = 0 where id = 1", "delete from account where balance = 10 returning id", ""},
+		{"update account set id = 3 where id = 1", "update account set balance = balance + id where balance = 10 returning id, balance", "3 13"},
+		{"update account set id = 3 where id = 1", deposit, ""},
+		{"delete from account where id = 1", deposit, ""},
+		{"update account set balance = 11 where id = 1", "update account a set balance = a.balance + o.balance from account o where a.id = 1 and o.id = 2 returning a.balance", "31"},
+	} {
+		a, b := twoSessions(t)
+		a.do("begin; " + c.first)
+		finish := b.blocked(c.second)
+		a.do("commit")
+		finish(c.want)
+	}
 }
 
 func TestAStatementLocksBeforeItsSnapshot(t *testing.T) {

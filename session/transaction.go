@@ -30,9 +30,8 @@ type transaction struct {
 	// shared is set while an implicit transaction has more than one statement.
 	shared bool
 
-	queried      bool             // a statement has taken a snapshot
-	first        storage.Snapshot // that snapshot, which REPEATABLE READ keeps
-	firstCatalog *catalog.Snapshot
+	queried bool             // a statement has taken a snapshot
+	first   storage.Snapshot // that snapshot, which REPEATABLE READ keeps
 }
 
 // state is the part of a session that a rollback restores.
@@ -158,7 +157,7 @@ func (s *Session) takeSnapshot(f *frame) {
 		return
 	}
 	f.Snapshot = tx.storage.Snapshot()
-	tx.queried, tx.first, tx.firstCatalog = true, f.Snapshot, f.Catalog
+	tx.queried, tx.first = true, f.Snapshot
 }
 
 // releaseSnapshots lets old versions of rows go between the statements of a block, if nothing needs them.

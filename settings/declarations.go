@@ -147,13 +147,10 @@ func planning() []*Setting {
 		enable("seqscan", "sequential scans", func(v *Values) *bool { return &v.EnableSeqScan }),
 		enable("indexscan", "index scans", func(v *Values) *bool { return &v.EnableIndexScan }),
 		enable("indexonlyscan", "index-only scans", func(v *Values) *bool { return &v.EnableIndexOnlyScan }),
-		enable("bitmapscan", "bitmap scans", func(v *Values) *bool { return &v.EnableBitmapScan }),
 		enable("hashjoin", "hash joins", func(v *Values) *bool { return &v.EnableHashJoin }),
-		enable("mergejoin", "merge joins", func(v *Values) *bool { return &v.EnableMergeJoin }),
 		enable("nestloop", "nested loops", func(v *Values) *bool { return &v.EnableNestLoop }),
 		enable("hashagg", "hashed aggregation", func(v *Values) *bool { return &v.EnableHashAgg }),
 		enable("sort", "explicit sorts", func(v *Values) *bool { return &v.EnableSort }),
-		enable("material", "materialization", func(v *Values) *bool { return &v.EnableMaterial }),
 		enable("gathermerge", "Gather Merge", func(v *Values) *bool { return &v.EnableGatherMerge }),
 		enable("parallel_hash", "shared hash tables", func(v *Values) *bool { return &v.EnableParallelHash }),
 	}
@@ -182,6 +179,7 @@ func hints() []*Setting {
 	}
 	for _, name := range []string{
 		"check_function_bodies", "escape_string_warning", "geqo", "row_security", "synchronize_seqscans",
+		"enable_bitmapscan", "enable_material", "enable_mergejoin",
 		"enable_async_append", "enable_incremental_sort", "enable_memoize", "enable_parallel_append",
 		"enable_partition_pruning", "enable_presorted_aggregate", "enable_tidscan",
 	} {

@@ -60,13 +60,10 @@ type Values struct {
 	EnableSeqScan       bool
 	EnableIndexScan     bool
 	EnableIndexOnlyScan bool
-	EnableBitmapScan    bool
 	EnableHashJoin      bool
-	EnableMergeJoin     bool
 	EnableNestLoop      bool
 	EnableHashAgg       bool
 	EnableSort          bool
-	EnableMaterial      bool
 	EnableGatherMerge   bool
 	EnableParallelHash  bool
 	PlanCacheMode       string

@@ -35,7 +35,8 @@ type Context struct {
 // Usable reports whether an index has an entry for every row that the statement sees. It does not
 // if it was built after the snapshot was taken, which can happen under REPEATABLE READ.
 func Usable(c *Context, index *catalog.Relation) bool {
-	return c.Engine.Index(index.Storage).Usable(&c.Snapshot)
+	stored := c.Engine.Index(index.Storage)
+	return stored != nil && stored.Usable(&c.Snapshot)
 }
 
 // Vacuum frees the rows that no snapshot can see, with their index entries and chunks. The caller

@@ -18,7 +18,7 @@ import (
 // Only the newest rows get entries. An older version may have been updated in place to another key,
 // and no entry could be right for both, so older snapshots must not use the index: see Usable.
 func BuildIndex(c *Context, table, index *catalog.Relation) error {
-	b := indexBuild{c: c, table: table, index: index, columns: KeyColumns(index),
+	b := indexBuild{c: c, table: table, index: index, columns: keyColumns(index),
 		rows: c.Engine.Table(table.Storage), snapshot: newestSnapshot(c)}
 	goroutines := min(runtime.GOMAXPROCS(0), 1+c.Settings.MaxParallelMaintenanceWorkers, 1+c.Settings.MaxParallelWorkers)
 	b.keys = newKeySet(b.rows.Blocks())

@@ -11,8 +11,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// KeyColumns lists the columns of a table that make up the key of one of its indexes.
-func KeyColumns(index *catalog.Relation) []int {
+func keyColumns(index *catalog.Relation) []int {
 	columns := make([]int, len(index.Index.Keys))
 	for i, key := range index.Index.Keys {
 		columns[i] = key.Column
@@ -57,7 +56,7 @@ func formatValues(c *Context, table *catalog.Relation, columns []int, values []*
 
 // errDuplicateKey is a unique violation. The message takes the index's name, and the detail the key.
 func errDuplicateKey(c *Context, schema string, table, index *catalog.Relation, values []*types.Vector, row int32, message, detail string) error {
-	columns := KeyColumns(index)
+	columns := keyColumns(index)
 	texts, err := formatValues(c, table, columns, values, row, types.MaxValueSize)
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func NewWriter(dest *query.Destination) *Writer {
 		}
 	}
 	for _, index := range dest.Indexes {
-		w.indexed = include(w.indexed, KeyColumns(index)...)
+		w.indexed = include(w.indexed, keyColumns(index)...)
 	}
 	return w
 }
