@@ -17,8 +17,8 @@ const oidsPerLimit = 1024
 
 // Catalog is the committed catalog of one database.
 type Catalog struct {
-	engine *storage.Engine
-	root   atomic.Pointer[Snapshot]
+	database *storage.Database
+	root     atomic.Pointer[Snapshot]
 
 	oids struct {
 		sync.Mutex
@@ -27,11 +27,11 @@ type Catalog struct {
 	}
 }
 
-// Open loads the catalog that engine holds, over the built-in objects.
-func Open(engine *storage.Engine, builtin *Snapshot) (*Catalog, error) {
-	c, root := &Catalog{engine: engine}, *builtin
+// Open loads the catalog that database holds, over the built-in objects.
+func Open(database *storage.Database, builtin *Snapshot) (*Catalog, error) {
+	c, root := &Catalog{database: database}, *builtin
 	c.oids.limit = FirstUserOID
-	tx := engine.NewTx()
+	tx := database.NewTx()
 	err := c.scan(tx, func(oid types.OID, r record, row storage.RowID) {
 		e := entry{object: r.object(), row: row, stored: true}
 		if r.OIDLimit != 0 {
@@ -52,7 +52,7 @@ func Open(engine *storage.Engine, builtin *Snapshot) (*Catalog, error) {
 func (c *Catalog) Snapshot() *Snapshot { return c.root.Load() }
 
 func (c *Catalog) scan(tx *storage.Tx, visit func(types.OID, record, storage.RowID)) error {
-	table, snapshot := c.engine.Table(storage.CatalogTable), tx.Snapshot()
+	table, snapshot := c.database.Table(storage.CatalogTable), tx.Snapshot()
 	var view storage.View
 	var oids, records types.Vector
 	for block := range table.Blocks() {
@@ -84,7 +84,7 @@ func (c *Catalog) insertRow(tx *storage.Tx, oid types.OID, r record) (entry, err
 	columns := types.NewVectors(2)
 	columns[0].Fill(types.KindInt64, types.IntValue(int64(oid)), 1)
 	columns[1].Fill(types.KindBytes, types.StringValue(data), 1)
-	rows, err := c.engine.Table(storage.CatalogTable).Insert(tx, columns, types.All(1), nil)
+	rows, err := c.database.Table(storage.CatalogTable).Insert(tx, columns, types.All(1), nil)
 	if err != nil {
 		return entry{}, err
 	}
@@ -98,7 +98,7 @@ func (c *Catalog) deleteRow(ctx context.Context, tx *storage.Tx, e entry) error 
 	}
 	tx.NextCommand()
 	snapshot := tx.Snapshot()
-	done, _, err := c.engine.Table(storage.CatalogTable).Delete(ctx, tx, &snapshot, []storage.RowID{e.row}, types.All(1))
+	done, _, err := c.database.Table(storage.CatalogTable).Delete(ctx, tx, &snapshot, []storage.RowID{e.row}, types.All(1))
 	if err == nil && done != 1 {
 		return pgerr.New(pgerr.InternalError, "tuple concurrently updated")
 	}
@@ -124,7 +124,7 @@ func (c *Catalog) reserveOIDs() error {
 	if c.oids.limit > math.MaxUint32-oidsPerLimit {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "out of OIDs")
 	}
-	tx, limit := c.engine.NewTx(), c.oids.limit+oidsPerLimit
+	tx, limit := c.database.NewTx(), c.oids.limit+oidsPerLimit
 	row, err := c.insertRow(tx, 0, record{OIDLimit: limit})
 	if err == nil {
 		err = c.deleteRow(context.Background(), tx, c.oids.row)

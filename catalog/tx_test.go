@@ -26,19 +26,19 @@ func must(t *testing.T, err error) {
 func open(t *testing.T, dir string) *Catalog {
 	engine, err := storage.Open(storage.Options{Dir: dir})
 	must(t, err)
-	c, err := Open(engine, Builtin())
+	c, err := Open(engine.Database(storage.FirstDatabase), Builtin())
 	must(t, err)
 	return c
 }
 
 func openInMemory(t *testing.T) *Catalog {
 	c := open(t, "")
-	t.Cleanup(func() { must(t, c.engine.Close()) })
+	t.Cleanup(func() { must(t, c.database.Engine().Close()) })
 	return c
 }
 
 func begin(t *testing.T, c *Catalog) session {
-	return session{c.NewTx().Edit(t.Context(), c.engine.NewTx()), t}
+	return session{c.NewTx().Edit(t.Context(), c.database.NewTx()), t}
 }
 
 func (s session) commit() { must(s.t, s.storage.Commit(true, s.Publish)) }
@@ -135,10 +135,10 @@ func TestRestart(t *testing.T) {
 	s.commit()
 	last := s.create(schema.OID, "rolled back")
 	s.rollback()
-	must(t, c.engine.Close())
+	must(t, c.database.Engine().Close())
 
 	c = open(t, dir)
-	defer func() { must(t, c.engine.Close()) }()
+	defer func() { must(t, c.database.Engine().Close()) }()
 	expectTables(t, c.Snapshot(), "new")
 	if c.Snapshot().SchemaByName("public") != nil {
 		t.Error("the built-in schema came back")

@@ -60,7 +60,7 @@ func (x *indexSearch) next(s *indexScan, wanted int) error {
 }
 
 func (x *indexSearch) start(s *indexScan) (err error) {
-	x.index, x.seeking = s.Engine.Index(s.node.Index.Storage), false
+	x.index, x.seeking = s.Database.Index(s.node.Index.Storage), false
 	x.ranges, err = s.ranges.build()
 	x.started = err == nil
 	return err

@@ -197,8 +197,8 @@ func (s *pinnedScan) next(int) (_ *types.Batch, err error) {
 	}
 	s.fetched = true
 	s.rowIDs.Fill(types.KindInt64, types.IntValue(s.row.row), 1)
-	table := s.Engine.Table(s.node.Table.Relation.Storage)
-	s.found, err = table.Fetch(&s.row.snapshot, types.Values[int64](s.rowIDs), s.columns, s.vectors, s.found[:0])
+	table := s.Database.Table(s.node.Table.Relation.Storage)
+	s.found, err = table.Fetch(&s.row.snapshot, types.Values[int64](s.rowIDs), s.columns, s.vectors, s.found[:0], nil)
 	if s.row.missing = len(s.found) == 0; s.row.missing || err != nil {
 		return nil, err
 	}

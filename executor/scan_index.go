@@ -41,7 +41,7 @@ func (w *worker) newIndexScan(n *plan.IndexScan, counters *explain.Counters) *in
 
 func (s *indexScan) open() error {
 	s.restart()
-	s.table = s.Engine.Table(s.node.Table.Relation.Storage)
+	s.table = s.Database.Table(s.node.Table.Relation.Storage)
 	s.own.started = false
 	s.search = sharedState(s.worker, s.node, &s.own)
 	return nil
@@ -79,7 +79,7 @@ func (s *indexScan) load() (err error) {
 	if s.node.Only {
 		return s.loadFromKeys()
 	}
-	s.found, err = s.table.Fetch(&s.Snapshot, s.entries.rows, s.columns, s.vectors, s.found[:0])
+	s.found, err = s.table.Fetch(&s.Snapshot, s.entries.rows, s.columns, s.vectors, s.found[:0], nil)
 	if s.rowIDs != nil {
 		s.rowIDs.Reset(types.KindInt64, len(s.found))
 		ids := types.Values[int64](s.rowIDs)
@@ -131,7 +131,7 @@ func (s *indexScan) findVisible() (err error) {
 		return nil
 	}
 	s.counters.HeapFetches += len(s.doubted)
-	s.seen, err = s.table.Fetch(&s.Snapshot, s.doubted, nil, nil, s.seen[:0])
+	s.seen, err = s.table.Fetch(&s.Snapshot, s.doubted, nil, nil, s.seen[:0], nil)
 	kept, seen, doubt := s.found[:0], s.seen, int32(0)
 	for entry, mark := range s.found {
 		if mark < 0 {

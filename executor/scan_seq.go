@@ -27,7 +27,7 @@ type seqScan struct {
 
 func (s *seqScan) open() error {
 	s.restart()
-	s.table = s.Engine.Table(s.node.Table.Relation.Storage)
+	s.table = s.Database.Table(s.node.Table.Relation.Storage)
 	s.blocks = s.table.Blocks()
 	s.own.Store(0)
 	s.claimed = sharedState(s.worker, s.node, &s.own)

@@ -48,8 +48,8 @@ type Session interface {
 	InitialSettings() *settings.Values
 	// Catalog returns the newest snapshot, with the transaction's own changes.
 	Catalog() *catalog.Snapshot
-	// Engine returns the storage, for the sizes of relations.
-	Engine() *storage.Engine
+	// Database returns the storage, for the sizes of relations.
+	Database() *storage.Database
 	// Identity says who is connected to what.
 	Identity() Identity
 }

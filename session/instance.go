@@ -42,6 +42,7 @@ type Config struct {
 type Instance struct {
 	config     Config
 	engine     *storage.Engine
+	database   *storage.Database
 	catalog    *catalog.Catalog
 	toast      *toast.Store
 	stats      *stats.Cache
@@ -57,14 +58,15 @@ type Instance struct {
 func Open(config Config) (*Instance, error) {
 	engine, err := storage.Open(storage.Options{
 		Dir: config.Dir, Fsync: config.Settings.Fsync, MaxLogSize: int64(config.Settings.MaxWalSize), Logger: config.Logger,
+		CacheSize: int64(config.Settings.SharedBuffers), CheckpointTimeout: config.Settings.CheckpointTimeout,
 	})
 	if err != nil {
 		return nil, err
 	}
-	in := &Instance{config: config, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
-	in.toast = toast.NewStore(engine, config.Codecs)
-	in.stats = stats.NewCache(engine)
-	if in.catalog, err = catalog.Open(engine, sysviews.Catalog()); err == nil {
+	in := &Instance{config: config, engine: engine, database: engine.Database(storage.FirstDatabase), workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
+	in.toast = toast.NewStore(in.database, config.Codecs)
+	in.stats = stats.NewCache(in.database)
+	if in.catalog, err = catalog.Open(in.database, sysviews.Catalog()); err == nil {
 		err = checkCompression(config.Settings, in.catalog.Snapshot())
 	}
 	if err != nil {

@@ -45,7 +45,7 @@ type Session struct {
 func newSession(ctx context.Context, in *Instance, client Client, values *settings.Values) *Session {
 	s := &Session{
 		instance: in, client: client, interrupter: interrupter{parent: ctx},
-		tx:    transaction{storage: in.engine.NewTx(), catalog: in.catalog.NewTx()},
+		tx:    transaction{storage: in.database.NewTx(), catalog: in.catalog.NewTx()},
 		state: state{settings: values, lasting: values}, initial: values,
 		prepared: map[string]*prepared{}, portals: map[string]*portal{},
 	}
@@ -74,7 +74,7 @@ func (s *Session) Source() string { return s.source }
 func (s *Session) Catalog() *catalog.Snapshot { return s.tx.catalog.Snapshot() }
 
 // Engine returns the instance's storage.
-func (s *Session) Engine() *storage.Engine { return s.instance.engine }
+func (s *Session) Database() *storage.Database { return s.instance.database }
 
 // enter begins the work of one message, inside a transaction. The caller defers leave.
 func (s *Session) enter(source string) {
@@ -125,7 +125,7 @@ func (s *Session) initFrame(f *frame) {
 	in := s.instance
 	f.env = expr.Env{Style: &f.style, Toast: in.toast, Session: s}
 	f.Context = executor.Context{
-		Context: access.Context{Env: &f.env, Engine: in.engine, Tx: s.tx.storage, Toast: in.toast},
+		Context: access.Context{Env: &f.env, Database: in.database, Tx: s.tx.storage, Toast: in.toast},
 		Workers: in.workers,
 		ComputedRows: func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
 			return sysviews.Rows(&f.env, rel, column, key)

@@ -114,6 +114,8 @@ func resources() []*Setting {
 			func(v *Values) *int { return &v.SharedBuffers }).in(AtStartup),
 		integer("max_wal_size", bounds{1024, 2, maxInt, "MB"}, "The growth of the log that starts a checkpoint.",
 			func(v *Values) *int { return &v.MaxWalSize }).in(PerServer),
+		integer("checkpoint_timeout", bounds{300, 30, 86400, "s"}, "The longest that a change waits for a checkpoint.",
+			func(v *Values) *time.Duration { return &v.CheckpointTimeout }).in(PerServer),
 		integer("work_mem", bounds{4096, 64, maxInt, "kB"}, "The memory of one query's sorts and hash tables.",
 			func(v *Values) *int { return &v.WorkMem }).with(AffectsPlans),
 		integer("maintenance_work_mem", bounds{65536, 1024, maxInt, "kB"}, "The memory of an index build or a vacuum.",

@@ -45,6 +45,7 @@ type Values struct {
 	MaxConnections     int
 	SharedBuffers      int
 	MaxWalSize         int
+	CheckpointTimeout  time.Duration
 	WorkMem            int
 	MaintenanceWorkMem int
 

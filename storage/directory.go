@@ -39,6 +39,7 @@ type disk struct {
 	salt       uint32
 	maxLogSize uint64
 
+	tempFiles         atomic.Uint64
 	nextCheckpoint    atomic.Uint64
 	checkpointStarted atomic.Bool
 	background        sync.WaitGroup
@@ -66,6 +67,9 @@ func (e *Engine) openDirectory(options Options) (err error) {
 	if d.lock, err = d.fs.Lock(d.path(lockFile)); errors.Is(err, vfs.ErrLocked) {
 		return pgerr.New(pgerr.LockFileExists, "another instance of pgcalf is using it")
 	} else if err != nil {
+		return err
+	}
+	if err := d.clearTempFiles(); err != nil {
 		return err
 	}
 	m, err := d.readManifest()

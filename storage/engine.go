@@ -22,12 +22,14 @@ import (
 
 // Options configure an Engine.
 type Options struct {
-	Dir             string        // "" keeps everything in memory
-	FS              vfs.FS        // nil is the operating system's
-	Fsync           bool          // as PostgreSQL's fsync
-	Logger          *slog.Logger  // nil discards
-	MaxLogSize      int64         // log bytes between checkpoints; 0 is 1 GiB
-	DeadlockTimeout time.Duration // 0 is one second
+	Dir               string        // "" keeps everything in memory
+	FS                vfs.FS        // nil is the operating system's
+	Fsync             bool          // as PostgreSQL's fsync
+	Logger            *slog.Logger  // nil discards
+	MaxLogSize        int64         // log bytes between checkpoints; 0 is 1 GiB
+	CheckpointTimeout time.Duration // the longest that a change waits for a checkpoint; 0 is for ever
+	CacheSize         int64         // bytes of blocks kept in memory, with a directory; 0 is 128 MiB
+	DeadlockTimeout   time.Duration // 0 is one second
 }
 
 // Engine is an open database.

@@ -19,6 +19,8 @@ type Range struct {
 type View struct {
 	// Visible lists the slots of the visible rows. It is empty if the block was skipped.
 	Visible types.Selection
+	// Usage, unless nil, counts the blocks that Read touches.
+	Usage *Usage
 
 	columns []viewColumn
 	patches []patch
@@ -82,7 +84,7 @@ func (v *View) Load(i int, sel types.Selection, out *types.Vector) {
 
 // Fetch makes out some columns of those of the rows that snap sees, and appends their places in
 // rows to found. It takes any number of rows in any order; an id that names no row is not found.
-func (t *Table) Fetch(snap *Snapshot, rows []RowID, columns []int, out []*types.Vector, found []int32) ([]int32, error) {
+func (t *Table) Fetch(snap *Snapshot, rows []RowID, columns []int, out []*types.Vector, found []int32, _ *Usage) ([]int32, error) {
 	if err := t.engine.check(); err != nil {
 		return found, err
 	}

@@ -96,7 +96,7 @@ func (e *Engine) remove(id RelID) {
 }
 
 // CreateTable makes an empty table, which a rollback removes.
-func (tx *Tx) CreateTable(columns []Column) (id RelID, err error) {
+func (tx *Tx) CreateTable(columns []Column, _ Persistence) (id RelID, err error) {
 	if len(columns) > maxColumns || slices.ContainsFunc(columns, invalidColumn) {
 		return 0, pgerr.New(pgerr.InternalError, "invalid layout for a table")
 	}
@@ -112,7 +112,7 @@ func (tx *Tx) CreateTable(columns []Column) (id RelID, err error) {
 }
 
 // CreateIndex makes an empty index, which a rollback removes.
-func (tx *Tx) CreateIndex() (id RelID, err error) {
+func (tx *Tx) CreateIndex(Method, Persistence) (id RelID, err error) {
 	e := tx.engine
 	if err := e.enter(); err != nil {
 		return 0, err

@@ -99,7 +99,7 @@ func (s *Store) moveOut(ctx context.Context, tx *storage.Tx, policy Policy, head
 		copy(types.Values[string](columns[0]), part)
 		err := context.Cause(ctx)
 		if err == nil {
-			rows, err = s.engine.Table(policy.Chunks).Insert(tx, columns, types.All(len(part)), rows)
+			rows, err = s.database.Table(policy.Chunks).Insert(tx, columns, types.All(len(part)), rows)
 		}
 		if err != nil {
 			return err

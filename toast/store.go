@@ -10,20 +10,20 @@ import (
 )
 
 // CreateTable makes a companion table, for the chunks of another table's values.
-func CreateTable(tx *storage.Tx) (storage.RelID, error) {
-	return tx.CreateTable([]storage.Column{{Kind: types.KindBytes}})
+func CreateTable(tx *storage.Tx, persistence storage.Persistence) (storage.RelID, error) {
+	return tx.CreateTable([]storage.Column{{Kind: types.KindBytes}}, persistence)
 }
 
 // Store packs and expands the values of one instance. It is safe for concurrent use.
 type Store struct {
-	codecs  *Registry
-	engine  *storage.Engine
-	readers pool[chunkReader]
+	codecs   *Registry
+	database *storage.Database
+	readers  pool[chunkReader]
 }
 
-// NewStore returns a store whose chunks are in the engine's tables.
-func NewStore(engine *storage.Engine, codecs *Registry) *Store {
-	return &Store{codecs: codecs, engine: engine}
+// NewStore returns a store whose chunks are in the database's tables.
+func NewStore(database *storage.Database, codecs *Registry) *Store {
+	return &Store{codecs: codecs, database: database}
 }
 
 // Codecs returns the instance's codecs.
@@ -75,7 +75,7 @@ func (s *Store) locate(h header) (pointer, *storage.Table, error) {
 	if err != nil {
 		return p, nil, err
 	}
-	table := s.engine.Table(p.table)
+	table := s.database.Table(p.table)
 	if table == nil {
 		return p, nil, errDamaged("The table of its chunks does not exist.")
 	}
@@ -94,7 +94,7 @@ func (r *chunkReader) read(table *storage.Table, p pointer) (data string, err er
 	if r.chunks == nil {
 		r.snapshot, r.chunks = storage.AnyVersion(), types.NewVectors(1)
 	}
-	if r.found, err = table.Fetch(&r.snapshot, p.rows, r.column[:], r.chunks, r.found[:0]); err != nil {
+	if r.found, err = table.Fetch(&r.snapshot, p.rows, r.column[:], r.chunks, r.found[:0], nil); err != nil {
 		return "", err
 	}
 	if len(r.found) == len(p.rows) {

@@ -94,7 +94,7 @@ func FuzzExpand(f *testing.F) {
 	engine, err := storage.Open(storage.Options{})
 	must(f, err)
 	f.Cleanup(func() { must(f, engine.Close()) })
-	store := NewStore(engine, NewRegistry())
+	store := NewStore(engine.Database(storage.FirstDatabase), NewRegistry())
 	for _, handler := range builtins {
 		packed, err := packInline(f, store.codecs, handler, nil, prose(300))
 		must(f, err)
@@ -156,9 +156,9 @@ func TestPackCopyAndFree(t *testing.T) {
 	engine, err := storage.Open(storage.Options{})
 	must(t, err)
 	defer func() { must(t, engine.Close()) }()
-	store, tx := NewStore(engine, NewRegistry()), engine.NewTx()
+	store, tx := NewStore(engine.Database(storage.FirstDatabase), NewRegistry()), engine.Database(storage.FirstDatabase).NewTx()
 	policy := Policy{InlineLimit: Threshold}
-	policy.Chunks, err = CreateTable(tx)
+	policy.Chunks, err = CreateTable(tx, storage.Logged)
 	must(t, err)
 	policy.Method, err = store.codecs.Method("lz4", nil)
 	must(t, err)
@@ -180,7 +180,7 @@ func TestPackCopyAndFree(t *testing.T) {
 		must(t, store.Free(t.Context(), tx, packed))
 	}
 	must(t, tx.Commit(false, nil))
-	_, err = engine.Table(policy.Chunks).Vacuum(t.Context(), nil)
+	_, err = engine.Database(storage.FirstDatabase).Table(policy.Chunks).Vacuum(t.Context(), nil)
 	must(t, err)
 
 	for i, c := range cases {

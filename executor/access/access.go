@@ -24,7 +24,7 @@ import (
 // Context is the surroundings of a statement that reads or writes tables.
 type Context struct {
 	Env      *expr.Env
-	Engine   *storage.Engine
+	Database *storage.Database
 	Tx       *storage.Tx
 	Snapshot storage.Snapshot
 	Catalog  *catalog.Snapshot
@@ -35,7 +35,7 @@ type Context struct {
 // Usable reports whether an index has an entry for every row that the statement sees. It does not
 // if it was built after the snapshot was taken, which can happen under REPEATABLE READ.
 func Usable(c *Context, index *catalog.Relation) bool {
-	stored := c.Engine.Index(index.Storage)
+	stored := c.Database.Index(index.Storage)
 	return stored != nil && stored.Usable(&c.Snapshot)
 }
 
@@ -44,11 +44,11 @@ func Usable(c *Context, index *catalog.Relation) bool {
 func Vacuum(c *Context, table *catalog.Relation) error {
 	indexes := make([]*storage.Index, len(table.Indexes))
 	for i, oid := range table.Indexes {
-		indexes[i] = c.Engine.Index(c.Catalog.Relation(oid).Storage)
+		indexes[i] = c.Database.Index(c.Catalog.Relation(oid).Storage)
 	}
-	_, err := c.Engine.Table(table.Storage).Vacuum(c.Env.Context, indexes)
+	_, err := c.Database.Table(table.Storage).Vacuum(c.Env.Context, indexes)
 	if err == nil && table.Toast != 0 {
-		_, err = c.Engine.Table(table.Toast).Vacuum(c.Env.Context, nil)
+		_, err = c.Database.Table(table.Toast).Vacuum(c.Env.Context, nil)
 	}
 	return err
 }

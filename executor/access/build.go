@@ -19,7 +19,7 @@ import (
 // and no entry could be right for both, so older snapshots must not use the index: see Usable.
 func BuildIndex(c *Context, table, index *catalog.Relation) error {
 	b := indexBuild{c: c, table: table, index: index, columns: keyColumns(index),
-		rows: c.Engine.Table(table.Storage), snapshot: newestSnapshot(c)}
+		rows: c.Database.Table(table.Storage), snapshot: newestSnapshot(c)}
 	goroutines := min(runtime.GOMAXPROCS(0), 1+c.Settings.MaxParallelMaintenanceWorkers, 1+c.Settings.MaxParallelWorkers)
 	b.keys = newKeySet(b.rows.Blocks())
 	if err := parallel.For(c.Env.Context, goroutines, len(b.keys.blocks), b.readBlock); err != nil {
@@ -28,7 +28,7 @@ func BuildIndex(c *Context, table, index *catalog.Relation) error {
 	if err := b.keys.sort(c.Env.Context, goroutines); err != nil {
 		return err
 	}
-	err := c.Engine.Index(index.Storage).Build(c.Tx, b.yieldEntries)
+	err := c.Database.Index(index.Storage).Build(c.Tx, b.yieldEntries)
 	return cmp.Or(b.stopped, err)
 }
 
@@ -96,7 +96,7 @@ func (b *indexBuild) yieldEntries(yield func([]byte, storage.RowID) bool) {
 
 func (b *indexBuild) errDuplicated(row storage.RowID) error {
 	fetched, values := types.NewVectors(len(b.columns)), make([]*types.Vector, len(b.table.Columns))
-	if _, err := b.rows.Fetch(&b.snapshot, []storage.RowID{row}, b.columns, fetched, nil); err != nil {
+	if _, err := b.rows.Fetch(&b.snapshot, []storage.RowID{row}, b.columns, fetched, nil, nil); err != nil {
 		return err
 	}
 	for i, column := range b.columns {

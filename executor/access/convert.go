@@ -121,7 +121,7 @@ func policyOf(c *Context, table *catalog.Relation, column catalog.Column) (polic
 // hasChunks reports whether any row of the table may point to chunks.
 func (w *Writer) hasChunks(c *Context) bool {
 	chunks := w.dest.Relation.Toast
-	return chunks != 0 && c.Engine.Table(chunks).Blocks() > 0
+	return chunks != 0 && c.Database.Table(chunks).Blocks() > 0
 }
 
 // usesChunks reports whether an update may make or free chunks.

@@ -126,7 +126,7 @@ func (w *Writer) Delete(c *Context, snap *storage.Snapshot, rows []storage.RowID
 	return done, w.stopAt(done, stop), err
 }
 
-func (w *Writer) table(c *Context) *storage.Table { return c.Engine.Table(w.dest.Relation.Storage) }
+func (w *Writer) table(c *Context) *storage.Table { return c.Database.Table(w.dest.Relation.Storage) }
 
 // take makes the selected values the batch in hand.
 func (w *Writer) take(columns []int, values []*types.Vector, sel types.Selection) {
@@ -155,7 +155,7 @@ func (w *Writer) fetchOld(c *Context, snap *storage.Snapshot, rows []storage.Row
 	for _, column := range columns {
 		w.fetched = append(w.fetched, &w.columns[column].old)
 	}
-	w.found, err = w.table(c).Fetch(snap, rows, columns, w.fetched, w.found[:0])
+	w.found, err = w.table(c).Fetch(snap, rows, columns, w.fetched, w.found[:0], nil)
 	for n < len(w.found) && int(w.found[n]) == n {
 		n++
 	}
@@ -191,7 +191,7 @@ func (w *Writer) insertEntries(c *Context, row int32, id storage.RowID) error {
 		if index.Index.Unique && !hasNull {
 			unique = w.table(c)
 		}
-		duplicate, err := c.Engine.Index(index.Storage).Insert(c.Env.Context, c.Tx, w.key, id, unique)
+		duplicate, err := c.Database.Index(index.Storage).Insert(c.Env.Context, c.Tx, w.key, id, unique)
 		if err != nil {
 			return err
 		}

@@ -35,22 +35,22 @@ func newFixture(t *testing.T) *fixture {
 	engine, err := storage.Open(storage.Options{})
 	must(t, err)
 	t.Cleanup(func() { must(t, engine.Close()) })
-	store, tx := toast.NewStore(engine, toast.NewRegistry()), engine.NewTx()
+	store, tx := toast.NewStore(engine.Database(storage.FirstDatabase), toast.NewRegistry()), engine.Database(storage.FirstDatabase).NewTx()
 	table := &catalog.Relation{OID: 20001, Schema: catalog.PublicSchemaOID, Name: "t", Kind: catalog.KindTable, Columns: []catalog.Column{
 		{Name: "id", Type: types.Int4}, {Name: "count", Type: types.Int4}, {Name: "body", Type: types.Text, Strategy: catalog.External},
 	}}
 	index := &catalog.Relation{OID: 20002, Schema: table.Schema, Name: "t_id_key", Kind: catalog.KindIndex,
 		Index: &catalog.Index{Table: table.OID, Unique: true, Keys: []catalog.IndexKey{{Column: idColumn}}}}
-	table.Storage, err = tx.CreateTable([]storage.Column{{Kind: types.KindInt32}, {Kind: types.KindInt32}, {Kind: types.KindBytes}})
+	table.Storage, err = tx.CreateTable([]storage.Column{{Kind: types.KindInt32}, {Kind: types.KindInt32}, {Kind: types.KindBytes}}, storage.Logged)
 	must(t, err)
-	table.Toast, err = toast.CreateTable(tx)
+	table.Toast, err = toast.CreateTable(tx, storage.Logged)
 	must(t, err)
-	index.Storage, err = tx.CreateIndex()
+	index.Storage, err = tx.CreateIndex(storage.BTree, storage.Logged)
 	must(t, err)
 	snapshot := catalog.Builtin().With(table, index)
 	f := &fixture{t: t, table: snapshot.Relation(table.OID), index: index, Context: &Context{
-		Env:    &expr.Env{Context: t.Context(), Style: new(types.Style), Toast: store},
-		Engine: engine, Tx: tx, Catalog: snapshot, Settings: settings.Defaults(), Toast: store,
+		Env:      &expr.Env{Context: t.Context(), Style: new(types.Style), Toast: store},
+		Database: engine.Database(storage.FirstDatabase), Tx: tx, Catalog: snapshot, Settings: settings.Defaults(), Toast: store,
 	}}
 	f.writer = NewWriter(&query.Destination{Table: &query.Table{Relation: f.table, Indexes: []*catalog.Relation{index}}})
 	f.commit()
@@ -59,7 +59,7 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) session() *fixture {
 	other, context := *f, *f.Context
-	other.Context, other.Tx = &context, f.Engine.NewTx()
+	other.Context, other.Tx = &context, f.Database.NewTx()
 	other.Snapshot = other.Tx.Snapshot()
 	return &other
 }
@@ -90,10 +90,10 @@ func (f *fixture) insert(id int64, body string) {
 func (f *fixture) find(id int64) ([]storage.RowID, []*types.Vector) {
 	var cursor storage.Cursor
 	key, body := types.AppendValueKey(nil, types.Int4, types.IntValue(id), types.Order{}), types.NewVectors(1)
-	f.Engine.Index(f.index.Storage).Seek(&cursor, key, append(key[:len(key):len(key)], 0), false)
+	f.Database.Index(f.index.Storage).Seek(&cursor, key, append(key[:len(key):len(key)], 0), false)
 	rows, _, err := cursor.Next(types.BatchSize, false)
 	must(f.t, err)
-	found, err := f.Engine.Table(f.table.Storage).Fetch(&f.Snapshot, rows, []int{bodyColumn}, body, nil)
+	found, err := f.Database.Table(f.table.Storage).Fetch(&f.Snapshot, rows, []int{bodyColumn}, body, nil, nil)
 	if err != nil || len(found) != 1 {
 		f.t.Fatalf("id %d has %d rows, error %v", id, len(found), err)
 	}
@@ -157,7 +157,7 @@ func TestChunksFollowTheirRows(t *testing.T) {
 		for i, id := range ids {
 			f.expectBody(id, bodies[i])
 		}
-		if chunks := f.Engine.Table(f.table.Toast).LiveRows(); chunks != int64(len(ids)) {
+		if chunks := f.Database.Table(f.table.Toast).LiveRows(); chunks != int64(len(ids)) {
 			t.Fatalf("step %d: %d rows have %d chunks", step, len(ids), chunks)
 		}
 	}
@@ -167,14 +167,14 @@ func TestUnchangedValuesStayInPlace(t *testing.T) {
 	f := newFixture(t)
 	f.insert(1, large(0))
 	rows, body := f.find(1)
-	chunkChanges := f.Engine.Table(f.table.Toast).Changes()
+	chunkChanges := f.Database.Table(f.table.Toast).Changes()
 	f.update(rows, idColumn, vectors(types.IntValue(1)))
 	f.update(rows, bodyColumn, body)
 	if after, _ := f.find(1); after[0] != rows[0] {
 		t.Errorf("the row moved from %d to %d", rows[0], after[0])
 	}
 	f.update(rows, idColumn, vectors(types.IntValue(2)))
-	if f.expectBody(2, large(0)); f.Engine.Table(f.table.Toast).Changes() != chunkChanges {
+	if f.expectBody(2, large(0)); f.Database.Table(f.table.Toast).Changes() != chunkChanges {
 		t.Error("chunks were written")
 	}
 }
@@ -216,7 +216,7 @@ func TestBuiltIndexTurnsOlderSnapshotsAway(t *testing.T) {
 	f.update(rows, countColumn, vectors(types.IntValue(7)))
 	index := &catalog.Relation{Index: &catalog.Index{Keys: []catalog.IndexKey{{Column: countColumn}}}}
 	var err error
-	index.Storage, err = f.Tx.CreateIndex()
+	index.Storage, err = f.Tx.CreateIndex(storage.BTree, storage.Logged)
 	must(t, err)
 	must(t, BuildIndex(f.Context, f.table, index))
 	if f.commit(); Usable(old.Context, index) || !Usable(f.Context, index) {

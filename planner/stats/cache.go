@@ -12,7 +12,7 @@ const unstoredRows = 100
 
 // Cache holds the statistics of one instance. It is safe for concurrent use.
 type Cache struct {
-	engine *storage.Engine
+	database *storage.Database
 
 	mu     sync.Mutex
 	tables map[storage.RelID]map[int]*entry
@@ -26,13 +26,13 @@ type entry struct {
 }
 
 // NewCache returns an empty cache.
-func NewCache(engine *storage.Engine) *Cache {
-	return &Cache{engine: engine, tables: map[storage.RelID]map[int]*entry{}}
+func NewCache(database *storage.Database) *Cache {
+	return &Cache{database: database, tables: map[storage.RelID]map[int]*entry{}}
 }
 
 // Table returns the present size of a table, in constant time.
 func (c *Cache) Table(rel *catalog.Relation) Table {
-	table := c.engine.Table(rel.Storage)
+	table := c.database.Table(rel.Storage)
 	if table == nil {
 		return Table{Rows: unstoredRows, Blocks: 1}
 	}
@@ -42,7 +42,7 @@ func (c *Cache) Table(rel *catalog.Relation) Table {
 // Column describes a column, never as nil. It reads the table on first use, and again once a tenth
 // of the rows have changed. The caller holds a lock on the table.
 func (c *Cache) Column(rel *catalog.Relation, column int) *Column {
-	t, table := rel.Columns[column].Type, c.engine.Table(rel.Storage)
+	t, table := rel.Columns[column].Type, c.database.Table(rel.Storage)
 	if table == nil {
 		return unknown(t, unstoredRows)
 	}

@@ -31,9 +31,9 @@ type fixture struct {
 func newFixture(t *testing.T, typ *types.Type) fixture {
 	engine, err := storage.Open(storage.Options{})
 	must(t, err)
-	f := fixture{NewCache(engine), t, engine.NewTx(), &catalog.Relation{Columns: []catalog.Column{{Type: typ}}}}
+	f := fixture{NewCache(engine.Database(storage.FirstDatabase)), t, engine.Database(storage.FirstDatabase).NewTx(), &catalog.Relation{Columns: []catalog.Column{{Type: typ}}}}
 	t.Cleanup(func() { must(t, f.tx.Rollback()); must(t, engine.Close()) })
-	f.rel.Storage, err = f.tx.CreateTable([]storage.Column{{Kind: typ.Kind}})
+	f.rel.Storage, err = f.tx.CreateTable([]storage.Column{{Kind: typ.Kind}}, storage.Logged)
 	must(t, err)
 	must(t, f.tx.Commit(false, nil))
 	return f
@@ -47,7 +47,7 @@ func (f fixture) insert(rows int, value func(i int) types.Value) {
 		for _, row := range sel {
 			columns[0].Set(row, value(start+int(row)))
 		}
-		_, err := f.engine.Table(f.rel.Storage).Insert(f.tx, columns, sel, nil)
+		_, err := f.database.Table(f.rel.Storage).Insert(f.tx, columns, sel, nil)
 		must(f.t, err)
 	}
 }

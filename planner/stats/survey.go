@@ -37,7 +37,7 @@ type survey struct {
 // survey reads the committed rows, or every row if most are not yet committed: a transaction that
 // has just loaded a table needs good plans too.
 func (c *Cache) survey(table *storage.Table, column int) (*survey, error) {
-	tx := c.engine.NewTx()
+	tx := c.database.NewTx()
 	defer tx.ReleaseSnapshots()
 	s, err := surveyBlocks(table, tx.Snapshot(), column)
 	if err == nil && float64(s.rows)*s.unread() < float64(table.LiveRows())/2 {

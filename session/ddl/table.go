@@ -158,18 +158,18 @@ func (c *command) putTable(table *catalog.Relation) error {
 // createStorage gives a table or an index new, empty storage.
 func (c *command) createStorage(relation *catalog.Relation) (err error) {
 	if relation.Kind == catalog.KindIndex {
-		relation.Storage, err = c.Tx.CreateIndex()
+		relation.Storage, err = c.Tx.CreateIndex(storage.BTree, storage.Logged)
 		return err
 	}
 	layout := make([]storage.Column, len(relation.Columns))
 	for i, column := range relation.Columns {
 		layout[i] = column.Layout()
 	}
-	if relation.Storage, err = c.Tx.CreateTable(layout); err != nil {
+	if relation.Storage, err = c.Tx.CreateTable(layout, storage.Logged); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(relation.Columns, toastable) {
-		relation.Toast, err = toast.CreateTable(c.Tx)
+		relation.Toast, err = toast.CreateTable(c.Tx, storage.Logged)
 	}
 	return err
 }

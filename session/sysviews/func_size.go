@@ -42,11 +42,11 @@ func sizeFuncs() expr.Family {
 
 // storedSize is 0 for what has no storage, or has just lost it to a DROP or TRUNCATE.
 func (s *source) storedSize(id storage.RelID) int64 {
-	engine := s.env.Session.Engine()
-	if table := engine.Table(id); table != nil {
+	database := s.env.Session.Database()
+	if table := database.Table(id); table != nil {
 		return table.Bytes()
 	}
-	if index := engine.Index(id); index != nil {
+	if index := database.Index(id); index != nil {
 		return index.Bytes()
 	}
 	return 0

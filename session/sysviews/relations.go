@@ -97,7 +97,7 @@ func (s *source) rowCount(r *catalog.Relation) float32 {
 	if r.Index != nil {
 		r = s.Relation(r.Index.Table)
 	}
-	if table := s.env.Session.Engine().Table(r.Storage); table != nil {
+	if table := s.env.Session.Database().Table(r.Storage); table != nil {
 		return float32(table.LiveRows())
 	}
 	return -1

@@ -1,7 +1,12 @@
 package btree
 
+import "github.com/pgcalf/pgcalf/storage/cache"
+
 // Cursor is a place in a scan. The zero Cursor is ready for Seek, and may be reused.
 type Cursor struct {
+	// Usage, unless nil, counts the nodes that the scan touches.
+	Usage *cache.Usage
+
 	tree           *Tree
 	lower, upper   bound // what is left to scan: lower <= entry < upper
 	backward, done bool
