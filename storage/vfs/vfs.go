@@ -46,6 +46,12 @@ type File interface {
 // WithoutSync returns fs with syncs that do nothing, as fsync=off asks.
 func WithoutSync(fs FS) FS { return unsyncedFS{fs} }
 
+// Syncs reports whether a file system's syncs are real.
+func Syncs(fs FS) bool {
+	_, off := fs.(unsyncedFS)
+	return !off
+}
+
 type unsyncedFS struct{ FS }
 
 type unsyncedFile struct{ File }

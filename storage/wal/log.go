@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
@@ -28,8 +29,9 @@ const (
 
 // Log is an open log.
 type Log struct {
-	files segments // the flush's leader owns it
-	salt  uint32
+	files  segments // the flush's leader owns it
+	salt   uint32
+	opened LSN // the end that Open found
 
 	end, flushed atomic.Uint64
 
@@ -45,6 +47,7 @@ type Log struct {
 	timer *time.Timer
 	due   time.Duration // the armed timer's delay, or 0
 	err   error
+	stats Stats
 }
 
 // End is the position after the last record.
@@ -58,6 +61,7 @@ func (l *Log) Append(record []byte) LSN {
 		l.buffer = append(l.buffer, make([]byte, headerSize)...)
 	}
 	l.buffer = wire.AppendBytes(l.buffer, record)
+	l.stats.Records++
 	if len(l.buffer) > eagerBacklog {
 		l.schedule(time.Nanosecond)
 	}
@@ -158,6 +162,10 @@ func (l *Log) lead() {
 	if l.err = err; err != nil {
 		l.turn[(l.round+1)%2].Broadcast()
 		return
+	}
+	segments := int64((l.start-1)/segmentSize - at/segmentSize + 1)
+	if l.stats.Writes += segments; vfs.Syncs(l.files.fs) {
+		l.stats.Syncs += segments
 	}
 	l.flushed.Store(l.start)
 	l.turn[(l.round+1)%2].Signal()

@@ -95,6 +95,19 @@ func TestCommitIsOneWriteAndOneSync(t *testing.T) {
 	}
 }
 
+func TestStatsCountSinceOpen(t *testing.T) {
+	fs, first := written(t, "earlier")
+	l, _, err := reopen(fs, 0)
+	must(t, err)
+	l.Append([]byte("a"))
+	flushed := l.Append([]byte("b"))
+	must(t, l.Flush(flushed))
+	want := Stats{Records: 3, Bytes: int64(l.Append([]byte("c")) - first.End()), Writes: 1, Syncs: 1, Flushed: flushed}
+	if got := l.Stats(); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestFailureIsNeverRetried(t *testing.T) {
 	fs, l := written(t)
 	fs.Intercept(func(vfs.Op, string) error { fs.Intercept(nil); return syscall.EIO })

@@ -24,7 +24,7 @@ func Open(fs vfs.FS, dir string, start LSN, salt uint32, replay func(record []by
 	if err != nil {
 		return nil, errors.Join(err, l.files.close())
 	}
-	l.start = end
+	l.start, l.opened = end, end
 	l.end.Store(end)
 	l.flushed.Store(end)
 	return l, nil
