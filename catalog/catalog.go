@@ -19,6 +19,8 @@ const oidsPerLimit = 1024
 type Catalog struct {
 	database *storage.Database
 	root     atomic.Pointer[Snapshot]
+	// committing is shared by the commits that change the catalog, from their log record until they are published.
+	committing sync.RWMutex
 
 	oids struct {
 		sync.Mutex
@@ -46,6 +48,27 @@ func Open(database *storage.Database, builtin *Snapshot) (*Catalog, error) {
 	c.oids.next = c.oids.limit
 	c.root.Store(&root)
 	return c, nil
+}
+
+// Freeze waits for the commits in flight that change the catalog, and holds off others until thaw.
+// It waits for no lock and no open transaction.
+func (c *Catalog) Freeze() (thaw func()) {
+	c.committing.Lock()
+	c.oids.Lock()
+	return func() {
+		c.oids.Unlock()
+		c.committing.Unlock()
+	}
+}
+
+// Fork returns the catalog of a copy of c's database, in constant time: the two share their objects.
+// The caller keeps c frozen from before storage makes the copy until Fork returns, so that both are
+// of one instant.
+func (c *Catalog) Fork(copied *storage.Database) *Catalog {
+	fork := &Catalog{database: copied}
+	fork.root.Store(c.root.Load())
+	fork.oids.next, fork.oids.limit, fork.oids.row = c.oids.next, c.oids.limit, c.oids.row
+	return fork
 }
 
 // Snapshot returns the newest committed catalog.

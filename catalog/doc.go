@@ -7,7 +7,7 @@
 // Invariants:
 //   - Objects and snapshots never change, so readers take no lock and nothing is invalidated.
 //     A statement reads the newest snapshot once it holds its locks.
-//   - A Tx lays its changes over the newest root. Publish applies them to the root as the commit
+//   - A Tx lays its changes over the newest root. Commit applies them to the root as the commit
 //     becomes visible, before its locks go.
 //   - A transaction locks each name that it creates or removes and each object that it changes, and
 //     share-locks each object that it comes to depend on. So the changes of two open transactions

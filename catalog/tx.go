@@ -3,10 +3,11 @@ package catalog
 import (
 	"sync"
 
+	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// Tx is one session's uncommitted changes. After Publish or Discard it is ready for the next transaction.
+// Tx is one session's uncommitted changes. After Commit or Discard it is ready for the next transaction.
 type Tx struct {
 	catalog *Catalog
 	changes []change
@@ -58,8 +59,18 @@ func (tx *Tx) Snapshot() *Snapshot {
 	return tx.overlay
 }
 
-// Publish shows the changes to everyone. Call it as the commit becomes visible, before its locks go.
-func (tx *Tx) Publish() {
+// Commit commits the storage transaction that holds the changes, and shows them to everyone as it
+// becomes visible, before its locks go.
+func (tx *Tx) Commit(storageTx *storage.Tx, sync bool) error {
+	if !tx.Dirty() {
+		return storageTx.Commit(sync, nil)
+	}
+	tx.catalog.committing.RLock()
+	defer tx.catalog.committing.RUnlock()
+	return storageTx.Commit(sync, tx.publish)
+}
+
+func (tx *Tx) publish() {
 	for tx.Dirty() {
 		if overlay := tx.Snapshot(); tx.catalog.root.CompareAndSwap(tx.base, overlay) {
 			tx.Discard()

@@ -41,7 +41,7 @@ func begin(t *testing.T, c *Catalog) session {
 	return session{c.NewTx().Edit(t.Context(), c.database.NewTx()), t}
 }
 
-func (s session) commit() { must(s.t, s.storage.Commit(true, s.Publish)) }
+func (s session) commit() { must(s.t, s.Commit(s.storage, true)) }
 
 func (s session) rollback() {
 	s.Discard()

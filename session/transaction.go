@@ -71,11 +71,7 @@ func (s *Session) begin() {
 
 func (s *Session) commit() error {
 	s.closePortals(0)
-	var publish func()
-	if s.tx.catalog.Dirty() {
-		publish = s.tx.catalog.Publish
-	}
-	if err := s.tx.storage.Commit(s.settings.SynchronousCommit != "off", publish); err != nil {
+	if err := s.tx.catalog.Commit(s.tx.storage, s.settings.SynchronousCommit != "off"); err != nil {
 		s.rollback()
 		return err
 	}
