@@ -132,7 +132,7 @@ func (s *Session) planFor(b *binding, f *frame) (*readyPlan, error) {
 	if f.predatesIndex(b) { // The shared plan may use it, and other snapshots should.
 		return s.plan(b.Statement, f)
 	}
-	if ready := b.generic.Load(); ready != nil && !ready.Stale(s.instance.stats) {
+	if ready := b.generic.Load(); ready != nil && !ready.Stale(s.database.stats) {
 		return ready, nil
 	}
 	ready, err := s.plan(b.Statement, f)
@@ -146,7 +146,7 @@ func (s *Session) planFor(b *binding, f *frame) (*readyPlan, error) {
 }
 
 func (s *Session) plan(bound *query.Statement, f *frame) (*readyPlan, error) {
-	p, err := planner.Plan(bound, planner.Context{Settings: f.Settings, Stats: s.instance.stats, Env: f.Env, Usable: f.usable})
+	p, err := planner.Plan(bound, planner.Context{Settings: f.Settings, Stats: s.database.stats, Env: f.Env, Usable: f.usable})
 	if err != nil {
 		return nil, err
 	}

@@ -70,12 +70,12 @@ func (s *Session) findStatement(sql string, oids []types.OID) (*statement, error
 	for _, oid := range oids {
 		s.key = binary.BigEndian.AppendUint32(s.key, uint32(oid))
 	}
-	if st := s.instance.statements.get(s.key); st != nil {
+	if st := s.database.statements.get(s.key); st != nil {
 		return st, nil
 	}
 	st, err := s.parseStatement(sql, oids)
 	if err == nil && st.worthCaching() {
-		s.instance.statements.put(s.key, st)
+		s.database.statements.put(s.key, st)
 	}
 	return st, err
 }

@@ -20,34 +20,33 @@ import (
 	"math"
 	"sync"
 
-	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/planner/stats"
-	"github.com/pgcalf/pgcalf/session/sysviews"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/toast"
 )
 
 // Config is what an instance is opened with.
 type Config struct {
 	Dir      string // "" keeps everything in memory
+	FS       vfs.FS // nil is the operating system's
 	Settings *settings.Values
 	Logger   *slog.Logger
 	Codecs   *toast.Registry
 }
 
-// Instance is what the sessions of one database share.
+// Instance is what the sessions of all databases share.
 type Instance struct {
-	config     Config
-	engine     *storage.Engine
-	database   *storage.Database
-	catalog    *catalog.Catalog
-	toast      *toast.Store
-	stats      *stats.Cache
-	workers    *executor.Workers
-	statements statementCache
+	config  Config
+	engine  *storage.Engine
+	workers *executor.Workers
+
+	databases struct {
+		sync.Mutex
+		open map[storage.DatabaseID]*database
+	}
 
 	mu       sync.Mutex
 	sessions map[int32]*Session // by process id
@@ -57,17 +56,17 @@ type Instance struct {
 // Open opens the storage and loads the catalog.
 func Open(config Config) (*Instance, error) {
 	engine, err := storage.Open(storage.Options{
-		Dir: config.Dir, Fsync: config.Settings.Fsync, MaxLogSize: int64(config.Settings.MaxWalSize), Logger: config.Logger,
+		Dir: config.Dir, FS: config.FS, Fsync: config.Settings.Fsync, MaxLogSize: int64(config.Settings.MaxWalSize), Logger: config.Logger,
 		CacheSize: int64(config.Settings.SharedBuffers), CheckpointTimeout: config.Settings.CheckpointTimeout,
 	})
 	if err != nil {
 		return nil, err
 	}
-	in := &Instance{config: config, engine: engine, database: engine.Database(storage.FirstDatabase), workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
-	in.toast = toast.NewStore(in.database, config.Codecs)
-	in.stats = stats.NewCache(in.database)
-	if in.catalog, err = catalog.Open(in.database, sysviews.Catalog()); err == nil {
-		err = checkCompression(config.Settings, in.catalog.Snapshot())
+	in := &Instance{config: config, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
+	in.databases.open = map[storage.DatabaseID]*database{}
+	first, err := in.open(storage.FirstDatabase)
+	if err == nil {
+		err = checkCompression(config.Settings, first.catalog.Snapshot())
 	}
 	if err != nil {
 		return nil, errors.Join(err, engine.Close())
@@ -101,10 +100,16 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 			return nil, err
 		}
 	}
-	if err := checkCompression(values, in.catalog.Snapshot()); err != nil {
+	d, err := in.open(storage.FirstDatabase)
+	if err != nil {
 		return nil, err
 	}
-	s := newSession(ctx, in, client, values)
+	if err := checkCompression(values, d.catalog.Snapshot()); err != nil {
+		return nil, err
+	}
+	ctx, leave := d.admit(ctx, false)
+	s := newSession(ctx, in, d, client, values)
+	s.leaveDatabase = leave
 	s.identity.User, s.identity.Database = login.User, login.Database
 	in.register(s)
 	return s, nil

@@ -18,11 +18,13 @@ import (
 
 // Session is the state of one connection. It is the expr.Session of its statements.
 type Session struct {
-	instance    *Instance
-	client      Client
-	identity    expr.Identity
-	secret      int32
-	interrupter interrupter
+	instance      *Instance
+	database      *database
+	leaveDatabase func()
+	client        Client
+	identity      expr.Identity
+	secret        int32
+	interrupter   interrupter
 
 	tx       transaction
 	state                     // the part that rolls back
@@ -42,10 +44,10 @@ type Session struct {
 	key   []byte
 }
 
-func newSession(ctx context.Context, in *Instance, client Client, values *settings.Values) *Session {
+func newSession(ctx context.Context, in *Instance, d *database, client Client, values *settings.Values) *Session {
 	s := &Session{
-		instance: in, client: client, interrupter: interrupter{parent: ctx},
-		tx:    transaction{storage: in.database.NewTx(), catalog: in.catalog.NewTx()},
+		instance: in, database: d, client: client, interrupter: interrupter{parent: ctx},
+		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx()},
 		state: state{settings: values, lasting: values}, initial: values,
 		prepared: map[string]*prepared{}, portals: map[string]*portal{},
 	}
@@ -56,6 +58,7 @@ func newSession(ctx context.Context, in *Instance, client Client, values *settin
 
 // Close rolls back the transaction and ends the session.
 func (s *Session) Close() {
+	defer s.leaveDatabase()
 	defer s.instance.unregister(s)
 	defer s.interrupter.close()
 	s.rollback()
@@ -73,8 +76,8 @@ func (s *Session) Source() string { return s.source }
 // Catalog returns the newest catalog, with the transaction's own changes.
 func (s *Session) Catalog() *catalog.Snapshot { return s.tx.catalog.Snapshot() }
 
-// Engine returns the instance's storage.
-func (s *Session) Database() *storage.Database { return s.instance.database }
+// Database returns the storage of the session's database.
+func (s *Session) Database() *storage.Database { return s.database.storage }
 
 // enter begins the work of one message, inside a transaction. The caller defers leave.
 func (s *Session) enter(source string) {
@@ -122,11 +125,11 @@ type frame struct {
 
 // initFrame sets the fields of f that never change.
 func (s *Session) initFrame(f *frame) {
-	in := s.instance
-	f.env = expr.Env{Style: &f.style, Toast: in.toast, Session: s}
+	d := s.database
+	f.env = expr.Env{Style: &f.style, Toast: d.toast, Session: s}
 	f.Context = executor.Context{
-		Context: access.Context{Env: &f.env, Database: in.database, Tx: s.tx.storage, Toast: in.toast},
-		Workers: in.workers,
+		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast},
+		Workers: s.instance.workers,
 		ComputedRows: func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
 			return sysviews.Rows(&f.env, rel, column, key)
 		},

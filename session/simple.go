@@ -67,10 +67,10 @@ func (s *Session) openCached(sql string) (found bool, err error) {
 	s.shape.Scan(sql)
 	s.startKey(fromLiterals)
 	s.key = append(s.key, s.shape.Key...)
-	st := s.instance.statements.get(s.key)
+	st := s.database.statements.get(s.key)
 	if st != nil && !st.literals.matches(s.shape.Literals) {
 		s.key = st.literals.appendFixed(s.key, s.shape.Literals)
-		st = s.instance.statements.get(s.key)
+		st = s.database.statements.get(s.key)
 	}
 	if st == nil || !st.literals.matches(s.shape.Literals) {
 		return false, nil
@@ -119,7 +119,7 @@ func (s *Session) openParsed(st *statement, alone bool) (err error) {
 		st.literals.link(&p.style, b)
 	}
 	if b == nil || !b.Transient {
-		s.instance.statements.put(s.key, st)
+		s.database.statements.put(s.key, st)
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 func (s *Session) ddlContext(f *frame, run func(*query.Statement) (int64, error)) *ddl.Context {
 	f.Catalog = s.Catalog()
 	return &ddl.Context{
-		Context: f.Context.Context, CatalogTx: s.tx.catalog, Binder: s.binderContext(&resolver{session: s}), Stats: s.instance.stats,
+		Context: f.Context.Context, CatalogTx: s.tx.catalog, Binder: s.binderContext(&resolver{session: s}), Stats: s.database.stats,
 		InBlock: s.sharesTransaction(), ReadOnly: s.readOnly, Notice: s.notice, Run: run,
 	}
 }
