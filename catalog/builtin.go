@@ -11,6 +11,7 @@ const (
 	DatabaseOwnerOID types.OID = 6171
 	HeapOID          types.OID = 2
 	BTreeOID         types.OID = 403
+	HashOID          types.OID = 405
 	// FirstUserOID is the lowest OID of an object made by DDL.
 	FirstUserOID types.OID = 16384
 )
@@ -26,6 +27,7 @@ func Builtin(relations ...*Relation) *Snapshot {
 		&Schema{OID: PublicSchemaOID, Name: "public", Owner: DatabaseOwnerOID},
 		&AccessMethod{OID: HeapOID, Name: "heap", Kind: TableMethod, Handler: "heap_tableam_handler"},
 		&AccessMethod{OID: BTreeOID, Name: "btree", Kind: IndexMethod, Handler: "bthandler"},
+		&AccessMethod{OID: HashOID, Name: "hash", Kind: IndexMethod, Handler: "hashhandler"},
 	)
 	// PostgreSQL has no compression access methods, and leaves these OIDs unused.
 	for i, codec := range []string{"pglz", "zlib", "lz4", "zstd"} {

@@ -170,12 +170,21 @@ func DefaultStrategy(t *types.Type) Strategy {
 	return Extended
 }
 
-// Index describes a B-tree over a table.
+// Index describes an index of a table.
 type Index struct {
 	Table   types.OID
+	Hashed  bool // it is a hash index, and no B-tree
 	Keys    []IndexKey
 	Unique  bool
 	Primary bool
+}
+
+// Method returns the OID of the index's access method.
+func (x *Index) Method() types.OID {
+	if x.Hashed {
+		return HashOID
+	}
+	return BTreeOID
 }
 
 // IndexKey is one column of an index's key.

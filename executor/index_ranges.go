@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -142,6 +143,9 @@ func (b *rangeBuilder) narrow(r *keyRange, column int) error {
 func (b *rangeBuilder) key(prefix []byte, column int, t *types.Type, value types.Value) []byte {
 	start := len(b.bytes)
 	b.bytes = types.AppendValueKey(append(b.bytes, prefix...), t, value, b.node.Index.Index.Keys[column].Order)
+	if b.node.Index.Index.Hashed {
+		b.bytes = storage.HashKey(b.bytes, start)
+	}
 	return b.bytes[start:]
 }
 

@@ -27,7 +27,9 @@ type indexScan struct {
 }
 
 func (w *worker) newIndexScan(n *plan.IndexScan, counters *explain.Counters) *indexScan {
-	s := &indexScan{scan: w.newScan(&n.Scan, counters), node: n, ranges: w.newRangeBuilder(n)}
+	tested := n.Scan
+	tested.Filter = slices.Concat(n.Recheck, n.Filter)
+	s := &indexScan{scan: w.newScan(&tested, counters), node: n, ranges: w.newRangeBuilder(n)}
 	if n.Only {
 		s.keyOf = make([]*types.Vector, len(n.Index.Index.Keys))
 		for i, key := range n.Index.Index.Keys {

@@ -15,6 +15,7 @@ const (
 	fixedOperandCost = 0.0004 // an operation on fixed-width values
 	bytesOperandCost = 0.004  // an operation on strings
 	descentCost      = 0.03   // a step of the search through an index
+	bucketCost       = 0.1    // the whole search through a hash index
 	indexEntryCost   = 0.006
 	nearFetchCost    = 0.004 // reading a column of a row that is in the CPU's cache
 	farFetchCost     = 0.03  // and of one that is not

@@ -104,9 +104,9 @@ func boundOf(condition expr.Expr, table *query.Table) (plan.Bound, bool) {
 
 // through gives the paths over an index, if it narrows or orders the rows.
 func (s *tableScan) through(index *catalog.Relation, order []query.SortKey) (ps paths) {
-	keys := s.matchKeys(index.Index)
+	keys, hashed := s.matchKeys(index.Index), index.Index.Hashed
 	backward, ordered := s.matchOrder(index.Index, keys, order)
-	if len(keys) == 0 && !ordered && s.Settings.EnableSeqScan {
+	if len(keys) == 0 && (hashed || !ordered && s.Settings.EnableSeqScan) {
 		return ps
 	}
 	n := plan.IndexScan{Scan: plan.Scan{Table: s.table}, Index: index, Keys: keys, Backward: backward, Only: s.covers(index.Index)}
@@ -120,7 +120,10 @@ func (s *tableScan) through(index *catalog.Relation, order []query.SortKey) (ps 
 	n.Filter = slices.DeleteFunc(slices.Clone(s.conditions), func(e expr.Expr) bool { return slices.Contains(answered, e) })
 	entries := max(1, s.size.Rows*s.Selectivity(answered...))
 	descent := restartCost + descentCost*math.Log2(s.size.Rows+2)
-	work := (searches-1)*descent + entries*(indexEntryCost+s.fetchCost(&n, entries)+s.filterCost(n.Filter))
+	if hashed {
+		n.Recheck, descent = answered, min(descent, restartCost+bucketCost)
+	}
+	work := (searches-1)*descent + entries*(indexEntryCost+s.fetchCost(&n, entries)+s.filterCost(n.Recheck)+s.filterCost(n.Filter))
 	path := func(workers int) plan.Node {
 		n := n
 		n.Base = s.base(workers, descent, work)
@@ -141,7 +144,9 @@ func (s *tableScan) through(index *catalog.Relation, order []query.SortKey) (ps 
 func (s *tableScan) matchKeys(index *catalog.Index) (keys [][]plan.Bound) {
 	usedAny := false // A second list would multiply the searches.
 	for _, key := range index.Keys {
-		own := slices.DeleteFunc(slices.Clone(s.bounds), func(b plan.Bound) bool { return b.Column != key.Column })
+		own := slices.DeleteFunc(slices.Clone(s.bounds), func(b plan.Bound) bool {
+			return b.Column != key.Column || index.Hashed && b.Op != expr.Eq
+		})
 		i := slices.IndexFunc(own, fixesValue)
 		if i < 0 && !usedAny {
 			i = slices.IndexFunc(own, func(b plan.Bound) bool { return b.Any })
@@ -178,7 +183,7 @@ func (s *tableScan) matchOrder(index *catalog.Index, bounds [][]plan.Bound, orde
 		}
 		return len(rest) == 0
 	}
-	if len(order) == 0 {
+	if len(order) == 0 || index.Hashed {
 		return false, false
 	}
 	if matches(false) {
@@ -190,7 +195,7 @@ func (s *tableScan) matchOrder(index *catalog.Index, bounds [][]plan.Bound, orde
 
 // covers reports whether the index's keys hold every value that is read.
 func (s *tableScan) covers(index *catalog.Index) bool {
-	return s.Settings.EnableIndexOnlyScan && !s.tree.Used.Has(s.table.RowID) &&
+	return s.Settings.EnableIndexOnlyScan && !index.Hashed && !s.tree.Used.Has(s.table.RowID) &&
 		!slices.ContainsFunc(s.columns, func(id expr.ColumnID) bool {
 			return !slices.ContainsFunc(index.Keys, func(key catalog.IndexKey) bool {
 				return s.table.Columns[key.Column] == id && types.KeyIsLossless(s.table.Relation.Columns[key.Column].Type)

@@ -70,7 +70,9 @@ func (b *indexBuild) readBlock(r *keyReader, block int) (err error) {
 		if r.key, hasNull = appendKey(r.key[:0], b.table, b.index, r.values, slot); len(r.key) > storage.MaxKeySize {
 			return errKeyTooLong(b.schema(), b.table, b.index, len(r.key))
 		}
-		keys.add(r.key, storage.MakeRowID(block, slot), hasNull)
+		if !omits(b.index, hasNull) {
+			keys.add(r.key, storage.MakeRowID(block, slot), hasNull)
+		}
 	}
 	b.keys.blocks[block] = keys
 	return nil

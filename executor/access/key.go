@@ -21,12 +21,19 @@ func keyColumns(index *catalog.Relation) []int {
 
 // appendKey appends the key of one row. The values are listed by the table's columns, and not packed.
 func appendKey(dst []byte, table, index *catalog.Relation, values []*types.Vector, row int32) (key []byte, hasNull bool) {
+	start := len(dst)
 	for _, k := range index.Index.Keys {
 		dst = types.AppendKey(dst, table.Columns[k.Column].Type, values[k.Column], row, k.Order)
 		hasNull = hasNull || values[k.Column].IsNull(row)
 	}
+	if index.Index.Hashed {
+		dst = storage.HashKey(dst, start)
+	}
 	return dst, hasNull
 }
+
+// omits reports whether a row has no entry. No search of a hash index could find a NULL.
+func omits(index *catalog.Relation, hasNull bool) bool { return hasNull && index.Index.Hashed }
 
 // formatValues lists columns of one row as error details do, each cut to at most limit bytes.
 func formatValues(c *Context, table *catalog.Relation, columns []int, values []*types.Vector, row int32, limit int) (string, error) {

@@ -187,6 +187,9 @@ func (w *Writer) insertEntries(c *Context, row int32, id storage.RowID) error {
 		if w.key, hasNull = appendKey(w.key[:0], table, index, w.keyRow, row); len(w.key) > storage.MaxKeySize {
 			return errKeyTooLong(w.dest.SchemaName, table, index, len(w.key))
 		}
+		if omits(index, hasNull) {
+			continue
+		}
 		var unique *storage.Table
 		if index.Index.Unique && !hasNull {
 			unique = w.table(c)

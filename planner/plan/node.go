@@ -54,7 +54,9 @@ type IndexScan struct {
 	Scan
 	Index *catalog.Relation
 	// Keys has the bounds of the leading key columns. All but the last fix their column's value.
-	Keys     [][]Bound
+	Keys [][]Bound
+	// Recheck has the conditions of the bounds, if the index also finds rows that fail them.
+	Recheck  []expr.Expr
 	Backward bool
 	Only     bool // the index has every column that is read
 }

@@ -62,6 +62,8 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 		return write(c, "CREATE VIEW", c.createView, n.ViewStmt)
 	case *pg_query.Node_IndexStmt:
 		return write(c, "CREATE INDEX", c.createIndex, n.IndexStmt)
+	case *pg_query.Node_ReindexStmt:
+		return "REINDEX", c.reindex(n.ReindexStmt)
 	case *pg_query.Node_CreateAmStmt:
 		return write(c, "CREATE ACCESS METHOD", c.createAccessMethod, n.CreateAmStmt)
 	case *pg_query.Node_AlterTableStmt:

@@ -79,13 +79,7 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 }
 
 func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.RelationKind, ifExists bool) (catalog.Object, error) {
-	// Queries lock only the table of an index.
-	if _, err := catalog.LockFound(c.editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Relation {
-		if index := c.finder(name)(s); index != nil && index.Index != nil {
-			return s.Relation(index.Index.Table)
-		}
-		return nil
-	}); err != nil {
+	if err := c.excludeIndexUsers(name); err != nil {
 		return nil, err
 	}
 	relation, err := c.lockRelation(name, storage.AccessExclusive)

@@ -11,16 +11,21 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // maxIndexKeys is the most columns that an index may have.
 const maxIndexKeys = 32
 
+const hashMethod = "hash"
+
+var hashParameters = map[string]parameter{"fillfactor": indexParameters["fillfactor"]}
+
 func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 	if err := cmp.Or(refuse(
 		clause{stmt.Concurrent, "CREATE INDEX CONCURRENTLY"},
 		clause{stmt.WhereClause != nil, "a partial index"},
-		clause{len(stmt.IndexIncludingParams) > 0, "INCLUDE"},
+		clause{len(stmt.IndexIncludingParams) > 0 && stmt.AccessMethod != hashMethod, "INCLUDE"},
 		clause{stmt.NullsNotDistinct, "NULLS NOT DISTINCT"},
 	), checkTablespace(stmt.TableSpace), c.checkMethod(stmt.AccessMethod, catalog.IndexMethod)); err != nil {
 		return err
@@ -35,10 +40,21 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 	if table.Kind != catalog.KindTable {
 		return wrongKind(table, `cannot create index on relation "%s"`, table.Name)
 	}
-	definition := &catalog.Index{Table: table.OID, Unique: stmt.Unique}
+	definition := &catalog.Index{Table: table.OID, Unique: stmt.Unique, Hashed: stmt.AccessMethod == hashMethod}
+	if err := refuseForHash(definition,
+		clause{stmt.Unique, "unique indexes"},
+		clause{len(stmt.IndexIncludingParams) > 0, "included columns"},
+		clause{len(stmt.IndexParams) > 1, "multicolumn indexes"},
+	); err != nil {
+		return err
+	}
 	for _, node := range stmt.IndexParams {
-		key, err := indexKey(table, node.GetIndexElem())
-		if err != nil {
+		element := node.GetIndexElem()
+		key, err := indexKey(table, element)
+		if err := cmp.Or(err, refuseForHash(definition,
+			clause{element.Ordering != pg_query.SortByDir_SORTBY_DEFAULT, "ASC/DESC options"},
+			clause{element.NullsOrdering != pg_query.SortByNulls_SORTBY_NULLS_DEFAULT, "NULLS FIRST/LAST options"},
+		)); err != nil {
 			return err
 		}
 		definition.Keys = append(definition.Keys, key)
@@ -55,6 +71,23 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 		return c.skip(stmt.IfNotExists, duplicateRelation(index.Name))
 	}
 	return c.buildIndex(table, index)
+}
+
+// refuseForHash returns an error that names the first clause that was given, if the index is a hash index.
+func refuseForHash(definition *catalog.Index, clauses ...clause) error {
+	for _, c := range clauses {
+		if c.given && definition.Hashed {
+			return pgerr.New(pgerr.FeatureNotSupported, `access method "%s" does not support %s`, hashMethod, c.name)
+		}
+	}
+	return nil
+}
+
+func storageMethod(definition *catalog.Index) storage.Method {
+	if definition.Hashed {
+		return storage.Hash
+	}
+	return storage.BTree
 }
 
 func indexKey(table *catalog.Relation, element *pg_query.IndexElem) (catalog.IndexKey, error) {
@@ -80,7 +113,11 @@ func newIndex(table *catalog.Relation, definition *catalog.Index, parameters []*
 	if len(definition.Keys) > maxIndexKeys {
 		return nil, pgerr.New(pgerr.TooManyColumns, "cannot use more than %d columns in an index", maxIndexKeys)
 	}
-	options, err := setParameters(nil, parameters, indexParameters)
+	method, known := "btree", indexParameters
+	if definition.Hashed {
+		method, known = hashMethod, hashParameters
+	}
+	options, err := setParameters(nil, parameters, known)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +125,7 @@ func newIndex(table *catalog.Relation, definition *catalog.Index, parameters []*
 	for _, key := range definition.Keys {
 		source := table.Columns[key.Column]
 		if !source.Type.Ordered() {
-			return nil, pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "btree"`, source.Type).
+			return nil, pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "%s"`, source.Type, method).
 				WithHint("You must specify an operator class for the index or define a default operator class for the data type.")
 		}
 		name := source.Name
@@ -96,7 +133,11 @@ func newIndex(table *catalog.Relation, definition *catalog.Index, parameters []*
 			suffix := strconv.Itoa(n)
 			name = catalog.ClipName(source.Name, catalog.MaxNameLength-len(suffix)) + suffix
 		}
-		index.Columns = append(index.Columns, newColumn(name, expr.Typed{Typ: source.Type, Mod: source.Typmod}))
+		stored := expr.Typed{Typ: source.Type, Mod: source.Typmod}
+		if definition.Hashed {
+			stored = expr.Of(types.Int4)
+		}
+		index.Columns = append(index.Columns, newColumn(name, stored))
 	}
 	return index, nil
 }

@@ -158,7 +158,7 @@ func (c *command) putTable(table *catalog.Relation) error {
 // createStorage gives a table or an index new, empty storage.
 func (c *command) createStorage(relation *catalog.Relation) (err error) {
 	if relation.Kind == catalog.KindIndex {
-		relation.Storage, err = c.Tx.CreateIndex(storage.BTree, storage.Logged)
+		relation.Storage, err = c.Tx.CreateIndex(storageMethod(relation.Index), storage.Logged)
 		return err
 	}
 	layout := make([]storage.Column, len(relation.Columns))

@@ -23,8 +23,8 @@ var methodKinds = map[catalog.MethodKind]string{
 	catalog.TableMethod: "TABLE", catalog.IndexMethod: "INDEX", catalog.CompressionMethod: "COMPRESSION",
 }
 
-// otherIndexMethods are PostgreSQL's index methods besides btree.
-var otherIndexMethods = []string{"hash", "gist", "spgist", "gin", "brin"}
+// otherIndexMethods are PostgreSQL's index methods besides btree and hash.
+var otherIndexMethods = []string{"gist", "spgist", "gin", "brin"}
 
 func toastable(column catalog.Column) bool {
 	return catalog.DefaultStrategy(column.Type) != catalog.Plain

@@ -134,8 +134,9 @@ func (s *source) indexDefinition(index *catalog.Relation, pretty bool) string {
 	if index.Index.Unique {
 		kind = "UNIQUE INDEX"
 	}
-	sql := fmt.Sprintf("CREATE %s %s ON %s USING btree %s", kind, expr.QuoteIdentifier(index.Name),
-		relationName(s.Snapshot, table, !pretty || !s.Visible(s.searchPath(), table)), s.keyList(index.Index))
+	sql := fmt.Sprintf("CREATE %s %s ON %s USING %s %s", kind, expr.QuoteIdentifier(index.Name),
+		relationName(s.Snapshot, table, !pretty || !s.Visible(s.searchPath(), table)),
+		s.Object(index.Index.Method()).(*catalog.AccessMethod).Name, s.keyList(index.Index))
 	var options []string
 	for _, option := range index.Options {
 		if expr.QuoteIdentifier(option.Value) != option.Value {

@@ -76,7 +76,7 @@ func listClasses(s *source, add func(pgClass)) {
 		case isView(r):
 			row.RelKind, row.RelHasRules = char(catalog.KindView), true
 		case r.Kind == catalog.KindIndex:
-			row.RelAM = catalog.BTreeOID
+			row.RelAM = r.Index.Method()
 		case !r.Computed:
 			row.RelAM, row.RelReplIdent = catalog.HeapOID, 'd'
 		}
@@ -188,7 +188,7 @@ func listIndexes(s *source, add func(pgIndex)) {
 			IndClass: make(oidvector, keys), IndOption: make(int2vector, keys),
 		}
 		for i, key := range r.Index.Keys {
-			row.IndKey, row.IndCollation = append(row.IndKey, attnum(key.Column)), append(row.IndCollation, collation(r.Columns[i].Type))
+			row.IndKey, row.IndCollation = append(row.IndKey, attnum(key.Column)), append(row.IndCollation, collation(s.Relation(r.Index.Table).Columns[key.Column].Type))
 			if key.Order.Descending {
 				row.IndOption[i] |= 1
 			}

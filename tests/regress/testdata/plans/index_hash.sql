@@ -1,0 +1,10 @@
+CREATE TABLE h AS SELECT i AS k, i % 100 AS v FROM generate_series(1, 50000) i;
+CREATE INDEX ON h USING hash (k);
+CREATE TABLE few AS SELECT generate_series(1, 5) AS k;
+EXPLAIN (COSTS OFF) SELECT k FROM h WHERE k = 5;
+EXPLAIN (COSTS OFF) SELECT v FROM h WHERE k IN (5, 6) AND v > 0 ORDER BY k;
+EXPLAIN (COSTS OFF) SELECT v FROM few JOIN h USING (k);
+SET enable_seqscan = off;
+SET max_parallel_workers_per_gather = 0;
+EXPLAIN (COSTS OFF) SELECT v FROM h WHERE k < 5 ORDER BY k;
+EXPLAIN (COSTS OFF) SELECT v FROM h WHERE k IS NULL;

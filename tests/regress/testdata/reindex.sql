@@ -1,0 +1,32 @@
+CREATE TABLE t (id int PRIMARY KEY, word text);
+CREATE INDEX by_word ON t USING hash (word);
+INSERT INTO t SELECT i, 'w' || i FROM generate_series(1, 5000) i;
+CREATE TABLE bare (id int);
+CREATE VIEW v AS SELECT 1;
+SET enable_seqscan = off;
+
+REINDEX INDEX t;
+REINDEX TABLE by_word;
+REINDEX TABLE v;
+REINDEX INDEX missing;
+REINDEX TABLE bare;
+REINDEX (quickly) TABLE t;
+REINDEX (VERBOSE maybe) TABLE t;
+REINDEX (VERBOSE off, CONCURRENTLY false) TABLE t;
+INSERT INTO t VALUES (7, 'again');
+
+BEGIN;
+DELETE FROM t WHERE id > 10;
+INSERT INTO t VALUES (9000, 'new');
+REINDEX TABLE t;
+SELECT id FROM t WHERE word IN ('new', 'w3', 'w4000') ORDER BY id;
+REINDEX INDEX t_pkey;
+SELECT word FROM t WHERE id > 9 ORDER BY id;
+ROLLBACK;
+SELECT id FROM t WHERE word IN ('new', 'w3', 'w4000') ORDER BY id;
+SELECT count(*) FROM t WHERE id > 9;
+
+BEGIN READ ONLY;
+REINDEX INDEX by_word;
+COMMIT;
+SELECT id FROM t WHERE word = 'w4000';
