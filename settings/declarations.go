@@ -25,7 +25,7 @@ const (
 const maxInt = math.MaxInt32
 
 var declarations = sync.OnceValue(func() []*Setting {
-	return slices.Concat(facts(), client(), transactions(), resources(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
+	return slices.Concat(facts(), client(), transactions(), resources(), vacuuming(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
 })
 
 func flagged(flag Flag, list []*Setting) []*Setting {
@@ -120,7 +120,7 @@ func resources() []*Setting {
 			func(v *Values) *int { return &v.WorkMem }).with(AffectsPlans),
 		integer("maintenance_work_mem", bounds{65536, 1024, maxInt, "kB"}, "The memory of an index build or a vacuum.",
 			func(v *Values) *int { return &v.MaintenanceWorkMem }),
-		integer("max_parallel_maintenance_workers", bounds{2, 0, 1024, ""}, "The most workers that an index build may use.",
+		integer("max_parallel_maintenance_workers", bounds{2, 0, 1024, ""}, "The most workers that an index build or a vacuum may use.",
 			func(v *Values) *int { return &v.MaxParallelMaintenanceWorkers }),
 	}
 }
@@ -158,26 +158,27 @@ func planning() []*Setting {
 	}
 }
 
+const hintDescription = "Accepted for compatibility; has no effect."
+
 // hints tune parts of PostgreSQL that pgcalf does not have. Tools and tuning scripts set them.
 func hints() []*Setting {
-	const description = "Accepted for compatibility; has no effect."
 	list := []*Setting{
-		cost("seq_page_cost", 1, description, nil),
-		cost("random_page_cost", 4, description, nil),
-		cost("cpu_tuple_cost", 0.01, description, nil),
-		cost("cpu_index_tuple_cost", 0.005, description, nil),
-		cost("cpu_operator_cost", 0.0025, description, nil),
-		cost("hash_mem_multiplier", 2, description, nil),
-		integer[int]("effective_cache_size", bounds{524288, 1, maxInt, "8kB"}, description, nil),
-		integer[int]("effective_io_concurrency", bounds{1, 0, 1000, ""}, description, nil),
-		integer[int]("default_statistics_target", bounds{100, 1, 10000, ""}, description, nil),
-		integer[int]("from_collapse_limit", bounds{8, 1, maxInt, ""}, description, nil),
-		integer[int]("join_collapse_limit", bounds{8, 1, maxInt, ""}, description, nil),
-		integer[int]("temp_buffers", bounds{1024, 100, maxInt / 2, "8kB"}, description, nil),
-		integer[int]("deadlock_timeout", bounds{1000, 1, maxInt, "ms"}, description, nil),
-		integer[int]("max_worker_processes", bounds{8, 0, 262143, ""}, description, nil).in(AtStartup),
-		enum("xmloption", "content", []string{"content", "document"}, description, nil),
-		text("restrict_nonsystem_relation_kind", "", description).with(List),
+		cost("seq_page_cost", 1, hintDescription, nil),
+		cost("random_page_cost", 4, hintDescription, nil),
+		cost("cpu_tuple_cost", 0.01, hintDescription, nil),
+		cost("cpu_index_tuple_cost", 0.005, hintDescription, nil),
+		cost("cpu_operator_cost", 0.0025, hintDescription, nil),
+		cost("hash_mem_multiplier", 2, hintDescription, nil),
+		integer[int]("effective_cache_size", bounds{524288, 1, maxInt, "8kB"}, hintDescription, nil),
+		integer[int]("effective_io_concurrency", bounds{1, 0, 1000, ""}, hintDescription, nil),
+		integer[int]("default_statistics_target", bounds{100, 1, 10000, ""}, hintDescription, nil),
+		integer[int]("from_collapse_limit", bounds{8, 1, maxInt, ""}, hintDescription, nil),
+		integer[int]("join_collapse_limit", bounds{8, 1, maxInt, ""}, hintDescription, nil),
+		integer[int]("temp_buffers", bounds{1024, 100, maxInt / 2, "8kB"}, hintDescription, nil),
+		integer[int]("deadlock_timeout", bounds{1000, 1, maxInt, "ms"}, hintDescription, nil),
+		integer[int]("max_worker_processes", bounds{8, 0, 262143, ""}, hintDescription, nil).in(AtStartup),
+		enum("xmloption", "content", []string{"content", "document"}, hintDescription, nil),
+		text("restrict_nonsystem_relation_kind", "", hintDescription).with(List),
 	}
 	for _, name := range []string{
 		"check_function_bodies", "escape_string_warning", "geqo", "row_security", "synchronize_seqscans",
@@ -185,12 +186,12 @@ func hints() []*Setting {
 		"enable_async_append", "enable_incremental_sort", "enable_memoize", "enable_parallel_append",
 		"enable_partition_pruning", "enable_presorted_aggregate", "enable_tidscan",
 	} {
-		list = append(list, boolean(name, true, description, nil))
+		list = append(list, boolean(name, true, hintDescription, nil))
 	}
 	for _, name := range []string{
 		"jit", "default_transaction_deferrable", "transaction_deferrable", "enable_partitionwise_aggregate", "enable_partitionwise_join",
 	} {
-		list = append(list, boolean(name, false, description, nil))
+		list = append(list, boolean(name, false, hintDescription, nil))
 	}
 	return list
 }

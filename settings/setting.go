@@ -210,21 +210,32 @@ func integer[T ~int | ~int64](name string, b bounds, description string, f field
 	return s
 }
 
-func cost(name string, initial float64, description string, f field[float64]) *Setting {
-	lowest, highest := "0", formatReal(math.MaxFloat64)
-	s := parsed(name, formatReal(initial), description, func(v *Values, value string) (string, error) {
-		x, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
-		if err != nil || math.IsNaN(x) {
-			return "", errInvalidValue(name, value)
+// realBounds are the default and the range of a real setting, in its unit.
+type realBounds struct {
+	initial, min, max float64
+	unit              string
+}
+
+// fractional declares a real number. Its field is in the unit.
+func fractional(name string, b realBounds, description string, f field[float64]) *Setting {
+	lowest, highest := formatReal(b.min), formatReal(b.max)
+	s := parsed(name, formatReal(b.initial), description, func(v *Values, value string) (string, error) {
+		x, err := parseReal(name, value, b.unit)
+		if err != nil {
+			return "", err
 		}
-		if x < 0 || x > math.MaxFloat64 {
-			return "", errOutOfRange(name, formatReal(x), lowest, highest)
+		if x < b.min || x > b.max {
+			return "", errOutOfRange(name, strings.TrimSpace(formatReal(x)+" "+b.unit), lowest, highest)
 		}
 		f.store(v, x)
 		return formatReal(x), nil
 	})
-	s.Type, s.Min, s.Max = "real", lowest, highest
+	s.Type, s.Unit, s.Min, s.Max = "real", b.unit, lowest, highest
 	return s
+}
+
+func cost(name string, initial float64, description string, f field[float64]) *Setting {
+	return fractional(name, realBounds{initial, 0, math.MaxFloat64, ""}, description, f)
 }
 
 func formatReal(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }

@@ -27,6 +27,8 @@ func TestValuesAreShownAsPostgreSQLShowsThem(t *testing.T) {
 		{"statement_timeout", "0s", "0"},
 		{"min_parallel_table_scan_size", "1", "8kB"},
 		{"parallel_setup_cost", "1e7", "1e+07"},
+		{"vacuum_cost_delay", "0.5", "500us"},
+		{"vacuum_cost_delay", "0.02s", "20ms"},
 		{"enable_seqscan", "F", "off"},
 		{"synchronous_commit", "false", "off"},
 		{"synchronous_commit", "LOCAL", "local"},

@@ -47,10 +47,22 @@ var (
 
 // parseQuantity reads a number with an optional unit, and rounds it to a whole number of base units.
 func parseQuantity(name, value, baseUnit string) (int, error) {
-	trimmed := strings.TrimSpace(value)
-	if n, err := strconv.ParseInt(trimmed, 0, 32); err == nil {
+	if n, err := strconv.ParseInt(strings.TrimSpace(value), 0, 32); err == nil {
 		return int(n), nil
 	}
+	x, err := parseReal(name, value, baseUnit)
+	if err != nil {
+		return 0, err
+	}
+	if x = math.RoundToEven(x); x < math.MinInt32 || x > math.MaxInt32 {
+		return 0, errInvalidValue(name, value).WithHint("Value exceeds integer range.")
+	}
+	return int(x), nil
+}
+
+// parseReal reads a number with an optional unit, as a number of base units.
+func parseReal(name, value, baseUnit string) (float64, error) {
+	trimmed := strings.TrimSpace(value)
 	end := strings.LastIndexAny(trimmed, "0123456789.") + 1
 	x, err := strconv.ParseFloat(trimmed[:end], 64)
 	if err != nil {
@@ -64,10 +76,7 @@ func parseQuantity(name, value, baseUnit string) (int, error) {
 		}
 		x = x * float64(size) / float64(base.size)
 	}
-	if x = math.RoundToEven(x); x < math.MinInt32 || x > math.MaxInt32 {
-		return 0, errInvalidValue(name, value).WithHint("Value exceeds integer range.")
-	}
-	return int(x), nil
+	return x, nil
 }
 
 func (d *dimension) sizeOf(name string) (size int64, ok bool) {
@@ -81,13 +90,16 @@ func (d *dimension) sizeOf(name string) (size int64, ok bool) {
 
 // withUnit rewrites a count of base units in the largest unit that divides it.
 func withUnit(count, baseUnit string) string {
-	if n, err := strconv.ParseInt(count, 10, 64); err == nil && n > 0 {
-		base := baseUnits[baseUnit]
-		for _, u := range base.units {
-			if total := n * base.size; total%u.size == 0 {
-				return strconv.FormatInt(total/u.size, 10) + u.name
-			}
+	x, err := strconv.ParseFloat(count, 64)
+	if err != nil || x <= 0 {
+		return count
+	}
+	base := baseUnits[baseUnit]
+	total := int64(math.Round(x * float64(base.size)))
+	for _, u := range base.units {
+		if total%u.size == 0 {
+			return strconv.FormatInt(total/u.size, 10) + u.name
 		}
 	}
-	return count
+	return count + baseUnit
 }

@@ -49,6 +49,9 @@ type Values struct {
 	WorkMem            int
 	MaintenanceWorkMem int
 
+	VacuumCost VacuumCost
+	Autovacuum Autovacuum
+
 	MaxParallelWorkers            int
 	MaxParallelWorkersPerGather   int
 	MaxParallelMaintenanceWorkers int
