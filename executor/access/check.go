@@ -6,7 +6,6 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
-	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -102,7 +101,7 @@ func (w *Writer) checkRows(c *Context, changed []int, n int) (good int, f *fault
 // Validate applies a table's NOT NULL and CHECK constraints to the rows that it has. The caller
 // holds a lock that keeps out other writers.
 func Validate(c *Context, dest *query.Destination) error {
-	w, snapshot := NewWriter(dest), newestSnapshot(c)
+	w := NewWriter(dest)
 	var columns []int
 	for i, column := range dest.Relation.Columns {
 		if column.NotNull {
@@ -112,28 +111,14 @@ func Validate(c *Context, dest *query.Destination) error {
 	for _, k := range w.checks {
 		columns = include(columns, k.columns...)
 	}
-	table, loaded := w.table(c), types.NewVectors(len(columns))
-	var view storage.View
-	for block := range table.Blocks() {
-		if err := c.Env.Interrupted(); err != nil {
-			return err
-		}
-		if err := table.Read(&snapshot, block, columns, nil, &view); err != nil {
-			return err
-		}
-		if len(view.Visible) == 0 {
-			continue
-		}
-		for i, v := range loaded {
-			view.Load(i, view.Visible, v)
-		}
-		w.take(columns, loaded, view.Visible)
-		if _, f := w.checkRows(c, columns, len(view.Visible)); f != nil {
+	return eachBlock(c, dest.Relation, columns, func(loaded []*types.Vector, sel types.Selection) error {
+		w.take(columns, loaded, sel)
+		if _, f := w.checkRows(c, columns, len(sel)); f != nil {
 			return w.report(f, `column "%s" of relation "%s" contains null values`,
 				`check constraint "%s" of relation "%s" is violated by some row`)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // report words a fault. Each message takes the name of the column or constraint, then the table's.

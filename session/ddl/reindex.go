@@ -6,7 +6,6 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -23,16 +22,7 @@ func (c *command) reindex(stmt *pg_query.ReindexStmt) error {
 	if err != nil {
 		return err
 	}
-	for _, oid := range indexes {
-		if err := c.empty(c.snapshot().Relation(oid).Clone()); err != nil {
-			return err
-		}
-		index := c.snapshot().Relation(oid)
-		if err := access.BuildIndex(c.access(), c.snapshot().Relation(index.Index.Table), index); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.rebuildIndexes(indexes)
 }
 
 func checkReindexOption(element *pg_query.DefElem) error {

@@ -23,20 +23,10 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 			return err
 		}
 		for _, oid := range append([]types.OID{table.OID}, table.Indexes...) {
-			if err := c.empty(c.snapshot().Relation(oid).Clone()); err != nil {
+			if err := c.swapStorage(c.snapshot().Relation(oid).Clone()); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-func (c *command) empty(relation *catalog.Relation) error {
-	if err := c.dropStorage(relation); err != nil {
-		return err
-	}
-	if err := c.createStorage(relation); err != nil {
-		return err
-	}
-	return c.editor.Put(relation)
 }

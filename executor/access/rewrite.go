@@ -1,0 +1,109 @@
+package access
+
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/toast"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// maxCopyBytes is about how much of TOAST's data CopyRows holds at once.
+const maxCopyBytes = 4 << 20
+
+// eachBlock shows columns of a table's newest rows, a block at a time. The caller holds a lock that
+// keeps out other writers.
+func eachBlock(c *Context, relation *catalog.Relation, columns []int, visit func([]*types.Vector, types.Selection) error) error {
+	table, snapshot := c.Database.Table(relation.Storage), newestSnapshot(c)
+	loaded := types.NewVectors(len(columns))
+	var view storage.View
+	for block := range table.Blocks() {
+		if err := c.Env.Interrupted(); err != nil {
+			return err
+		}
+		if err := table.Read(&snapshot, block, columns, nil, &view); err != nil {
+			return err
+		}
+		if len(view.Visible) == 0 {
+			continue
+		}
+		for i, v := range loaded {
+			view.Load(i, view.Visible, v)
+		}
+		if err := visit(loaded, view.Visible); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// newBareWriter returns a writer that knows neither the table's indexes nor its checks.
+func newBareWriter(table *catalog.Relation) *Writer {
+	return NewWriter(&query.Destination{Table: &query.Table{Relation: table}})
+}
+
+// CopyRows gives the new storage of a table the newest rows of the old, with chunks of their own.
+// It checks no constraint and fills no index. A column keeps its values unless computed has an
+// expression for it, in which a column's id is its place in old.
+func CopyRows(c *Context, old, table *catalog.Relation, computed map[int]expr.Expr) error {
+	var read []int
+	var layout expr.Layout
+	for i, column := range old.Columns {
+		if !column.Dropped {
+			read, layout.Columns = append(read, i), append(layout.Columns, expr.ColumnID(i))
+		}
+	}
+	programs := make([]*expr.Program, len(table.Columns))
+	for i, column := range table.Columns {
+		if column.Dropped {
+			programs[i] = expr.Compile(expr.NewNull(expr.Of(column.Type)), layout)
+		} else if computed[i] != nil {
+			programs[i] = expr.Compile(computed[i], layout)
+		}
+	}
+	w, row := newBareWriter(table), make([]*types.Vector, len(table.Columns))
+	write := func(loaded []*types.Vector, sel types.Selection) (err error) {
+		for i, column := range read {
+			row[column] = loaded[i]
+		}
+		for i, program := range programs {
+			if program == nil {
+				continue
+			}
+			if row[i], err = program.Eval(c.Env, loaded, sel); err != nil {
+				return err
+			}
+		}
+		w.take(w.all, row, sel)
+		return w.insertRows(c, len(sel))
+	}
+	return eachBlock(c, old, read, func(loaded []*types.Vector, sel types.Selection) (err error) {
+		for len(sel) > 0 && err == nil {
+			n := rowsWithin(maxCopyBytes, loaded, sel)
+			err, sel = write(loaded, sel[:n]), sel[n:]
+		}
+		return err
+	})
+}
+
+// rowsWithin counts the selected rows up to the one whose packed values take the total past limit.
+func rowsWithin(limit int, columns []*types.Vector, sel types.Selection) int {
+	var packed []*types.Vector
+	for _, v := range columns {
+		if len(v.Packed) > 0 {
+			packed = append(packed, v)
+		}
+	}
+	for i := 0; i < len(sel) && packed != nil; i++ {
+		for _, v := range packed {
+			if isPacked(v, sel[i]) {
+				limit -= toast.RawSize(types.Values[string](v)[sel[i]])
+			}
+		}
+		if limit < 0 {
+			return i + 1
+		}
+	}
+	return len(sel)
+}

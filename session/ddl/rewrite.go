@@ -1,0 +1,46 @@
+package ddl
+
+import (
+	"cmp"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor/access"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// rewrite moves a table's newest rows to new storage, TOAST and indexes, which older snapshots see
+// as empty. The caller holds ACCESS EXCLUSIVE. The rows are read as old describes them and written
+// as table does, which is a clone of old, changed or not. See access.CopyRows for computed.
+func (c *command) rewrite(old, table *catalog.Relation, computed map[int]expr.Expr) error {
+	if err := c.swapStorage(table); err != nil {
+		return err
+	}
+	if err := access.CopyRows(c.access(), old, table, computed); err != nil {
+		return err
+	}
+	return c.rebuildIndexes(c.snapshot().Relation(table.OID).Indexes)
+}
+
+// rebuildIndexes fills indexes afresh, from their tables as the catalog has them.
+func (c *command) rebuildIndexes(indexes []types.OID) error {
+	for _, oid := range indexes {
+		index := c.snapshot().Relation(oid).Clone()
+		if err := c.swapStorage(index); err != nil {
+			return err
+		}
+		if err := access.BuildIndex(c.access(), c.snapshot().Relation(index.Index.Table), index); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// swapStorage gives a clone of a relation new, empty storage, and stores it. The old stays readable
+// until the transaction commits.
+func (c *command) swapStorage(relation *catalog.Relation) error {
+	if err := cmp.Or(c.dropStorage(relation), c.createStorage(relation)); err != nil {
+		return err
+	}
+	return c.editor.Put(relation.Clone())
+}
