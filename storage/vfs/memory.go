@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -16,35 +17,56 @@ type Op string
 // The calls.
 const (
 	OpCreate   Op = "create"
+	OpOpen     Op = "open"
+	OpList     Op = "list"
+	OpMakeDir  Op = "mkdir"
 	OpRemove   Op = "remove"
 	OpRename   Op = "rename"
 	OpRead     Op = "read"
 	OpWrite    Op = "write"
+	OpAllocate Op = "allocate"
 	OpTruncate Op = "truncate"
 	OpSync     Op = "sync"
 	OpSyncDir  Op = "syncdir"
 )
 
-const sectorSize = 512
-
-// Memory is a file system for tests. Its directories always exist.
+// Memory is a file system for tests. A directory that MakeDir did not make has always existed.
 type Memory struct {
-	mu      sync.Mutex
-	files   map[string]*inode
-	durable map[string]*inode // the names as of the last SyncDir
-	locked  map[string]bool
-	hook    func(Op, string) error
+	mu       sync.Mutex
+	files    map[string]*inode // and directories
+	durable  map[string]*inode // the names as of the last SyncDir
+	locked   map[string]bool
+	capacity int64
+	hook     func(Op, string) error
 }
 
-type inode struct {
-	data, synced []byte
-	// Bytes outside [dirtyFrom, dirtyTo) are the same in both.
-	dirtyFrom, dirtyTo int
-}
-
-// NewMemory returns an empty file system.
+// NewMemory returns an empty file system of unlimited capacity.
 func NewMemory() *Memory {
-	return &Memory{files: map[string]*inode{}, durable: map[string]*inode{}, locked: map[string]bool{}}
+	return &Memory{files: map[string]*inode{}, durable: map[string]*inode{}, locked: map[string]bool{}, capacity: math.MaxInt64}
+}
+
+// SetFree sets the capacity to what the files take and so many bytes more. A negative number lifts
+// the limit.
+func (m *Memory) SetFree(bytes int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.capacity = m.used() + bytes; bytes < 0 {
+		m.capacity = math.MaxInt64
+	}
+}
+
+// Used is the space that the files take, with what is allocated to them.
+func (m *Memory) Used() int64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.used()
+}
+
+func (m *Memory) used() (bytes int64) {
+	for _, node := range m.files {
+		bytes += node.allocated
+	}
+	return bytes
 }
 
 // Intercept runs hook before each later call; the call fails with any error that it returns.
@@ -55,55 +77,49 @@ func (m *Memory) Intercept(hook func(op Op, name string) error) {
 	m.hook = hook
 }
 
+// Kill returns what the death of the process would leave now: everything, but with no locks, and
+// what was unsynced still so.
+func (m *Memory) Kill() *Memory {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	after, clones := NewMemory(), map[*inode]*inode{}
+	after.files, after.durable, after.capacity = maps.Clone(m.files), maps.Clone(m.durable), m.capacity
+	for _, names := range []map[string]*inode{after.files, after.durable} {
+		for name, node := range names {
+			if clones[node] == nil {
+				clones[node] = node.clone()
+			}
+			names[name] = clones[node]
+		}
+	}
+	return after
+}
+
 // Crash returns what a power cut would leave now. With a nil random source nothing unsynced
-// survives; otherwise each unsynced name, size and sector may.
+// survives; otherwise each unsynced name, size and sector may, whatever order they were written in.
 func (m *Memory) Crash(random *rand.Rand) *Memory {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	survives := func() bool { return random != nil && random.IntN(2) == 0 }
+	survives := func() bool { return false }
+	if random != nil {
+		// Losing very little or nearly everything would be rare at even odds.
+		odds := []float64{0.1, 0.5, 0.9}[random.IntN(3)]
+		survives = func() bool { return random.Float64() < odds }
+	}
 	names := maps.Clone(m.durable)
 	maps.Copy(names, m.files)
 	after := NewMemory()
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		node := m.durable[name]
+		node, dir := m.durable[name], filepath.Dir(name)
 		if survives() {
 			node = m.files[name]
 		}
-		if node != nil {
-			data := node.afterCrash(survives)
-			after.files[name] = &inode{data: data, synced: slices.Clone(data)}
+		if node != nil && (names[dir] == nil || after.files[dir] != nil) {
+			after.files[name] = node.afterCrash(survives)
 		}
 	}
-	after.durable = maps.Clone(after.files)
+	after.durable, after.capacity = maps.Clone(after.files), m.capacity
 	return after
-}
-
-func (n *inode) afterCrash(survives func() bool) []byte {
-	data := slices.Clone(n.synced)
-	if survives() {
-		data = resize(data, len(n.data))
-	}
-	end := min(len(data), len(n.data), n.dirtyTo)
-	for at := n.dirtyFrom / sectorSize * sectorSize; at < end; at += sectorSize {
-		if survives() {
-			copy(data[at:], n.data[at:min(at+sectorSize, end)])
-		}
-	}
-	return data
-}
-
-func (n *inode) touch(from, to int) {
-	if n.dirtyTo == 0 {
-		n.dirtyFrom = from
-	}
-	n.dirtyFrom, n.dirtyTo = min(n.dirtyFrom, from), max(n.dirtyTo, to)
-}
-
-func resize(data []byte, size int) []byte {
-	if size <= len(data) {
-		return data[:size]
-	}
-	return append(data, make([]byte, size-len(data))...)
 }
 
 // call runs f under the lock, unless the hook fails it.
@@ -121,21 +137,27 @@ func (m *Memory) call(op Op, name string, f func() error) (err error) {
 	return f()
 }
 
-func (m *Memory) Create(name string) (File, error) {
-	node := new(inode)
-	if err := m.call(OpCreate, name, func() error { m.files[name] = node; return nil }); err != nil {
-		return nil, err
-	}
-	return memoryFile{m, name, node}, nil
+func (m *Memory) Create(name string) (file File, err error) {
+	err = m.call(OpCreate, name, func() error {
+		if m.files[name] == nil {
+			m.files[name] = new(inode)
+		}
+		m.files[name].truncate(0)
+		file = memoryFile{m, name, m.files[name]}
+		return nil
+	})
+	return file, err
 }
 
-func (m *Memory) Open(name string) (File, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if node := m.files[name]; node != nil {
-		return memoryFile{m, name, node}, nil
-	}
-	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+func (m *Memory) Open(name string) (file File, err error) {
+	err = m.call(OpOpen, name, func() error {
+		if m.files[name] == nil {
+			return &fs.PathError{Op: string(OpOpen), Path: name, Err: fs.ErrNotExist}
+		}
+		file = memoryFile{m, name, m.files[name]}
+		return nil
+	})
+	return file, err
 }
 
 func (m *Memory) Remove(name string) error {
@@ -159,18 +181,26 @@ func (m *Memory) Rename(from, to string) error {
 	})
 }
 
-func (m *Memory) MakeDir(string) error { return nil }
+func (m *Memory) MakeDir(dir string) error {
+	return m.call(OpMakeDir, dir, func() error {
+		for ; m.files[dir] == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			m.files[dir] = new(inode)
+		}
+		return nil
+	})
+}
 
 func (m *Memory) List(dir string) (names []string, err error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for name := range m.files {
-		if filepath.Dir(name) == dir {
-			names = append(names, filepath.Base(name))
+	err = m.call(OpList, dir, func() error {
+		for name := range m.files {
+			if filepath.Dir(name) == dir {
+				names = append(names, filepath.Base(name))
+			}
 		}
-	}
+		return nil
+	})
 	slices.Sort(names)
-	return names, nil
+	return names, err
 }
 
 func (m *Memory) SyncDir(dir string) error {
@@ -206,57 +236,3 @@ func (l memoryLock) Close() error {
 	delete(l.fs.locked, l.name)
 	return nil
 }
-
-type memoryFile struct {
-	fs   *Memory
-	name string
-	*inode
-}
-
-func (f memoryFile) ReadAt(p []byte, offset int64) (n int, err error) {
-	err = f.fs.call(OpRead, f.name, func() error {
-		if n = copy(p, f.data[min(int(offset), len(f.data)):]); n < len(p) {
-			return io.EOF
-		}
-		return nil
-	})
-	return n, err
-}
-
-func (f memoryFile) WriteAt(p []byte, offset int64) (n int, err error) {
-	err = f.fs.call(OpWrite, f.name, func() error {
-		end := int(offset) + len(p)
-		f.touch(min(int(offset), len(f.data)), end)
-		f.data = resize(f.data, max(len(f.data), end))
-		n = copy(f.data[offset:], p)
-		return nil
-	})
-	return n, err
-}
-
-func (f memoryFile) Truncate(size int64) error {
-	return f.fs.call(OpTruncate, f.name, func() error {
-		f.touch(min(int(size), len(f.data)), max(int(size), len(f.data)))
-		f.data = resize(f.data, int(size))
-		return nil
-	})
-}
-
-func (f memoryFile) Sync() error {
-	return f.fs.call(OpSync, f.name, func() error {
-		f.synced = resize(f.synced, len(f.data))
-		if end := min(f.dirtyTo, len(f.data)); f.dirtyFrom < end {
-			copy(f.synced[f.dirtyFrom:], f.data[f.dirtyFrom:end])
-		}
-		f.dirtyFrom, f.dirtyTo = 0, 0
-		return nil
-	})
-}
-
-func (f memoryFile) Size() (int64, error) {
-	f.fs.mu.Lock()
-	defer f.fs.mu.Unlock()
-	return int64(len(f.data)), nil
-}
-
-func (memoryFile) Close() error { return nil }

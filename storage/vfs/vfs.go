@@ -1,9 +1,12 @@
 // Package vfs is the file system as storage sees it: the operating system's, or an in-memory twin
-// that loses unsynced writes and fails chosen calls.
+// that loses unsynced writes, fails chosen calls and fills up.
 //
 // Invariants:
-//   - A file's contents are durable only after File.Sync.
-//   - A file's creation, renaming or removal is durable only after SyncDir of its directory.
+//   - A file's contents are durable only after File.Sync. Until then each sector that was
+//     written is either old or new, and what a file grew by is new or zeros.
+//   - A failed Sync may have lost the writes before it for good, though they can still be read.
+//   - The creation, renaming or removal of a file or directory is durable only after SyncDir of
+//     the directory that it is in.
 //
 // This package is internal to pgcalf; its API may change.
 package vfs
@@ -11,6 +14,12 @@ package vfs
 import (
 	"errors"
 	"io"
+)
+
+const (
+	// SectorSize is what a disk writes either whole or not at all.
+	SectorSize = 512
+	pageSize   = 4096
 )
 
 // ErrLocked is Lock's answer when somebody else holds the lock.
@@ -39,6 +48,9 @@ type File interface {
 	io.WriterAt
 	io.Closer
 	Size() (int64, error)
+	// Allocate sets disk space aside for a range that holds no data yet, so that writing there cannot
+	// fail for want of it. The file may grow, by zeros. Truncate gives the space back.
+	Allocate(offset, size int64) error
 	Truncate(size int64) error
 	Sync() error
 }
@@ -94,4 +106,18 @@ func WriteFile(fs FS, name string, data []byte) error {
 		err = f.Sync()
 	}
 	return errors.Join(err, f.Close())
+}
+
+// WriteZeros fills a range with zeros a page at a time: a larger write would get a large folio in
+// Linux's page cache, which every later sync of a few bytes would write out whole.
+func WriteZeros(f io.WriterAt, offset, size int64) error {
+	zeros := make([]byte, pageSize)
+	for end := offset + size; offset < end; {
+		n, err := f.WriteAt(zeros[:min(pageSize-offset%pageSize, end-offset)], offset)
+		if err != nil {
+			return err
+		}
+		offset += int64(n)
+	}
+	return nil
 }

@@ -13,12 +13,15 @@
 //
 // Invariants:
 //   - A frame is written only after all before it are synced, so its own position is the position
-//     last synced. A bad frame is therefore a torn tail if no frame follows it, and damage if one
-//     does.
+//     last synced. A bad frame is a torn tail if no frame follows it and a sector of it is blank or
+//     past the end of the file. Any other is damage.
+//   - Disk space is allocated before a frame is written, through the header of the next, and with
+//     it the segments are created. So the lack of a segment is damage, even of the last.
 //   - A small flush that would lengthen its segment first lengthens it by many zeros, so nearly
 //     every commit is one pwrite and one fdatasync that change no metadata. Segments are never
 //     recycled, so nothing but zeros lies past the end of the log.
 //   - The goroutine that needs a flush leads it. Those that arrive meanwhile share the next one.
+//   - The mutex of the space comes before that of the log.
 //   - The first failed write or sync is the log's last: it is never retried.
 //
 // This package is internal to pgcalf; its API may change.

@@ -1,6 +1,7 @@
 package wal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,6 +31,7 @@ const (
 // Log is an open log.
 type Log struct {
 	files  segments // the flush's leader owns it
+	space  space
 	salt   uint32
 	opened LSN // the end that Open found
 
@@ -126,6 +128,14 @@ func (l *Log) Err() error {
 	return l.err
 }
 
+// stop makes every flush that has not begun fail.
+func (l *Log) stop(cause error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.err = cmp.Or(l.err, cause)
+	l.turn[(l.round+1)%2].Broadcast()
+}
+
 // Cut flushes the log and returns its end, where a frame will begin. The caller keeps out Append.
 func (l *Log) Cut() (LSN, error) {
 	end := l.End()
@@ -153,13 +163,17 @@ func (l *Log) lead() {
 	l.round++
 	l.mu.Unlock()
 	seal(frame, at, l.salt)
-	err := l.files.write(frame, at)
+	err := l.allocate(at + LSN(len(frame)))
+	if err == nil {
+		err = l.files.write(frame, at)
+	}
 	l.mu.Lock()
 	if l.flushing = false; cap(frame) <= 2*maxBacklog {
 		l.spare = frame
 	}
 	l.turn[l.round%2].Broadcast()
-	if l.err = err; err != nil {
+	if err != nil {
+		l.err = cmp.Or(l.err, err)
 		l.turn[(l.round+1)%2].Broadcast()
 		return
 	}
@@ -185,14 +199,16 @@ func (l *Log) RemoveBefore(at LSN) error {
 // Close waits for a flush under way and closes the log. What is unflushed is lost.
 func (l *Log) Close() error {
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	for l.flushing {
 		l.turn[l.round%2].Wait()
 	}
 	if l.timer != nil {
 		l.timer.Stop()
 	}
+	healthy := l.err == nil
 	l.err = errors.Join(l.err, fs.ErrClosed)
 	l.turn[(l.round+1)%2].Broadcast()
-	return l.files.close()
+	err := l.files.close()
+	l.mu.Unlock()
+	return errors.Join(err, l.space.release(l.flushed.Load(), healthy))
 }

@@ -2,6 +2,8 @@ package wal
 
 import (
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"syscall"
@@ -11,7 +13,7 @@ import (
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
-const firstSegment = "/wal/000000010000000000000000"
+const firstSegment, secondSegment = "/wal/000000010000000000000000", "/wal/000000010000000000000001"
 
 func reopen(fs vfs.FS, start LSN) (l *Log, records []string, err error) {
 	l, err = Open(fs, "/wal", start, 7, func(record []byte) error {
@@ -40,26 +42,124 @@ func written(t testing.TB, records ...string) (*vfs.Memory, *Log) {
 	return fs, l
 }
 
-func TestTornTailIsCutButDamageIsNot(t *testing.T) {
-	records := []string{"first", "second", "third"}
-	fs, l := written(t, records...)
-	for at := range int(l.End()) {
-		damaged := fs.Crash(nil)
-		data, _ := vfs.ReadFile(damaged, firstSegment)
-		data[at] ^= 0x10
-		must(t, vfs.WriteFile(damaged, firstSegment, data[:200]))
-		recovered, got, err := reopen(damaged, 0)
-		if at < int(l.End())-headerSize-1-len("third") {
-			if !errors.Is(err, wire.ErrMalformed) {
-				t.Fatalf("damage at %d: %v", at, err)
+func wantDamage(t *testing.T, fs vfs.FS, start LSN, file string) {
+	t.Helper()
+	if _, _, err := reopen(fs, start); !errors.Is(err, wire.ErrMalformed) || !strings.Contains(err.Error(), file) {
+		t.Fatalf("got %v, want damage in %s", err, file)
+	}
+}
+
+func TestEveryFlippedBitIsDamage(t *testing.T) {
+	fs, l := written(t, "first", "second", "the last")
+	data, _ := vfs.ReadFile(fs, firstSegment)
+	for bit := range 8 * l.End() {
+		damaged := slices.Clone(data[:200])
+		damaged[bit/8] ^= 1 << (bit % 8)
+		must(t, vfs.WriteFile(fs, firstSegment, damaged))
+		if wantDamage(t, fs, 0, firstSegment); fs.Used() != int64(len(damaged)) {
+			t.Fatal("the damaged log was cut")
+		}
+	}
+}
+
+func TestLostSectorBeforeAFrameIsDamage(t *testing.T) {
+	fs, _ := written(t, strings.Repeat("x", 3*vfs.SectorSize), "second")
+	file, _ := fs.Open(firstSegment)
+	must(t, vfs.WriteZeros(file, vfs.SectorSize, vfs.SectorSize))
+	wantDamage(t, fs, 0, firstSegment)
+}
+
+// The frames begin at each byte near the end of a sector, so that headers are torn too.
+func TestTornTailIsCut(t *testing.T) {
+	random, torn := rand.New(rand.NewPCG(1, 0)), strings.Repeat("t", 2*vfs.SectorSize)
+	for size := vfs.SectorSize - 3*headerSize; size < vfs.SectorSize; size++ {
+		first := strings.Repeat("f", size)
+		fs, l := written(t, first)
+		var crashes []*vfs.Memory
+		crashBeforeSyncs := func(fs *vfs.Memory, n int) {
+			fs.Intercept(func(op vfs.Op, _ string) error {
+				for i := 0; i < n && op == vfs.OpSync; i++ {
+					crashes = append(crashes, fs.Crash(random))
+				}
+				return nil
+			})
+		}
+		crashBeforeSyncs(fs, 8)
+		must(t, l.Flush(l.Append([]byte(torn))))
+		for i := 0; i < len(crashes); i++ {
+			if i < 8 {
+				crashBeforeSyncs(crashes[i], 1) // of its recovery
 			}
-			continue
+			recovered, got, err := reopen(crashes[i], 0)
+			must(t, err)
+			crashes[i].Intercept(nil)
+			must(t, recovered.Flush(recovered.Append([]byte("next"))))
+			_, again, err := reopen(crashes[i].Crash(nil), 0)
+			if !slices.Equal(got, []string{first, torn}[:max(len(got), 1)]) || !slices.Equal(again, append(got, "next")) {
+				t.Fatalf("replayed %q, and then %q: %v", got, again, err)
+			}
 		}
-		must(t, err)
-		must(t, recovered.Flush(recovered.Append([]byte("3"))))
-		if _, again, _ := reopen(damaged, 0); !slices.Equal(got, records[:2]) || !slices.Equal(again, append(got, "3")) {
-			t.Fatalf("torn at %d: replayed %q, and then %q", at, got, again)
+	}
+}
+
+func TestMissingLastSegmentIsDamage(t *testing.T) {
+	const overhead = headerSize + 4 // with the record's length
+	for _, end := range []int{segmentSize - headerSize, segmentSize, segmentSize + 100} {
+		fs, _ := written(t, strings.Repeat("x", end-overhead), "last")
+		must(t, fs.Remove(secondSegment))
+		wantDamage(t, fs, 0, secondSegment)
+	}
+}
+
+func TestReservedSpaceOutlastsAFullDisk(t *testing.T) {
+	fs, l := written(t, "first")
+	long := make([]byte, segmentSize)
+	must(t, l.Reserve(segmentSize+100))
+	fs.SetFree(0)
+	if err := l.Reserve(2 * segmentSize); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("got %v", err)
+	}
+	must(t, l.Flush(l.Append(long)))
+	fs.SetFree(1 << 20)
+	must(t, l.Reserve(1<<20))
+	must(t, l.Close())
+	if _, got, err := reopen(fs.Crash(nil), 0); len(got) != 2 || fs.Used() != int64(l.End()) {
+		t.Errorf("replayed %d records of a closed log of %d bytes: %v", len(got), fs.Used(), err)
+	}
+}
+
+func TestFailedSyncOfTheDirectoryStopsTheLog(t *testing.T) {
+	fs, l := written(t, "first")
+	fs.Intercept(func(op vfs.Op, _ string) error {
+		if op != vfs.OpSyncDir {
+			return nil
 		}
+		fs.Intercept(nil)
+		return syscall.EIO
+	})
+	for _, err := range []error{l.Reserve(segmentSize), l.Reserve(segmentSize), l.Flush(l.Append([]byte("lost")))} {
+		if !errors.Is(err, syscall.EIO) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestFrameWhoseSyncFailedIsWrittenAgain(t *testing.T) {
+	fs, l := written(t, "first")
+	fs.Intercept(func(op vfs.Op, _ string) error {
+		if op == vfs.OpSync {
+			return syscall.EIO
+		}
+		return nil
+	})
+	if l.Flush(l.Append([]byte("in doubt"))) == nil {
+		t.Fatal("the flush succeeded")
+	}
+	fs = fs.Kill()
+	_, got, err := reopen(fs, 0)
+	must(t, err)
+	if _, again, err := reopen(fs.Crash(nil), 0); len(got) != 2 || !slices.Equal(again, got) {
+		t.Errorf("replayed %q, and after a power cut %q: %v", got, again, err)
 	}
 }
 
@@ -77,9 +177,7 @@ func TestFramesSpanSegments(t *testing.T) {
 		t.Errorf("replayed %q: %v", got, err)
 	}
 	for _, start := range []LSN{0, 2*segmentSize - 1, 2*segmentSize + 1} {
-		if _, _, err := reopen(fs, start); !errors.Is(err, wire.ErrMalformed) {
-			t.Errorf("with no log at %s: %v", FormatLSN(start), err)
-		}
+		wantDamage(t, fs, start, fmt.Sprintf("/wal/00000001%016X", start/segmentSize))
 	}
 }
 
@@ -109,7 +207,7 @@ func TestStatsCountSinceOpen(t *testing.T) {
 }
 
 func TestFailureIsNeverRetried(t *testing.T) {
-	fs, l := written(t)
+	fs, l := written(t, "first")
 	fs.Intercept(func(vfs.Op, string) error { fs.Intercept(nil); return syscall.EIO })
 	for range 2 {
 		if err := l.Flush(l.Append([]byte("lost"))); !errors.Is(err, syscall.EIO) {

@@ -1,6 +1,7 @@
 package wal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,103 +14,184 @@ import (
 // ready to append. Start must come from Cut, or be 0. A record's memory is valid only during the
 // call. Damage is reported as wire.ErrMalformed, and changes no file.
 func Open(fs vfs.FS, dir string, start LSN, salt uint32, replay func(record []byte) error) (*Log, error) {
-	l := &Log{files: segments{fs: fs, dir: dir}, salt: salt}
+	r := recovery{segments: segments{fs: fs, dir: dir}, salt: salt, end: start}
+	if numbers, _ := r.list(); start == 0 && len(numbers) == 0 {
+		if err := r.create(0); err != nil {
+			return nil, err
+		}
+	}
+	err := r.survey()
+	if err == nil {
+		err = r.replay(replay)
+	}
+	if err == nil {
+		err = r.settle()
+	}
+	if err != nil {
+		return nil, errors.Join(err, r.close())
+	}
+	l := &Log{files: r.segments, salt: salt, start: r.end, opened: r.end}
+	l.space.files, l.space.last = segments{fs: fs, dir: dir}, r.last
 	for i := range l.turn {
 		l.turn[i].L = &l.mu
 	}
-	end, err := l.recover(start, replay)
-	if err == nil {
-		err = l.files.truncate(end)
-	}
-	if err != nil {
-		return nil, errors.Join(err, l.files.close())
-	}
-	l.start, l.opened = end, end
-	l.end.Store(end)
-	l.flushed.Store(end)
+	l.end.Store(r.end)
+	l.flushed.Store(r.end)
+	l.space.end.Store(r.end)
 	return l, nil
 }
 
-func (l *Log) recover(at LSN, replay func(record []byte) error) (end LSN, err error) {
-	limit, err := l.limit(at)
-	if err != nil {
-		return 0, err
-	}
-	var payload []byte
-	for {
-		if payload, err = l.readFrame(payload, at, limit); err != nil {
-			return 0, err
-		}
-		if len(payload) == 0 {
-			return at, l.checkTail(at, limit)
-		}
-		for r := wire.NewReader(payload); r.Len() > 0; {
-			record := r.Bytes()
-			if err = r.Err(); err == nil {
-				err = replay(record)
-			}
-			if err != nil {
-				return 0, fmt.Errorf("replaying the log at %s: %w", FormatLSN(at), err)
-			}
-		}
-		at += headerSize + LSN(len(payload))
-	}
+// recovery reads the log.
+type recovery struct {
+	segments
+	salt  uint32
+	last  uint64 // the last segment
+	limit LSN    // nothing was written past it
+	end   LSN    // of the frames replayed so far
+	frame []byte // the last of those
 }
 
-// limit returns the end of the last segment file, having checked that none is missing.
-func (l *Log) limit(start LSN) (LSN, error) {
-	numbers, err := l.files.list()
+// survey finds the last segment and the limit, and checks that no segment before them is missing.
+func (r *recovery) survey() error {
+	numbers, err := r.list()
 	if err != nil {
-		return 0, err
+		return err
 	}
-	limit, next := start, start/segmentSize
+	next := r.end / segmentSize
+	r.limit = next * segmentSize
 	for _, number := range numbers {
 		if number > next {
-			return 0, fmt.Errorf("log segment %q is missing: %w", l.files.path(next), wire.ErrMalformed)
+			return r.missing(next)
 		}
 		if number == next {
-			if err := l.files.open(number); err != nil {
-				return 0, err
+			if err := r.open(number); err != nil {
+				return err
 			}
-			limit, next = number*segmentSize+LSN(l.files.size), next+1
+			if next++; r.size > 0 {
+				r.limit = number*segmentSize + LSN(r.size)
+			}
 		}
 	}
-	if limit < start || next == start/segmentSize && start%segmentSize != 0 {
-		return 0, fmt.Errorf("the log ends before the checkpoint at %s: %w", FormatLSN(start), wire.ErrMalformed)
+	if next == r.end/segmentSize {
+		return r.missing(next)
 	}
-	return limit, nil
+	if r.last = next - 1; r.limit < r.end {
+		return fmt.Errorf("the log ends before the checkpoint, which is at %s: %w", r.place(r.end), wire.ErrMalformed)
+	}
+	return nil
 }
 
-// readFrame returns the payload of the frame at the position, or nothing if no whole one is there.
-func (l *Log) readFrame(buffer []byte, at, limit LSN) ([]byte, error) {
-	var raw [headerSize]byte
-	if err := l.files.read(raw[:], at); err != nil {
-		return nil, err
-	}
-	h, ok := parseHeader(raw[:], at, l.salt)
-	if !ok || at+headerSize+h.size > limit {
-		return nil, nil
-	}
-	payload := slices.Grow(buffer[:0], int(h.size))[:h.size]
-	if err := l.files.read(payload, at+headerSize); err != nil || wire.Checksum(0, payload) != h.checksum {
-		return nil, err
-	}
-	return payload, nil
+func (r *recovery) missing(number uint64) error {
+	return fmt.Errorf("log file %q is missing: %w", r.path(number), wire.ErrMalformed)
 }
 
-// checkTail makes sure that no frame begins after the bad one at end.
-func (l *Log) checkTail(end, limit LSN) error {
-	const step = 64 << 10
-	window := make([]byte, step+headerSize)
-	for at := end + 1; at < limit; at += step {
-		if err := l.files.read(window, at); err != nil {
+func (r *recovery) replay(apply func(record []byte) error) error {
+	var next []byte
+	for {
+		frame, whole, err := r.readFrame(next)
+		if err != nil {
 			return err
 		}
-		for i := range LSN(step) {
-			if _, ok := parseHeader(window[i:], at+i, l.salt); ok {
-				return fmt.Errorf("the log is damaged between %s and %s: %w", FormatLSN(end), FormatLSN(at+i), wire.ErrMalformed)
+		if !whole {
+			return r.checkTail(frame)
+		}
+		for records := wire.NewReader(frame[headerSize:]); records.Len() > 0; {
+			record := records.Bytes()
+			if err = records.Err(); err == nil {
+				err = apply(record)
 			}
+			if err != nil {
+				return fmt.Errorf("replaying the log at %s: %w", r.place(r.end), err)
+			}
+		}
+		next, r.frame, r.end = r.frame, frame, r.end+LSN(len(frame))
+	}
+}
+
+// readFrame reads the frame at the end: all of it, or the header if that is bad, or nothing if the
+// files end too soon.
+func (r *recovery) readFrame(buffer []byte) (frame []byte, whole bool, err error) {
+	if frame, err = r.readMore(buffer[:0], headerSize); frame == nil {
+		return nil, false, err
+	}
+	h, ok := parseHeader(frame, r.end, r.salt)
+	if !ok {
+		return frame, false, nil
+	}
+	if frame, err = r.readMore(frame, h.size); frame == nil {
+		return nil, false, err
+	}
+	return frame, wire.Checksum(0, frame[headerSize:]) == h.checksum, nil
+}
+
+func (r *recovery) readMore(frame []byte, n uint64) ([]byte, error) {
+	at := r.end + LSN(len(frame))
+	if (at+n)/segmentSize > r.last {
+		return nil, r.missing(r.last + 1)
+	}
+	if at+n > r.limit {
+		return nil, nil
+	}
+	frame = slices.Grow(frame, int(n))[:len(frame)+int(n)]
+	if err := r.read(frame[at-r.end:], at); err != nil {
+		return nil, err
+	}
+	return frame, nil
+}
+
+// checkTail makes sure that the bad frame at the end is one that a crash may have torn: the disk
+// never got some sector of it, and no frame follows it.
+func (r *recovery) checkTail(frame []byte) error {
+	damaged := fmt.Errorf("the log is damaged in the frame at %s: %w", r.place(r.end), wire.ErrMalformed)
+	if frame != nil && !hasBlankSector(frame, r.end) {
+		return damaged
+	}
+	const step = 64 << 10
+	buffer := make([]byte, min(step, r.limit-r.end)+headerSize)
+	for at := r.end + 1; at < r.limit; at += step {
+		window := buffer[:min(step+headerSize-1, r.limit-at)]
+		if err := r.read(window, at); err != nil {
+			return err
+		}
+		if hasHeader(window, at, r.salt) {
+			return damaged
 		}
 	}
 	return nil
+}
+
+func hasBlankSector(data []byte, at LSN) bool {
+	for n := int(vfs.SectorSize - at%vfs.SectorSize); len(data) > 0; n = vfs.SectorSize {
+		n = min(n, len(data))
+		if bytes.Count(data[:n], []byte{0}) == n {
+			return true
+		}
+		data = data[n:]
+	}
+	return false
+}
+
+func hasHeader(data []byte, at LSN, salt uint32) bool {
+	for {
+		i := bytes.IndexByte(data, wire.Version)
+		if i < 0 || len(data)-i < headerSize {
+			return false
+		}
+		if _, ok := parseHeader(data[i:], at+LSN(i), salt); ok {
+			return true
+		}
+		data, at = data[i+1:], at+LSN(i+1)
+	}
+}
+
+// settle makes the log durable as it was read, and discards the rest. The last frame is written
+// again: if its sync failed, the cache may have it and take it for written though the disk does not.
+func (r *recovery) settle() error {
+	if err := r.write(r.frame, r.end-LSN(len(r.frame))); err != nil {
+		return err
+	}
+	if err := r.discard(r.end, r.last, true); err != nil {
+		return err
+	}
+	return r.fs.SyncDir(r.dir)
 }

@@ -4,20 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
-	"slices"
 
 	"github.com/pgcalf/pgcalf/storage/vfs"
 )
 
 const (
 	segmentSize = 16 << 20
-	// The most zeros that follow a small flush when it lengthens a file.
-	preallocation = 1 << 20
-	// Zeros are written a page at a time: a larger write would get a large folio in Linux's
-	// page cache, which every later commit would then write out whole.
-	pageSize = 4096
+	// The least and the most zeros that follow a small flush when it lengthens a file.
+	minPadding, maxPadding = 64 << 10, 1 << 20
 
 	segmentName = "00000001%08X%08X"
 	perLogID    = 1 << 32 / segmentSize
@@ -35,6 +30,11 @@ type segments struct {
 
 func (s *segments) path(number uint64) string {
 	return filepath.Join(s.dir, fmt.Sprintf(segmentName, number/perLogID, number%perLogID))
+}
+
+// place names the file that holds a position, and the offset in it.
+func (s *segments) place(at LSN) string {
+	return fmt.Sprintf("byte %d of file %q", at%segmentSize, s.path(at/segmentSize))
 }
 
 // list returns the numbers of the segments that exist, in order.
@@ -72,19 +72,7 @@ func (s *segments) open(number uint64) (err error) {
 	return err
 }
 
-func (s *segments) openOrCreate(number uint64) error {
-	err := s.open(number)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if s.file, err = s.fs.Create(s.path(number)); err != nil {
-		return err
-	}
-	s.number, s.size = number, 0
-	return s.fs.SyncDir(s.dir)
-}
-
-// read fills p from the position, with zeros where nothing was written.
+// read fills p from the position, with zeros past the end of a file.
 func (s *segments) read(p []byte, at LSN) error {
 	clear(p)
 	for len(p) > 0 {
@@ -94,7 +82,7 @@ func (s *segments) read(p []byte, at LSN) error {
 		if err == nil {
 			_, err = s.file.ReadAt(p[:n], int64(offset))
 		}
-		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		p, at = p[n:], at+LSN(n)
@@ -104,11 +92,11 @@ func (s *segments) read(p []byte, at LSN) error {
 
 // write puts p at the position and syncs it.
 func (s *segments) write(p []byte, at LSN) error {
-	small := len(p) < preallocation/4
+	small := len(p) < maxPadding/4
 	for len(p) > 0 {
 		offset := int64(at % segmentSize)
 		n := min(int64(len(p)), segmentSize-offset)
-		if err := s.openOrCreate(at / segmentSize); err != nil {
+		if err := s.open(at / segmentSize); err != nil {
 			return err
 		}
 		if _, err := s.file.WriteAt(p[:n], offset); err != nil {
@@ -116,7 +104,7 @@ func (s *segments) write(p []byte, at LSN) error {
 		}
 		if end := offset + n; end > s.size {
 			if s.size = end; small {
-				s.preallocate()
+				s.pad()
 			}
 		}
 		if err := s.file.Sync(); err != nil {
@@ -127,43 +115,28 @@ func (s *segments) write(p []byte, at LSN) error {
 	return nil
 }
 
-// preallocate lengthens the file with zeros, by more the longer it is. It only saves time, so a
-// full disk merely stops it.
-func (s *segments) preallocate() {
-	zeros := make([]byte, pageSize)
-	for end := min(s.size+min(max(s.size, 16*pageSize), preallocation), segmentSize); s.size < end; {
-		n, err := s.file.WriteAt(zeros[s.size%pageSize:], s.size)
-		if s.size += int64(n); err != nil {
-			return
-		}
+// pad lengthens the file with zeros, by more the longer it is. It only saves time, so it may fail.
+func (s *segments) pad() {
+	n := min(max(s.size, minPadding), maxPadding, segmentSize-s.size)
+	if vfs.WriteZeros(s.file, s.size, n) == nil {
+		s.size += n
 	}
 }
 
-// truncate durably discards everything from the position on.
-func (s *segments) truncate(at LSN) error {
-	last := at / segmentSize
-	if err := s.openOrCreate(last); err != nil {
-		return err
-	}
-	numbers, err := s.list()
-	if err != nil {
-		return err
-	}
-	// One at a time from the end, so that a crash leaves no hole among the segments.
-	for _, number := range slices.Backward(numbers) {
-		if number > last {
-			err = s.fs.Remove(s.path(number))
+// discard empties the files from the position to the last segment, and gives their space back.
+// They stay, so that a missing one is always damage.
+func (s *segments) discard(at LSN, last uint64, durably bool) error {
+	for number, size := at/segmentSize, int64(at%segmentSize); number <= last; number, size = number+1, 0 {
+		err := s.open(number)
+		if err == nil {
+			s.size, err = size, s.file.Truncate(size)
 		}
-		if err = errors.Join(err, s.fs.SyncDir(s.dir)); err != nil {
+		if err == nil && durably {
+			err = s.file.Sync()
+		}
+		if err != nil {
 			return err
 		}
-		if number <= last {
-			break
-		}
 	}
-	s.size = int64(at % segmentSize)
-	if err := s.file.Truncate(s.size); err != nil {
-		return err
-	}
-	return s.file.Sync()
+	return nil
 }

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package vfs
+
+func (f osFile) Allocate(offset, size int64) error { return WriteZeros(f, offset, size) }
