@@ -87,6 +87,14 @@ type Savepoint int
 // Savepoint returns the current place.
 func (tx *Tx) Savepoint() Savepoint { return Savepoint(len(tx.changes)) }
 
+// ChangedSince lists the objects that were created, changed or removed since a savepoint, once for each change.
+func (tx *Tx) ChangedSince(savepoint Savepoint) (oids []types.OID) {
+	for _, c := range tx.changes[min(savepoint, tx.Savepoint()):] {
+		oids = append(oids, c.oid)
+	}
+	return oids
+}
+
 // RollbackTo forgets the changes made since a savepoint.
 func (tx *Tx) RollbackTo(savepoint Savepoint) {
 	if savepoint < tx.Savepoint() {

@@ -48,6 +48,7 @@ func (x *indexSearch) next(s *indexScan, wanted int) error {
 		if !x.seeking {
 			x.index.Seek(&x.cursor, x.ranges[0].lower, x.ranges[0].upper, s.node.Backward)
 			x.ranges = x.ranges[1:]
+			s.scans.Started++
 		}
 		rows, keys, err := x.cursor.Next(wanted-len(out.rows), s.node.Only)
 		if err != nil {

@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/executor/hashtable"
 	"github.com/pgcalf/pgcalf/expr"
@@ -23,6 +24,10 @@ type scan struct {
 	steps    []scanStep    // the last has no test, and loads what is only output
 	batch    types.Batch
 	pending  types.Selection // the rows of the run that are yet to be filtered
+
+	counted types.OID // the table or index whose scans these are
+	scans   activity.Scans
+	stripe  *activity.Stripe
 }
 
 type scanStep struct {
@@ -42,7 +47,7 @@ type scanKeyFilter struct {
 }
 
 func (w *worker) newScan(n *plan.Scan, counters *explain.Counters) scan {
-	s := scan{worker: w, counters: counters}
+	s := scan{worker: w, counters: counters, counted: n.Table.Relation.OID}
 	var layout []expr.ColumnID
 	addStep := func(reads logical.ColumnSet) *scanStep {
 		var step scanStep
@@ -109,6 +114,18 @@ func (s *scan) close() {
 			step.keys.filter = nil
 		}
 	}
+	if s.scans != (activity.Scans{}) {
+		s.reportScans()
+	}
+}
+
+func (s *scan) reportScans() {
+	if s.stripe == nil {
+		s.stripe = s.Activity.Relation(s.counted).Stripe()
+	}
+	s.scans.Last = s.env.StatementTime.UnixMicro()
+	s.stripe.Add(s.scans)
+	s.scans = activity.Scans{}
 }
 
 // filterPending returns the pending rows that pass, or nil if none does. It may leave some

@@ -30,7 +30,7 @@ func (w *worker) newIndexScan(n *plan.IndexScan, counters *explain.Counters) *in
 	tested := n.Scan
 	tested.Filter = slices.Concat(n.Recheck, n.Filter)
 	s := &indexScan{scan: w.newScan(&tested, counters), node: n, ranges: w.newRangeBuilder(n)}
-	if n.Only {
+	if s.counted = n.Index.OID; n.Only {
 		s.keyOf = make([]*types.Vector, len(n.Index.Index.Keys))
 		for i, key := range n.Index.Index.Keys {
 			if place := slices.Index(s.columns, key.Column); place >= 0 {
@@ -78,11 +78,11 @@ func (s *indexScan) next(wanted int) (*types.Batch, error) {
 
 // load fills the vectors with the visible rows of the entries.
 func (s *indexScan) load() (err error) {
-	if s.node.Only {
+	if s.scans.Read += int64(len(s.entries.rows)); s.node.Only {
 		return s.loadFromKeys()
 	}
 	s.found, err = s.table.Fetch(&s.Snapshot, s.entries.rows, s.columns, s.vectors, s.found[:0], nil)
-	if s.rowIDs != nil {
+	if s.scans.Fetched += int64(len(s.found)); s.rowIDs != nil {
 		s.rowIDs.Reset(types.KindInt64, len(s.found))
 		ids := types.Values[int64](s.rowIDs)
 		for i, entry := range s.found {
@@ -134,6 +134,7 @@ func (s *indexScan) findVisible() (err error) {
 	}
 	s.counters.HeapFetches += len(s.doubted)
 	s.seen, err = s.table.Fetch(&s.Snapshot, s.doubted, nil, nil, s.seen[:0], nil)
+	s.scans.Fetched += int64(len(s.seen))
 	kept, seen, doubt := s.found[:0], s.seen, int32(0)
 	for entry, mark := range s.found {
 		if mark < 0 {

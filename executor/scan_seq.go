@@ -27,6 +27,7 @@ type seqScan struct {
 
 func (s *seqScan) open() error {
 	s.restart()
+	s.scans.Started++
 	s.table = s.Database.Table(s.node.Table.Relation.Storage)
 	s.blocks = s.table.Blocks()
 	s.own.Store(0)
@@ -61,6 +62,7 @@ func (s *seqScan) next(int) (*types.Batch, error) {
 				return nil, err
 			}
 			s.pending = s.view.Visible
+			s.scans.Read += int64(len(s.pending))
 			continue
 		}
 		batch, err := s.filterPending(&s.view)
@@ -96,6 +98,7 @@ func (s *computedScan) open() (err error) {
 		}
 	}
 	s.read = 0
+	s.scans.Started++
 	s.all, err = s.ComputedRows(s.node.Table.Relation, column, key)
 	return err
 }
@@ -115,6 +118,7 @@ func (s *computedScan) next(int) (*types.Batch, error) {
 				s.vectors[i].Gather(s.all[column], s.rows)
 			}
 			s.pending = types.All(len(s.rows))
+			s.scans.Read += int64(len(s.pending))
 		}
 		if batch, err := s.filterPending(nil); batch != nil || err != nil {
 			return batch, err
@@ -122,4 +126,7 @@ func (s *computedScan) next(int) (*types.Batch, error) {
 	}
 }
 
-func (s *computedScan) close() { s.all = nil }
+func (s *computedScan) close() {
+	s.scan.close()
+	s.all = nil
+}

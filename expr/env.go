@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -50,6 +51,8 @@ type Session interface {
 	Catalog() *catalog.Snapshot
 	// Database returns the storage, for the sizes of relations.
 	Database() *storage.Database
+	// Activity returns the counts of scans, writes and vacuums.
+	Activity() *activity.Database
 	// Identity says who is connected to what.
 	Identity() Identity
 }

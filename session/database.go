@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/planner/stats"
 	"github.com/pgcalf/pgcalf/session/sysviews"
 	"github.com/pgcalf/pgcalf/storage"
@@ -19,6 +20,7 @@ type database struct {
 	catalog    *catalog.Catalog
 	toast      *toast.Store
 	stats      *stats.Cache
+	activity   *activity.Database
 	statements statementCache
 
 	mu    sync.Mutex
@@ -46,7 +48,7 @@ func (in *Instance) open(id storage.DatabaseID) (*database, error) {
 	}
 	d := &database{
 		storage: stored, catalog: objects, toast: toast.NewStore(stored, in.config.Codecs), stats: stats.NewCache(stored),
-		users: map[*user]struct{}{},
+		activity: activity.NewDatabase(&in.vacuums), users: map[*user]struct{}{},
 	}
 	in.databases.open[id] = d
 	return d, nil

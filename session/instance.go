@@ -20,6 +20,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
@@ -42,6 +43,7 @@ type Instance struct {
 	config  Config
 	engine  *storage.Engine
 	workers *executor.Workers
+	vacuums activity.Vacuums
 
 	databases struct {
 		sync.Mutex

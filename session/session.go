@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/expr"
@@ -47,7 +48,7 @@ type Session struct {
 func newSession(ctx context.Context, in *Instance, d *database, client Client, values *settings.Values) *Session {
 	s := &Session{
 		instance: in, database: d, client: client, interrupter: interrupter{parent: ctx},
-		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx()},
+		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx(), activity: d.activity.NewRecorder(func(types.OID) {})},
 		state: state{settings: values, lasting: values}, initial: values,
 		prepared: map[string]*prepared{}, portals: map[string]*portal{},
 	}
@@ -61,6 +62,7 @@ func (s *Session) Close() {
 	defer s.leaveDatabase()
 	defer s.instance.unregister(s)
 	defer s.interrupter.close()
+	defer s.tx.activity.Close()
 	s.rollback()
 }
 
@@ -78,6 +80,9 @@ func (s *Session) Catalog() *catalog.Snapshot { return s.tx.catalog.Snapshot() }
 
 // Database returns the storage of the session's database.
 func (s *Session) Database() *storage.Database { return s.database.storage }
+
+// Activity returns the counts of the session's database.
+func (s *Session) Activity() *activity.Database { return s.database.activity }
 
 // enter begins the work of one message, inside a transaction. The caller defers leave.
 func (s *Session) enter(source string) {
@@ -128,7 +133,7 @@ func (s *Session) initFrame(f *frame) {
 	d := s.database
 	f.env = expr.Env{Style: &f.style, Toast: d.toast, Session: s}
 	f.Context = executor.Context{
-		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast},
+		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast, Activity: s.tx.activity},
 		Workers: s.instance.workers,
 		ComputedRows: func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
 			return sysviews.Rows(&f.env, rel, column, key)

@@ -4,9 +4,11 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // A phase is where a session stands towards transactions.
@@ -20,8 +22,9 @@ const (
 )
 
 type transaction struct {
-	storage *storage.Tx
-	catalog *catalog.Tx
+	storage  *storage.Tx
+	catalog  *catalog.Tx
+	activity *activity.Recorder
 
 	phase      phase
 	started    time.Time
@@ -48,10 +51,11 @@ type modes struct {
 }
 
 type savepoint struct {
-	name    string
-	storage storage.Savepoint
-	catalog catalog.Savepoint
-	state   state
+	name     string
+	storage  storage.Savepoint
+	catalog  catalog.Savepoint
+	activity activity.Savepoint
+	state    state
 }
 
 // Status is the transaction status of ReadyForQuery.
@@ -71,12 +75,15 @@ func (s *Session) begin() {
 
 func (s *Session) commit() error {
 	s.closePortals(0)
+	changed := s.tx.catalog.ChangedSince(0)
 	if err := s.tx.catalog.Commit(s.tx.storage, s.settings.SynchronousCommit != "off"); err != nil {
 		s.rollback()
 		return err
 	}
 	s.restore(state{s.lasting, s.lasting, s.modes})
+	s.tx.activity.Commit()
 	s.tx.reset()
+	s.reviewObjects(changed)
 	return nil
 }
 
@@ -87,6 +94,7 @@ func (s *Session) rollback() {
 	s.closePortals(0)
 	s.logRollback(s.tx.storage.Rollback())
 	s.restore(s.tx.before)
+	s.undoInMemory(savepoint{})
 	s.tx.reset()
 }
 
@@ -103,7 +111,7 @@ func (s *Session) logRollback(err error) {
 
 func (tx *transaction) reset() {
 	tx.catalog.Discard()
-	*tx = transaction{storage: tx.storage, catalog: tx.catalog}
+	*tx = transaction{storage: tx.storage, catalog: tx.catalog, activity: tx.activity}
 }
 
 // rollbackTo undoes what was done since a savepoint, which stays.
@@ -112,8 +120,25 @@ func (s *Session) rollbackTo(index int) error {
 	s.closePortals(index + 1)
 	s.tx.savepoints = s.tx.savepoints[:index+1]
 	s.restore(point.state)
-	s.tx.catalog.RollbackTo(point.catalog)
+	defer s.undoInMemory(*point)
 	return s.tx.storage.RollbackTo(point.storage)
+}
+
+// undoInMemory follows storage's rollback to a savepoint.
+func (s *Session) undoInMemory(point savepoint) {
+	changed := s.tx.catalog.ChangedSince(point.catalog)
+	s.tx.catalog.RollbackTo(point.catalog)
+	s.tx.activity.RollbackTo(point.activity)
+	s.reviewObjects(changed)
+}
+
+// reviewObjects follows the commit or rollback of changes to the catalog.
+func (s *Session) reviewObjects(changed []types.OID) {
+	for _, oid := range changed {
+		if s.Catalog().Object(oid) == nil {
+			s.tx.activity.Forget(oid)
+		}
+	}
 }
 
 // Abort follows an error. The work that it doomed is undone at once, so that others stop waiting for it.

@@ -15,6 +15,7 @@ package access
 
 import (
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
@@ -30,6 +31,7 @@ type Context struct {
 	Catalog  *catalog.Snapshot
 	Settings *settings.Values
 	Toast    *toast.Store
+	Activity *activity.Recorder
 }
 
 // Usable reports whether an index has an entry for every row that the statement sees. It does not

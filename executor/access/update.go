@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -108,11 +109,13 @@ func (w *Writer) findMoves(c *Context, snap *storage.Snapshot, changed []int, n 
 // updateRows writes the batch in order: each run of rows that stay at once, the others singly.
 func (w *Writer) updateRows(c *Context, snap *storage.Snapshot, columns []int, n int) (done int, stop storage.Conflict, err error) {
 	table := w.table(c)
+	var written activity.Writes
 	for done < n && stop.Kind == storage.NoConflict && err == nil {
 		if w.moves[done] {
 			var id storage.RowID
 			id, stop, err = table.Move(c.Env.Context, c.Tx, snap, w.ids[done], columns, w.stored, int32(done))
 			if err == nil && stop.Kind == storage.NoConflict {
+				written.Move(w.ids[done], id)
 				err = w.insertEntries(c, int32(done), id)
 				done++
 			}
@@ -124,7 +127,9 @@ func (w *Writer) updateRows(c *Context, snap *storage.Snapshot, columns []int, n
 		}
 		count, stop, err = table.Update(c.Env.Context, c.Tx, snap, w.ids, columns, w.stored, types.All(end)[done:])
 		done += count
+		written.InPlace += int64(count)
 	}
+	w.count(c, written)
 	return done, stop, err
 }
 

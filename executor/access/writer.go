@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
@@ -73,9 +74,10 @@ func include(list []int, columns ...int) []int {
 // Insert adds the selected rows, which have a value for each of the table's columns.
 func (w *Writer) Insert(c *Context, columns []*types.Vector, sel types.Selection) error {
 	w.take(w.all, columns, sel)
-	w.failed = 0
+	w.failed, w.ids = 0, w.ids[:0]
 	n, fault := w.checkRows(c, w.all, len(sel))
-	if err := w.insertRows(c, n); err != nil || fault == nil {
+	err := w.insertRows(c, n)
+	if w.count(c, activity.Writes{Inserted: int64(len(w.ids))}); err != nil || fault == nil {
 		return err
 	}
 	w.failed = int32(n)
@@ -109,6 +111,7 @@ func (w *Writer) insertRows(c *Context, n int) (err error) {
 
 // Delete deletes the selected rows. Done counts those before the conflict that stopped it, if any.
 func (w *Writer) Delete(c *Context, snap *storage.Snapshot, rows []storage.RowID, sel types.Selection) (done int, stop storage.Conflict, err error) {
+	defer func() { w.count(c, activity.Writes{Deleted: int64(done)}) }()
 	if !w.hasChunks(c) {
 		return w.table(c).Delete(c.Env.Context, c.Tx, snap, rows, sel)
 	}
@@ -125,6 +128,8 @@ func (w *Writer) Delete(c *Context, snap *storage.Snapshot, rows []storage.RowID
 	}
 	return done, w.stopAt(done, stop), err
 }
+
+func (w *Writer) count(c *Context, rows activity.Writes) { c.Activity.Wrote(w.dest.Relation, rows) }
 
 func (w *Writer) table(c *Context) *storage.Table { return c.Database.Table(w.dest.Relation.Storage) }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/settings"
@@ -49,6 +50,7 @@ func newFixture(t *testing.T) *fixture {
 	must(t, err)
 	snapshot := catalog.Builtin().With(table, index)
 	f := &fixture{t: t, table: snapshot.Relation(table.OID), index: index, Context: &Context{
+		Activity: activity.NewDatabase(nil).NewRecorder(func(types.OID) {}),
 		Env:      &expr.Env{Context: t.Context(), Style: new(types.Style), Toast: store},
 		Database: engine.Database(storage.FirstDatabase), Tx: tx, Catalog: snapshot, Settings: settings.Defaults(), Toast: store,
 	}}

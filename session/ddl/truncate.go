@@ -22,6 +22,7 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 		if err := checkNotSystem(table); err != nil {
 			return err
 		}
+		c.Activity.Truncated(table.OID)
 		for _, oid := range append([]types.OID{table.OID}, table.Indexes...) {
 			if err := c.swapStorage(c.snapshot().Relation(oid).Clone()); err != nil {
 				return err

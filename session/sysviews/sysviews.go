@@ -36,10 +36,10 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), objectFuncs(), definitionFuncs(), sizeFuncs(), privilegeFuncs(), nameFuncs())...)
+			sessionFuncs(), objectFuncs(), definitionFuncs(), sizeFuncs(), activityFuncs(), privilegeFuncs(), nameFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
-		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), emptyCatalogs()) {
+		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), activityViews(), emptyCatalogs()) {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
 		built.catalog = catalog.Builtin(relations...)
