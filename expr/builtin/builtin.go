@@ -21,6 +21,7 @@ func Families() []expr.Family {
 		comparisons(),
 		aggregate.Family(),
 		number.Family(),
+		number.LSNFamily(),
 		text.Family(),
 		array.Family(),
 		temporal.Family(),

@@ -38,6 +38,7 @@ var orderedTypes = []struct {
 	{types.Timestamp, "timestamp_", comparisonOIDs{2052, 2053, 2054, 2055, 2057, 2056}},
 	{types.Timestamptz, "timestamptz_", comparisonOIDs{1152, 1153, 1154, 1155, 1157, 1156}},
 	{types.Interval, "interval_", comparisonOIDs{1162, 1163, 1164, 1165, 1167, 1166}},
+	{types.LSN, "pg_lsn_", comparisonOIDs{3233, 3236, 3231, 3232, 3235, 3234}},
 	{types.AnyArray, "array_", comparisonOIDs{744, 390, 391, 393, 392, 396}},
 }
 
