@@ -111,6 +111,7 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 	case *plan.NestedLoop:
 		return logical.SetOf(n.Params...)
 	case *plan.Aggregate:
+		dropUnreadAggregates(n, needed)
 		keys := logical.SetOf(slices.Concat(n.Keys, n.Carried)...)
 		if n.Phase == plan.Finalize {
 			return keys.Union(logical.SetOf(slices.Concat(n.States...)...))
@@ -137,6 +138,18 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 
 func sortColumns(keys []query.SortKey) logical.ColumnSet {
 	return logical.SetOf(logical.SortColumns(keys)...)
+}
+
+func dropUnreadAggregates(n *plan.Aggregate, needed logical.ColumnSet) {
+	aggregates, states := n.Aggregates, n.States
+	n.Aggregates, n.States = nil, nil
+	for i, aggregate := range aggregates {
+		if needed.Has(aggregate.ID) || slices.ContainsFunc(logical.AggregateInputs(aggregate), logical.Volatile) {
+			if n.Aggregates = append(n.Aggregates, aggregate); states != nil {
+				n.States = append(n.States, states[i])
+			}
+		}
+	}
 }
 
 func dropUnneeded(n *plan.Append, needed logical.ColumnSet) {

@@ -6,7 +6,8 @@
 // reads, and keyfilter.go connects hash joins to the scans below them.
 //
 // Invariants:
-//   - Statistics and parameter values change only which plan is chosen, never its answer.
+//   - Statistics change only which plan is chosen, never its answer. So do parameter values, if the
+//     plan is Generic or plan_cache_mode forces it to be.
 //   - An enable_* setting that is off makes a node very costly, not impossible.
 //
 // This package is internal to pgcalf; its API may change.
@@ -45,7 +46,7 @@ type planner struct {
 
 // Plan chooses a plan. It does not change stmt.
 func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
-	tree, err := logical.Build(stmt, c.Env)
+	tree, err := logical.Build(stmt, c.Env, len(c.Env.Params) > 0 && c.Settings.PlanCacheMode != "force_generic_plan")
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 	}
 	p.result.Body = body
 	p.finish(body)
-	p.result.Generic = !p.UsedParams()
+	p.result.Generic = !p.UsedParams() && !tree.ForTheseParams
 	for _, table := range tree.Tables {
 		if !table.Relation.Computed {
 			p.result.Sizes = append(p.result.Sizes, plan.TableSize{Relation: table.Relation, Rows: c.Stats.Table(table.Relation).Rows})

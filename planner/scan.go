@@ -29,8 +29,9 @@ func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query
 	s := tableScan{planner: p, table: table, size: p.Size(table), conditions: p.inEvaluationOrder(conditions)}
 	s.columns = slices.DeleteFunc(slices.Clone(table.Columns), func(id expr.ColumnID) bool { return !p.tree.Used.Has(id) })
 	s.rows = max(1, s.size.Rows*p.Selectivity(conditions...))
-	for _, condition := range s.conditions {
+	for i, condition := range s.conditions {
 		if bound, ok := boundOf(condition, table); ok {
+			bound.Value = s.guarded(bound.Value, s.conditions[:i])
 			s.bounds = append(s.bounds, bound)
 		}
 	}
@@ -44,6 +45,23 @@ func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query
 		}
 	}
 	return ps
+}
+
+// guarded makes the value of a bound, which is computed before any row is tested, NULL unless the
+// earlier conditions on outer values hold: they may be what keeps it from failing.
+func (s *tableScan) guarded(value expr.Expr, earlier []expr.Expr) expr.Expr {
+	if !logical.MayFail(value) {
+		return value
+	}
+	own := logical.SetOf(s.table.Columns...)
+	guards := slices.DeleteFunc(slices.Clone(earlier), func(e expr.Expr) bool {
+		return logical.ColumnsOf(e).Intersects(own) || logical.Volatile(e)
+	})
+	if len(guards) == 0 {
+		return value
+	}
+	t := expr.TypeOf(value)
+	return &expr.Case{Typed: t, Whens: []expr.When{{Condition: logical.And(guards), Result: value}}, Else: expr.NewNull(t)}
 }
 
 func (s *tableScan) base(workers int, startup, work float64) plan.Base {

@@ -58,8 +58,10 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, literal := range b.literals {
-		params = append(params, literal.Typ)
+	for i, literal := range b.literals {
+		if params = append(params, literal.Typ); b.comparedText {
+			b.literals[i].Location = -1
+		}
 	}
 	return &query.Statement{
 		Command: command, Columns: b.columns, Params: params, Result: b.describe(outputs),
@@ -93,6 +95,8 @@ type binder struct {
 	stored        storedTrees
 	subqueryNames map[*pg.SubLink]string
 	subLinks      map[expr.SubqueryBody]*pg.SubLink // how each subquery was written
+	// comparedText says that subqueries were found to be written alike, which other literals would not be.
+	comparedText bool
 
 	depth, steps int
 	copying      bool // the current node is in a view or a repeated operand

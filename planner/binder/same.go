@@ -34,6 +34,7 @@ func (b *binder) same(x, y expr.Expr) bool {
 		if i < 0 {
 			return e
 		}
+		b.comparedText = true
 		return originals[i]
 	}
 	return originals != nil && expr.Equal(substitute(x), substitute(y))

@@ -8,11 +8,11 @@ import (
 )
 
 // Build turns a statement into a tree. As in PostgreSQL, an error in a constant expression is
-// raised now, whether or not a row would reach it.
-func Build(stmt *query.Statement, env *expr.Env) (*Tree, error) {
+// raised now, whether or not a row would reach it. A custom tree may rest on env's parameters.
+func Build(stmt *query.Statement, env *expr.Env, custom bool) (*Tree, error) {
 	b := &builder{
 		Tree:    &Tree{Columns: &Columns{Info: slices.Clip(stmt.Columns)}},
-		folder:  folder{env: env},
+		folder:  folder{env: env, custom: custom},
 		inlined: map[expr.ColumnID]expr.Expr{},
 		ctes:    map[*query.CTE]*CTE{},
 	}
@@ -27,6 +27,7 @@ func Build(stmt *query.Statement, env *expr.Env) (*Tree, error) {
 		b.Root = b.rowsToChange(command.Table, command.Using, command.Where)
 		b.modify(Delete, command.Table, nil, command.Returning)
 	}
+	b.ForTheseParams = b.readParams
 	return b.Tree, b.err
 }
 
@@ -118,12 +119,14 @@ func (b *builder) subquery(bound *expr.Subquery) expr.Expr {
 		s.Args = append(s.Args, b.resolve(arg))
 	}
 	var body Body
+	earlier := b.err
 	if selection := bound.Body.(*query.Select); s.Kind == expr.ExistsSubquery {
 		body.Root = b.query(selection, false)
 	} else {
 		body = b.body(selection)
 	}
 	s.Body, s.Test = &body, b.expr(bound.Test)
+	body.failure, b.err = b.err, earlier
 	for id := range PropertiesOf(body.Root).Free.All() {
 		s.Args, s.Params = append(s.Args, b.Columns.Ref(id)), append(s.Params, id)
 	}

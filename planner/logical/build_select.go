@@ -11,11 +11,11 @@ import (
 // body builds a query whose consumer needs every output as a column.
 func (b *builder) body(s *query.Select) Body {
 	root, columns := b.materialize(b.query(s, false), targetIDs(s.Outputs()))
-	return Body{root, columns}
+	return Body{Root: root, Output: columns}
 }
 
 // query builds a SELECT and leaves its targets in b.inlined. nullable says that an outer join may
-// pad the rows, after which only real columns come out NULL.
+// pad the rows, after which only real columns, and strict expressions of them, come out NULL.
 func (b *builder) query(s *query.Select, nullable bool) Node {
 	n := b.where(b.from(s.From, false), s.Where)
 	if s.Grouped {
@@ -38,7 +38,7 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 	}
 	var computed []expr.ColumnID
 	for _, target := range s.Outputs() {
-		if nullable || !inlinable(b.inlined[target.ID]) {
+		if e := b.inlined[target.ID]; !inlinable(e) || nullable && !nullWith(e, outputOf(n)) {
 			computed = append(computed, target.ID)
 		}
 	}

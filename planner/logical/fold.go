@@ -1,6 +1,7 @@
 package logical
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/expr"
@@ -9,8 +10,10 @@ import (
 
 // folder evaluates the constant parts of expressions, and keeps the first error.
 type folder struct {
-	env *expr.Env
-	err error
+	env        *expr.Env
+	err        error
+	custom     bool // the values of parameters may be folded
+	readParams bool
 }
 
 func (f *folder) fold(e expr.Expr) expr.Expr {
@@ -29,6 +32,8 @@ func (f *folder) fold(e expr.Expr) expr.Expr {
 		return f.foldCoalesce(e)
 	case *expr.NullIf:
 		return f.foldNullIf(e)
+	case *expr.Subquery:
+		f.err = cmp.Or(f.err, e.Body.(*Body).failure)
 	}
 	e = expr.MapChildren(e, f.fold)
 	constant := true
@@ -66,7 +71,7 @@ func (f *folder) evaluate(e expr.Expr) expr.Expr {
 func (f *folder) foldJunction(args []expr.Expr, decisive bool) expr.Expr {
 	var rest []expr.Expr
 	for _, arg := range args {
-		switch arg = f.fold(arg); {
+		switch arg = f.decide(f.fold(arg)); {
 		case isBool(arg, decisive):
 			return arg
 		case !isBool(arg, !decisive):
@@ -80,6 +85,30 @@ func (f *folder) foldJunction(args []expr.Expr, decisive bool) expr.Expr {
 		return or(rest)
 	}
 	return And(rest)
+}
+
+// decide evaluates a condition that reads only parameters, as PostgreSQL's custom plans do. Then
+// $1 <> 0 guards a division by $1 wherever that is moved, and $1 IS NULL OR id = $1 can use an index.
+func (f *folder) decide(condition expr.Expr) expr.Expr {
+	if !f.custom || isConst(condition) {
+		return condition
+	}
+	varies := contains(condition, func(e expr.Expr) bool {
+		switch e.(type) {
+		case *expr.Column, *expr.Operand, *expr.Subquery:
+			return true
+		}
+		return false
+	})
+	if varies || expr.VolatilityOf(condition) != expr.Immutable {
+		return condition
+	}
+	value, err := expr.Evaluate(f.env, condition)
+	if err != nil { // It is raised if a row gets that far.
+		return condition
+	}
+	f.readParams = true
+	return &expr.Const{Typed: expr.TypeOf(condition), Value: value}
 }
 
 // foldCase leaves unevaluated the branches that constant conditions rule out.

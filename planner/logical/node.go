@@ -121,6 +121,8 @@ type SetOp struct {
 type Body struct {
 	Root   Node
 	Output []expr.ColumnID
+	// failure is an error from folding a subquery, which counts only if the subquery is not folded away.
+	failure error
 }
 
 // SubqueryBody lets a Body stand in an expression.
@@ -136,6 +138,8 @@ type Tree struct {
 	Used ColumnSet
 	// LeaderOnly says that part of the statement must run on the session's goroutine.
 	LeaderOnly bool
+	// ForTheseParams says that the tree holds only for the parameter values that it was built with.
+	ForTheseParams bool
 }
 
 // Modify says what to do with the rows of a Tree.

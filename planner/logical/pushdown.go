@@ -74,7 +74,7 @@ func pushIntoArm(arm Body, columns []expr.ColumnID, conditions []expr.Expr) Body
 	for _, condition := range conditions {
 		own = append(own, renameColumns(condition, columns, arm.Output))
 	}
-	return Body{PushDown(arm.Root, own), arm.Output}
+	return Body{Root: PushDown(arm.Root, own), Output: arm.Output}
 }
 
 func renameColumns(e expr.Expr, from, to []expr.ColumnID) expr.Expr {

@@ -105,10 +105,11 @@ func (b *builder) unnestAggregates(input Node, e expr.Expr) (Node, expr.Expr) {
 	if !HasSubquery(e) {
 		return input, e
 	}
+	guarded := contains(e, skipsSubquery)
 	var replace func(e expr.Expr) expr.Expr
 	replace = func(e expr.Expr) expr.Expr {
 		if s, ok := e.(*expr.Subquery); ok && s.Kind == expr.ScalarSubquery && !Volatile(s) && !ordered(input) {
-			if joined, value := b.joinWithGroups(input, s.Body.(*Body)); joined != nil {
+			if joined, value := b.joinWithGroups(input, s.Body.(*Body), guarded); joined != nil {
 				input = joined
 				return value
 			}
@@ -117,6 +118,17 @@ func (b *builder) unnestAggregates(input Node, e expr.Expr) (Node, expr.Expr) {
 	}
 	e = replace(e)
 	return input, e
+}
+
+// skipsSubquery reports whether e may get its value without running a subquery among its children.
+func skipsSubquery(e expr.Expr) bool {
+	switch e := e.(type) {
+	case *expr.Case, *expr.And, *expr.Or:
+		return HasSubquery(e)
+	case *expr.Coalesce:
+		return slices.ContainsFunc(e.Args[1:], HasSubquery)
+	}
+	return false
 }
 
 // ordered reports whether n's rows come in an order that a join on top would lose.
@@ -131,7 +143,9 @@ func ordered(n Node) bool {
 	return false
 }
 
-func (b *builder) joinWithGroups(input Node, body *Body) (joined Node, value expr.Expr) {
+// joinWithGroups returns nil if the join could fail where the subquery would not. guarded says
+// that some rows of input do not run the subquery.
+func (b *builder) joinWithGroups(input Node, body *Body, guarded bool) (joined Node, value expr.Expr) {
 	root, outer := body.Root, outputOf(input)
 	value = b.Columns.Ref(body.Output[0])
 	if extend, ok := root.(*Extend); ok && len(extend.Items) == 1 && extend.Items[0].ID == body.Output[0] {
@@ -144,12 +158,12 @@ func (b *builder) joinWithGroups(input Node, body *Body) (joined Node, value exp
 	// The join computes groups that nobody asks for, and must not fail on them.
 	inputs := AggregateInputs(whole.Aggregates...)
 	rows, on, ok := pullCorrelated(whole.Input, outer)
-	if !ok || len(on) == 0 || ColumnsOf(inputs...).Intersects(outer) || slices.ContainsFunc(inputs, MayFail) {
+	if !ok || len(on) == 0 || ColumnsOf(inputs...).Intersects(outer) || slices.ContainsFunc(inputs, MayFail) || readsNarrowly(whole.Input) {
 		return nil, nil
 	}
 	outerKeys, innerKeys := make([]expr.Expr, len(on)), make([]expr.Expr, len(on))
 	for i, condition := range on {
-		if outerKeys[i], innerKeys[i], ok = Equality(condition, outer, outputOf(rows)); !ok {
+		if outerKeys[i], innerKeys[i], ok = Equality(condition, outer, outputOf(rows)); !ok || guarded && MayFail(outerKeys[i]) {
 			return nil, nil
 		}
 	}
@@ -159,6 +173,25 @@ func (b *builder) joinWithGroups(input Node, body *Body) (joined Node, value exp
 	}
 	groups := &Aggregate{Input: rows, Keys: withoutRepeats(keys), Aggregates: whole.Aggregates}
 	return &Join{Kind: query.LeftJoin, Left: input, Right: groups, On: on}, Substitute(value, b.countsOrZero(whole))
+}
+
+// readsNarrowly reports whether n parses text or divides by a column. Such conditions are commonly
+// valid only for the rows that the others select.
+func readsNarrowly(n Node) bool {
+	narrow := func(e expr.Expr) bool {
+		switch e := e.(type) {
+		case *expr.Cast:
+			return e.Method == expr.ViaText && e.Typ != types.Text && !ColumnsOf(e).Empty()
+		case *expr.Call:
+			return (e.Func.Operator == "/" || e.Func.Operator == "%") && !ColumnsOf(e.Args[1]).Empty()
+		}
+		return false
+	}
+	if _, once := n.(*CTEScan); once {
+		return false
+	}
+	inputs, exprs := parts(n)
+	return slices.ContainsFunc(exprs, func(e expr.Expr) bool { return contains(e, narrow) }) || slices.ContainsFunc(inputs, readsNarrowly)
 }
 
 // countsOrZero gives the counts their value for no rows. Every other aggregate is NULL then.
