@@ -261,7 +261,11 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 	if err := s.resume(p, name); err != nil {
 		return false, err
 	}
+	if name != "" && p.run != nil {
+		defer s.attend(p)()
+	}
 	tag, suspended, err := s.fetch(p, limit)
+	s.tx.pipelined = s.tx.phase == implicit
 	if err != nil {
 		s.ClosePortal(name)
 	} else if !suspended {

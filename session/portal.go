@@ -1,6 +1,9 @@
 package session
 
 import (
+	"context"
+
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -21,6 +24,11 @@ type portal struct {
 	run   *executor.Run // of a query that is started
 	rows  *textRows     // of a utility statement that has some
 	tag   Tag
+
+	// A named portal runs its query in its own context, so that its workers outlive the cancelling of
+	// other statements while it is suspended.
+	own  context.Context
+	stop context.CancelCauseFunc
 }
 
 type stage uint8
@@ -79,6 +87,41 @@ func (s *Session) closePortals(depth int) {
 	}
 }
 
+// attend lets the interrupts of the current message reach a named portal, until detach is called.
+func (s *Session) attend(p *portal) (detach func() bool) {
+	if p.stop == nil {
+		p.own, p.stop = context.WithCancelCause(s.interrupter.parent)
+	}
+	p.env.Context = p.own
+	message, stop := s.interrupter.ctx, p.stop
+	return context.AfterFunc(message, func() { stop(context.Cause(message)) })
+}
+
+// checkUnread refuses a command that has changed a table which one of the session's portals is
+// still reading. The caller's rollback undoes the change.
+func (s *Session) checkUnread(command string, before *catalog.Snapshot) error {
+	for _, p := range s.portals {
+		if p.run == nil {
+			continue
+		}
+		for _, l := range p.binding.lookups {
+			if l.relation == nil || l.relation.Kind != catalog.KindTable {
+				continue
+			}
+			switch now := s.Catalog().Relation(l.relation.OID); {
+			case now == before.Relation(l.relation.OID):
+				continue
+			case now == nil:
+				command = "DROP TABLE"
+			case command == "TRUNCATE TABLE":
+				command = "TRUNCATE"
+			}
+			return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, command, l.relation.Name)
+		}
+	}
+	return nil
+}
+
 func (p *portal) holdsSnapshot() bool { return p.run != nil }
 
 func (p *portal) finish() {
@@ -92,7 +135,9 @@ func (p *portal) close() {
 	if p.statement == nil {
 		return
 	}
-	p.finish()
+	if p.finish(); p.stop != nil {
+		p.stop(nil)
+	}
 	clear(p.env.Params)
 	p.statement, p.binding, p.prepared = nil, nil, prepared{}
 }

@@ -32,6 +32,8 @@ type transaction struct {
 	savepoints []savepoint
 	// shared is set while an implicit transaction has more than one statement.
 	shared bool
+	// pipelined is set once an implicit transaction has run a portal and waits for Sync.
+	pipelined bool
 
 	queried bool             // a statement has taken a snapshot
 	first   storage.Snapshot // that snapshot, which REPEATABLE READ keeps

@@ -35,12 +35,23 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 	case *pg_query.Node_CheckPointStmt:
 		tag.Command, err = "CHECKPOINT", s.instance.engine.Checkpoint()
 	default:
-		f := &p.frame
-		tag.Command, err = ddl.Execute(s.ddlContext(f, func(bound *query.Statement) (int64, error) {
-			return s.runQuery(f, bound, func(*types.Batch) error { return nil })
-		}), p.statement.Statement)
+		tag.Command, err = s.runDDL(&p.frame, p.statement)
 	}
 	return tag, err
+}
+
+func (s *Session) runDDL(f *frame, st *statement) (command string, err error) {
+	before := s.Catalog()
+	command, err = ddl.Execute(s.ddlContext(f, func(bound *query.Statement) (int64, error) {
+		return s.runQuery(f, bound, func(*types.Batch) error { return nil })
+	}), st.Statement)
+	if err != nil {
+		return "", err
+	}
+	if s.tx.phase == inBlock && !s.tx.queried && st.Node.GetLockStmt() == nil {
+		s.takeSnapshot(f) // It counts as the block's first query.
+	}
+	return command, s.checkUnread(command, before)
 }
 
 // ddlContext has no snapshot: DDL takes its own once it holds its locks.
@@ -48,7 +59,7 @@ func (s *Session) ddlContext(f *frame, run func(*query.Statement) (int64, error)
 	f.Catalog = s.Catalog()
 	return &ddl.Context{
 		Context: f.Context.Context, CatalogTx: s.tx.catalog, Binder: s.binderContext(&resolver{session: s}), Stats: s.database.stats,
-		InBlock: s.sharesTransaction(), ReadOnly: s.readOnly, Notice: s.notice, Run: run,
+		InBlock: s.sharesTransaction() || s.tx.pipelined, ReadOnly: s.readOnly, Notice: s.notice, Run: run,
 	}
 }
 
@@ -92,7 +103,7 @@ func (s *Session) discard(target pg_query.DiscardMode) (command string, err erro
 	if target != pg_query.DiscardMode_DISCARD_ALL {
 		return command, nil
 	}
-	if s.sharesTransaction() {
+	if s.sharesTransaction() || s.tx.pipelined {
 		return "", pgerr.New(pgerr.ActiveSQLTransaction, "%s cannot run inside a transaction block", command)
 	}
 	s.closePortals(0)
