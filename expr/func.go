@@ -68,6 +68,8 @@ type Aggregate struct {
 	New func(args []*types.Type, result *types.Type) Accumulator
 	// StateTypes gives the columns of a partial result. It is nil if partial results cannot be merged.
 	StateTypes func(args []*types.Type) []*types.Type
+	// Collects marks an aggregate whose state grows with each row. It has StateTypes.
+	Collects bool
 }
 
 // Accumulator holds one aggregate's state for many groups, numbered from 0.
@@ -77,6 +79,8 @@ type Aggregate struct {
 type Accumulator interface {
 	// Resize sets the number of groups. New ones have seen no row, and 0 forgets everything.
 	Resize(groups int)
+	// Bytes is about the memory that the groups hold. It takes constant time.
+	Bytes() int
 	Update(env *Env, groups []int32, args []*types.Vector, sel types.Selection) error
 	// Merge adds partial results, as Partial gave them.
 	Merge(env *Env, groups []int32, states []*types.Vector, sel types.Selection) error

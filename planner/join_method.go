@@ -140,6 +140,8 @@ func (s *joinStep) hashJoin(kind plan.JoinKind, outer, inner *joined) paths {
 	})
 	if kind != plan.InnerJoin && kind != plan.SemiJoin && kind != plan.AntiJoin {
 		ps.sorted = nil // Padded and inner rows come after the others.
+	} else if join, ok := ps.sorted.(*plan.HashJoin); ok {
+		join.KeepsOrder = true
 	}
 	if len(outerKeys) > 0 && !s.Settings.EnableHashJoin {
 		ps.consider(s.withoutKeys().hashJoin(kind, outer, inner))

@@ -133,6 +133,8 @@ type HashJoin struct {
 	Kind      JoinKind
 	OuterKeys []expr.Expr
 	Filter    []expr.Expr
+	// KeepsOrder says that the plan counts on the outer rows staying in order, even if the join spills.
+	KeepsOrder bool
 }
 
 // Hash returns the inner input.

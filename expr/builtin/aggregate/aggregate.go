@@ -4,6 +4,7 @@
 //   - The state of the common aggregates is a few words a group, with no pointers, in one slice.
 //   - Merging the partial results of any split of the rows gives the same result as seeing them
 //     all, apart from the rounding of floats and the order of what is collected.
+//   - A state has its own copy of each string, which would otherwise keep a whole block in memory.
 //   - Partial and Final do not change the state.
 //
 // This package is internal to pgcalf; its API may change.
@@ -11,6 +12,7 @@ package aggregate
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/types"
@@ -40,8 +42,12 @@ func copiesOf[A any, P interface {
 	}
 }
 
-// resize gives states n elements, of which the new ones are zero. It grows by doubling.
+// resize gives states n elements, of which the new ones are zero. It grows by doubling, and
+// lets go of much memory once it is emptied.
 func resize[S any](states []S, n int) []S {
+	if n == 0 && cap(states) > 2*types.BatchSize {
+		return nil
+	}
 	if n > cap(states) {
 		grown := make([]S, n, max(n, 2*cap(states)))
 		copy(grown, states)
@@ -49,6 +55,11 @@ func resize[S any](states []S, n int) []S {
 	}
 	clear(states[min(n, len(states)):])
 	return states[:n]
+}
+
+func bytesOf[S any](states []S) int {
+	var state S
+	return len(states) * int(unsafe.Sizeof(state))
 }
 
 var allInGroupZero [types.BatchSize]int32

@@ -17,12 +17,14 @@ func collectFuncs() []*expr.Func {
 			}
 			return []*types.Type{args[0].Array}
 		},
+		Collects: true,
 	}
 	stacks := *arrays
 	stacks.New = func(_ []*types.Type, result *types.Type) expr.Accumulator {
 		return &arrayCollector{result: result, ofArrays: true}
 	}
 	join := copiesOf(joiner{}, types.Bytea, types.Bytea)
+	join.Collects = true
 	funcs := []*expr.Func{
 		declare(2335, "array_agg", arrays, types.AnyArray, types.AnyNonArray),
 		declare(4053, "array_agg", &stacks, types.AnyArray, types.AnyArray),
@@ -42,7 +44,11 @@ func errTooLarge() error {
 
 // joiner is string_agg. Its partial result has the form of its arguments: the text so far, and
 // the delimiter that came with the first value, which is needed if other text precedes it.
-type joiner struct{ groups []joined }
+type joiner struct {
+	groups     []joined
+	collected  int // bytes
+	delimiters types.Arena
+}
 
 type joined struct {
 	text      []byte
@@ -50,7 +56,13 @@ type joined struct {
 	started   bool
 }
 
-func (j *joiner) Resize(groups int) { j.groups = resize(j.groups, groups) }
+func (j *joiner) Resize(groups int) {
+	if j.groups = resize(j.groups, groups); groups == 0 {
+		j.collected = 0
+	}
+}
+
+func (j *joiner) Bytes() int { return bytesOf(j.groups) + j.collected }
 
 func (j *joiner) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel types.Selection) error {
 	groups, values := explicit(groups), types.Values[string](args[0])
@@ -59,8 +71,8 @@ func (j *joiner) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel t
 			continue
 		}
 		state, delimiter := &j.groups[groups[row]], args[1].Get(row).Str
-		if !state.started {
-			state.started, state.delimiter, delimiter = true, delimiter, ""
+		if j.collected += len(delimiter) + len(values[row]); !state.started {
+			state.started, state.delimiter, delimiter = true, j.delimiters.Clone(delimiter), ""
 		}
 		if len(state.text)+len(delimiter)+len(values[row]) > types.MaxValueSize {
 			return errTooLarge()
@@ -87,9 +99,11 @@ func (j *joiner) Final(_ *expr.Env, first, end int, out *types.Vector) error {
 
 // arrayCollector is array_agg. Its partial result is the array so far.
 type arrayCollector struct {
-	result   *types.Type
-	ofArrays bool
-	groups   []collection
+	result    *types.Type
+	ofArrays  bool
+	groups    []collection
+	collected int // bytes
+	strings   types.Arena
 }
 
 type collection struct {
@@ -134,12 +148,31 @@ func (c *collection) stack(elem *types.Type, v types.Value) error {
 	return c.extend(a)
 }
 
-func (c *arrayCollector) Resize(groups int) { c.groups = resize(c.groups, groups) }
+func (c *arrayCollector) Resize(groups int) {
+	if c.groups = resize(c.groups, groups); groups == 0 {
+		c.collected = 0
+	}
+}
+
+func (c *arrayCollector) Bytes() int { return bytesOf(c.groups) + c.collected }
+
+// adopt copies and counts a group's elements from first on.
+func (c *arrayCollector) adopt(state *collection, first int) {
+	added := state.Elements[first:]
+	c.collected += bytesOf(added)
+	for i, element := range added {
+		if element.Str != "" {
+			added[i].Str, c.collected = c.strings.Clone(element.Str), c.collected+len(element.Str)
+		}
+	}
+}
 
 func (c *arrayCollector) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel types.Selection) (err error) {
 	groups = explicit(groups)
 	for _, row := range sel {
-		if state := &c.groups[groups[row]]; c.ofArrays {
+		state := &c.groups[groups[row]]
+		first := len(state.Elements)
+		if c.ofArrays {
 			err = state.stack(c.result.Elem, args[0].Get(row))
 		} else {
 			err = state.add(args[0].Get(row))
@@ -147,6 +180,7 @@ func (c *arrayCollector) Update(_ *expr.Env, groups []int32, args []*types.Vecto
 		if err != nil {
 			return err
 		}
+		c.adopt(state, first)
 	}
 	return nil
 }
@@ -157,7 +191,8 @@ func (c *arrayCollector) Merge(_ *expr.Env, groups []int32, states []*types.Vect
 		if states[0].IsNull(row) {
 			continue
 		}
-		if state, a := &c.groups[groups[row]], types.DecodeArray(c.result.Elem, states[0].Get(row).Str); c.ofArrays {
+		state, a := &c.groups[groups[row]], types.DecodeArray(c.result.Elem, states[0].Get(row).Str)
+		if c.ofArrays {
 			err = state.extend(a)
 		} else {
 			err = state.add(a.Elements...)
@@ -165,6 +200,7 @@ func (c *arrayCollector) Merge(_ *expr.Env, groups []int32, states []*types.Vect
 		if err != nil {
 			return err
 		}
+		c.adopt(state, len(state.Elements)-len(a.Elements))
 	}
 	return nil
 }

@@ -14,6 +14,8 @@ type counter struct{ counts []int64 }
 
 func (c *counter) Resize(groups int) { c.counts = resize(c.counts, groups) }
 
+func (c *counter) Bytes() int { return bytesOf(c.counts) }
+
 func (c *counter) Update(_ *expr.Env, groups []int32, _ []*types.Vector, sel types.Selection) error {
 	switch counts := c.counts; {
 	case groups == nil:

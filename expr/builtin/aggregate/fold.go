@@ -3,6 +3,8 @@ package aggregate
 import (
 	"math"
 	"slices"
+	"strings"
+	"unsafe"
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/builtin/number"
@@ -37,6 +39,8 @@ type fold struct {
 	state   types.Vector
 	used    bool
 	rows    rowFilter
+	// The strings that were copied, replaced ones too, give the mean length of a state.
+	copies, copiedBytes int
 }
 
 // combiner folds the selected rows of v into the state of their groups.
@@ -55,8 +59,11 @@ func folding(combine combiner) *expr.Aggregate {
 
 func (f *fold) Resize(groups int) {
 	if groups == 0 {
+		if f.state.Len() > 2*types.BatchSize || f.copiedBytes > 0 {
+			f.state = types.Vector{}
+		}
 		f.state.Reset(f.t.Kind, 0)
-		f.used = false
+		f.used, f.copies, f.copiedBytes = false, 0, 0
 	}
 	old := f.state.Len()
 	f.state.Resize(groups)
@@ -66,12 +73,31 @@ func (f *fold) Resize(groups int) {
 	}
 }
 
+func (f *fold) Bytes() int {
+	return f.state.Len() * (f.state.Kind.Width() + 1 + f.copiedBytes/max(f.copies, 1))
+}
+
 func (f *fold) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel types.Selection) error {
 	if !f.used && args[0].Kind == types.KindScaled {
 		f.state.MakeScaled(args[0].Scale)
 	}
-	f.used = true
-	return f.combine(f, explicit(groups), args[0], sel)
+	f.used, groups = true, explicit(groups)
+	err := f.combine(f, groups, args[0], sel)
+	if !f.state.Kind.Fixed() && !args[0].Kind.Fixed() {
+		f.copyTaken(groups, types.Values[string](args[0]), sel)
+	}
+	return err
+}
+
+// copyTaken copies the values that have become the state of their groups.
+func (f *fold) copyTaken(groups []int32, values []string, sel types.Selection) {
+	states := types.Values[string](&f.state)
+	for _, row := range sel {
+		if state := &states[groups[row]]; unsafe.StringData(*state) == unsafe.StringData(values[row]) && *state != "" {
+			*state = strings.Clone(*state)
+			f.copies, f.copiedBytes = f.copies+1, f.copiedBytes+len(*state)
+		}
+	}
 }
 
 func (f *fold) Merge(env *expr.Env, groups []int32, states []*types.Vector, sel types.Selection) error {

@@ -19,6 +19,8 @@ type intervalTotal struct {
 
 func (s *intervalSum) Resize(groups int) { s.totals = resize(s.totals, groups) }
 
+func (s *intervalSum) Bytes() int { return bytesOf(s.totals) }
+
 func (s *intervalSum) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel types.Selection) error {
 	return s.add(explicit(groups), types.Values[string](args[0]), nil, sel)
 }

@@ -57,6 +57,8 @@ func (s *exactSum) Resize(groups int) {
 	s.hasScale = s.hasScale && groups > 0
 }
 
+func (s *exactSum) Bytes() int { return bytesOf(s.quick) + bytesOf(s.rest) }
+
 func (s *exactSum) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel types.Selection) error {
 	v := args[0]
 	if !s.hasScale && v.Kind != types.KindNumeric {

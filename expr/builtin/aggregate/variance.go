@@ -50,6 +50,8 @@ func (s *exactSpread) Resize(groups int) {
 	s.squares.Resize(groups)
 }
 
+func (s *exactSpread) Bytes() int { return s.values.Bytes() + s.squares.Bytes() }
+
 func (s *exactSpread) Update(env *expr.Env, groups []int32, args []*types.Vector, sel types.Selection) error {
 	s.scratch.Reset(types.KindNumeric, types.Span(sel))
 	err := s.scratch.SetNumbers(sel, func(row int32) (numeric.Number, error) {
@@ -156,6 +158,8 @@ func floatStatistic(result func(moments) types.Value, deviations bool) *expr.Agg
 }
 
 func (f *floatMoments) Resize(groups int) { f.groups = resize(f.groups, groups) }
+
+func (f *floatMoments) Bytes() int { return bytesOf(f.groups) }
 
 func (f *floatMoments) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel types.Selection) error {
 	if args[0].Kind == types.KindFloat32 {
