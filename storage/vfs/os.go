@@ -14,15 +14,15 @@ type OS struct{}
 type osFile struct{ *os.File }
 
 func open(name string, flags int) (File, error) {
-	f, err := os.OpenFile(name, os.O_RDWR|flags, 0o600)
+	f, err := os.OpenFile(name, flags, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	return osFile{f}, nil
 }
 
-func (OS) Create(name string) (File, error) { return open(name, os.O_CREATE|os.O_TRUNC) }
-func (OS) Open(name string) (File, error)   { return open(name, 0) }
+func (OS) Create(name string) (File, error) { return open(name, os.O_RDWR|os.O_CREATE|os.O_TRUNC) }
+func (OS) Open(name string) (File, error)   { return open(name, os.O_RDWR) }
 func (OS) Remove(name string) error         { return os.Remove(name) }
 func (OS) Rename(from, to string) error     { return os.Rename(from, to) }
 func (OS) MakeDir(dir string) error         { return os.MkdirAll(dir, 0o700) }
@@ -50,13 +50,36 @@ func (OS) Lock(name string) (io.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
+	return lock(f, unix.LOCK_EX)
+}
+
+func lock(f *os.File, how int) (io.Closer, error) {
+	err := unix.Flock(int(f.Fd()), how|unix.LOCK_NB)
+	if err == nil {
 		return f, nil
 	}
 	if errors.Is(err, unix.EWOULDBLOCK) {
 		err = ErrLocked
 	}
 	return nil, errors.Join(err, f.Close())
+}
+
+// ReadOnly returns the operating system's file system under an overlay. It needs no right to write,
+// and its locks keep out only those who may.
+func ReadOnly() *Overlay { return NewOverlay(readOnlyOS{}) }
+
+type readOnlyOS struct{ OS }
+
+func (readOnlyOS) Open(name string) (File, error) { return open(name, os.O_RDONLY) }
+
+func (readOnlyOS) Lock(name string) (io.Closer, error) {
+	f, err := os.Open(name)
+	if errors.Is(err, os.ErrNotExist) {
+		return io.NopCloser(nil), nil // so nobody holds it
+	} else if err != nil {
+		return nil, err
+	}
+	return lock(f, unix.LOCK_SH)
 }
 
 func (f osFile) Size() (int64, error) {

@@ -20,11 +20,10 @@ func (f osFile) Allocate(offset, size int64) error {
 
 func (f osFile) call(name string, syscall func(fd int) error) error {
 	for {
-		switch err := syscall(int(f.Fd())); err {
-		case nil:
+		switch err := syscall(int(f.Fd())); {
+		case err == nil:
 			return nil
-		case unix.EINTR:
-		default:
+		case !errors.Is(err, unix.EINTR):
 			return &fs.PathError{Op: name, Path: f.Name(), Err: err}
 		}
 	}

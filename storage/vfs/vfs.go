@@ -1,5 +1,5 @@
 // Package vfs is the file system as storage sees it: the operating system's, or an in-memory twin
-// that loses unsynced writes, fails chosen calls and fills up.
+// that loses unsynced writes, fails chosen calls and fills up. An Overlay keeps changes from either.
 //
 // Invariants:
 //   - A file's contents are durable only after File.Sync. Until then each sector that was
