@@ -18,13 +18,14 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/server"
 	"github.com/pgcalf/pgcalf/session"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/toast"
 )
 
-// ErrClosed is the error of connecting to, or listening for, a database after [DB.Close].
+// ErrClosed is the error of connecting to, listening for or forking a database after [DB.Close].
 var ErrClosed = server.ErrClosed
 
 // DB is an open database. It is safe for concurrent use.
@@ -32,6 +33,7 @@ type DB struct {
 	instance *session.Instance
 	server   *server.Server
 	config   *pgxpool.Config
+	logger   *slog.Logger
 	sql      *sql.DB
 	close    func() error
 }
@@ -45,26 +47,49 @@ func Open(dir string, options ...Option) (*DB, error) {
 			return nil, fmt.Errorf("pgcalf: %w", err)
 		}
 	}
-	db := &DB{}
-	var err error
-	if db.config, err = db.clientConfig(); err != nil {
+	client, err := clientConfig()
+	if err != nil {
 		return nil, fmt.Errorf("pgcalf: %w", err)
 	}
-	if db.instance, err = session.Open(config); err != nil {
+	instance, err := session.Open(config)
+	if err != nil {
 		return nil, fmt.Errorf("pgcalf: %w", err)
 	}
-	db.server = server.New(db.instance, config.Logger)
+	return newDB(instance, client, config.Logger), nil
+}
+
+// Fork returns an independent copy of db and all its SQL databases, with exactly what had been
+// committed at one instant. Other connections may be writing. The two share what neither has
+// changed, so the cost does not grow with the data.
+//
+// The copy has db's options but is kept in memory, and is gone after its own [DB.Close]. They may be
+// closed in any order; a directory can be opened again once its forks are closed too.
+func (db *DB) Fork() (*DB, error) {
+	instance, err := db.instance.Fork()
+	if pgerr.Is(err, pgerr.AdminShutdown) {
+		err = ErrClosed
+	}
+	if err != nil {
+		return nil, fmt.Errorf("pgcalf: %w", err)
+	}
+	return newDB(instance, db.config.Copy(), db.logger), nil
+}
+
+// newDB serves an instance, and points the client's configuration at it.
+func newDB(instance *session.Instance, client *pgxpool.Config, logger *slog.Logger) *DB {
+	db := &DB{instance: instance, server: server.New(instance, logger), config: client, logger: logger}
+	client.ConnConfig.DialFunc = func(context.Context, string, string) (net.Conn, error) { return db.server.Dial() }
 	db.sql = stdlib.OpenDB(*db.config.ConnConfig)
 	db.close = sync.OnceValue(func() error {
 		db.server.Close()
 		_ = db.sql.Close() // It can only report that its connections have ended.
 		return db.instance.Close()
 	})
-	return db, nil
+	return db
 }
 
-// clientConfig makes pgx dial in process, whatever the PG* environment variables say.
-func (db *DB) clientConfig() (*pgxpool.Config, error) {
+// clientConfig is for dialling in process, whatever the PG* environment variables say.
+func clientConfig() (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(connectionURL("localhost:5432") +
 		"&sslnegotiation=postgres&sslrootcert=&target_session_attrs=any&channel_binding=disable&connect_timeout=0")
 	if err != nil {
@@ -72,7 +97,6 @@ func (db *DB) clientConfig() (*pgxpool.Config, error) {
 	}
 	clear(config.ConnConfig.RuntimeParams)
 	config.ConnConfig.LookupFunc = func(_ context.Context, host string) ([]string, error) { return []string{host}, nil }
-	config.ConnConfig.DialFunc = func(context.Context, string, string) (net.Conn, error) { return db.server.Dial() }
 	return config, nil
 }
 

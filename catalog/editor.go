@@ -112,9 +112,16 @@ func LockFound[T interface {
 	comparable
 	Object
 }](e Editor, mode storage.LockMode, find func(*Snapshot) T) (T, error) {
+	return lockFound(e, find, func(object T) error { return e.Lock(object, mode) })
+}
+
+func lockFound[T interface {
+	comparable
+	Object
+}](e Editor, find func(*Snapshot) T, lock func(T) error) (T, error) {
 	var none T
 	for object := find(e.Snapshot()); object != none; {
-		if err := e.Lock(object, mode); err != nil {
+		if err := lock(object); err != nil {
 			return none, err
 		}
 		newest := find(e.Snapshot())

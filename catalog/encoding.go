@@ -18,6 +18,7 @@ type record struct {
 	Schema       *Schema       `json:",omitempty"`
 	Relation     *Relation     `json:",omitempty"`
 	AccessMethod *AccessMethod `json:",omitempty"`
+	Database     *Database     `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -26,6 +27,7 @@ func recordOf(object Object) (r record) {
 	r.Schema, _ = object.(*Schema)
 	r.Relation, _ = object.(*Relation)
 	r.AccessMethod, _ = object.(*AccessMethod)
+	r.Database, _ = object.(*Database)
 	return r
 }
 
@@ -37,6 +39,8 @@ func (r record) object() Object {
 		return r.Relation
 	case r.AccessMethod != nil:
 		return r.AccessMethod
+	case r.Database != nil:
+		return r.Database
 	}
 	return nil
 }

@@ -37,6 +37,7 @@ const (
 	relationClass
 	methodClass
 	constraintClass
+	databaseClass
 )
 
 type name struct {

@@ -49,10 +49,15 @@ type Session interface {
 	InitialSettings() *settings.Values
 	// Catalog returns the newest snapshot, with the transaction's own changes.
 	Catalog() *catalog.Snapshot
+	// SharedCatalog is Catalog for the list of databases.
+	SharedCatalog() *catalog.Snapshot
 	// Database returns the storage, for the sizes of relations.
 	Database() *storage.Database
 	// Activity returns the counts of scans, writes and vacuums.
 	Activity() *activity.Database
+	// LogStats returns the log's counts since ResetLogStats, and when that was.
+	LogStats() (_ storage.LogStats, reset time.Time)
+	ResetLogStats()
 	// Identity says who is connected to what.
 	Identity() Identity
 }
@@ -60,5 +65,6 @@ type Session interface {
 // Identity is what a connection keeps from its start to its end.
 type Identity struct {
 	User, Database string
+	DatabaseOID    types.OID
 	PID            int32
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"time"
 
 	"github.com/jackc/pgproto3/v2"
 
@@ -20,8 +21,10 @@ type conn struct {
 	server  *Server
 	socket  net.Conn
 	session *session.Session
-	in      *bufio.Reader
-	out     []byte
+	// ctx ends when the connection must: with the server, and once there is a session, with that.
+	ctx context.Context
+	in  *bufio.Reader
+	out []byte
 	// broken is why the connection cannot go on: the socket failed, or the stream lost its framing.
 	broken error
 	// skipping is set from an error in the extended protocol until the next Sync.
@@ -35,7 +38,7 @@ type conn struct {
 }
 
 func newConn(server *Server, socket net.Conn) *conn {
-	c := &conn{server: server, socket: socket}
+	c := &conn{server: server, socket: socket, ctx: server.ctx}
 	c.in = bufio.NewReaderSize(flushingReader{c}, inputBufferSize)
 	return c
 }
@@ -48,14 +51,28 @@ func (c *conn) run() (err error) {
 		}
 	}()
 	defer func() {
+		if c.ctx.Err() != nil {
+			err = context.Cause(c.ctx)
+		}
 		if c.session != nil {
 			c.session.Close()
 		}
 	}()
-	for err = c.startup(); err == nil; {
+	if err := c.startup(); err != nil {
+		return err
+	}
+	c.ctx = c.session.Context()
+	defer atEnd(c.ctx, c.hurry)()
+	for err == nil {
 		err = c.next()
 	}
 	return err
+}
+
+// hurry ends the connection's wait for its client.
+func (c *conn) hurry() {
+	_ = c.socket.SetReadDeadline(time.Now())
+	_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
 }
 
 // A handler serves one kind of frontend message.
@@ -83,8 +100,8 @@ var handlers = [256]handler{
 
 // next serves one message. It returns an error only to end the connection.
 func (c *conn) next() (err error) {
-	if c.server.ctx.Err() != nil {
-		return context.Cause(c.server.ctx)
+	if c.ctx.Err() != nil {
+		return context.Cause(c.ctx)
 	}
 	kind, err := c.in.ReadByte()
 	h := &handlers[kind]
@@ -100,7 +117,7 @@ func (c *conn) next() (err error) {
 		return err
 	}
 	failure := h.serve(c, &c.message)
-	if c.broken != nil || c.server.ctx.Err() != nil && failure != nil {
+	if c.broken != nil || c.ctx.Err() != nil && failure != nil {
 		return c.broken
 	}
 	if failure != nil {

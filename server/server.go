@@ -68,7 +68,7 @@ func (s *Server) Accept(listener net.Listener) error {
 // Close ends every connection and waits for their transactions to roll back.
 func (s *Server) Close() {
 	s.mu.Lock()
-	s.stop(pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command"))
+	s.stop(session.Terminated())
 	s.mu.Unlock()
 	s.running.Wait()
 }
@@ -83,11 +83,11 @@ func (s *Server) spawn(task func()) error {
 	return nil
 }
 
-// atClose arranges for Close to run interrupt. The function that it returns calls that off, or
-// waits for it to finish.
-func (s *Server) atClose(interrupt func()) (finish func()) {
+// atEnd arranges for the end of ctx to run interrupt. The function that it returns calls that off,
+// or waits for it to finish.
+func atEnd(ctx context.Context, interrupt func()) (finish func()) {
 	done := make(chan struct{})
-	callOff := context.AfterFunc(s.ctx, func() {
+	callOff := context.AfterFunc(ctx, func() {
 		defer close(done)
 		interrupt()
 	})
@@ -99,7 +99,7 @@ func (s *Server) atClose(interrupt func()) (finish func()) {
 }
 
 func (s *Server) accept(listener net.Listener) {
-	defer s.atClose(func() { _ = listener.Close() })()
+	defer atEnd(s.ctx, func() { _ = listener.Close() })()
 	for {
 		socket, err := listener.Accept()
 		switch {
@@ -118,15 +118,9 @@ func (s *Server) accept(listener net.Listener) {
 func (s *Server) serve(socket net.Conn) {
 	defer func() { _ = socket.Close() }()
 	_ = socket.SetReadDeadline(time.Now().Add(startupTimeout))
-	defer s.atClose(func() {
-		_ = socket.SetReadDeadline(time.Now())
-		_ = socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
-	})()
 	c := newConn(s, socket)
+	defer atEnd(s.ctx, c.hurry)()
 	err := c.run()
-	if s.ctx.Err() != nil {
-		err = context.Cause(s.ctx)
-	}
 	if fatal, ok := errors.AsType[*pgerr.Error](err); ok {
 		s.logger.Debug("ending a connection", "client", socket.RemoteAddr(), "error", fatal)
 		c.broken = nil // the socket may still take the reason

@@ -1,7 +1,7 @@
 package session
 
 import (
-	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -12,10 +12,12 @@ import (
 	"github.com/pgcalf/pgcalf/session/sysviews"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/toast"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // A database is what the users of one database share. It is opened by the first of them.
 type database struct {
+	oid        types.OID
 	storage    *storage.Database
 	catalog    *catalog.Catalog
 	toast      *toast.Store
@@ -27,31 +29,38 @@ type database struct {
 	users map[*user]struct{}
 }
 
-// A user is a session or a piece of background work, inside a database.
-type user struct {
-	background bool
-	stop       context.CancelCauseFunc
-	gone       chan struct{}
-}
-
-// open returns a database, and loads its catalog if nobody has used it yet.
-func (in *Instance) open(id storage.DatabaseID) (*database, error) {
+// open returns a database, and loads its catalog if nobody has used it yet. The caller keeps it
+// from being dropped.
+func (in *Instance) open(listed *catalog.Database) (*database, error) {
 	in.databases.Lock()
 	defer in.databases.Unlock()
-	if d := in.databases.open[id]; d != nil {
+	if d := in.databases.open[listed.OID]; d != nil {
 		return d, nil
 	}
-	stored := in.engine.Database(id)
+	stored := in.engine.Database(listed.Storage)
 	objects, err := catalog.Open(stored, sysviews.Catalog())
 	if err != nil {
 		return nil, err
 	}
+	return in.add(listed.OID, stored, objects), nil
+}
+
+// add notes a database as open. The caller holds in.databases, or has the instance to itself.
+func (in *Instance) add(oid types.OID, stored *storage.Database, objects *catalog.Catalog) *database {
 	d := &database{
-		storage: stored, catalog: objects, toast: toast.NewStore(stored, in.config.Codecs), stats: stats.NewCache(stored),
+		oid: oid, storage: stored, catalog: objects, toast: toast.NewStore(stored, in.config.Codecs), stats: stats.NewCache(stored),
 		activity: activity.NewDatabase(&in.vacuums), users: map[*user]struct{}{},
 	}
-	in.databases.open[id] = d
-	return d, nil
+	stored.NameRelations(d.relationName)
+	in.databases.open[oid] = d
+	return d
+}
+
+// opened returns a database, or nil if nobody has used it yet.
+func (in *Instance) opened(oid types.OID) *database {
+	in.databases.Lock()
+	defer in.databases.Unlock()
+	return in.databases.open[oid]
 }
 
 // openDatabases returns the databases that have been used since the instance was opened.
@@ -61,27 +70,24 @@ func (in *Instance) openDatabases() []*database {
 	return slices.Collect(maps.Values(in.databases.open))
 }
 
-// admit lets a user in until it calls leave. The context ends when it is asked to.
-func (d *database) admit(ctx context.Context, background bool) (_ context.Context, leave func()) {
-	ctx, stop := context.WithCancelCause(ctx)
-	u := &user{background, stop, make(chan struct{})}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.users[u] = struct{}{}
-	return ctx, func() {
-		stop(nil)
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		delete(d.users, u)
-		close(u.gone)
+// forgetIfGone frees what is kept of a database that was dropped, or whose creation was rolled back.
+func (in *Instance) forgetIfGone(oid types.OID) {
+	if in.shared.Snapshot().Database(oid) == nil {
+		in.databases.Lock()
+		defer in.databases.Unlock()
+		delete(in.databases.open, oid)
 	}
 }
 
-// workIn runs background work in a database, whose transactions must all end before it returns. It
-// waits while the database is being copied, and fails if it has been dropped. The work's context
-// ends when a statement needs the database to itself.
-func (in *Instance) workIn(ctx context.Context, d *database, work func(context.Context) error) error {
-	ctx, leave := d.admit(ctx, true)
-	defer leave()
-	return work(ctx)
+// relationName tells storage what to call a relation in an error.
+func (d *database) relationName(id storage.RelID) string {
+	for r := range catalog.All[*catalog.Relation](d.catalog.Snapshot()) {
+		switch id {
+		case r.Storage:
+			return r.Name
+		case r.Toast:
+			return fmt.Sprintf("pg_toast_%d", r.OID)
+		}
+	}
+	return ""
 }

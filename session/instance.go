@@ -6,6 +6,8 @@
 //   - A statement locks its relations, then reads the catalog, then takes its snapshot.
 //   - Parse trees, bound statements and plans are immutable and shared by every session. Each use
 //     first checks that the names they looked up still mean the same relations.
+//   - A session or background work enters a database under the lock of its entrance. Copying, renaming
+//     and dropping take that lock, and then wait for the users inside to leave.
 //   - After any error, the caller calls Abort. A panic in a statement is such an error.
 //
 // This package is internal to pgcalf; its API may change.
@@ -19,7 +21,9 @@ import (
 	"log/slog"
 	"math"
 	"sync"
+	"sync/atomic"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -27,6 +31,7 @@ import (
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/toast"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // Config is what an instance is opened with.
@@ -42,12 +47,15 @@ type Config struct {
 type Instance struct {
 	config  Config
 	engine  *storage.Engine
+	shared  *catalog.Catalog // the list of databases
 	workers *executor.Workers
 	vacuums activity.Vacuums
 
+	logBaseline atomic.Pointer[logBaseline]
+
 	databases struct {
 		sync.Mutex
-		open map[storage.DatabaseID]*database
+		open map[types.OID]*database
 	}
 
 	mu       sync.Mutex
@@ -64,16 +72,34 @@ func Open(config Config) (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Instance{config: config, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
-	in.databases.open = map[storage.DatabaseID]*database{}
-	first, err := in.open(storage.FirstDatabase)
-	if err == nil {
-		err = checkCompression(config.Settings, first.catalog.Snapshot())
-	}
-	if err != nil {
+	in := newInstance(config, engine)
+	if err := in.load(); err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}
 	return in, nil
+}
+
+func newInstance(config Config, engine *storage.Engine) *Instance {
+	in := &Instance{config: config, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
+	in.databases.open = map[types.OID]*database{}
+	in.resetLogStats()
+	return in
+}
+
+// load reads the list of databases, and checks the settings against the default one.
+func (in *Instance) load() (err error) {
+	if in.shared, err = catalog.Open(in.engine.Database(storage.SharedDatabase), catalog.SharedBuiltin()); err != nil {
+		return err
+	}
+	listed := in.shared.Snapshot().Database(catalog.DefaultDatabaseOID)
+	if listed == nil {
+		return nil
+	}
+	d, err := in.open(listed)
+	if err != nil {
+		return err
+	}
+	return checkCompression(in.config.Settings, d.catalog.Snapshot())
 }
 
 // Close closes the storage. Every session must have been closed.
@@ -93,26 +119,23 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 	if login.User != settings.User {
 		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, login.User)
 	}
-	if login.Database != settings.Database {
-		return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, login.Database)
-	}
 	values := in.config.Settings
 	for _, p := range login.Settings {
 		if values, err = values.Set(p.Name, p.Value); err != nil {
 			return nil, err
 		}
 	}
-	d, err := in.open(storage.FirstDatabase)
+	name := catalog.ClipName(login.Database, catalog.MaxNameLength)
+	u, err := in.enter(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkCompression(values, d.catalog.Snapshot()); err != nil {
+	if err := checkCompression(values, u.database.catalog.Snapshot()); err != nil {
+		u.leave()
 		return nil, err
 	}
-	ctx, leave := d.admit(ctx, false)
-	s := newSession(ctx, in, d, client, values)
-	s.leaveDatabase = leave
-	s.identity.User, s.identity.Database = login.User, login.Database
+	s := newSession(in, u, client, values)
+	s.identity.User, s.identity.Database, s.identity.DatabaseOID = login.User, name, u.database.oid
 	in.register(s)
 	return s, nil
 }

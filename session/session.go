@@ -19,13 +19,13 @@ import (
 
 // Session is the state of one connection. It is the expr.Session of its statements.
 type Session struct {
-	instance      *Instance
-	database      *database
-	leaveDatabase func()
-	client        Client
-	identity      expr.Identity
-	secret        int32
-	interrupter   interrupter
+	instance    *Instance
+	database    *database
+	user        *user
+	client      Client
+	identity    expr.Identity
+	secret      int32
+	interrupter interrupter
 
 	tx       transaction
 	state                     // the part that rolls back
@@ -45,10 +45,11 @@ type Session struct {
 	key   []byte
 }
 
-func newSession(ctx context.Context, in *Instance, d *database, client Client, values *settings.Values) *Session {
+func newSession(in *Instance, u *user, client Client, values *settings.Values) *Session {
+	d := u.database
 	s := &Session{
-		instance: in, database: d, client: client, interrupter: interrupter{parent: ctx},
-		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx(), activity: d.activity.NewRecorder(func(types.OID) {})},
+		instance: in, database: d, user: u, client: client, interrupter: interrupter{parent: u.ctx},
+		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx(), databases: in.shared.NewTx(), activity: d.activity.NewRecorder(func(types.OID) {})},
 		state: state{settings: values, lasting: values}, initial: values,
 		prepared: map[string]*prepared{}, portals: map[string]*portal{},
 	}
@@ -59,12 +60,15 @@ func newSession(ctx context.Context, in *Instance, d *database, client Client, v
 
 // Close rolls back the transaction and ends the session.
 func (s *Session) Close() {
-	defer s.leaveDatabase()
+	defer s.user.leave()
 	defer s.instance.unregister(s)
 	defer s.interrupter.close()
 	defer s.tx.activity.Close()
 	s.rollback()
 }
+
+// Context ends when the session is to be closed, with the reason as its cause.
+func (s *Session) Context() context.Context { return s.user.ctx }
 
 // Identity says who is connected to what.
 func (s *Session) Identity() expr.Identity { return s.identity }
@@ -77,6 +81,9 @@ func (s *Session) Source() string { return s.source }
 
 // Catalog returns the newest catalog, with the transaction's own changes.
 func (s *Session) Catalog() *catalog.Snapshot { return s.tx.catalog.Snapshot() }
+
+// SharedCatalog is Catalog for the list of databases.
+func (s *Session) SharedCatalog() *catalog.Snapshot { return s.tx.databases.Snapshot() }
 
 // Database returns the storage of the session's database.
 func (s *Session) Database() *storage.Database { return s.database.storage }

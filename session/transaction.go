@@ -22,9 +22,10 @@ const (
 )
 
 type transaction struct {
-	storage  *storage.Tx
-	catalog  *catalog.Tx
-	activity *activity.Recorder
+	storage   *storage.Tx
+	catalog   *catalog.Tx
+	databases *catalog.Tx // of the shared catalog
+	activity  *activity.Recorder
 
 	phase      phase
 	started    time.Time
@@ -34,6 +35,9 @@ type transaction struct {
 	shared bool
 	// pipelined is set once an implicit transaction has run a portal and waits for Sync.
 	pipelined bool
+
+	// doubtful is an open database that the transaction creates or drops.
+	doubtful types.OID
 
 	queried bool             // a statement has taken a snapshot
 	first   storage.Snapshot // that snapshot, which REPEATABLE READ keeps
@@ -53,11 +57,12 @@ type modes struct {
 }
 
 type savepoint struct {
-	name     string
-	storage  storage.Savepoint
-	catalog  catalog.Savepoint
-	activity activity.Savepoint
-	state    state
+	name      string
+	storage   storage.Savepoint
+	catalog   catalog.Savepoint
+	databases catalog.Savepoint
+	activity  activity.Savepoint
+	state     state
 }
 
 // Status is the transaction status of ReadyForQuery.
@@ -75,16 +80,18 @@ func (s *Session) begin() {
 	s.tx.phase, s.tx.started, s.tx.before = implicit, s.received, s.state
 }
 
-func (s *Session) commit() error {
+func (s *Session) commit() error { return s.commitWith(s.settings.SynchronousCommit != "off") }
+
+func (s *Session) commitWith(sync bool) error {
 	s.closePortals(0)
 	changed := s.tx.catalog.ChangedSince(0)
-	if err := s.tx.catalog.Commit(s.tx.storage, s.settings.SynchronousCommit != "off"); err != nil {
+	if err := s.tx.databases.CommitWith(s.tx.catalog, s.tx.storage, sync); err != nil {
 		s.rollback()
 		return err
 	}
 	s.restore(state{s.lasting, s.lasting, s.modes})
 	s.tx.activity.Commit()
-	s.tx.reset()
+	s.resetTransaction()
 	s.reviewObjects(changed)
 	return nil
 }
@@ -97,7 +104,7 @@ func (s *Session) rollback() {
 	s.logRollback(s.tx.storage.Rollback())
 	s.restore(s.tx.before)
 	s.undoInMemory(savepoint{})
-	s.tx.reset()
+	s.resetTransaction()
 }
 
 func (s *Session) restore(earlier state) {
@@ -111,9 +118,14 @@ func (s *Session) logRollback(err error) {
 	}
 }
 
-func (tx *transaction) reset() {
+func (s *Session) resetTransaction() {
+	tx := &s.tx
+	if tx.doubtful != 0 {
+		s.instance.forgetIfGone(tx.doubtful)
+	}
 	tx.catalog.Discard()
-	*tx = transaction{storage: tx.storage, catalog: tx.catalog, activity: tx.activity}
+	tx.databases.Discard()
+	*tx = transaction{storage: tx.storage, catalog: tx.catalog, databases: tx.databases, activity: tx.activity}
 }
 
 // rollbackTo undoes what was done since a savepoint, which stays.
@@ -130,6 +142,7 @@ func (s *Session) rollbackTo(index int) error {
 func (s *Session) undoInMemory(point savepoint) {
 	changed := s.tx.catalog.ChangedSince(point.catalog)
 	s.tx.catalog.RollbackTo(point.catalog)
+	s.tx.databases.RollbackTo(point.databases)
 	s.tx.activity.RollbackTo(point.activity)
 	s.reviewObjects(changed)
 }

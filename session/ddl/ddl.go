@@ -28,8 +28,9 @@ type Context struct {
 	access.Context
 	CatalogTx *catalog.Tx
 	// Binder must resolve names in CatalogTx's newest snapshot.
-	Binder *binder.Context
-	Stats  *stats.Cache
+	Binder    *binder.Context
+	Stats     *stats.Cache
+	Databases Databases
 	// InBlock says that other statements share the transaction.
 	InBlock  bool
 	ReadOnly bool
@@ -50,6 +51,9 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 	c := &command{context, context.CatalogTx.Edit(context.Env.Context, context.Tx)}
 	if IsSelectInto(stmt.Node) {
 		return c.createTableAs("SELECT INTO", selectIntoAsCreate(stmt.Node))
+	}
+	if tag, err := c.aboutDatabase(stmt.Node); tag != "" {
+		return tag, err
 	}
 	switch n := stmt.Node.Node.(type) {
 	case *pg_query.Node_CreateSchemaStmt:

@@ -61,7 +61,7 @@ func commandWords(stmt *pg_query.Node) string {
 var spellings = map[string]string{
 	"CreateSeq": "CREATE SEQUENCE", "AlterSeq": "ALTER SEQUENCE", "CreateTrig": "CREATE TRIGGER",
 	"CreateEventTrig": "CREATE EVENT TRIGGER", "AlterEventTrig": "ALTER EVENT TRIGGER", "Rule": "CREATE RULE",
-	"Createdb": "CREATE DATABASE", "Dropdb": "DROP DATABASE", "CompositeType": "CREATE TYPE",
+	"AlterDatabaseRefreshColl": "ALTER DATABASE REFRESH COLLATION VERSION", "CompositeType": "CREATE TYPE",
 	"CreateEnum": "CREATE TYPE AS ENUM", "CreateRange": "CREATE TYPE AS RANGE", "AlterEnum": "ALTER TYPE",
 	"CreateStats": "CREATE STATISTICS", "AlterStats": "ALTER STATISTICS", "Grant": "GRANT or REVOKE",
 	"GrantRole": "GRANT or REVOKE of a role", "RefreshMatView": "REFRESH MATERIALIZED VIEW",

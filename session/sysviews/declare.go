@@ -21,6 +21,7 @@ type (
 	aclitem     string
 	anyarray    string
 	bytea       string
+	decimal     string // a numeric, encoded
 	timestamptz int64
 	int2vector  []int16
 	oidvector   []oid
@@ -32,6 +33,8 @@ var fieldTypes = map[reflect.Type]*types.Type{
 	reflect.TypeFor[int32]():       types.Int4,
 	reflect.TypeFor[int64]():       types.Int8,
 	reflect.TypeFor[float32]():     types.Float4,
+	reflect.TypeFor[float64]():     types.Float8,
+	reflect.TypeFor[decimal]():     types.Numeric,
 	reflect.TypeFor[string]():      types.Text,
 	reflect.TypeFor[oid]():         types.Oid,
 	reflect.TypeFor[name]():        types.Name,
@@ -126,7 +129,7 @@ func scalarValue(field reflect.Value) types.Value {
 		return types.Null()
 	case reflect.Bool:
 		return types.BoolValue(field.Bool())
-	case reflect.Float32:
+	case reflect.Float32, reflect.Float64:
 		return types.FloatValue(field.Float())
 	case reflect.String:
 		return types.StringValue(field.String())

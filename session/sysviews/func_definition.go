@@ -12,7 +12,6 @@ import (
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
-	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -58,7 +57,7 @@ func (r resolver) Relation(written *pg_query.RangeVar, _ storage.LockMode) (*cat
 }
 
 func binderContext(snapshot *catalog.Snapshot, style *types.Style) *binder.Context {
-	return &binder.Context{Catalog: resolver{snapshot}, Registry: Registry(), Style: style, Database: settings.Database}
+	return &binder.Context{Catalog: resolver{snapshot}, Registry: Registry(), Style: style}
 }
 
 func (s *source) bind(sql string) (*query.Statement, error) {

@@ -34,8 +34,8 @@ func privilegeFuncs() expr.Family {
 	}
 	database := securable{
 		[]string{"create", "connect", "temporary", "temp"},
-		func(_ *source, n string) error { return checkDatabase(n) },
-		func(_ *source, id oid) bool { return id == databaseOID },
+		(*source).checkDatabase,
+		func(s *source, id oid) bool { return s.databases().Database(id) != nil },
 	}
 	role := securable{
 		[]string{"usage", "member", "set"},
@@ -67,13 +67,6 @@ func (k securable) check(list string) error {
 		if !slices.Contains(k.privileges, strings.TrimSuffix(strings.ToLower(privilege), " with grant option")) {
 			return pgerr.New(pgerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, privilege)
 		}
-	}
-	return nil
-}
-
-func checkDatabase(datname string) error {
-	if datname != settings.Database {
-		return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, datname)
 	}
 	return nil
 }

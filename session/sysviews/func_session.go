@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"runtime"
 	"strconv"
-	"strings"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
@@ -111,15 +111,6 @@ func setConfig(s *source, args []types.Value) (_ types.Value, err error) {
 	return types.StringValue(value), err
 }
 
-// encodings are the names of PostgreSQL's encodings, by number.
-var encodings = strings.Fields(`SQL_ASCII EUC_JP EUC_CN EUC_KR EUC_TW EUC_JIS_2004 UTF8 MULE_INTERNAL
-	LATIN1 LATIN2 LATIN3 LATIN4 LATIN5 LATIN6 LATIN7 LATIN8 LATIN9 LATIN10 WIN1256 WIN1258 WIN866 WIN874
-	KOI8R WIN1251 WIN1252 ISO_8859_5 ISO_8859_6 ISO_8859_7 ISO_8859_8 WIN1250 WIN1253 WIN1254 WIN1255
-	WIN1257 KOI8U SJIS BIG5 GBK UHC GB18030 JOHAB SHIFT_JIS_2004`)
-
 func encodingName(_ *source, args []types.Value) (types.Value, error) {
-	if n := int(args[0].Int); n >= 0 && n < len(encodings) {
-		return text(encodings[n])
-	}
-	return text("")
+	return text(catalog.Encoding(args[0].Int).String())
 }

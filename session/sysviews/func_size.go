@@ -76,25 +76,6 @@ func forkSize(s *source, r *catalog.Relation, args []types.Value) (types.Value, 
 		WithHint(`Valid fork names are "main", "fsm", "vm", and "init".`)
 }
 
-func (s *source) databaseSize() types.Value {
-	size := s.storedSize(storage.CatalogTable)
-	for r := range catalog.All[*catalog.Relation](s.Snapshot) {
-		size += s.tableSize(r)
-	}
-	return types.IntValue(size)
-}
-
-func databaseSizeByName(s *source, args []types.Value) (types.Value, error) {
-	return s.databaseSize(), checkDatabase(args[0].Str)
-}
-
-func databaseSizeByOID(s *source, args []types.Value) (types.Value, error) {
-	if oidOf(args[0]) != databaseOID {
-		return null()
-	}
-	return s.databaseSize(), nil
-}
-
 // prettySize writes a decimal number of bytes in the smallest unit that makes it less than 10,240.
 func prettySize(decimal string) string {
 	const limit = 10 << 10

@@ -5,14 +5,10 @@ import (
 	"github.com/pgcalf/pgcalf/settings"
 )
 
-// PostgreSQL's numbers for the only database, tablespace and encoding.
-const (
-	databaseOID   oid = 5
-	tablespaceOID oid = 1663
-	utf8Encoding      = 6
-)
+// tablespaceOID is that of the only tablespace.
+const tablespaceOID oid = 1663
 
-// instanceCatalogs describe the database, its role and its settings.
+// instanceCatalogs describe the databases, the role, the settings and the log.
 func instanceCatalogs() []definition {
 	return []definition{
 		declare(databaseCatalog, "pg_database", listDatabases),
@@ -22,29 +18,8 @@ func instanceCatalogs() []definition {
 		declare(12000, "pg_roles", listRoles),
 		declare(12014, "pg_user", listUsers),
 		declare(12104, "pg_settings", listSettings),
+		declare(12297, "pg_stat_wal", listLogStats),
 	}
-}
-
-type pgDatabase struct {
-	OID                                       oid
-	DatName                                   name
-	DatDBA                                    oid
-	Encoding                                  int32
-	DatLocProvider                            char
-	DatIsTemplate, DatAllowConn               bool
-	DatConnLimit                              int32
-	DatFrozenXID, DatMinMXID                  xid
-	DatTablespace                             oid
-	DatCollate, DatCtype                      string
-	DatICULocale, DatICURules, DatCollVersion *string
-	DatACL                                    []aclitem
-}
-
-func listDatabases(_ *source, add func(pgDatabase)) {
-	add(pgDatabase{
-		OID: databaseOID, DatName: settings.Database, DatDBA: catalog.SuperuserOID, Encoding: utf8Encoding, DatLocProvider: 'c',
-		DatAllowConn: true, DatConnLimit: -1, DatTablespace: tablespaceOID, DatCollate: "C.UTF-8", DatCtype: "C.UTF-8",
-	})
 }
 
 type pgTablespace struct {
@@ -69,15 +44,6 @@ func listDescriptions(s *source, add func(pgDescription)) {
 	if s.Schema(catalog.PublicSchemaOID) != nil {
 		add(pgDescription{ObjOID: catalog.PublicSchemaOID, ClassOID: namespaceCatalog, Description: "standard public schema"})
 	}
-}
-
-type pgShdescription struct {
-	ObjOID, ClassOID oid
-	Description      string
-}
-
-func listSharedDescriptions(_ *source, add func(pgShdescription)) {
-	add(pgShdescription{databaseOID, databaseCatalog, "default administrative connection database"})
 }
 
 // hiddenPassword is what the views of roles show for any password.

@@ -29,7 +29,13 @@ type segments struct {
 }
 
 func (s *segments) path(number uint64) string {
-	return filepath.Join(s.dir, fmt.Sprintf(segmentName, number/perLogID, number%perLogID))
+	return filepath.Join(s.dir, FileName(number*segmentSize))
+}
+
+// FileName names the segment that holds a position.
+func FileName(at LSN) string {
+	number := at / segmentSize
+	return fmt.Sprintf(segmentName, number/perLogID, number%perLogID)
 }
 
 // place names the file that holds a position, and the offset in it.

@@ -1,0 +1,160 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/settings"
+)
+
+var (
+	alterDatabaseOptions   = []string{"is_template", "allow_connections", "connection_limit", "tablespace"}
+	unbuiltDatabaseOptions = []string{"icu_locale", "icu_rules", "collation_version", "oid", "location"}
+	createDatabaseOptions  = slices.Concat(alterDatabaseOptions, unbuiltDatabaseOptions,
+		[]string{"owner", "template", "encoding", "locale", "lc_collate", "lc_ctype", "locale_provider", "strategy"})
+)
+
+// databaseOptions are those of a CREATE or ALTER DATABASE, by name. One given as DEFAULT has no Arg.
+type databaseOptions map[string]*pg_query.DefElem
+
+func readDatabaseOptions(list []*pg_query.Node, known []string) (databaseOptions, error) {
+	options := databaseOptions{}
+	for _, node := range list {
+		switch option := node.GetDefElem(); {
+		case !slices.Contains(known, option.Defname):
+			return nil, pgerr.New(pgerr.SyntaxError, `option "%s" not recognized`, option.Defname).At(option.Location)
+		case options[option.Defname] != nil:
+			return nil, pgerr.New(pgerr.SyntaxError, "conflicting or redundant options").At(option.Location)
+		default:
+			options[option.Defname] = option
+		}
+	}
+	return options, nil
+}
+
+func (o databaseOptions) text(name, byDefault string) string {
+	if o[name].GetArg() == nil {
+		return byDefault
+	}
+	return optionOf(o[name]).Value
+}
+
+// setAccess applies the options that can be altered later.
+func (o databaseOptions) setAccess(d *catalog.Database) error {
+	err := cmp.Or(o.setFlag("is_template", "false", &d.IsTemplate), o.setFlag("allow_connections", "true", &d.AllowConnections))
+	switch limit := o["connection_limit"]; {
+	case err != nil || limit == nil:
+		return err
+	case limit.Arg == nil:
+		d.ConnectionLimit = catalog.NoConnectionLimit
+	case limit.Arg.GetInteger() == nil:
+		return pgerr.New(pgerr.SyntaxError, "connection_limit requires an integer value")
+	default:
+		if d.ConnectionLimit = limit.Arg.GetInteger().Ival; d.ConnectionLimit < catalog.NoConnectionLimit {
+			return pgerr.New(pgerr.InvalidParameterValue, "invalid connection limit: %d", d.ConnectionLimit)
+		}
+	}
+	return nil
+}
+
+func (o databaseOptions) setFlag(name, byDefault string, flag *bool) error {
+	if o[name] == nil {
+		return nil
+	}
+	spellings := []string{"false", "true", "off", "on"}
+	if o[name].Arg.GetInteger() != nil {
+		spellings = []string{"0", "1"}
+	}
+	i := slices.Index(spellings, strings.ToLower(o.text(name, byDefault)))
+	if i < 0 {
+		return pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", name)
+	}
+	*flag = i%2 == 1
+	return nil
+}
+
+// checkCreation checks the options that leave no choice here. Either strategy shares the template's blocks.
+func (o databaseOptions) checkCreation() error {
+	for _, name := range unbuiltDatabaseOptions {
+		if o[name].GetArg() != nil {
+			return pgerr.Unsupported("CREATE DATABASE with %s", strings.ToUpper(name))
+		}
+	}
+	switch provider := o.text("locale_provider", "libc"); strings.ToLower(provider) {
+	case "libc":
+	case "icu":
+		return pgerr.Unsupported("the locale provider ICU")
+	default:
+		return pgerr.New(pgerr.InvalidObjectDefinition, "unrecognized locale provider: %s", provider)
+	}
+	if owner := o.text("owner", settings.User); owner != settings.User {
+		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, owner)
+	}
+	if strategy := o.text("strategy", "wal_log"); !strings.EqualFold(strategy, "wal_log") && !strings.EqualFold(strategy, "file_copy") {
+		return pgerr.New(pgerr.InvalidParameterValue, `invalid create database strategy "%s"`, strategy).
+			WithHint(`Valid strategies are "wal_log" and "file_copy".`)
+	}
+	return cmp.Or(o.checkEncoding(), o.checkTablespace())
+}
+
+func (o databaseOptions) checkEncoding() error {
+	given, form := o.text("encoding", "UTF8"), "name"
+	encoding := catalog.EncodingByName(given)
+	if number, err := strconv.Atoi(given); err == nil && o["encoding"].Arg.GetInteger() != nil {
+		encoding, form = catalog.Encoding(number), "code"
+	}
+	switch {
+	case encoding == catalog.UTF8:
+		return nil
+	case encoding.ForServers():
+		return pgerr.Unsupported("a database in the encoding %s", encoding)
+	}
+	return pgerr.New(pgerr.UndefinedObject, "%s is not a valid encoding %s", given, form).At(o["encoding"].Location)
+}
+
+func (o databaseOptions) checkTablespace() error {
+	switch name := o.text("tablespace", "pg_default"); name {
+	case "pg_default":
+		return nil
+	case "pg_global":
+		return pgerr.New(pgerr.InvalidParameterValue, "pg_global cannot be used as default tablespace")
+	default:
+		return pgerr.New(pgerr.UndefinedObject, `tablespace "%s" does not exist`, name)
+	}
+}
+
+// setLocale accepts the names of the one behaviour that there is: text sorts by its bytes, and its
+// characters are classified by Unicode. Under plain C only ASCII's would be letters.
+func (o databaseOptions) setLocale(d, template *catalog.Database) error {
+	isDefault := func(locale string) bool {
+		codeset, ok := strings.CutPrefix(locale, "C.")
+		return ok && (strings.EqualFold(codeset, "UTF-8") || strings.EqualFold(codeset, "UTF8"))
+	}
+	d.Collate, d.Ctype = o.text("lc_collate", o.text("locale", template.Collate)), o.text("lc_ctype", o.text("locale", template.Ctype))
+	if d.Collate == "POSIX" {
+		d.Collate = "C"
+	}
+	switch {
+	case d.Collate != "C" && !isDefault(d.Collate):
+		return pgerr.Unsupported(`LC_COLLATE "%s"`, d.Collate).WithHint(`Use "C" or "%s".`, catalog.DefaultLocale)
+	case !isDefault(d.Ctype):
+		return pgerr.Unsupported(`LC_CTYPE "%s"`, d.Ctype).WithHint(`Use "%s".`, catalog.DefaultLocale)
+	case template.Name == "template0":
+	case d.Collate != template.Collate:
+		return errUnlikeTemplate("collation", d.Collate, template.Collate)
+	case d.Ctype != template.Ctype:
+		return errUnlikeTemplate("LC_CTYPE", d.Ctype, template.Ctype)
+	}
+	return nil
+}
+
+func errUnlikeTemplate(what, wanted, template string) error {
+	return pgerr.New(pgerr.InvalidParameterValue, "new %s (%s) is incompatible with the %[1]s of the template database (%[3]s)", what, wanted, template).
+		WithHint("Use the same %s as in the template database, or use template0 as template.", what)
+}

@@ -1,0 +1,28 @@
+package session
+
+import "github.com/pgcalf/pgcalf/storage"
+
+// Fork returns an independent instance in memory, with what had been committed at one instant. It
+// shares the decoded catalogs, which are frozen meanwhile so that they agree with storage.
+func (in *Instance) Fork() (*Instance, error) {
+	defer in.shared.Freeze()()
+	databases := in.openDatabases()
+	for _, d := range databases {
+		defer d.catalog.Freeze()()
+	}
+	engine, err := in.engine.Fork()
+	if err != nil {
+		return nil, err
+	}
+	config := in.config
+	config.Dir, config.FS = "", nil
+	fork := newInstance(config, engine)
+	fork.shared = in.shared.Fork(engine.Database(storage.SharedDatabase))
+	for _, d := range databases {
+		if listed := fork.shared.Snapshot().Database(d.oid); listed != nil {
+			stored := engine.Database(listed.Storage)
+			fork.add(d.oid, stored, d.catalog.Fork(stored))
+		}
+	}
+	return fork, nil
+}
