@@ -6,6 +6,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -22,11 +23,13 @@ func Explain(c *Context, p *plan.Plan, options ExplainOptions, planning time.Dur
 	report := explain.Report{Plan: p, Options: options, Style: c.Env.Style, Catalog: c.Catalog, Planning: planning}
 	if options.Analyze {
 		began := time.Now()
-		report.Profile = &explain.Profile{Timing: options.Timing}
+		report.Profile = &explain.Profile{Timing: options.Timing, Buffers: options.Buffers}
+		before := c.Tx.Usage()
 		if err := Prepare(p).newRun(report.Profile).exhaust(c); err != nil {
 			return nil, err
 		}
 		report.Execution = time.Since(began)
+		report.Profile.Counters(p.Root, explain.Leader).AddWrites(before, c.Tx.Usage())
 	}
 	return report.Lines(), nil
 }
@@ -41,6 +44,14 @@ func (r *Run) exhaust(c *Context) error {
 			return err
 		}
 	}
+}
+
+// blockUsage is where a node counts the blocks that it reads, or nil if nobody has asked.
+func (w *worker) blockUsage(counters *explain.Counters) *storage.Usage {
+	if w.profile == nil || !w.profile.Buffers {
+		return nil
+	}
+	return &counters.Blocks
 }
 
 // measured counts an operator's rows and time.

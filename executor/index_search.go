@@ -42,6 +42,7 @@ func (x *indexSearch) next(s *indexScan, wanted int) error {
 			return err
 		}
 	}
+	x.cursor.Usage = s.usage
 	out := &s.entries
 	out.rows, out.keys, out.bytes = out.rows[:0], out.keys[:0], out.bytes[:0]
 	for len(out.rows) < wanted && (x.seeking || len(x.ranges) > 0) {

@@ -18,7 +18,8 @@ import (
 type scan struct {
 	*worker
 	counters *explain.Counters
-	columns  []int // of the table, that are read
+	usage    *storage.Usage // or nil
+	columns  []int          // of the table, that are read
 	vectors  []*types.Vector
 	rowIDs   *types.Vector // or nil
 	steps    []scanStep    // the last has no test, and loads what is only output
@@ -47,7 +48,7 @@ type scanKeyFilter struct {
 }
 
 func (w *worker) newScan(n *plan.Scan, counters *explain.Counters) scan {
-	s := scan{worker: w, counters: counters, counted: n.Table.Relation.OID}
+	s := scan{worker: w, counters: counters, usage: w.blockUsage(counters), counted: n.Table.Relation.OID}
 	var layout []expr.ColumnID
 	addStep := func(reads logical.ColumnSet) *scanStep {
 		var step scanStep

@@ -81,7 +81,7 @@ func (s *indexScan) load() (err error) {
 	if s.scans.Read += int64(len(s.entries.rows)); s.node.Only {
 		return s.loadFromKeys()
 	}
-	s.found, err = s.table.Fetch(&s.Snapshot, s.entries.rows, s.columns, s.vectors, s.found[:0], nil)
+	s.found, err = s.table.Fetch(&s.Snapshot, s.entries.rows, s.columns, s.vectors, s.found[:0], s.usage)
 	if s.scans.Fetched += int64(len(s.found)); s.rowIDs != nil {
 		s.rowIDs.Reset(types.KindInt64, len(s.found))
 		ids := types.Values[int64](s.rowIDs)
@@ -133,7 +133,7 @@ func (s *indexScan) findVisible() (err error) {
 		return nil
 	}
 	s.counters.HeapFetches += len(s.doubted)
-	s.seen, err = s.table.Fetch(&s.Snapshot, s.doubted, nil, nil, s.seen[:0], nil)
+	s.seen, err = s.table.Fetch(&s.Snapshot, s.doubted, nil, nil, s.seen[:0], s.usage)
 	s.scans.Fetched += int64(len(s.seen))
 	kept, seen, doubt := s.found[:0], s.seen, int32(0)
 	for entry, mark := range s.found {

@@ -13,16 +13,18 @@ type describer struct {
 	Report
 	*namer
 	described map[*plan.SubPlan]bool
+	unscanned map[*plan.CTE]*description // whose cost no node has been charged with
 }
 
 func newDescriber(r Report) *describer {
-	return &describer{Report: r, namer: newNamer(r), described: map[*plan.SubPlan]bool{}}
+	return &describer{Report: r, namer: newNamer(r), described: map[*plan.SubPlan]bool{}, unscanned: map[*plan.CTE]*description{}}
 }
 
 func (d *describer) root() *description {
 	var ctes []*description
 	for _, cte := range slices.Backward(d.Plan.CTEs) {
 		ctes = append(ctes, d.subPlan(cte.Body, "InitPlan", "CTE "+cte.Name))
+		d.unscanned[cte] = ctes[len(ctes)-1]
 	}
 	root := d.describe(d.Plan.Root, "", d.Plan.Result)
 	root.subPlans = append(ctes, root.subPlans...)
@@ -52,6 +54,7 @@ func (d *describer) describe(top plan.Node, relationship string, output []expr.C
 	out := n.finish(output)
 	out.inputs = inputs
 	d.addSubqueries(out)
+	d.addUsage(out, append(wrappers, shown))
 	return out
 }
 

@@ -13,11 +13,12 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // Options says what to show, and how.
-type Options struct{ Analyze, Verbose, Costs, Timing, Summary, JSON bool }
+type Options struct{ Analyze, Verbose, Costs, Timing, Summary, Buffers, WAL, JSON bool }
 
 // ParseOptions reads the options as written. A bare word has an empty value.
 func ParseOptions(list []catalog.Option) (o Options, err error) {
@@ -35,7 +36,7 @@ func ParseOptions(list []catalog.Option) (o Options, err error) {
 			return o, err
 		}
 	}
-	for _, name := range []string{"buffers", "wal", "settings", "generic_plan"} {
+	for _, name := range []string{"settings", "generic_plan"} {
 		if given[name] {
 			return o, pgerr.Unsupported("EXPLAIN option %s", strings.ToUpper(name))
 		}
@@ -45,6 +46,9 @@ func ParseOptions(list []catalog.Option) (o Options, err error) {
 		return on || !ok && otherwise
 	}
 	o.Analyze, o.Verbose, o.Costs = given["analyze"], given["verbose"], value("costs", true)
+	if o.Buffers, o.WAL = given["buffers"], given["wal"]; o.WAL && !o.Analyze {
+		return o, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option WAL requires ANALYZE")
+	}
 	if o.Timing, o.Summary = value("timing", o.Analyze), value("summary", o.Analyze); o.Timing && !o.Analyze {
 		return o, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
 	}
@@ -85,6 +89,8 @@ type Counters struct {
 	Launched       int // workers
 	Memory         int // bytes
 	TopN           bool
+	Blocks         storage.Usage // read by the node itself, if BUFFERS was asked for
+	writes         usage
 }
 
 // AddLoop records a loop of a node that does all its work before it gives a row.
@@ -94,9 +100,9 @@ func (c *Counters) AddLoop(rows int, elapsed time.Duration) {
 
 // Profile collects the counters of a run. It is read once every worker has stopped.
 type Profile struct {
-	Timing   bool
-	mu       sync.Mutex
-	counters map[plan.Node][]*Counters
+	Timing, Buffers bool
+	mu              sync.Mutex
+	counters        map[plan.Node][]*Counters
 }
 
 // Counters returns new counters for a copy of a node.

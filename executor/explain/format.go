@@ -16,6 +16,8 @@ type description struct {
 	workers    []*description
 	subPlans   []*description // that come before its inputs
 	inputs     []*description
+	usage      usageByWorker
+	number     int // of a worker
 }
 
 // A property is a line under a node's title, or a key of its JSON object.
@@ -86,7 +88,7 @@ func appendText(lines []string, d *description, indent, arrow string) []string {
 	indent += strings.Repeat(" ", len(arrow)+2)
 	lines = appendProperties(lines, d.properties, indent)
 	for _, worker := range d.workers {
-		lines = append(lines, indent+worker.title)
+		lines = appendProperties(append(lines, indent+worker.title), worker.properties, indent+"  ")
 	}
 	for _, child := range d.children() {
 		lines = appendText(lines, child, indent, "->  ")

@@ -103,7 +103,7 @@ func (n *node) addWorkers() {
 	}
 	for number := range last + 1 {
 		if c := n.Profile.sum(n.top, func(c *Counters) bool { return c.Worker == number }); c.Loops > 0 {
-			worker := new(description)
+			worker := &description{number: number}
 			worker.add(jsonOnly, "Worker Number", integer(number))
 			worker.title = fmt.Sprintf("Worker %d:  %s", number, n.actual(worker, c))
 			n.workers = append(n.workers, worker)

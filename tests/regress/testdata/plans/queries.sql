@@ -32,5 +32,7 @@ explain (costs off) select * from calf order by born, id limit 5;
 explain (costs off) select count(*) from calf a join calf b on a.tag = b.tag;
 set enable_seqscan = off;
 explain (costs off) select count(*) from calf where id > 10;
-explain (buffers) select 1;
+explain (settings) select 1;
+explain (wal) select 1;
+explain (analyze, buffers, wal, costs off, timing off, summary off, format json) select 1;
 explain (timing) select 1;
