@@ -15,3 +15,14 @@ func (c Column) Layout() storage.Column {
 	}
 	return storage.Column{Kind: c.Type.Kind}
 }
+
+// Persistence says whether the contents of a relation, which need not be in s yet, survive a crash.
+func (s *Snapshot) Persistence(r *Relation) storage.Persistence {
+	if r.Index != nil {
+		r = s.Relation(r.Index.Table)
+	}
+	if r.Unlogged {
+		return storage.Unlogged
+	}
+	return storage.Logged
+}

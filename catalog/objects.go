@@ -61,12 +61,13 @@ type RelationKind byte
 
 // The kinds of relation.
 const (
-	KindTable RelationKind = 'r'
-	KindIndex RelationKind = 'i'
-	KindView  RelationKind = 'v'
+	KindTable    RelationKind = 'r'
+	KindIndex    RelationKind = 'i'
+	KindView     RelationKind = 'v'
+	KindSequence RelationKind = 'S'
 )
 
-// Relation is a table, an index or a view. It is immutable: DDL replaces it with a changed copy.
+// Relation is a table, an index, a view or a sequence. It is immutable: DDL replaces it with a changed copy.
 type Relation struct {
 	OID     types.OID
 	Schema  types.OID
@@ -74,10 +75,12 @@ type Relation struct {
 	Kind    RelationKind
 	Owner   types.OID
 	Columns []Column // by attnum-1, which is also the column's place in storage
-	// Computed marks a system relation, whose rows are derived from the catalog and not stored.
+	// Computed marks a system relation or a sequence, whose rows are derived and not stored.
 	Computed bool
+	// Unlogged marks a table or a sequence that a crash resets. An index follows its table.
+	Unlogged bool
 
-	Storage uint64 // the storage id of a table or index; TRUNCATE swaps it
+	Storage uint64 // the storage id of all but a view; TRUNCATE and rewrites swap it
 	Toast   uint64 // the storage id of a table's TOAST chunks, or 0
 	// Indexes lists a table's indexes, oldest first. The snapshot derives it from the indexes, so
 	// that two transactions can index one table at once.
@@ -85,10 +88,11 @@ type Relation struct {
 	Constraints []Constraint
 	Options     []Option
 
-	Index *Index // of an index
-	Query string // of a view, as SQL with one meaning
-	// Uses lists what the definition names: the relations of a view's query, and the
-	// compression methods of a table's columns.
+	Index    *Index    // of an index
+	Sequence *Sequence // of a sequence
+	Query    string    // of a view, as SQL with one meaning
+	// Uses lists what the definition names: the relations of a view's query, and those of a
+	// table's defaults and checks, with the compression methods of its columns.
 	Uses []types.OID
 }
 
@@ -101,13 +105,19 @@ func (r *Relation) references() []types.OID {
 	if r.Index != nil {
 		references = append(references, r.Index.Table)
 	}
+	if r.Sequence != nil && r.Sequence.Table != 0 {
+		references = append(references, r.Sequence.Table)
+	}
 	return references
 }
 
-// Clone returns a copy whose columns and constraints may be changed.
+// Clone returns a copy whose columns, constraints and Sequence may be changed.
 func (r *Relation) Clone() *Relation {
 	clone := *r
 	clone.Columns, clone.Constraints = slices.Clone(r.Columns), slices.Clone(r.Constraints)
+	if r.Sequence != nil {
+		clone.Sequence = new(*r.Sequence)
+	}
 	return &clone
 }
 
@@ -138,10 +148,13 @@ type Column struct {
 	Type    *types.Type
 	Typmod  int32
 	NotNull bool
+	// Dropped marks a column that keeps its place and layout, but whose values are never read.
 	Dropped bool
 	Default string // as SQL with one meaning, or ""
 	// DefaultOID identifies the default in pg_attrdef.
 	DefaultOID types.OID
+	// DefaultUses lists the relations that regclass constants of the default name.
+	DefaultUses []types.OID
 
 	Strategy           Strategy
 	Compression        string // the access method's name, or "" for default_toast_compression
@@ -208,7 +221,8 @@ type Constraint struct {
 	OID     types.OID
 	Name    string
 	Kind    ConstraintKind
-	Columns []int     // in the table's Columns
-	Check   string    // as SQL with one meaning
-	Index   types.OID // that enforces a key
+	Columns []int       // in the table's Columns
+	Check   string      // as SQL with one meaning
+	Uses    []types.OID // the relations that regclass constants of the check name
+	Index   types.OID   // that enforces a key
 }

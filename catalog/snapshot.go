@@ -194,7 +194,8 @@ func All[T Object](s *Snapshot) iter.Seq[T] {
 }
 
 // Dependents yields the relations that cannot outlive an object, oldest first: the contents of a
-// schema, the indexes of a table, the views that read a relation, the users of a compression method.
+// schema, the indexes and sequences of a table, the views that read a relation, and the tables of
+// which a part names a relation or a compression method.
 func (s *Snapshot) Dependents(oid types.OID) iter.Seq[*Relation] {
 	return func(yield func(*Relation) bool) {
 		for d := range s.dependents.from(dependency{referenced: oid}) {

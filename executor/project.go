@@ -29,7 +29,7 @@ func (w *worker) newProjection(input plan.Node, items []logical.Item, output []e
 	return &projection{
 		rationer: rationer{input: w.build(input)},
 		items:    w.compileAll(exprs, layout),
-		rowByRow: slices.ContainsFunc(exprs, logical.Volatile),
+		rowByRow: !w.plan.BatchesVolatile && slices.ContainsFunc(exprs, logical.Volatile),
 		output:   newPicker(output, append(ids, layout...)),
 	}
 }

@@ -58,8 +58,21 @@ type Session interface {
 	// LogStats returns the log's counts since ResetLogStats, and when that was.
 	LogStats() (_ storage.LogStats, reset time.Time)
 	ResetLogStats()
+	// Sequences is for LeaderOnly functions.
+	Sequences() Sequences
 	// Identity says who is connected to what.
 	Identity() Identity
+}
+
+// Sequences is a session's use of the sequences with the given OIDs.
+type Sequences interface {
+	// Next fills values as that many calls of nextval would.
+	Next(sequence types.OID, values []int64) error
+	Set(sequence types.OID, state storage.SequenceState) error
+	// Current is currval, and Last is lastval.
+	Current(sequence types.OID) (int64, error)
+	Last() (int64, error)
+	State(sequence types.OID) (storage.SequenceState, error)
 }
 
 // Identity is what a connection keeps from its start to its end.

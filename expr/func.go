@@ -28,6 +28,7 @@ type Func struct {
 	Variadic   bool // the last of Args may repeat, and is the type of one such argument
 	Result     *types.Type
 	Volatility Volatility
+	Effect     Effect // of a volatile function
 	Strict     bool
 	// LeaderOnly marks a function that touches the session, so that workers may not call it.
 	LeaderOnly bool

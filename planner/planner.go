@@ -60,6 +60,7 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 	body := p.body(tree.Body, allRows)
 	if tree.Modify != nil {
 		body = p.modify(body, tree.Modify)
+		p.result.BatchesVolatile = !tree.Effects.Entangled
 	}
 	p.result.Body = body
 	p.finish(body)

@@ -82,11 +82,15 @@ func (s *Session) bind(st *statement) (*binding, error) {
 	r := &resolver{session: s}
 	c := s.binderContext(r)
 	c.Params, c.InferParams, c.Lift = slices.Clone(st.declared), st.style == fromClient, st.style == fromLiterals
+	before := s.Catalog()
 	bound, err := binder.Bind(c, st.query)
 	if err != nil {
 		return nil, err
 	}
 	b := &binding{Statement: bound, lookups: r.lookups}
+	if bound.NamesObjects {
+		b.validIn.Store(before)
+	}
 	if !bound.Transient {
 		st.binding.Store(b)
 	}
@@ -117,6 +121,9 @@ func (s *Session) isCurrent(b *binding) bool {
 	snapshot := s.Catalog()
 	if b.validIn.Load() == snapshot {
 		return true
+	}
+	if b.NamesObjects {
+		return false
 	}
 	for i := range b.lookups {
 		if !b.lookups[i].holds(snapshot, s.settings.SearchPath) {

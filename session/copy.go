@@ -56,6 +56,10 @@ func (c *copier) openTable(stmt *pg_query.CopyStmt) (err error) {
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy from view "%s"`, c.table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
 	case c.table.Kind == catalog.KindView:
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, c.table.Name)
+	case c.table.Kind == catalog.KindSequence && stmt.IsFrom:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy to sequence "%s"`, c.table.Name)
+	case c.table.Kind == catalog.KindSequence:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy from sequence "%s"`, c.table.Name)
 	case c.table.Computed && stmt.IsFrom:
 		return pgerr.Unsupported("writing to a system catalog")
 	}

@@ -36,6 +36,7 @@ type Session struct {
 	portals  map[string]*portal   // the named ones
 	unnamed  *portal              // reused, and open only while it has a statement
 
+	drawn    drawnValues
 	names    types.ObjectNames
 	received time.Time // when the current message came
 	source   string    // the text that errors point into

@@ -96,10 +96,12 @@ func (s *Session) deallocate(name string) (command string, err error) {
 	return "DEALLOCATE", err
 }
 
-// discard has only ALL to act on: plans belong to the instance and are checked at each use, and a
-// session has no sequences or temporary tables.
+// discard has nothing to do for PLANS, which are shared and checked at each use, nor for TEMP.
 func (s *Session) discard(target pg_query.DiscardMode) (command string, err error) {
 	command = "DISCARD " + target.String()[len("DISCARD_"):]
+	if target == pg_query.DiscardMode_DISCARD_SEQUENCES {
+		s.drawn = drawnValues{}
+	}
 	if target != pg_query.DiscardMode_DISCARD_ALL {
 		return command, nil
 	}
@@ -108,5 +110,6 @@ func (s *Session) discard(target pg_query.DiscardMode) (command string, err erro
 	}
 	s.closePortals(0)
 	clear(s.prepared)
+	s.drawn = drawnValues{}
 	return command, s.resetAll()
 }

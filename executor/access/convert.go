@@ -55,9 +55,9 @@ func rescale(v *types.Vector, n int, scale int16, out *types.Vector) (*types.Vec
 }
 
 // toastable reports whether a column can hold packed values. Numerics are never packed: their
-// size is bounded, and their digits do not compress.
+// size is bounded, and their digits do not compress. A dropped column owns no chunks: see FreeColumn.
 func toastable(column catalog.Column) bool {
-	return column.Type.Kind == types.KindBytes && column.Type.Length == -1
+	return !column.Dropped && column.Type.Kind == types.KindBytes && column.Type.Length == -1
 }
 
 // isPacked is Vector.IsPacked for a row that may be NULL, and then has an arbitrary mark.

@@ -1,10 +1,14 @@
 package access
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/block"
 	"github.com/pgcalf/pgcalf/toast"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -18,11 +22,11 @@ func eachBlock(c *Context, relation *catalog.Relation, columns []int, visit func
 	table, snapshot := c.Database.Table(relation.Storage), newestSnapshot(c)
 	loaded := types.NewVectors(len(columns))
 	var view storage.View
-	for block := range table.Blocks() {
+	for number := range table.Blocks() {
 		if err := c.Env.Interrupted(); err != nil {
 			return err
 		}
-		if err := table.Read(&snapshot, block, columns, nil, &view); err != nil {
+		if err := table.Read(&snapshot, number, columns, nil, &view); err != nil {
 			return err
 		}
 		if len(view.Visible) == 0 {
@@ -78,9 +82,13 @@ func CopyRows(c *Context, old, table *catalog.Relation, computed map[int]expr.Ex
 		w.take(w.all, row, sel)
 		return w.insertRows(c, len(sel))
 	}
+	entangled := expr.Entangled(slices.Collect(maps.Values(computed))...)
 	return eachBlock(c, old, read, func(loaded []*types.Vector, sel types.Selection) (err error) {
 		for len(sel) > 0 && err == nil {
-			n := rowsWithin(maxCopyBytes, loaded, sel)
+			n := 1
+			if !entangled {
+				n = rowsWithin(maxCopyBytes, loaded, sel)
+			}
 			err, sel = write(loaded, sel[:n]), sel[n:]
 		}
 		return err
@@ -106,4 +114,28 @@ func rowsWithin(limit int, columns []*types.Vector, sel types.Selection) int {
 		}
 	}
 	return len(sel)
+}
+
+// InlineCell returns a value as a column stores it, compressed if it is large but never in chunks.
+func InlineCell(c *Context, table *catalog.Relation, column int, value types.Value) (storage.Cell, error) {
+	chunkless := *table
+	chunkless.Toast = 0
+	w := newBareWriter(&chunkless)
+	w.row[column] = new(types.Vector)
+	w.row[column].Fill(table.Columns[column].Type.Kind, value, 1)
+	if err := w.convert(c, []int{column}, 1, false); err != nil {
+		return storage.Cell{}, err
+	}
+	return block.CellOf(column, w.stored[0], 0), nil
+}
+
+// FreeColumn frees the chunks of a column that is being dropped. The rows keep their pointers, which
+// nothing follows again.
+func FreeColumn(c *Context, table *catalog.Relation, column int) error {
+	if !toastable(table.Columns[column]) || !newBareWriter(table).hasChunks(c) {
+		return nil
+	}
+	return eachBlock(c, table, []int{column}, func(loaded []*types.Vector, sel types.Selection) error {
+		return freeChunks(c, loaded[0], nil, sel)
+	})
 }

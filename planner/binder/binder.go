@@ -10,6 +10,7 @@ package binder
 
 import (
 	"context"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -51,6 +52,10 @@ type Resolver interface {
 func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	b := newBinder(c)
 	command, outputs, err := b.command(stmt)
+	for b.missedRename() {
+		b = newBinder(c)
+		command, outputs, err = b.command(stmt)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +70,17 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	}
 	return &query.Statement{
 		Command: command, Columns: b.columns, Params: params, Result: b.describe(outputs),
-		Literals: b.literals, Transient: b.coerce.Transient(),
+		Literals: b.literals, Transient: b.coerce.Transient(), NamesObjects: b.coerce.NamesObjects(),
 	}, nil
+}
+
+// missedRename reports whether a view's text changed while it was being read. A rename does that
+// without keeping out the view's readers, who may have waited for the table under its old names.
+func (b *binder) missedRename() bool {
+	return slices.ContainsFunc(b.views, func(view *catalog.Relation) bool {
+		newest := b.Catalog.Snapshot().Relation(view.OID)
+		return newest != nil && newest.Query != view.Query
+	})
 }
 
 // The limits on what one statement may make the binder do.
@@ -91,7 +105,8 @@ type binder struct {
 	references []value            // where columns were named, for errors
 	literals   []query.Literal
 
-	openViews     []types.OID // those being expanded
+	views         []*catalog.Relation // all that were expanded
+	openViews     []types.OID         // those being expanded
 	stored        storedTrees
 	subqueryNames map[*pg.SubLink]string
 	subLinks      map[expr.SubqueryBody]*pg.SubLink // how each subquery was written

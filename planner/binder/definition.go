@@ -20,40 +20,80 @@ func BindType(c *Context, name *pg.TypeName) (expr.Typed, error) {
 	return newBinder(c).typeName(name)
 }
 
-// BindDefault checks a column's DEFAULT and returns it as SQL with one meaning, or "" if it is NULL.
-func BindDefault(c *Context, node *pg.Node, column catalog.Column) (sql string, err error) {
+// Definition is an expression as the catalog keeps it.
+type Definition struct {
+	SQL     string      // with one meaning
+	Columns []int       // that it reads, in order of appearance
+	Uses    []types.OID // the relations that its regclass constants name
+}
+
+// BindDefault checks a column's DEFAULT. The result is empty if that is NULL.
+func BindDefault(c *Context, node *pg.Node, column catalog.Column) (Definition, error) {
 	b := newBinder(c)
 	v, err := b.exprIn(inDefault, node)
 	if err != nil {
-		return "", err
+		return Definition{}, err
 	}
 	if v.Type() == types.Unknown {
 		if v.Expr, err = b.coerce.To(v, expr.Of(column.Type), expr.Assignment); err != nil {
-			return "", err
+			return Definition{}, err
 		}
 	}
 	if _, err := b.assign(value{Expr: v.Expr, At: nowhere}, column, "default expression"); err != nil || isNull(v.Expr) {
-		return "", err
+		return Definition{}, err
 	}
-	return b.print(v.Expr), nil
+	return b.define(v.Expr, nil), nil
 }
 
-// BindCheck checks a CHECK constraint of rel. It returns it as SQL with one meaning, and the
-// columns that it reads, in order of appearance.
-func BindCheck(c *Context, node *pg.Node, rel *catalog.Relation) (sql string, columns []int, err error) {
-	b := newBinder(c)
-	table, item := b.scan(rel, rel.Name)
+// BindCheck checks a CHECK constraint of rel.
+func BindCheck(c *Context, node *pg.Node, rel *catalog.Relation) (Definition, error) {
+	return newBinder(c).check(node, rel, rel)
+}
+
+func (b *binder) check(node *pg.Node, rel, renamed *catalog.Relation) (Definition, error) {
+	_, item := b.scan(rel, rel.Name)
 	b.scope.show(item)
 	condition, err := b.conditionIn(inCheck, node)
 	if err != nil {
-		return "", nil, err
+		return Definition{}, err
 	}
-	eachColumn(condition, func(column *expr.Column) {
-		if i := slices.Index(table.Columns, column.ID); !slices.Contains(columns, i) {
-			columns = append(columns, i)
+	return b.define(condition, renamed.Columns), nil
+}
+
+// define prints an expression in which the id of a column is its place in columns.
+func (b *binder) define(e expr.Expr, columns []catalog.Column) (d Definition) {
+	eachColumn(e, func(column *expr.Column) {
+		if i := int(column.ID); !slices.Contains(d.Columns, i) {
+			d.Columns = append(d.Columns, i)
 		}
 	})
-	return b.print(condition), columns, nil
+	b.collectNamed(&d.Uses).Exprs(e)
+	printer := expr.Printer{
+		Style:  query.StoredStyle(),
+		Column: func(id expr.ColumnID) string { return expr.QuoteIdentifier(columns[id].Name) },
+	}
+	d.SQL = printer.Print(e)
+	return d
+}
+
+// Uses lists the relations that a SELECT reads, or names in regclass constants.
+func Uses(c *Context, stmt *query.Statement) (uses []types.OID) {
+	for _, rel := range query.Relations(stmt) {
+		uses = append(uses, rel.OID)
+	}
+	c.collectNamed(&uses).Select(stmt.Command.(*query.Select))
+	return uses
+}
+
+// collectNamed returns a visitor that adds to uses the relations that regclass constants name.
+func (c *Context) collectNamed(uses *[]types.OID) query.Visitor {
+	return query.Visitor{VisitExpr: func(e expr.Expr) {
+		if constant, ok := e.(*expr.Const); ok && constant.Typ == types.Regclass {
+			if oid := types.OID(constant.Value.Int); c.Catalog.Snapshot().Relation(oid) != nil && !slices.Contains(*uses, oid) {
+				*uses = append(*uses, oid)
+			}
+		}
+	}}
 }
 
 // OpenRelation looks up and locks a table or a view, or says why it cannot.
@@ -88,14 +128,6 @@ func InsertFrom(c *Context, rel *catalog.Relation, source *query.Statement) (*qu
 		return nil, err
 	}
 	return &query.Statement{Command: insert, Columns: b.columns, Params: source.Params}, nil
-}
-
-func (b *binder) print(e expr.Expr) string {
-	printer := expr.Printer{
-		Style:  query.StoredStyle(),
-		Column: func(id expr.ColumnID) string { return expr.QuoteIdentifier(b.columns[id].Name) },
-	}
-	return printer.Print(e)
 }
 
 // destination opens rel for writing, with its CHECK constraints.

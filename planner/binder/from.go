@@ -177,6 +177,7 @@ func (b *binder) expandView(rel *catalog.Relation, alias string) (*query.Derived
 	if slices.Contains(b.openViews, rel.OID) {
 		return nil, nil, pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, rel.Name)
 	}
+	b.views = append(b.views, rel)
 	body, err := b.viewBody(rel)
 	if err != nil {
 		return nil, nil, unplaced(err)

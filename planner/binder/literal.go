@@ -65,7 +65,7 @@ func (b *binder) readAs(n *pg.A_Const, target expr.Typed) *expr.Const {
 		exact = exact && (t == types.Numeric || !strings.ContainsAny(text, ".eE"))
 	case *pg.A_Const_Sval:
 		text = v.Sval.Sval
-		exact = !coerce.IsTransient(t, text)
+		exact = !coerce.IsTransient(t, text) && !coerce.IsObjectName(t)
 	default:
 		return nil
 	}

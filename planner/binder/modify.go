@@ -21,6 +21,8 @@ func (b *binder) writtenTable(n *pg.RangeVar) (*query.Destination, error) {
 		return nil, err
 	case rel.Kind == catalog.KindView:
 		return nil, pgerr.Unsupported("writing to a view").At(n.Location)
+	case rel.Kind == catalog.KindSequence:
+		return nil, pgerr.New(pgerr.WrongObjectType, `cannot change sequence "%s"`, rel.Name)
 	case rel.Computed:
 		return nil, pgerr.Unsupported("writing to a system catalog").At(n.Location)
 	}

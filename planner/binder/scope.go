@@ -95,6 +95,7 @@ const (
 	inReturning    clause = "RETURNING"
 	inDefault      clause = "DEFAULT expressions"
 	inCheck        clause = "check constraints"
+	inTransform    clause = "transform expressions"
 )
 
 // isOutput reports whether a clause computes targets, and so may call set-returning functions.

@@ -8,6 +8,7 @@
 package coerce
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,12 +28,13 @@ func (v Value) Type() *types.Type { return v.Expr.Type() }
 
 // Coercer applies the rules within one statement.
 type Coercer struct {
-	registry  *expr.Registry
-	style     *types.Style
-	params    []*types.Type
-	infer     bool
-	untyped   map[*expr.Param]int32 // the uses of parameters that have no type yet, with their places
-	transient bool
+	registry *expr.Registry
+	style    *types.Style
+	params   []*types.Type
+	infer    bool
+	untyped  map[*expr.Param]int32 // the uses of parameters that have no type yet, with their places
+
+	transient, namesObjects bool
 }
 
 // New returns a Coercer. With infer, parameters whose types are nil or missing take them from their use.
@@ -40,8 +42,11 @@ func New(registry *expr.Registry, style *types.Style, params []*types.Type, infe
 	return &Coercer{registry: registry, style: style, params: slices.Clone(params), infer: infer}
 }
 
-// Transient reports whether the value of some literal depended on the clock or the catalog.
+// Transient reports whether the value of some literal depended on the clock.
 func (c *Coercer) Transient() bool { return c.transient }
+
+// NamesObjects reports whether the value of some literal depended on the catalog.
+func (c *Coercer) NamesObjects() bool { return c.namesObjects }
 
 // path is a way from one type to another.
 type path struct {
@@ -176,16 +181,17 @@ func (c *Coercer) settle(v Value, target expr.Typed) (expr.Expr, error) {
 		return nil, pgerr.From(err).At(v.At)
 	}
 	c.transient = c.transient || IsTransient(target.Typ, literal.Str)
+	c.namesObjects = c.namesObjects || IsObjectName(target.Typ)
 	return &expr.Const{Typed: target, Value: parsed}, nil
 }
 
-// IsTransient reports whether reading text as a t may consult the clock or the catalog.
+// IsObjectName reports whether reading a t may consult the catalog.
+func IsObjectName(t *types.Type) bool { return strings.HasPrefix(cmp.Or(t.Elem, t).Name, "reg") }
+
+// IsTransient reports whether reading text as a t may consult the clock.
 func IsTransient(t *types.Type, text string) bool {
-	if t.Elem != nil {
-		t = t.Elem
-	}
-	if t.Category != types.CategoryDateTime {
-		return strings.HasPrefix(t.Name, "reg")
+	if cmp.Or(t.Elem, t).Category != types.CategoryDateTime {
+		return false
 	}
 	text = strings.ToLower(text)
 	return slices.ContainsFunc([]string{"now", "today", "tomorrow", "yesterday"}, func(word string) bool {

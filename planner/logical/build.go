@@ -107,6 +107,7 @@ func (b *builder) resolve(e expr.Expr) expr.Expr {
 		return e
 	case *expr.Call:
 		b.LeaderOnly = b.LeaderOnly || e.Func.LeaderOnly
+		b.Effects.Add(e)
 	case *expr.Subquery:
 		return b.subquery(e)
 	}

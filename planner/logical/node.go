@@ -138,6 +138,7 @@ type Tree struct {
 	Used ColumnSet
 	// LeaderOnly says that part of the statement must run on the session's goroutine.
 	LeaderOnly bool
+	Effects    expr.Effects
 	// ForTheseParams says that the tree holds only for the parameter values that it was built with.
 	ForTheseParams bool
 }

@@ -28,6 +28,9 @@ type Plan struct {
 	SubPlanCount int
 	// KeyFilters counts the filters that hash joins pass down to scans.
 	KeyFilters int
+	// BatchesVolatile says that volatile functions may be called for many rows at a time: the
+	// statement writes all its rows anyway, and no call notices another.
+	BatchesVolatile bool
 	// Generic says that no estimate depended much on the parameters' values.
 	Generic bool
 	Sizes   []TableSize

@@ -22,9 +22,12 @@ type Statement struct {
 	Result  []ResultColumn // what the client gets
 	// Literals are those that the binder lifted out: the first is bound as Param 0, and so on.
 	Literals []Literal
-	// Transient is set if a constant was read from the clock or the catalog, as 'now' and
-	// 't'::regclass are. The same text may then bind differently next time.
+	// Transient is set if a constant was read from the clock, as 'now' is. The same text may then
+	// bind differently next time.
 	Transient bool
+	// NamesObjects is set if a constant was read from the catalog, as 't'::regclass is. The same text
+	// may then bind differently in another snapshot.
+	NamesObjects bool
 }
 
 // Literal is a plain value that is bound as a parameter. Another literal of the same class (string,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // Visitor walks bound queries, their subqueries included, but not into views. Either function may be nil.
@@ -112,4 +113,23 @@ func Relations(stmt *Statement) []*catalog.Relation {
 		}
 	}}.Select(stmt.Command.(*Select))
 	return found
+}
+
+// Reads reports whether a SELECT names a column of a table.
+func Reads(stmt *Statement, table types.OID, column int) bool {
+	var own []expr.ColumnID
+	named := map[expr.ColumnID]bool{}
+	Visitor{
+		VisitFrom: func(item FromItem) {
+			if t, ok := item.(*Table); ok && t.Relation.OID == table {
+				own = append(own, t.Columns[column])
+			}
+		},
+		VisitExpr: func(e expr.Expr) {
+			if c, ok := e.(*expr.Column); ok {
+				named[c.ID] = true
+			}
+		},
+	}.Select(stmt.Command.(*Select))
+	return slices.ContainsFunc(own, func(id expr.ColumnID) bool { return named[id] })
 }

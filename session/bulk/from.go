@@ -22,6 +22,7 @@ func From(c *access.Context, dest *query.Destination, columns []int, defaults []
 	width := len(dest.Relation.Columns)
 	l := loader{c: c, writer: access.NewWriter(dest), columns: columns,
 		defaults: make([]*expr.Program, width), row: make([]*types.Vector, width)}
+	var computed []expr.Expr
 	for i, column := range dest.Relation.Columns {
 		if slices.Contains(columns, i) {
 			continue
@@ -30,7 +31,10 @@ func From(c *access.Context, dest *query.Destination, columns []int, defaults []
 		if value == nil {
 			value = expr.NewNull(expr.Of(column.Type))
 		}
-		l.defaults[i] = expr.Compile(value, expr.Layout{})
+		l.defaults[i], computed = expr.Compile(value, expr.Layout{}), append(computed, value)
+	}
+	if l.step = types.BatchSize; expr.Entangled(computed...) {
+		l.step = 1
 	}
 	err = decode(format, input, l.write)
 	return l.rows, err
@@ -42,16 +46,25 @@ type loader struct {
 	columns  []int
 	defaults []*expr.Program // nil for a column that is copied
 	row      []*types.Vector
+	step     int // how many rows get their defaults at a time
 	rows     int64
 }
 
 func (l *loader) write(b *batch) error {
-	sel := types.All(len(b.lines))
+	for sel := range slices.Chunk(types.All(len(b.lines)), l.step) {
+		if err := l.writeRows(b, sel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) writeRows(b *batch, sel types.Selection) error {
 	if err := l.completeRows(b, sel); err != nil {
-		return b.errorIn(err, b.lines[0])
+		return b.errorIn(err, b.lines[sel[0]])
 	}
 	if err := l.writer.Insert(l.c, l.row, sel); err != nil {
-		failed := b.lines[l.writer.FailedRow()]
+		failed := b.lines[sel[l.writer.FailedRow()]]
 		if pgerr.Is(err, pgerr.UniqueViolation) { // PostgreSQL no longer has the line's text by then.
 			return b.errorAt(err, failed.number, "")
 		}

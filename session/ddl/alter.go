@@ -8,63 +8,137 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/executor/access"
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/storage"
 )
 
-// alteration is an ALTER TABLE being run.
+// alteration is an ALTER TABLE being run. Its actions change the definition, and finish then deals
+// with the rows once for all of them.
 type alteration struct {
 	*command
 	tableDefinition
-	// unchecked is set once there is a NOT NULL or a CHECK that the rows may not meet.
-	unchecked bool
+	old *catalog.Relation
+	// values has, for each column that is added or given a type, what an existing row gets there.
+	values map[int]expr.Expr
 }
 
 func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
-	if stmt.Objtype != pg_query.ObjectType_OBJECT_TABLE {
+	if stmt.Objtype != pg_query.ObjectType_OBJECT_TABLE && stmt.Objtype != pg_query.ObjectType_OBJECT_SEQUENCE {
 		return pgerr.Unsupported("ALTER %s", objectWords(stmt.Objtype))
 	}
-	table, err := c.lockRelation(stmt.Relation, storage.AccessExclusive)
+	table, err := c.openAltered(stmt.Relation, storage.AccessExclusive, stmt.MissingOk)
 	switch {
-	case err != nil:
-		return err
-	case table == nil && stmt.MissingOk:
-		return c.skip(true, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, stmt.Relation.Relname))
 	case table == nil:
-		return c.undefinedRelation(stmt.Relation, "relation", written(stmt.Relation))
-	case catalog.Pinned(table.OID):
-		return checkNotSystem(table)
-	case table.Kind != catalog.KindTable:
-		return pgerr.Unsupported("ALTER TABLE on %s", nouns[table.Kind].withArticle)
+		return err
+	case stmt.Objtype == pg_query.ObjectType_OBJECT_SEQUENCE && table.Kind != catalog.KindSequence:
+		return notA(catalog.KindSequence, table)
 	}
-	a := &alteration{command: c, tableDefinition: tableDefinition{table: table.Clone()}}
-	// As in PostgreSQL, whatever drops something goes first.
-	for _, drops := range []bool{true, false} {
-		for _, node := range stmt.Cmds {
-			if action := node.GetAlterTableCmd(); isDrop(action) == drops {
-				if err := a.apply(action); err != nil {
-					return err
-				}
-			}
+	actions := make([]*pg_query.AlterTableCmd, len(stmt.Cmds))
+	for i, node := range stmt.Cmds {
+		actions[i] = node.GetAlterTableCmd()
+	}
+	slices.SortStableFunc(actions, func(x, y *pg_query.AlterTableCmd) int { return cmp.Compare(passOf(x), passOf(y)) })
+	if table.Kind != catalog.KindTable {
+		return c.alterOther(table, actions)
+	}
+	a := &alteration{command: c, tableDefinition: tableDefinition{table: table.Clone()}, old: table, values: map[int]expr.Expr{}}
+	for _, action := range actions {
+		if err := a.apply(action); err != nil {
+			return err
 		}
 	}
 	return a.finish()
 }
 
-func isDrop(action *pg_query.AlterTableCmd) bool {
-	return action.Subtype == pg_query.AlterTableType_AT_DropConstraint || action.Subtype == pg_query.AlterTableType_AT_DropNotNull ||
-		action.Subtype == pg_query.AlterTableType_AT_ColumnDefault && action.Def == nil
+// openAltered finds and locks the relation of an ALTER. It returns nil if IF EXISTS finds none.
+func (c *command) openAltered(name *pg_query.RangeVar, mode storage.LockMode, ifExists bool) (*catalog.Relation, error) {
+	switch relation, err := c.lockRelation(name, mode); {
+	case err != nil:
+		return nil, err
+	case relation == nil && ifExists:
+		return nil, c.skip(true, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name.Relname))
+	case relation == nil:
+		return nil, c.undefinedRelation(name, "relation", written(name))
+	case catalog.Pinned(relation.OID):
+		return nil, checkNotSystem(relation)
+	default:
+		return relation, nil
+	}
+}
+
+// passOf orders actions as PostgreSQL does, whatever order they were written in.
+func passOf(action *pg_query.AlterTableCmd) int {
+	const drops, retypes, additions, others = 0, 1, 2, 3
+	switch action.Subtype {
+	case pg_query.AlterTableType_AT_DropColumn, pg_query.AlterTableType_AT_DropConstraint, pg_query.AlterTableType_AT_DropNotNull:
+		return drops
+	case pg_query.AlterTableType_AT_ColumnDefault:
+		if action.Def == nil {
+			return drops
+		}
+	case pg_query.AlterTableType_AT_AlterColumnType:
+		return retypes
+	case pg_query.AlterTableType_AT_AddColumn:
+		return additions
+	}
+	return others
+}
+
+// tableActions names the actions that only a table can take, or the last two a sequence as well.
+var tableActions = map[pg_query.AlterTableType]string{
+	pg_query.AlterTableType_AT_AddColumn:       "ADD COLUMN",
+	pg_query.AlterTableType_AT_DropColumn:      "DROP COLUMN",
+	pg_query.AlterTableType_AT_AddConstraint:   "ADD CONSTRAINT",
+	pg_query.AlterTableType_AT_DropConstraint:  "DROP CONSTRAINT",
+	pg_query.AlterTableType_AT_AlterColumnType: "ALTER COLUMN ... SET DATA TYPE",
+	pg_query.AlterTableType_AT_SetNotNull:      "ALTER COLUMN ... SET NOT NULL",
+	pg_query.AlterTableType_AT_DropNotNull:     "ALTER COLUMN ... DROP NOT NULL",
+	pg_query.AlterTableType_AT_SetStorage:      "ALTER COLUMN ... SET STORAGE",
+	pg_query.AlterTableType_AT_SetCompression:  "ALTER COLUMN ... SET COMPRESSION",
+	pg_query.AlterTableType_AT_SetLogged:       "SET LOGGED",
+	pg_query.AlterTableType_AT_SetUnLogged:     "SET UNLOGGED",
+}
+
+// alterOther is ALTER TABLE on a relation that is no table.
+func (c *command) alterOther(relation *catalog.Relation, actions []*pg_query.AlterTableCmd) error {
+	for _, action := range actions {
+		unlogged := action.Subtype == pg_query.AlterTableType_AT_SetUnLogged
+		switch name, known := tableActions[action.Subtype]; {
+		case !known:
+			return pgerr.Unsupported("ALTER TABLE %s on %s", actionWords(action), nouns[relation.Kind].withArticle)
+		case relation.Kind != catalog.KindSequence || !unlogged && action.Subtype != pg_query.AlterTableType_AT_SetLogged:
+			return wrongKind(relation, `ALTER action %s cannot be performed on relation "%s"`, name, relation.Name)
+		}
+		if err := c.setSequenceUnlogged(c.snapshot().Relation(relation.OID).Clone(), unlogged); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func actionWords(action *pg_query.AlterTableCmd) string {
+	return sqlWords(strings.TrimPrefix(action.Subtype.String(), "AT_"))
 }
 
 func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 	switch action.Subtype {
+	case pg_query.AlterTableType_AT_AddColumn:
+		return a.appendColumn(action.Def.GetColumnDef(), action.MissingOk)
+	case pg_query.AlterTableType_AT_DropColumn:
+		return a.dropColumn(action)
 	case pg_query.AlterTableType_AT_AddConstraint:
 		constraint := action.Def.GetConstraint()
 		return a.addConstraint(constraint, words(constraint.Keys))
 	case pg_query.AlterTableType_AT_DropConstraint:
 		return a.dropConstraint(action)
+	case pg_query.AlterTableType_AT_SetLogged, pg_query.AlterTableType_AT_SetUnLogged:
+		if a.table.Unlogged != a.old.Unlogged {
+			return pgerr.New(pgerr.FeatureNotSupported, "cannot change persistence setting twice")
+		}
+		a.table.Unlogged = action.Subtype == pg_query.AlterTableType_AT_SetUnLogged
+		return nil
 	case pg_query.AlterTableType_AT_SetRelOptions:
 		a.table.Options, err = setParameters(a.table.Options, action.Def.GetList().Items, tableParameters)
 		return err
@@ -72,38 +146,10 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 		a.table.Options, err = resetParameters(a.table.Options, action.Def.GetList().Items)
 		return err
 	case pg_query.AlterTableType_AT_ColumnDefault, pg_query.AlterTableType_AT_SetNotNull, pg_query.AlterTableType_AT_DropNotNull,
-		pg_query.AlterTableType_AT_SetStorage, pg_query.AlterTableType_AT_SetCompression:
+		pg_query.AlterTableType_AT_SetStorage, pg_query.AlterTableType_AT_SetCompression, pg_query.AlterTableType_AT_AlterColumnType:
 		return a.alterColumn(action)
 	}
-	return pgerr.Unsupported("ALTER TABLE %s", sqlWords(strings.TrimPrefix(action.Subtype.String(), "AT_")))
-}
-
-func (a *alteration) alterColumn(action *pg_query.AlterTableCmd) error {
-	i := a.table.FindColumn(action.Name)
-	if i < 0 {
-		return undefinedColumn(a.table, action.Name)
-	}
-	column := &a.table.Columns[i]
-	switch action.Subtype {
-	case pg_query.AlterTableType_AT_ColumnDefault:
-		return a.setDefault(column, action.Def)
-	case pg_query.AlterTableType_AT_SetStorage:
-		return setStrategy(column, action.Def.GetString_().GetSval())
-	case pg_query.AlterTableType_AT_SetCompression:
-		if def := action.Def.GetColumnDef(); def != nil {
-			return a.setCompression(column, def.Compression, def.Fdwoptions)
-		}
-		return a.setCompression(column, action.Def.GetString_().GetSval(), nil)
-	case pg_query.AlterTableType_AT_SetNotNull:
-		a.unchecked = a.unchecked || !column.NotNull
-		column.NotNull = true
-	default:
-		if key := a.table.PrimaryKey(); key != nil && slices.Contains(key.Columns, i) {
-			return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" is in a primary key`, column.Name)
-		}
-		column.NotNull = false
-	}
-	return nil
+	return pgerr.Unsupported("ALTER TABLE %s", actionWords(action))
 }
 
 func (a *alteration) dropConstraint(action *pg_query.AlterTableCmd) error {
@@ -116,30 +162,41 @@ func (a *alteration) dropConstraint(action *pg_query.AlterTableCmd) error {
 	if constraint.Kind == catalog.Check {
 		return nil
 	}
-	if err := cmp.Or(a.putTable(a.table), a.remove(a.snapshot().Relation(constraint.Index))); err != nil || constraint.Kind != catalog.PrimaryKey {
+	d, description, keyDescription := a.newDeletion(), a.describeConstraint(a.table, &constraint), ""
+	if constraint.Kind == catalog.PrimaryKey {
+		keyDescription = description
+	}
+	if err := cmp.Or(a.putTable(a.table), d.addDependent(constraint.Index, a.table, description)); err != nil {
 		return err
 	}
-	views, err := a.viewsNeedingKey(a.table)
-	if err != nil {
-		return err
-	}
-	d, description := a.newDeletion(), a.describeConstraint(a.table, &constraint)
-	for _, view := range slices.Backward(views) {
-		if err := d.addDependent(view.OID, a.table, description); err != nil {
+	return a.runDeletion(d, description, keyDescription, action.Behavior)
+}
+
+// runDeletion drops what depended on a part that the stored table has just lost. If its primary key
+// went too, key describes that.
+func (a *alteration) runDeletion(d *deletion, part, key string, behavior pg_query.DropBehavior) error {
+	if key != "" {
+		if err := d.addViewsNeedingKey(a.table, key); err != nil {
 			return err
 		}
 	}
-	return d.run(description, action.Behavior)
+	err := d.run(part, behavior)
+	a.table = a.snapshot().Relation(a.table.OID).Clone()
+	return err
 }
 
-// finish adds the new constraints, stores the table and checks its rows.
+// finish changes the rows, adds the new constraints, stores the table and checks the rows.
 func (a *alteration) finish() error {
+	if err := a.retypeChecks(); err != nil {
+		return err
+	}
+	if err := a.changeRows(); err != nil {
+		return err
+	}
 	for _, k := range a.keys {
 		for _, name := range k.columns {
-			if i := a.table.FindColumn(name); k.primary() && i < 0 {
+			if k.primary() && a.table.FindColumn(name) < 0 {
 				return undefinedColumn(a.table, name)
-			} else if k.primary() && !a.table.Columns[i].NotNull {
-				a.unchecked = true
 			}
 		}
 		if err := k.checkColumns(a.table); err != nil {
@@ -154,12 +211,26 @@ func (a *alteration) finish() error {
 			return err
 		}
 	}
-	if err := a.putTable(a.table); err != nil || !a.unchecked && len(a.checks) == 0 {
+	if err := cmp.Or(a.putTable(a.table), a.ownSerials(&a.tableDefinition)); err != nil {
 		return err
 	}
-	destination, _, err := binder.BindDestination(a.Binder, a.snapshot().Relation(a.table.OID))
-	if err != nil {
+	if err := a.validate(); err != nil || a.table.Unlogged == a.old.Unlogged {
 		return err
 	}
-	return access.Validate(a.access(), destination)
+	return a.eachOwnedSequence(a.table, func(sequence *catalog.Relation) error { return a.setSequenceUnlogged(sequence, a.table.Unlogged) })
+}
+
+// retypeChecks binds again the checks that read a column whose type has changed.
+func (a *alteration) retypeChecks() error {
+	for i, check := range a.table.Constraints {
+		if check.Kind != catalog.Check || !slices.ContainsFunc(check.Columns, a.retyped) {
+			continue
+		}
+		rebound, err := binder.RebindCheck(a.Binder, check.Check, a.table, a.table)
+		if err != nil {
+			return err
+		}
+		a.table.Constraints[i].Check = rebound.SQL
+	}
+	return nil
 }

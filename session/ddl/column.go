@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
@@ -11,16 +12,20 @@ import (
 	"github.com/pgcalf/pgcalf/planner/binder"
 )
 
-var serialTypes = []string{"smallserial", "serial2", "serial", "serial4", "bigserial", "serial8"}
-
 func newColumn(name string, t expr.Typed) catalog.Column {
 	return catalog.Column{Name: name, Type: t.Typ, Typmod: t.Mod, Strategy: catalog.DefaultStrategy(t.Typ)}
 }
 
 func (c *command) defineColumn(d *tableDefinition, def *pg_query.ColumnDef) error {
-	typeName := words(def.TypeName.Names)
+	typeName, isSerial := def.TypeName, false
+	if names := words(typeName.Names); len(names) == 1 && serialTypes[names[0]] != nil {
+		typeName, isSerial = proto.Clone(typeName).(*pg_query.TypeName), true
+		typeName.Names = []*pg_query.Node{pg_query.MakeStrNode(serialTypes[names[0]].Name)}
+	}
+	if isSerial && len(typeName.ArrayBounds) > 0 {
+		return pgerr.New(pgerr.FeatureNotSupported, "array of serial is not implemented").At(typeName.Location)
+	}
 	if err := refuse(
-		clause{len(typeName) == 1 && slices.Contains(serialTypes, typeName[0]), "type " + typeName[0]},
 		clause{def.CollClause != nil, "COLLATE on a column"},
 		clause{def.Compression == "" && len(def.Fdwoptions) > 0, "OPTIONS on a column without COMPRESSION"},
 	); err != nil {
@@ -29,7 +34,7 @@ func (c *command) defineColumn(d *tableDefinition, def *pg_query.ColumnDef) erro
 	if def.TypeName.Setof {
 		return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, def.Colname)
 	}
-	t, err := binder.BindType(c.Binder, def.TypeName)
+	t, err := binder.BindType(c.Binder, typeName)
 	if err != nil {
 		return err
 	}
@@ -44,7 +49,13 @@ func (c *command) defineColumn(d *tableDefinition, def *pg_query.ColumnDef) erro
 			return err
 		}
 	}
-	return d.addColumn(column, def.Constraints)
+	var implied []*pg_query.Node
+	if isSerial {
+		if implied, err = c.serialConstraints(d, column); err != nil {
+			return err
+		}
+	}
+	return d.addColumn(column, slices.Concat(def.Constraints, implied))
 }
 
 func (d *tableDefinition) addColumn(column catalog.Column, constraints []*pg_query.Node) error {
@@ -102,16 +113,37 @@ func checkAttribute(attribute *pg_query.Constraint, before []*pg_query.Node) err
 
 // setDefault binds a column's default. A nil node removes it.
 func (c *command) setDefault(column *catalog.Column, node *pg_query.Node) (err error) {
-	if column.Default = ""; node == nil {
+	if column.Default, column.DefaultUses = "", nil; node == nil {
 		return nil
 	}
-	if column.Default, err = binder.BindDefault(c.Binder, node, *column); err != nil {
+	definition, err := binder.BindDefault(c.Binder, node, *column)
+	if err != nil {
 		return err
 	}
+	column.Default, column.DefaultUses = definition.SQL, definition.Uses
 	column.DefaultOID, err = c.editor.NewOID()
 	return err
 }
 
 func undefinedColumn(table *catalog.Relation, name string) error {
 	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name)
+}
+
+func duplicateColumn(table *catalog.Relation, name string) *pgerr.Error {
+	return pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, name, table.Name)
+}
+
+func isSystemColumn(relation *catalog.Relation, name string) bool {
+	return relation.Kind == catalog.KindTable && slices.Contains(systemColumns, name)
+}
+
+func checkNotSystemColumn(relation *catalog.Relation, name, verb string) error {
+	if isSystemColumn(relation, name) {
+		return pgerr.New(pgerr.FeatureNotSupported, `cannot %s system column "%s"`, verb, name)
+	}
+	return nil
+}
+
+func (c *command) describeColumn(table *catalog.Relation, column catalog.Column) string {
+	return "column " + column.Name + " of " + c.describe(table)
 }

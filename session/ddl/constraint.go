@@ -105,18 +105,23 @@ func (c *command) constraintExists(table *catalog.Relation, name string) bool {
 // appendConstraint gives a constraint its OID and adds it to the definition of a table.
 func (c *command) appendConstraint(table *catalog.Relation, constraint catalog.Constraint) (err error) {
 	if hasConstraint(table, constraint.Name) {
-		return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, constraint.Name, table.Name)
+		return duplicateConstraint(table, constraint.Name)
 	}
 	constraint.OID, err = c.editor.NewOID()
 	table.Constraints = append(table.Constraints, constraint)
 	return err
 }
 
-func (c *command) addCheck(table *catalog.Relation, written *pg_query.Constraint) (err error) {
-	check := catalog.Constraint{Name: written.Conname, Kind: catalog.Check}
-	if check.Check, check.Columns, err = binder.BindCheck(c.Binder, written.RawExpr, table); err != nil {
+func duplicateConstraint(table *catalog.Relation, name string) error {
+	return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name, table.Name)
+}
+
+func (c *command) addCheck(table *catalog.Relation, written *pg_query.Constraint) error {
+	definition, err := binder.BindCheck(c.Binder, written.RawExpr, table)
+	if err != nil {
 		return err
 	}
+	check := catalog.Constraint{Name: written.Conname, Kind: catalog.Check, Check: definition.SQL, Columns: definition.Columns, Uses: definition.Uses}
 	if check.Name == "" {
 		var only []string
 		if len(check.Columns) == 1 {

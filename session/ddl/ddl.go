@@ -71,7 +71,13 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 	case *pg_query.Node_CreateAmStmt:
 		return write(c, "CREATE ACCESS METHOD", c.createAccessMethod, n.CreateAmStmt)
 	case *pg_query.Node_AlterTableStmt:
-		return write(c, "ALTER TABLE", c.alterTable, n.AlterTableStmt)
+		return write(c, "ALTER "+objectWords(n.AlterTableStmt.Objtype), c.alterTable, n.AlterTableStmt)
+	case *pg_query.Node_RenameStmt:
+		return write(c, renameTag(n.RenameStmt), c.rename, n.RenameStmt)
+	case *pg_query.Node_CreateSeqStmt:
+		return write(c, "CREATE SEQUENCE", c.createSequence, n.CreateSeqStmt)
+	case *pg_query.Node_AlterSeqStmt:
+		return write(c, "ALTER SEQUENCE", c.alterSequence, n.AlterSeqStmt)
 	case *pg_query.Node_DropStmt:
 		return write(c, "DROP "+objectWords(n.DropStmt.RemoveType), c.drop, n.DropStmt)
 	case *pg_query.Node_TruncateStmt:
@@ -112,7 +118,7 @@ func (c *command) skip(given bool, err *pgerr.Error) error {
 		return err
 	}
 	code := pgerr.SuccessfulCompletion
-	if err.Code == pgerr.DuplicateTable || err.Code == pgerr.DuplicateSchema {
+	if err.Code == pgerr.DuplicateTable || err.Code == pgerr.DuplicateSchema || err.Code == pgerr.DuplicateColumn {
 		code = err.Code
 	}
 	c.Notice(pgerr.New(code, "%s, skipping", err.Message))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -25,7 +26,10 @@ type deletion struct {
 }
 
 // cascade describes an object that goes only with CASCADE, and the one that it depends on.
-type cascade struct{ object, cause string }
+type cascade struct {
+	object, cause string
+	table         types.OID // unless 0, with which it goes anyway
+}
 
 func (c *command) newDeletion() *deletion {
 	return &deletion{command: c, targets: map[types.OID]bool{}, seen: map[types.OID]bool{}}
@@ -49,7 +53,11 @@ func (d *deletion) add(object catalog.Object, cause string) error {
 	}
 	d.steps = append(d.steps, func() error { return d.remove(object) })
 	if relation, ok := object.(*catalog.Relation); ok && relation.Index == nil && !d.targets[object.ID()] {
-		d.cascades = append(d.cascades, cascade{description, cause})
+		found := cascade{object: description, cause: cause}
+		if relation.Sequence != nil {
+			found.table = relation.Sequence.Table
+		}
+		d.cascades = append(d.cascades, found)
 	}
 	return nil
 }
@@ -59,18 +67,63 @@ func (d *deletion) addDependent(oid types.OID, object catalog.Object, cause stri
 	if err := d.Env.Interrupted(); err != nil {
 		return err
 	}
-	dependent, err := catalog.LockFound(d.editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Relation { return s.Relation(oid) })
+	dependent, err := d.lockOID(oid, storage.AccessExclusive)
 	if err != nil || dependent == nil || !d.snapshot().DependsOn(oid, object.ID()) {
 		return err
 	}
-	method, ok := object.(*catalog.AccessMethod)
-	if !ok {
+	if dependent.Kind != catalog.KindTable || dependent.Schema == object.ID() {
 		return d.add(dependent, cause)
 	}
-	d.steps = append(d.steps, func() error { return d.forgetMethod(d.snapshot().Relation(oid), method) })
-	for _, column := range slices.Backward(dependent.Columns) {
-		if column.Compression == method.Name {
-			d.cascades = append(d.cascades, cascade{"compression of column " + column.Name + " of " + d.describe(dependent), cause})
+	for _, part := range slices.Backward(d.removeParts(dependent.Clone(), object)) {
+		d.cascades = append(d.cascades, cascade{part, cause, oid})
+	}
+	d.steps = append(d.steps, func() error {
+		if d.seen[oid] {
+			return nil
+		}
+		table := d.snapshot().Relation(oid).Clone()
+		d.removeParts(table, object)
+		return d.putTable(table)
+	})
+	return nil
+}
+
+// removeParts takes from a clone of a table whatever names an object, and describes it. Values that
+// a compression method packed stay readable, since each names its codec's handler.
+func (c *command) removeParts(table *catalog.Relation, object catalog.Object) (parts []string) {
+	for i := range table.Columns {
+		column := &table.Columns[i]
+		if method, ok := object.(*catalog.AccessMethod); ok && column.Compression == method.Name {
+			column.Compression, column.CompressionOptions = "", nil
+			parts = append(parts, "compression of "+c.describeColumn(table, *column))
+		}
+		if slices.Contains(column.DefaultUses, object.ID()) {
+			column.Default, column.DefaultUses = "", nil
+			parts = append(parts, "default value for "+c.describeColumn(table, *column))
+		}
+	}
+	table.Constraints = slices.DeleteFunc(table.Constraints, func(constraint catalog.Constraint) bool {
+		uses := slices.Contains(constraint.Uses, object.ID())
+		if uses {
+			parts = append(parts, c.describeConstraint(table, &constraint))
+		}
+		return uses
+	})
+	return parts
+}
+
+// addViewsNeedingKey takes in the views whose GROUP BY relied on the primary key that a table has just lost.
+func (d *deletion) addViewsNeedingKey(table *catalog.Relation, key string) error {
+	for _, view := range slices.Backward(slices.Collect(d.viewsOver(table))) {
+		if d.seen[view.OID] {
+			continue
+		}
+		_, err := binder.ExamineView(d.Binder, view)
+		if pgerr.Is(err, pgerr.GroupingError) {
+			err = d.addDependent(view.OID, table, key)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -78,6 +131,7 @@ func (d *deletion) addDependent(oid types.OID, object catalog.Object, cause stri
 
 // run drops it all, or refuses to without CASCADE. only describes the target, if there is just one.
 func (d *deletion) run(only string, behavior pg_query.DropBehavior) error {
+	d.cascades = slices.DeleteFunc(d.cascades, func(c cascade) bool { return d.seen[c.table] })
 	switch n := len(d.cascades); {
 	case n > 0 && behavior != pg_query.DropBehavior_DROP_CASCADE:
 		message := "cannot drop desired object(s) because other objects depend on them"

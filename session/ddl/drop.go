@@ -10,10 +10,11 @@ import (
 	"github.com/pgcalf/pgcalf/storage"
 )
 
-var droppedKinds = map[pg_query.ObjectType]catalog.RelationKind{
-	pg_query.ObjectType_OBJECT_TABLE: catalog.KindTable,
-	pg_query.ObjectType_OBJECT_VIEW:  catalog.KindView,
-	pg_query.ObjectType_OBJECT_INDEX: catalog.KindIndex,
+var relationKinds = map[pg_query.ObjectType]catalog.RelationKind{
+	pg_query.ObjectType_OBJECT_TABLE:    catalog.KindTable,
+	pg_query.ObjectType_OBJECT_VIEW:     catalog.KindView,
+	pg_query.ObjectType_OBJECT_INDEX:    catalog.KindIndex,
+	pg_query.ObjectType_OBJECT_SEQUENCE: catalog.KindSequence,
 }
 
 func (c *command) drop(stmt *pg_query.DropStmt) error {
@@ -66,16 +67,15 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 		}
 		return method, err
 	}
-	kind, built := droppedKinds[stmt.RemoveType]
+	kind, built := relationKinds[stmt.RemoveType]
 	if !built {
 		return nil, pgerr.Unsupported("DROP %s", objectWords(stmt.RemoveType))
 	}
-	parts := words(node.GetList().Items)
-	if len(parts) > 3 {
-		return nil, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+	relation, err := relationNamed(words(node.GetList().Items))
+	if err != nil {
+		return nil, err
 	}
-	parts = append(make([]string, 3-len(parts)), parts...)
-	return c.lockDroppedRelation(&pg_query.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2]}, kind, stmt.MissingOk)
+	return c.lockDroppedRelation(relation, kind, stmt.MissingOk)
 }
 
 func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.RelationKind, ifExists bool) (catalog.Object, error) {

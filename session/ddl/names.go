@@ -12,6 +12,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // words returns the identifiers of a list.
@@ -21,6 +22,15 @@ func words(nodes []*pg_query.Node) []string {
 		list[i] = node.GetString_().GetSval()
 	}
 	return list
+}
+
+// relationNamed takes a dotted name apart.
+func relationNamed(parts []string) (*pg_query.RangeVar, error) {
+	if len(parts) > 3 {
+		return nil, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+	}
+	parts = append(make([]string, 3-len(parts)), parts...)
+	return &pg_query.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: -1}, nil
 }
 
 // written is a relation's name as the statement gave it.
@@ -68,6 +78,11 @@ func (c *command) lockRelation(name *pg_query.RangeVar, mode storage.LockMode) (
 	return catalog.LockFound(c.editor, mode, c.finder(name))
 }
 
+// lockOID is lockRelation for a relation that is known by its OID.
+func (c *command) lockOID(oid types.OID, mode storage.LockMode) (*catalog.Relation, error) {
+	return catalog.LockFound(c.editor, mode, func(s *catalog.Snapshot) *catalog.Relation { return s.Relation(oid) })
+}
+
 // openRelation is lockRelation for a relation that must exist.
 func (c *command) openRelation(name *pg_query.RangeVar, mode storage.LockMode) (*catalog.Relation, error) {
 	relation, err := c.lockRelation(name, mode)
@@ -86,9 +101,10 @@ func checkNotSystem(relation *catalog.Relation) error {
 
 // nouns has what messages call each kind of relation.
 var nouns = map[catalog.RelationKind]struct{ one, withArticle, many string }{
-	catalog.KindTable: {"table", "a table", "tables"},
-	catalog.KindView:  {"view", "a view", "views"},
-	catalog.KindIndex: {"index", "an index", "indexes"},
+	catalog.KindTable:    {"table", "a table", "tables"},
+	catalog.KindView:     {"view", "a view", "views"},
+	catalog.KindIndex:    {"index", "an index", "indexes"},
+	catalog.KindSequence: {"sequence", "a sequence", "sequences"},
 }
 
 func notA(kind catalog.RelationKind, relation *catalog.Relation) *pgerr.Error {
@@ -122,7 +138,6 @@ func (c *command) newRelation(name *pg_query.RangeVar, kind catalog.RelationKind
 	noun := nouns[kind].one
 	if err := cmp.Or(c.checkDatabase(name), refuse(
 		clause{name.Relpersistence == "t" || name.Schemaname == "pg_temp", "a temporary " + noun},
-		clause{name.Relpersistence == "u", "an unlogged " + noun},
 	)); err != nil {
 		return nil, nil, err
 	}
@@ -130,7 +145,7 @@ func (c *command) newRelation(name *pg_query.RangeVar, kind catalog.RelationKind
 	if err != nil {
 		return nil, nil, err
 	}
-	relation = &catalog.Relation{Schema: schema.OID, Name: name.Relname, Kind: kind, Owner: catalog.SuperuserOID}
+	relation = &catalog.Relation{Schema: schema.OID, Name: name.Relname, Kind: kind, Owner: catalog.SuperuserOID, Unlogged: name.Relpersistence == "u"}
 	existing, err = c.lockName(relation)
 	return relation, existing, err
 }

@@ -19,10 +19,11 @@ const maxColumns = 1600
 // systemColumns are the names that PostgreSQL keeps for itself in every table.
 var systemColumns = []string{"tableoid", "cmax", "xmax", "cmin", "xmin", "ctid"}
 
-// tableDefinition is a CREATE TABLE's columns, with what can be bound only once they all exist.
+// tableDefinition is a table that gets columns, with what can be bound only once they all exist.
 type tableDefinition struct {
 	table    *catalog.Relation
-	defaults []*pg_query.Node // by column
+	defaults []*pg_query.Node // one for each new column
+	serials  []serial
 	checks   []*pg_query.Constraint
 	keys     []key
 }
@@ -114,7 +115,7 @@ func (c *command) defineTable(d *tableDefinition) error {
 	if err := c.createStorage(table); err != nil {
 		return err
 	}
-	if err := c.putTable(table); err != nil {
+	if err := cmp.Or(c.putTable(table), c.ownSerials(d)); err != nil {
 		return err
 	}
 	for _, key := range keys {
@@ -127,49 +128,61 @@ func (c *command) defineTable(d *tableDefinition) error {
 
 // checkColumns checks the columns of a new table or view.
 func checkColumns(relation *catalog.Relation) error {
-	if len(relation.Columns) > maxColumns {
-		return pgerr.New(pgerr.TooManyColumns, "tables can have at most %d columns", maxColumns)
-	}
-	for i, column := range relation.Columns {
-		switch {
-		case relation.FindColumn(column.Name) != i:
-			return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
-		case relation.Kind == catalog.KindTable && slices.Contains(systemColumns, column.Name):
-			return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name)
-		case column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown:
-			return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
+	for i := range relation.Columns {
+		if err := checkColumn(relation, i); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func checkColumn(relation *catalog.Relation, i int) error {
+	switch column := relation.Columns[i]; {
+	case len(relation.Columns) > maxColumns:
+		return pgerr.New(pgerr.TooManyColumns, "tables can have at most %d columns", maxColumns)
+	case relation.FindColumn(column.Name) != i:
+		return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
+	case isSystemColumn(relation, column.Name):
+		return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name)
+	case column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown:
+		return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
 	}
 	return nil
 }
 
 // putTable stores a copy of a table's definition, so that the caller may go on changing it.
 func (c *command) putTable(table *catalog.Relation) error {
-	stored := table.Clone()
-	stored.Uses = nil
-	for _, column := range stored.Columns {
-		if method := c.snapshot().AccessMethodByName(column.Compression); method != nil && !slices.Contains(stored.Uses, method.OID) {
-			stored.Uses = append(stored.Uses, method.OID)
+	var uses []types.OID
+	for _, column := range table.Columns {
+		if method := c.snapshot().AccessMethodByName(column.Compression); method != nil {
+			uses = append(uses, method.OID)
 		}
+		uses = append(uses, column.DefaultUses...)
 	}
-	return c.editor.Put(stored)
+	for _, constraint := range table.Constraints {
+		uses = append(uses, constraint.Uses...)
+	}
+	slices.Sort(uses)
+	table.Uses = slices.DeleteFunc(slices.Compact(uses), func(oid types.OID) bool { return oid == table.OID })
+	return c.editor.Put(table.Clone())
 }
 
 // createStorage gives a table or an index new, empty storage.
 func (c *command) createStorage(relation *catalog.Relation) (err error) {
+	persistence := c.snapshot().Persistence(relation)
 	if relation.Kind == catalog.KindIndex {
-		relation.Storage, err = c.Tx.CreateIndex(storageMethod(relation.Index), storage.Logged)
+		relation.Storage, err = c.Tx.CreateIndex(storageMethod(relation.Index), persistence)
 		return err
 	}
 	layout := make([]storage.Column, len(relation.Columns))
 	for i, column := range relation.Columns {
 		layout[i] = column.Layout()
 	}
-	if relation.Storage, err = c.Tx.CreateTable(layout, storage.Logged); err != nil {
+	if relation.Storage, err = c.Tx.CreateTable(layout, persistence); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(relation.Columns, toastable) {
-		relation.Toast, err = toast.CreateTable(c.Tx, storage.Logged)
+	if relation.Toast = 0; slices.ContainsFunc(relation.Columns, toastable) {
+		relation.Toast, err = toast.CreateTable(c.Tx, persistence)
 	}
 	return err
 }

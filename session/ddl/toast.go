@@ -27,7 +27,7 @@ var methodKinds = map[catalog.MethodKind]string{
 var otherIndexMethods = []string{"gist", "spgist", "gin", "brin"}
 
 func toastable(column catalog.Column) bool {
-	return catalog.DefaultStrategy(column.Type) != catalog.Plain
+	return !column.Dropped && catalog.DefaultStrategy(column.Type) != catalog.Plain
 }
 
 func setStrategy(column *catalog.Column, name string) error {
@@ -117,16 +117,4 @@ func (c *command) createAccessMethod(stmt *pg_query.CreateAmStmt) error {
 		return err
 	}
 	return c.editor.Put(method)
-}
-
-// forgetMethod returns a table's columns that use a compression method to the default. Their values
-// stay readable, since each names its codec's handler.
-func (c *command) forgetMethod(table *catalog.Relation, method *catalog.AccessMethod) error {
-	table = table.Clone()
-	for i := range table.Columns {
-		if column := &table.Columns[i]; column.Compression == method.Name {
-			column.Compression, column.CompressionOptions = "", nil
-		}
-	}
-	return c.putTable(table)
 }

@@ -8,8 +8,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// truncate swaps in empty storage. RESTART IDENTITY and CASCADE find nothing to do, since no table
-// has a sequence or a foreign key.
+// truncate swaps in empty storage. CASCADE finds nothing to do, since no table has a foreign key.
 func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 	for _, node := range stmt.Relations {
 		table, err := c.openRelation(node.GetRangeVar(), storage.AccessExclusive)
@@ -28,6 +27,16 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 				return err
 			}
 		}
+		if !stmt.RestartSeqs {
+			continue
+		}
+		if err := c.eachOwnedSequence(table, c.rewindSequence); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+func (c *command) rewindSequence(sequence *catalog.Relation) error {
+	return c.restartSequence(sequence, storage.SequenceState{Last: sequence.Sequence.Start})
 }

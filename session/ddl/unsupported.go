@@ -40,9 +40,6 @@ func objectWords(kind pg_query.ObjectType) string {
 
 // commandWords names a statement as SQL does.
 func commandWords(stmt *pg_query.Node) string {
-	if rename := stmt.GetRenameStmt(); rename != nil {
-		return "renaming an object of type " + objectWords(rename.RenameType)
-	}
 	if set := stmt.GetAlterObjectSchemaStmt(); set != nil {
 		return "ALTER " + objectWords(set.ObjectType) + " SET SCHEMA"
 	}
@@ -59,7 +56,7 @@ func commandWords(stmt *pg_query.Node) string {
 
 // spellings has the names of parse nodes and of ALTER TABLE's actions that are not their SQL words.
 var spellings = map[string]string{
-	"CreateSeq": "CREATE SEQUENCE", "AlterSeq": "ALTER SEQUENCE", "CreateTrig": "CREATE TRIGGER",
+	"CreateTrig":      "CREATE TRIGGER",
 	"CreateEventTrig": "CREATE EVENT TRIGGER", "AlterEventTrig": "ALTER EVENT TRIGGER", "Rule": "CREATE RULE",
 	"AlterDatabaseRefreshColl": "ALTER DATABASE REFRESH COLLATION VERSION", "CompositeType": "CREATE TYPE",
 	"CreateEnum": "CREATE TYPE AS ENUM", "CreateRange": "CREATE TYPE AS RANGE", "AlterEnum": "ALTER TYPE",
@@ -70,7 +67,7 @@ var spellings = map[string]string{
 	"CreateTableSpace": "CREATE TABLESPACE", "DropTableSpace": "DROP TABLESPACE",
 	"CreateOpClass": "CREATE OPERATOR CLASS", "CreateOpFamily": "CREATE OPERATOR FAMILY",
 
-	"ChangeOwner": "OWNER TO", "SetUnLogged": "SET UNLOGGED", "SetTableSpace": "SET TABLESPACE",
+	"ChangeOwner": "OWNER TO", "SetTableSpace": "SET TABLESPACE",
 	"EnableTrig": "ENABLE TRIGGER", "DisableTrig": "DISABLE TRIGGER", "AddInherit": "INHERIT",
 	"DropInherit": "NO INHERIT", "DropCluster": "SET WITHOUT CLUSTER", "DropOids": "SET WITHOUT OIDS",
 }

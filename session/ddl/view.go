@@ -1,12 +1,11 @@
 package ddl
 
 import (
-	"cmp"
+	"iter"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -20,6 +19,9 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 		clause{len(stmt.Options) > 0, "a view with options"},
 	); err != nil {
 		return err
+	}
+	if stmt.View.Relpersistence == "u" {
+		return pgerr.New(pgerr.SyntaxError, "views cannot be unlogged because they do not have storage")
 	}
 	if IsSelectInto(stmt.Query) {
 		return pgerr.New(pgerr.FeatureNotSupported, "views must not contain SELECT INTO")
@@ -43,17 +45,16 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 	case existing == nil:
 		view.OID, err = c.editor.NewOID()
 	case stmt.Replace:
-		view.OID, err = existing.OID, cmp.Or(checkReplacement(existing, view), c.editor.Lock(existing, storage.AccessExclusive))
+		if existing, err = c.lockOID(existing.OID, storage.AccessExclusive); err == nil {
+			view.OID, err = existing.OID, checkReplacement(existing, view)
+		}
 	default:
 		err = duplicateRelation(view.Name)
 	}
 	if err != nil {
 		return err
 	}
-	view.Query = query.Print(source)
-	for _, relation := range query.Relations(source) {
-		view.Uses = append(view.Uses, relation.OID)
-	}
+	view.Query, view.Uses = query.Print(source), binder.Uses(c.Binder, source)
 	return c.editor.Put(view)
 }
 
@@ -85,20 +86,26 @@ func checkReplacement(old, view *catalog.Relation) error {
 	return nil
 }
 
-// viewsNeedingKey returns the views over a table whose GROUP BY relied on the primary key that it has just lost.
-func (c *command) viewsNeedingKey(table *catalog.Relation) (views []*catalog.Relation, err error) {
-	for view := range c.snapshot().Dependents(table.OID) {
-		if view.Kind != catalog.KindView {
-			continue
+// viewsOver yields the views that name a relation, oldest first.
+func (c *command) viewsOver(relation *catalog.Relation) iter.Seq[*catalog.Relation] {
+	return func(yield func(*catalog.Relation) bool) {
+		for dependent := range c.snapshot().Dependents(relation.OID) {
+			if dependent.Kind == catalog.KindView && !yield(dependent) {
+				return
+			}
 		}
-		parsed, err := parser.Parse(view.Query)
-		if err == nil {
-			_, err = c.bindView(parsed[0].Node)
-		}
-		if pgerr.Is(err, pgerr.GroupingError) {
-			views = append(views, view)
-		} else if err != nil {
+	}
+}
+
+// viewsReading returns the views that name a column of a table.
+func (c *command) viewsReading(table *catalog.Relation, column int) (views []types.OID, err error) {
+	for view := range c.viewsOver(table) {
+		stmt, err := binder.ExamineView(c.Binder, view)
+		if err != nil {
 			return nil, err
+		}
+		if query.Reads(stmt, table.OID, column) {
+			views = append(views, view.OID)
 		}
 	}
 	return views, nil

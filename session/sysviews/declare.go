@@ -16,6 +16,7 @@ type (
 	name        string
 	char        byte
 	regproc     types.OID
+	regtype     types.OID
 	xid         uint32
 	nodeTree    string
 	aclitem     string
@@ -40,6 +41,7 @@ var fieldTypes = map[reflect.Type]*types.Type{
 	reflect.TypeFor[name]():        types.Name,
 	reflect.TypeFor[char]():        types.Char,
 	reflect.TypeFor[regproc]():     types.Regproc,
+	reflect.TypeFor[regtype]():     types.Regtype,
 	reflect.TypeFor[xid]():         types.Xid,
 	reflect.TypeFor[nodeTree]():    types.NodeTree,
 	reflect.TypeFor[aclitem]():     types.Aclitem,
@@ -86,7 +88,7 @@ func empty[Row any](id oid, relname string) definition {
 // catalogs are told by their OIDs.
 func isView(relation *catalog.Relation) bool {
 	const firstSystemView = 12000
-	return relation.Kind == catalog.KindView || relation.Computed && relation.OID >= firstSystemView
+	return relation.Kind == catalog.KindView || relation.Computed && relation.Kind == catalog.KindTable && relation.OID >= firstSystemView
 }
 
 func columnsOf(row reflect.Type, nullable bool) []catalog.Column {

@@ -12,7 +12,6 @@ func emptyCatalogs() []definition {
 		empty[pgPublicationNamespace](6237, "pg_publication_namespace"),
 		empty[pgRewrite](2618, "pg_rewrite"),
 		empty[pgTrigger](2620, "pg_trigger"),
-		empty[pgSequence](2224, "pg_sequence"),
 		empty[pgEnum](3501, "pg_enum"),
 		empty[pgRange](3541, "pg_range"),
 		empty[pgExtension](3079, "pg_extension"),
@@ -98,12 +97,6 @@ type pgTrigger struct {
 	TgArgs                                     bytea
 	TgQual                                     *nodeTree
 	TgOldTable, TgNewTable                     *name
-}
-
-type pgSequence struct {
-	SeqRelID, SeqTypID                               oid
-	SeqStart, SeqIncrement, SeqMax, SeqMin, SeqCache int64
-	SeqCycle                                         bool
 }
 
 type pgEnum struct {

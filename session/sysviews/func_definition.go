@@ -5,14 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	pg_query "github.com/pganalyze/pg_query_go/v5"
-
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
-	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -46,18 +43,8 @@ func definitionFuncs() expr.Family {
 	}}
 }
 
-// resolver finds the qualified names of stored SQL in one snapshot. It takes no lock, since the
-// result is only printed.
-type resolver struct{ snapshot *catalog.Snapshot }
-
-func (r resolver) Snapshot() *catalog.Snapshot { return r.snapshot }
-
-func (r resolver) Relation(written *pg_query.RangeVar, _ storage.LockMode) (*catalog.Relation, error) {
-	return r.snapshot.FindRelation(nil, written.Schemaname, written.Relname), nil
-}
-
 func binderContext(snapshot *catalog.Snapshot, style *types.Style) *binder.Context {
-	return &binder.Context{Catalog: resolver{snapshot}, Registry: Registry(), Style: style}
+	return &binder.Context{Catalog: binder.Unlocked(snapshot), Registry: Registry(), Style: style}
 }
 
 func (s *source) bind(sql string) (*query.Statement, error) {

@@ -48,7 +48,7 @@ func isVisible(s *source, r *catalog.Relation, _ []types.Value) (types.Value, er
 }
 
 func isPublishable(_ *source, r *catalog.Relation, _ []types.Value) (types.Value, error) {
-	return boolean(r.Kind == catalog.KindTable && !r.Computed)
+	return boolean(r.Kind == catalog.KindTable && !r.Computed && !r.Unlogged)
 }
 
 // builtinIsVisible is for the kinds of object that are all in pg_catalog, which is always searched.

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/storage"
 )
 
 // The OIDs of the catalogs that other rows refer to.
@@ -80,6 +81,9 @@ func listClasses(s *source, add func(pgClass)) {
 		case !r.Computed:
 			row.RelAM, row.RelReplIdent = catalog.HeapOID, 'd'
 		}
+		if s.Persistence(r) == storage.Unlogged {
+			row.RelPersistence = 'u'
+		}
 		for _, constraint := range r.Constraints {
 			if constraint.Kind == catalog.Check {
 				row.RelChecks++
@@ -134,6 +138,9 @@ func listAttributes(s *source, add func(pgAttribute)) {
 				AttTypmod: column.Typmod, AttByVal: byValue(t), AttAlign: alignment(t), AttStorage: char(column.Strategy),
 				AttCompression: compressionCodes[column.Compression], AttNotNull: column.NotNull, AttHasDef: column.Default != "",
 				AttIsDropped: column.Dropped, AttIsLocal: true, AttStatTarget: -1, AttCollation: collation(t),
+			}
+			if column.Dropped {
+				row.AttTypID = 0
 			}
 			if t.Elem != nil {
 				row.AttNDims = 1

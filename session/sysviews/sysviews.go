@@ -5,7 +5,7 @@
 //   - One Go struct declares a relation's columns and is its row. Its zero fields are the values of
 //     what pgcalf does not have, and a relation of such objects is empty.
 //   - Names, OIDs and column types are PostgreSQL 16's.
-//   - Nothing here takes a lock or changes the catalog.
+//   - Nothing here changes the catalog, and only sequences are locked.
 //
 // This package is internal to pgcalf; its API may change.
 package sysviews
@@ -36,10 +36,10 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), objectFuncs(), definitionFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs())...)
+			sessionFuncs(), objectFuncs(), definitionFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
-		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), activityViews(), emptyCatalogs()) {
+		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), activityViews(), sequenceCatalogs(), emptyCatalogs()) {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
 		built.catalog = catalog.Builtin(relations...)
@@ -56,6 +56,9 @@ func Catalog() *catalog.Snapshot { return builtins().catalog }
 // Rows computes a system relation, with a vector for each column. If column is not -1, the caller
 // wants only the rows in which it equals key, though it may get others.
 func Rows(env *expr.Env, rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
+	if rel.Sequence != nil {
+		return sequenceRow(env, rel)
+	}
 	s := sourceOf(env)
 	if column >= 0 {
 		s.keyColumn, s.key = rel.Columns[column].Name, key

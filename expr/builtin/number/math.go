@@ -37,10 +37,10 @@ func mathFuncs() []*expr.Func {
 		unary(6219, "erf", f8, total1(erf)),
 		unary(6220, "erfc", f8, total1(erfc)),
 		expr.Strict(1610, "pi", generate(func() float64 { return math.Pi }), f8),
-		expr.Strict(1598, "random", generate(rand.Float64), f8).With(expr.Volatile),
-		binary(6212, "random_normal", f8, total2(func(mean, deviation float64) float64 { return mean + deviation*rand.NormFloat64() })).With(expr.Volatile),
-		unary(0, "random_normal", f8, total1(func(mean float64) float64 { return mean + rand.NormFloat64() })).With(expr.Volatile),
-		expr.Strict(0, "random_normal", generate(rand.NormFloat64), f8).With(expr.Volatile), // OID 0: arguments left to their defaults
+		expr.Strict(1598, "random", generate(rand.Float64), f8).Having(expr.NoEffect),
+		binary(6212, "random_normal", f8, total2(func(mean, deviation float64) float64 { return mean + deviation*rand.NormFloat64() })).Having(expr.NoEffect),
+		unary(0, "random_normal", f8, total1(func(mean float64) float64 { return mean + rand.NormFloat64() })).Having(expr.NoEffect),
+		expr.Strict(0, "random_normal", generate(rand.NormFloat64), f8).Having(expr.NoEffect), // OID 0: arguments left to their defaults
 		expr.Strict(1599, "setseed", refuseSeed, types.Void, f8).With(expr.Volatile),
 		expr.Strict(320, "width_bucket", expr.LiftValues(floatBucket), types.Int4, f8, f8, f8, types.Int4),
 		{OID: 3218, Name: "width_bucket", NewKernel: thresholdBucket, Result: types.Int4, Args: []*types.Type{types.AnyCompatible, types.AnyCompatibleArray}, Strict: true},

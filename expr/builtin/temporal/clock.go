@@ -14,7 +14,7 @@ func clockFuncs() []*expr.Func {
 		reading(1299, "now", timestamptz, now),
 		reading(2647, "transaction_timestamp", timestamptz, now),
 		reading(2648, "statement_timestamp", timestamptz, func(env *expr.Env) datetime.Timestamp { return datetime.FromTime(env.StatementTime) }),
-		reading(2649, "clock_timestamp", timestamptz, func(*expr.Env) datetime.Timestamp { return datetime.FromTime(time.Now()) }).With(expr.Volatile),
+		reading(2649, "clock_timestamp", timestamptz, func(*expr.Env) datetime.Timestamp { return datetime.FromTime(time.Now()) }).Having(expr.NoEffect),
 
 		// These are keywords in SQL, and have no row in pg_proc.
 		reading(0, "current_timestamp", timestamptz, now),

@@ -1,0 +1,155 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/storage"
+)
+
+// renameTag is the command tag of a RENAME, which says what kind of object the statement alters.
+func renameTag(stmt *pg_query.RenameStmt) string {
+	switch stmt.RenameType {
+	case pg_query.ObjectType_OBJECT_COLUMN:
+		return "ALTER " + objectWords(stmt.RelationType)
+	case pg_query.ObjectType_OBJECT_TABCONSTRAINT:
+		return "ALTER TABLE"
+	}
+	return "ALTER " + objectWords(stmt.RenameType)
+}
+
+func (c *command) rename(stmt *pg_query.RenameStmt) error {
+	kind, whole := relationKinds[stmt.RenameType]
+	_, ofRelation := relationKinds[stmt.RelationType]
+	ofColumn := stmt.RenameType == pg_query.ObjectType_OBJECT_COLUMN && ofRelation
+	if !whole && !ofColumn && stmt.RenameType != pg_query.ObjectType_OBJECT_TABCONSTRAINT {
+		return pgerr.Unsupported("%s ... RENAME", renameTag(stmt))
+	}
+	if err := c.excludeIndexUsers(stmt.Relation); err != nil {
+		return err
+	}
+	relation, err := c.openAltered(stmt.Relation, storage.AccessExclusive, stmt.MissingOk)
+	switch {
+	case relation == nil:
+		return err
+	case ofColumn:
+		return c.renameColumn(relation, stmt.Subname, stmt.Newname)
+	case !whole:
+		return c.renameConstraint(relation, stmt.Subname, stmt.Newname)
+	case kind != relation.Kind && kind != catalog.KindTable && kind != catalog.KindIndex:
+		return notA(kind, relation)
+	}
+	return c.renameRelation(relation, stmt.Newname)
+}
+
+// renameRelation gives a key's constraint the new name of its index, too.
+func (c *command) renameRelation(old *catalog.Relation, name string) error {
+	renamed := old.Clone()
+	renamed.Name = name
+	if _, err := c.lockName(old); err != nil {
+		return err
+	}
+	if existing, err := c.lockName(renamed); err != nil {
+		return err
+	} else if existing != nil {
+		return duplicateRelation(name)
+	}
+	if old.Index == nil {
+		return c.putRenamed(renamed)
+	}
+	if err := c.editor.Put(renamed); err != nil {
+		return err
+	}
+	table := c.snapshot().Relation(old.Index.Table)
+	if i := slices.IndexFunc(table.Constraints, func(k catalog.Constraint) bool { return k.Index == old.OID }); i >= 0 {
+		return c.setConstraintName(table, i, name)
+	}
+	return nil
+}
+
+func (c *command) renameConstraint(table *catalog.Relation, from, to string) error {
+	i := slices.IndexFunc(table.Constraints, constraintNamed(from))
+	switch {
+	case i < 0:
+		return pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, from, table.Name)
+	case table.Constraints[i].Kind == catalog.Check:
+		return c.setConstraintName(table, i, to)
+	}
+	index, err := c.lockOID(table.Constraints[i].Index, storage.AccessExclusive)
+	if err != nil {
+		return err
+	}
+	return c.renameRelation(index, to)
+}
+
+func (c *command) setConstraintName(table *catalog.Relation, i int, name string) error {
+	if hasConstraint(table, name) {
+		return duplicateConstraint(table, name)
+	}
+	table = table.Clone()
+	table.Constraints[i].Name = name
+	return c.editor.Put(table)
+}
+
+func (c *command) renameColumn(old *catalog.Relation, from, to string) error {
+	i := old.FindColumn(from)
+	switch {
+	case old.Kind == catalog.KindSequence:
+		return wrongKind(old, `cannot rename columns of relation "%s"`, old.Name)
+	case i < 0:
+		return cmp.Or(checkNotSystemColumn(old, from, "rename"), error(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from)))
+	case old.FindColumn(to) >= 0:
+		return duplicateColumn(old, to)
+	}
+	renamed := old.Clone()
+	renamed.Columns[i].Name = to
+	if err := checkColumn(renamed, i); err != nil {
+		return err
+	}
+	for k, check := range renamed.Constraints {
+		if check.Kind != catalog.Check || !slices.Contains(check.Columns, i) {
+			continue
+		}
+		printed, err := binder.RebindCheck(c.Binder, check.Check, old, renamed)
+		if err != nil {
+			return err
+		}
+		renamed.Constraints[k].Check = printed.SQL
+	}
+	return c.putRenamed(renamed)
+}
+
+// putRenamed stores a relation that has a new name, or a column with one, and prints the views that
+// read it again. Their readers are not kept out, since they mean what they did.
+func (c *command) putRenamed(renamed *catalog.Relation) error {
+	var views []*catalog.Relation
+	for listed := range c.viewsOver(renamed) {
+		view, err := c.lockOID(listed.OID, storage.ShareUpdateExclusive)
+		if err != nil {
+			return err
+		}
+		if view == nil {
+			continue
+		}
+		view = view.Clone()
+		if view.Query, err = binder.ReprintView(c.Binder, view, renamed); err != nil {
+			return err
+		}
+		if view.OID == renamed.OID {
+			renamed.Query = view.Query
+		} else {
+			views = append(views, view)
+		}
+	}
+	for _, relation := range append(views, renamed) {
+		if err := c.editor.Put(relation); err != nil {
+			return err
+		}
+	}
+	return nil
+}
