@@ -33,6 +33,9 @@ func (p *planner) joins(root logical.Node, order []query.SortKey) paths {
 		p.within(p.rescanned || r.lateral, func() { leaf.paths = p.paths(r.node, order) })
 		leaf.rows, leaves[i] = max(1, leaf.paths.rows()), leaf
 	}
+	if p.Env.Interrupted() != nil {
+		return abandoned()
+	}
 	if best := g.exhaustive(leaves); best != nil {
 		return best.paths
 	}

@@ -41,8 +41,14 @@ func (ps *paths) consider(other paths) {
 	ps.sorted = cheapest(sortedGoal, ps.sorted, other.sorted)
 }
 
+// abandoned stands for the rest of a cancelled statement, whose plan is never run.
+func abandoned() paths { return paths{whole: &plan.Values{}} }
+
 // paths plans a node. order, if not nil, is an order that would save the caller a sort.
 func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
+	if p.Env.Interrupted() != nil {
+		return abandoned()
+	}
 	switch n := n.(type) {
 	case *logical.Scan:
 		return p.scan(n.Table, nil, order)

@@ -49,8 +49,9 @@ func or(alternatives []expr.Expr) expr.Expr {
 	case 1:
 		return args[0]
 	}
-	common, _ := partition(Conjuncts(args[0]), func(e expr.Expr) bool {
-		return !MayFail(e) && !Volatile(e) &&
+	first := Conjuncts(args[0])
+	common, _ := partition(first, func(e expr.Expr) bool {
+		return len(first) <= maxCompared && !MayFail(e) && !Volatile(e) &&
 			!slices.ContainsFunc(args[1:], func(arg expr.Expr) bool { return !listed(Conjuncts(arg), e) })
 	})
 	if len(common) == 0 {
@@ -65,6 +66,9 @@ func or(alternatives []expr.Expr) expr.Expr {
 	}
 	return And(append(common, or(args)))
 }
+
+// maxCompared bounds the lists that optional rewrites search, which would otherwise take quadratic time.
+const maxCompared = 128
 
 func listed(list []expr.Expr, e expr.Expr) bool {
 	return slices.ContainsFunc(list, func(other expr.Expr) bool { return expr.Equal(e, other) })

@@ -35,8 +35,9 @@ type builder struct {
 	*Tree
 	folder
 	// inlined maps the targets of flattened subqueries to the expressions that replace them.
-	inlined map[expr.ColumnID]expr.Expr
-	ctes    map[*query.CTE]*CTE
+	inlined    map[expr.ColumnID]expr.Expr
+	ctes       map[*query.CTE]*CTE
+	groupJoins int
 }
 
 func (b *builder) insert(command *query.Insert) {

@@ -124,6 +124,9 @@ func simplifyBelow(n Node, conditions []expr.Expr) Node {
 func splitForSide(conditions []expr.Expr, side, other ColumnSet) (own, rest []expr.Expr) {
 	own, rest = partition(conditions, func(e expr.Expr) bool { return !ColumnsOf(e).Intersects(other) && !Volatile(e) })
 	for _, condition := range rest {
+		if len(own) > maxCompared {
+			break
+		}
 		if implied := impliedByOr(condition, side, other); implied != nil && !listed(own, implied) {
 			own = append(own, implied)
 		}

@@ -99,6 +99,9 @@ func pullCorrelated(n Node, outer ColumnSet) (rest Node, pulled []expr.Expr, ok 
 	return nil, nil, false
 }
 
+// maxGroupJoins bounds the joins that unnestAggregates adds, since conditions are pushed through each.
+const maxGroupJoins = 128
+
 // unnestAggregates replaces in e each subquery that aggregates the rows matching an outer row by a
 // column of a join with all the groups.
 func (b *builder) unnestAggregates(input Node, e expr.Expr) (Node, expr.Expr) {
@@ -108,9 +111,9 @@ func (b *builder) unnestAggregates(input Node, e expr.Expr) (Node, expr.Expr) {
 	guarded := contains(e, skipsSubquery)
 	var replace func(e expr.Expr) expr.Expr
 	replace = func(e expr.Expr) expr.Expr {
-		if s, ok := e.(*expr.Subquery); ok && s.Kind == expr.ScalarSubquery && !Volatile(s) && !ordered(input) {
+		if s, ok := e.(*expr.Subquery); ok && s.Kind == expr.ScalarSubquery && b.groupJoins < maxGroupJoins && !Volatile(s) && !ordered(input) {
 			if joined, value := b.joinWithGroups(input, s.Body.(*Body), guarded); joined != nil {
-				input = joined
+				input, b.groupJoins = joined, b.groupJoins+1
 				return value
 			}
 		}
