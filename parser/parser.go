@@ -9,6 +9,7 @@ package parser
 import (
 	"errors"
 	"strings"
+	"unicode"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 	grammar "github.com/pganalyze/pg_query_go/v5/parser"
@@ -25,6 +26,8 @@ import (
 type Statement struct {
 	Node *pg_query.Node
 	Text string
+	// LongNames are its identifiers that the grammar cut short.
+	LongNames []string
 }
 
 // CompressionMethod is the Amtype of CREATE ACCESS METHOD ... TYPE COMPRESSION.
@@ -52,7 +55,7 @@ func Parse(sql string) ([]Statement, error) {
 		if raw.StmtLen > 0 {
 			end = start + int(raw.StmtLen)
 		}
-		statements[i] = Statement{Node: raw.Stmt, Text: strings.TrimSpace(sql[start:end])}
+		statements[i] = Statement{Node: raw.Stmt, Text: strings.TrimSpace(sql[start:end]), LongNames: longNames(sql[start:end])}
 		for ; len(extensions) > 0 && extensions[0].at.start < end; extensions = extensions[1:] {
 			if !extensions[0].restore(raw.Stmt) {
 				return nil, errSyntax(extensions[0].at)
@@ -60,6 +63,32 @@ func Parse(sql string) ([]Statement, error) {
 		}
 	}
 	return statements, nil
+}
+
+func longNames(sql string) (names []string) {
+	s := scanner{sql: sql}
+	for t := s.next(); t.kind != endOfText; t = s.next() {
+		name := t.text
+		switch {
+		case len(name) <= types.MaxNameSize || t.kind != word && t.kind != quotedName:
+			continue
+		case t.kind == quotedName:
+			name = strings.ReplaceAll(name[1:len(name)-1], `""`, `"`)
+		default:
+			name = strings.Map(foldASCII, name)
+		}
+		if len(name) > types.MaxNameSize {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func foldASCII(r rune) rune {
+	if r > unicode.MaxASCII {
+		return r
+	}
+	return unicode.ToLower(r)
 }
 
 // ParseExpr parses one expression, such as a stored default.

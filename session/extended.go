@@ -43,6 +43,7 @@ func (s *Session) prepare(p *prepared, sql string, oids []types.OID) (err error)
 	if err != nil {
 		return err
 	}
+	s.noticeLongNames(st.Statement)
 	if err := s.admit(st); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -20,6 +21,7 @@ func (s *Session) Query(sql string) (err error) {
 		if found, err := s.openCached(sql); err != nil {
 			return err
 		} else if found {
+			s.noticeLongNames(s.unnamed.statement.Statement)
 			return s.runSimple(true)
 		}
 	}
@@ -32,6 +34,7 @@ func (s *Session) Query(sql string) (err error) {
 	}
 	for i, parsed := range statements {
 		s.beginStatement()
+		s.noticeLongNames(parsed)
 		s.tx.shared = s.tx.shared || len(statements) > 1
 		if err := s.openParsed(s.newStatement(parsed, sql, noParameters), len(statements) == 1); err != nil {
 			return err
@@ -41,6 +44,12 @@ func (s *Session) Query(sql string) (err error) {
 		}
 	}
 	return nil
+}
+
+func (s *Session) noticeLongNames(st parser.Statement) {
+	for _, name := range st.LongNames {
+		s.notice(pgerr.New(pgerr.NameTooLong, `identifier "%s" will be truncated to "%s"`, name, types.ClipName(name)))
+	}
 }
 
 // runSimple runs the unnamed portal. The last statement commits before it is reported complete.

@@ -95,3 +95,7 @@ SELECT DISTINCT ON (farm) id FROM herd ORDER BY farm, id DESC;
 SELECT DISTINCT ON (farm) id FROM herd ORDER BY id, farm;
 SELECT id FROM herd LIMIT id;
 SELECT id FROM herd ORDER BY 1 OFFSET '1' FETCH FIRST 1.6 ROWS ONLY;
+
+-- A name is cut to 63 bytes, with a notice each time.
+select 1 as LongLongLongLongLongLongLongLongLongLongLongLongLongLongLongLong, 2 as "LongLongLongLongLongLongLongLongLongLongLongLongLongLongLongLong", 3 as "LongLongLongLongLongLongLongLongLongLongLongLongLongLongLongL""x", 4 as LongLongLongLongLongLongLongLongLongLongLongLongLongLongLongLoÉ;
+select 1 as LongLongLongLongLongLongLongLongLongLongLongLongLongLongLongLong, 2 as "LongLongLongLongLongLongLongLongLongLongLongLongLongLongLongLong", 3 as "LongLongLongLongLongLongLongLongLongLongLongLongLongLongLongL""x", 4 as LongLongLongLongLongLongLongLongLongLongLongLongLongLongLongLoÉ;
