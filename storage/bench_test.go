@@ -36,7 +36,7 @@ func BenchmarkFetchScatteredBatch(b *testing.B) {
 	rand.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
 	snap, out, found := statement(f.NewTx()), types.NewVectors(3), []int32(nil)
 	for i := 0; b.Loop(); i = (i + types.BatchSize) % len(ids) {
-		found, _ = f.table.Fetch(snap, ids[i:][:types.BatchSize], allColumns, out, found[:0])
+		found, _ = f.table.Fetch(snap, ids[i:][:types.BatchSize], allColumns, out, found[:0], nil)
 	}
 }
 

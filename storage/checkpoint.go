@@ -1,11 +1,12 @@
 package storage
 
 import (
-	"maps"
+	"errors"
 	"slices"
+	"syscall"
+	"time"
 
-	"github.com/pgcalf/pgcalf/storage/block"
-	"github.com/pgcalf/pgcalf/storage/wire"
+	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
 // Checkpoint writes every changed block, so that recovery needs none of the log so far. In memory
@@ -14,47 +15,79 @@ func (e *Engine) Checkpoint() error {
 	if err := e.check(); err != nil || e.disk == nil {
 		return err
 	}
-	return e.checkpoint()
+	return e.checkpoint(false)
 }
 
-// checkpointIfDue starts a checkpoint in the background once the log has grown enough. It is
-// called inside the gate, which orders it before Close's wait.
-func (e *Engine) checkpointIfDue() {
+// scheduleCheckpoint starts a checkpoint in the background once the log has grown enough, or else
+// makes sure that the timer runs. It is called inside the gate, which orders it before Close's wait.
+func (e *Engine) scheduleCheckpoint() {
+	switch d := e.disk; {
+	case e.log.End() >= d.nextCheckpoint.Load():
+		e.startCheckpoint()
+	case d.timeout > 0 && d.timer.Load() == nil:
+		// Of several that get here at once, one starts it.
+		if timer := time.AfterFunc(time.Hour, e.checkpointSoon); d.timer.CompareAndSwap(nil, timer) {
+			timer.Reset(d.timeout)
+		} else {
+			timer.Stop()
+		}
+	}
+}
+
+// checkpointSoon starts a checkpoint in the background, from outside the gate.
+func (e *Engine) checkpointSoon() {
+	if e.enter() == nil {
+		defer e.gate.RUnlock()
+		e.disk.stopTimer()
+		e.startCheckpoint()
+	}
+}
+
+func (d *disk) stopTimer() {
+	if timer := d.timer.Swap(nil); timer != nil {
+		timer.Stop()
+	}
+}
+
+func (e *Engine) startCheckpoint() {
 	d := e.disk
-	if e.log.End() < d.nextCheckpoint.Load() || !d.checkpointStarted.CompareAndSwap(false, true) {
+	if d.checkpointWanted.Load() || d.checkpointWanted.Swap(true) {
 		return
 	}
 	d.background.Go(func() {
-		defer d.checkpointStarted.Store(false)
-		if err := e.checkpoint(); err != nil {
+		if err := e.checkpoint(false); err != nil {
 			e.logger.Error("checkpoint failed", "error", err)
 		}
 	})
 }
 
-func (e *Engine) checkpoint() (err error) {
+// awaitCheckpoint holds a writer back while the log is too long and a checkpoint is shortening it.
+func (e *Engine) awaitCheckpoint() {
+	if d := e.disk; e.log.End()-d.redo.Load() > d.maxLogSize {
+		d.checkpointing.RLock()
+		defer d.checkpointing.RUnlock()
+	}
+}
+
+// checkpoint makes one. The last of an engine keeps what a crash would lose: the contents of unlogged
+// relations, and the exact states of sequences.
+func (e *Engine) checkpoint(last bool) (err error) {
 	d := e.disk
 	d.checkpointing.Lock()
 	defer d.checkpointing.Unlock()
 	defer func() { e.stopOnPanic(recover(), &err) }()
-	// Flushing now leaves little to flush while writers wait.
-	if err := e.log.Flush(e.log.End()); err != nil {
-		return e.stop(err)
-	}
-	m, err := e.freeze()
+	m, err := e.freeze(last)
 	if m == nil {
 		return err
 	}
-	err = e.save(m)
-	for image := range m.images() {
-		image.Finish(err == nil)
-	}
-	if err != nil {
+	if err := e.save(m); err != nil {
 		return err
 	}
-	d.redo, d.used = m.redo, m.extents()
+	d.durable.release()
+	d.durable, d.exact = m, last
+	d.redo.Store(m.redo)
 	if err = e.log.RemoveBefore(m.redo); err == nil {
-		err = d.data.Shrink(d.used)
+		err = d.data.Shrink()
 	}
 	if err != nil {
 		return diskError(err, "could not reclaim space after a checkpoint")
@@ -62,115 +95,100 @@ func (e *Engine) checkpoint() (err error) {
 	return nil
 }
 
-// freeze is the checkpoint's instant. It returns nil if nothing has happened since the last.
-func (e *Engine) freeze() (*manifest, error) {
-	e.gate.Lock()
-	defer e.gate.Unlock()
-	if err := e.failed(); err != nil || e.log.End() == e.disk.redo {
-		return nil, err
-	}
-	redo, err := e.log.Cut()
-	if err != nil {
-		return nil, e.stop(err)
-	}
-	e.disk.nextCheckpoint.Store(redo + e.disk.maxLogSize)
-	m := &manifest{salt: e.disk.salt, redo: redo, lastXID: e.commits.lastID, lastRelation: e.relations.lastID.Load()}
-	for _, id := range slices.Sorted(maps.Keys(e.relations.tables)) {
-		t := e.relations.tables[id]
-		image := tableImage{id: id, columns: t.columns}
-		for _, p := range *t.blocks.Load() {
-			image.blocks, image.summaries = append(image.blocks, p.Freeze()), append(image.summaries, p.summary)
+// freeze is the checkpoint's instant. It returns nil if there is nothing new to save.
+func (e *Engine) freeze(last bool) (m *manifest, err error) {
+	d := e.disk
+	err = e.atInstant(func(end wal.LSN) {
+		d.stopTimer()
+		d.checkpointWanted.Store(false)
+		// Half of the limit is left for what is logged while this checkpoint is written.
+		d.nextCheckpoint.Store(end + d.maxLogSize/2)
+		if end != d.durable.redo || last && !d.exact {
+			m = e.describe(end)
 		}
-		m.tables = append(m.tables, image)
+	})
+	if m != nil && !last {
+		m.crash()
 	}
-	for _, id := range slices.Sorted(maps.Keys(e.relations.indexes)) {
-		shape, nodes := e.relations.indexes[id].tree.Freeze()
-		m.indexes = append(m.indexes, indexImage{id, shape, nodes})
-	}
-	for _, w := range e.commits.open {
-		m.openUndoChains = e.appendOpenUndo(m.openUndoChains, w)
-	}
-	return m, nil
+	return m, err
 }
 
-// save writes a checkpoint. A failed write of an extent harms nothing, and the next checkpoint tries
-// again; after any later failure it is not known what is on disk.
-func (e *Engine) save(m *manifest) error {
-	d := e.disk
-	w := d.data.NewWriter(d.used)
-	for image := range m.images() {
-		if err := image.Write(w); err != nil {
-			return diskError(err, "could not write a checkpoint")
-		}
+// atInstant runs f while no operation does, and every commit in the log is durable and visible.
+func (e *Engine) atInstant(f func(end wal.LSN)) error {
+	// Flushing now leaves little to flush while writers wait.
+	if err := e.flush(e.LSN()); err != nil {
+		return err
 	}
-	err := d.data.Sync()
-	if err == nil {
-		err = d.writeManifest(m)
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	if err := e.failed(); err != nil {
+		return err
 	}
-	if err != nil {
-		return e.stop(err)
+	if err := e.flush(e.LSN()); err != nil {
+		return err
 	}
+	e.publishThrough(nil)
+	f(e.LSN())
 	return nil
 }
 
-// appendOpenUndo appends what rolling back an open transaction takes: its id, and a list of its
-// undo records, oldest first. Each is
-//
-//	change | relation | rows, unless created or dropped | the old values, if updated
-//
-// Old values are complete, so that restoring them does not depend on the block.
-func (e *Engine) appendOpenUndo(dst []byte, w *writer) []byte {
-	var chain []*undoRecord
-	for position := w.last; position != 0; position = chain[len(chain)-1].previous {
-		chain = append(chain, e.txns.Undo.At(position))
+// describe returns the engine as it is. The gate is closed.
+func (e *Engine) describe(redo wal.LSN) *manifest {
+	m := &manifest{
+		salt: e.disk.salt, redo: redo, lastXID: e.commits.lastID, lastDatabase: e.databases.lastID.Load(),
+		writers: e.openWriters(), undo: e.txns.ShareUndo(),
 	}
-	dst = wire.Append(wire.Append(dst, w.id), len(chain))
-	for _, u := range slices.Backward(chain) {
-		if dst = wire.Append(wire.Append(dst, u.change), u.relation); u.block == nil {
-			continue
-		}
-		dst = wire.Append(block.AppendSlots(wire.Append(dst, u.block.number), u.slots), len(u.cells))
-		for _, cell := range u.cells {
-			dst = block.AppendChange(wire.Append(dst, cell.Column), u.block.table.columns[cell.Column], block.Cell{Column: cell.Column}, cell)
-		}
+	for _, d := range e.databases.all() {
+		m.databases = append(m.databases, d.share(e, d.id))
 	}
-	return dst
+	return m
 }
 
-// restoreOpenUndo reads what appendOpenUndo wrote.
-func (e *Engine) restoreOpenUndo(r *wire.Reader) error {
-	w := e.begin(r.Uint(), nil)
-	for range r.Count() {
-		c, id := change(r.Int(int(moved))), r.Uint()
-		switch t := e.Table(id); {
-		case c == created:
-			e.pushUndo(w, created, id)
-		case c == dropped:
-			e.applyDrop(w, id)
-		case t == nil:
-			return wire.ErrMalformed
-		default:
-			if err := t.restoreUndo(r, w, c); err != nil {
-				return err
-			}
-		}
+func (e *Engine) openWriters() (writers []openWriter) {
+	for _, w := range e.unfinished() {
+		writers = append(writers, openWriter{w.id, w.last, slices.Clone(w.drops)})
 	}
-	return r.Err()
+	return writers
 }
 
-func (t *Table) restoreUndo(r *wire.Reader, w *writer, c change) error {
-	p, b, slots, err := t.readRows(r)
+// crash leaves out what must not survive a crash.
+func (m *manifest) crash() {
+	for i := range m.writers {
+		m.writers[i].last[Unlogged] = 0
+	}
+	for _, d := range m.databases {
+		d.crash()
+	}
+}
+
+func (d *Database) crash() {
+	for _, r := range d.relations.all() {
+		if left := r.crashed(); left != r {
+			release(r)
+			d.add(left)
+		}
+	}
+}
+
+// save writes a checkpoint. A full disk or a failed write of a block harms nothing, and the next
+// checkpoint tries again; after any other failure it is not known what is on disk.
+func (e *Engine) save(m *manifest) error {
+	d := e.disk
+	err := m.flush()
+	if err == nil {
+		if err := d.data.Sync(); err != nil {
+			return e.stop(err)
+		}
+		if err = d.stageManifest(m); err != nil && !errors.Is(err, syscall.ENOSPC) {
+			return e.stop(err)
+		}
+	}
 	if err != nil {
-		return err
+		m.release()
+		return diskError(err, "could not write a checkpoint")
 	}
-	cells := make([]block.Cell, r.Count())
-	for i := range cells {
-		if column := r.Int(len(t.columns) - 1); r.Err() == nil {
-			cells[i] = block.ReadChange(r, t.columns[column], block.Cell{Column: uint16(column)})
-		}
+	if err := d.switchManifest(); err != nil {
+		return e.stop(err)
 	}
-	if r.Check(int(slots[len(slots)-1]) < b.Rows()) {
-		p.pushUndo(w, c, b, slots).cells = cells
-	}
-	return r.Err()
+	return nil
 }

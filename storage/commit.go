@@ -1,7 +1,11 @@
 package storage
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/storage/lock"
 	"github.com/pgcalf/pgcalf/storage/txn"
@@ -14,12 +18,28 @@ type writer struct {
 	id      uint64
 	locks   *lock.Owner // to wait on; nil in replay
 	command txn.Command
-	last    txn.Position // the end of its chain of undo records
-	drops   []RelID
+	last    chains
+	drops   []ref
+	changes int64  // in its logged chain
+	usage   *Usage // nil in replay
+	aborted atomic.Bool
 
 	// In the commit queue.
 	next    *writer
 	visible func()
+}
+
+// chains are the ends of a writer's chains of undo records, by Persistence. Unlogged changes have
+// their own, because replay undoes "the last change" of those that it has seen.
+type chains [Unlogged + 1]txn.Position
+
+func (c chains) end() txn.Position { return max(c[Logged], c[Unlogged]) }
+
+func (c chains) newest() Persistence {
+	if c[Unlogged] > c[Logged] {
+		return Unlogged
+	}
+	return Logged
 }
 
 // commitQueue makes commits visible in the order of their records.
@@ -49,6 +69,11 @@ func (e *Engine) begin(id uint64, locks *lock.Owner) *writer {
 	return w
 }
 
+// unfinished returns the open writers, newest first. No operation is running.
+func (e *Engine) unfinished() []*writer {
+	return slices.SortedFunc(maps.Values(e.commits.open), func(a, b *writer) int { return cmp.Compare(b.id, a.id) })
+}
+
 // Commit ends the transaction, whatever it returns. With sync it waits until the commit is on
 // disk. Visible, unless nil, runs as the commit becomes visible, in commit order and before the
 // locks go; it may run on another goroutine, and must not use the Engine. After an error the engine
@@ -67,13 +92,11 @@ func (tx *Tx) Commit(sync bool, visible func()) error {
 	if err != nil {
 		return err
 	}
-	if e.log != nil {
-		if !sync {
-			e.log.FlushSoon()
-		}
-		if err := e.log.Flush(durable); err != nil {
-			return e.stop(err)
-		}
+	if e.log != nil && !sync {
+		e.log.FlushSoon()
+	}
+	if err := e.flush(durable); err != nil {
+		return err
 	}
 	e.publishThrough(w)
 	return nil
@@ -89,7 +112,7 @@ func (tx *Tx) logCommit(sync bool) (durable wal.LSN, err error) {
 	defer e.leave(&err)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if end := tx.log(recordCommit, 0, nil); sync {
+	if end := tx.log(recordCommit, ref{}, nil); sync {
 		q.lastSync = end
 	}
 	e.applyCommit(tx.writer)
@@ -100,8 +123,9 @@ func (tx *Tx) logCommit(sync bool) (durable wal.LSN, err error) {
 func (e *Engine) applyCommit(w *writer) {
 	q := &e.commits
 	delete(q.open, w.id)
-	for _, id := range w.drops {
-		e.remove(id)
+	e.settle(w)
+	for _, name := range w.drops {
+		e.remove(name)
 	}
 	if q.first == nil {
 		q.first = w
@@ -111,12 +135,13 @@ func (e *Engine) applyCommit(w *writer) {
 	q.last = w
 }
 
-// publishThrough makes w visible, and first those ahead of it, which need no more of the log.
+// publishThrough makes w visible, and first those ahead of it, which need no more of the log. With
+// nil it empties the queue.
 func (e *Engine) publishThrough(w *writer) {
 	q := &e.commits
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for !w.Committed() {
+	for q.first != nil && (w == nil || !w.Committed()) {
 		head, visible := q.first, q.first.visible
 		q.first, head.next, head.visible = head.next, nil, nil
 		if e.txns.Commit(&head.Writer); visible != nil {
@@ -131,5 +156,7 @@ func (e *Engine) applyAbort(w *writer) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	delete(q.open, w.id)
+	e.settle(w)
+	w.aborted.Store(true)
 	e.txns.Abort(&w.Writer)
 }

@@ -41,21 +41,24 @@ type rowStatus struct {
 }
 
 // status is called under the block's latch.
-func (w *write) status(b *block.Block, slot int32) rowStatus {
+func (w *write) status(b *block.Block, slot int32) (rowStatus, error) {
 	s := rowStatus{position: b.Undo(slot), live: b.State(slot) == block.Live}
 	if w.snap.Settled(s.position) {
-		return s
+		return s, nil
 	}
-	u := w.table.engine.txns.Undo.At(s.position)
+	u, err := w.table.engine.undoAt(s.position)
+	if err != nil {
+		return s, err
+	}
 	s.own, s.unseen = u.writer == w.tx.writer, !w.snap.Sees(&u.writer.Writer, u.command)
 	s.moved, s.movedTo = s.unseen && u.change == moved, u.movedTo
-	if s.unseen && !s.own {
+	if s.unseen && !s.own && !u.writer.Committed() {
 		// The epoch first: if the writer is still open after that, it has yet to leave it.
 		if s.epoch = u.writer.locks.Epoch(); !u.writer.Committed() {
 			s.holder = u.writer.locks
 		}
 	}
-	return s
+	return s, nil
 }
 
 func (w *write) latchedStatus(row RowID) (rowStatus, error) {
@@ -68,18 +71,19 @@ func (w *write) latchedStatus(row RowID) (rowStatus, error) {
 	}
 	p.Latch.RLock()
 	defer p.Latch.RUnlock()
-	b, err := p.get()
+	b, err := p.read(nil, false, &w.tx.usage.Blocks)
 	if err != nil {
 		return rowStatus{}, err
 	}
-	return w.status(b, slot), nil
+	return w.status(b, slot)
 }
 
 // writable reports whether a row can be changed now, without passing anybody who queues for it.
 func (w *write) writable(b *block.Block, row RowID) bool {
 	_, slot := SplitRowID(row)
-	s, place := w.status(b, slot), queuePlace{w.table, row}
-	return s.live && !s.unseen &&
+	s, err := w.status(b, slot) // await meets the error again
+	place := queuePlace{w.table, row}
+	return err == nil && s.live && !s.unseen &&
 		(s.own || w.table.queued.Load() == 0 || w.tx.place == place || !w.table.engine.locks.Held(place.tag()))
 }
 
@@ -118,7 +122,9 @@ type queuePlace struct {
 	row   RowID
 }
 
-func (q queuePlace) tag() LockTag { return LockTag{Kind: lock.Row, A: q.table.id, B: uint64(q.row)} }
+func (q queuePlace) tag() LockTag {
+	return LockTag{Kind: lock.Row, Database: q.table.database.id, A: q.table.id, B: uint64(q.row)}
+}
 
 func (tx *Tx) enterQueue(ctx context.Context, place queuePlace) error {
 	tx.leaveQueue()

@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/storage/btree"
+	"github.com/pgcalf/pgcalf/storage/cache"
 	"github.com/pgcalf/pgcalf/storage/extent"
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/storage/wal"
@@ -24,30 +24,41 @@ import (
 const (
 	lockFile     = "pgcalf.lock"
 	manifestFile = "pgcalf.manifest"
+	stagedFile   = manifestFile + ".new"
 	dataFile     = "pgcalf.data"
 	logDirectory = "pg_wal"
 
 	defaultMaxLogSize = 1 << 30
 )
 
+// files is what an engine's forks need of its directory: the blocks, and the lock that keeps others
+// from overwriting them.
+type files struct {
+	lock  io.Closer
+	data  *extent.File
+	users atomic.Int32
+}
+
 // disk is an open data directory.
 type disk struct {
+	*files
 	fs         vfs.FS
 	dir        string
-	lock       io.Closer
-	data       *extent.File
 	salt       uint32
 	maxLogSize uint64
+	tempFiles  atomic.Uint64
 
-	tempFiles         atomic.Uint64
-	nextCheckpoint    atomic.Uint64
-	checkpointStarted atomic.Bool
-	background        sync.WaitGroup
+	timeout          time.Duration
+	timer            atomic.Pointer[time.Timer] // runs only while a change waits for a checkpoint
+	nextCheckpoint   atomic.Uint64
+	checkpointWanted atomic.Bool
+	background       sync.WaitGroup
 
 	// checkpointing guards what is known of the durable manifest.
-	checkpointing sync.Mutex
-	redo          wal.LSN
-	used          []extent.Extent
+	checkpointing sync.RWMutex
+	durable       *manifest
+	exact         bool          // it has what a crash would lose
+	redo          atomic.Uint64 // its redo
 }
 
 func (d *disk) path(name string) string { return filepath.Join(d.dir, name) }
@@ -55,26 +66,31 @@ func (d *disk) path(name string) string { return filepath.Join(d.dir, name) }
 func (e *Engine) openDirectory(options Options) (err error) {
 	defer func() { e.stopOnPanic(recover(), &err) }()
 	d := &disk{
+		files: new(files), timeout: options.CheckpointTimeout,
 		fs:  cmp.Or[vfs.FS](options.FS, vfs.OS{}),
 		dir: filepath.Clean(options.Dir), maxLogSize: uint64(cmp.Or(options.MaxLogSize, defaultMaxLogSize)),
 	}
-	if e.disk = d; !options.Fsync {
+	d.users.Store(1)
+	if e.disk, e.files = d, d.files; !options.Fsync {
 		d.fs = vfs.WithoutSync(d.fs)
 	}
 	if err := d.fs.MakeDir(d.path(logDirectory)); err != nil {
 		return err
 	}
 	if d.lock, err = d.fs.Lock(d.path(lockFile)); errors.Is(err, vfs.ErrLocked) {
-		return pgerr.New(pgerr.LockFileExists, "another instance of pgcalf is using it")
+		return pgerr.New(pgerr.LockFileExists, "another instance of pgcalf, or a fork of one, is using it")
 	} else if err != nil {
 		return err
 	}
 	if err := d.clearTempFiles(); err != nil {
 		return err
 	}
-	m, err := d.readManifest()
+	manifest, err := vfs.ReadFile(d.fs, d.path(manifestFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		m, err = d.create()
+		manifest, err = d.create()
+	}
+	if err == nil {
+		manifest, err = manifestBody(manifest)
 	}
 	if err != nil {
 		return err
@@ -86,19 +102,13 @@ func (e *Engine) openDirectory(options Options) (err error) {
 	if d.data, err = extent.Open(d.fs, d.path(dataFile)); err != nil {
 		return err
 	}
-	return e.recover(m)
+	e.cache = cache.New(d.data, cmp.Or(options.CacheSize, defaultCacheSize))
+	return e.recover(manifest)
 }
 
-func (d *disk) readManifest() (*manifest, error) {
-	data, err := vfs.ReadFile(d.fs, d.path(manifestFile))
-	if err != nil {
-		return nil, err
-	}
-	return decodeManifest(data)
-}
-
-// create makes an empty database. The manifest comes last, so after a crash it just starts again.
-func (d *disk) create() (*manifest, error) {
+// create makes an empty directory, and returns its manifest. That comes last, so after a crash it
+// just starts again.
+func (d *disk) create() ([]byte, error) {
 	segments, err := d.fs.List(d.path(logDirectory))
 	if err != nil {
 		return nil, err
@@ -115,47 +125,68 @@ func (d *disk) create() (*manifest, error) {
 	if err := d.fs.SyncDir(d.dir); err != nil {
 		return nil, err
 	}
-	m := &manifest{salt: rand.Uint32()}
-	return m, d.writeManifest(m)
+	empty := newEngine(nil, 0)
+	empty.disk = &disk{salt: rand.Uint32()}
+	empty.initialize()
+	m := empty.describe(0)
+	if err := d.stageManifest(m); err != nil {
+		return nil, err
+	}
+	return m.encode(), d.switchManifest()
 }
 
-func (d *disk) writeManifest(m *manifest) error {
-	name := d.path(manifestFile)
-	if err := vfs.WriteFile(d.fs, name+".new", m.encode()); err != nil {
-		return err
-	}
-	if err := d.fs.Rename(name+".new", name); err != nil {
+func (d *disk) stageManifest(m *manifest) error {
+	return vfs.WriteFile(d.fs, d.path(stagedFile), m.encode())
+}
+
+func (d *disk) switchManifest() error {
+	if err := d.fs.Rename(d.path(stagedFile), d.path(manifestFile)); err != nil {
 		return err
 	}
 	return d.fs.SyncDir(d.dir)
 }
 
 // recover restores the checkpoint, replays the log, and rolls back what did not commit.
-func (e *Engine) recover(m *manifest) error {
+func (e *Engine) recover(manifest []byte) error {
 	d := e.disk
-	d.salt, d.redo, d.used = m.salt, m.redo, m.extents()
-	d.nextCheckpoint.Store(m.redo + d.maxLogSize)
-	if err := e.restore(m); err != nil {
+	redo, err := e.restore(manifest)
+	if err != nil {
 		return err
 	}
+	d.durable, d.exact = e.describe(redo), true
+	d.redo.Store(redo)
+	d.nextCheckpoint.Store(redo + d.maxLogSize/2)
 	r := replayer{Engine: e}
-	log, err := wal.Open(d.fs, d.path(logDirectory), m.redo, m.salt, r.replay)
+	log, err := wal.Open(d.fs, d.path(logDirectory), redo, d.salt, r.replay)
 	if err != nil {
 		return err
 	}
 	e.log = log
+	if err := e.markStart(); err != nil {
+		return err
+	}
 	unfinished, err := e.rollBackUnfinished()
 	if err == nil && r.records > 0 {
-		e.logger.Info("recovered from the log", "from", wal.FormatLSN(m.redo), "records", r.records, "rolled_back", unfinished)
+		e.logger.Info("recovered from the log", "from", wal.FormatLSN(redo), "records", r.records, "rolled_back", unfinished)
 	}
 	return err
 }
 
-// rollBackUnfinished goes from the newest transaction to the oldest, and returns their number.
+// markStart logs a record if there are unlogged relations, so that a crash from now on empties them.
+func (e *Engine) markStart() error {
+	for _, d := range e.databases.all() {
+		if slices.ContainsFunc(d.relations.all(), func(r stored) bool { return r.base().persistence == Unlogged }) {
+			return e.flush(d.NewTx().log(recordStart, ref{}, nil))
+		}
+	}
+	return nil
+}
+
+// rollBackUnfinished returns the number of transactions.
 func (e *Engine) rollBackUnfinished() (int, error) {
-	writers := slices.SortedFunc(maps.Values(e.commits.open), func(a, b *writer) int { return cmp.Compare(b.id, a.id) })
+	writers := e.unfinished()
 	for _, w := range writers {
-		tx := e.NewTx()
+		tx := e.newTx(nil)
 		tx.writer = w
 		if err := tx.Rollback(); err != nil {
 			return 0, err
@@ -164,47 +195,25 @@ func (e *Engine) rollBackUnfinished() (int, error) {
 	return len(writers), nil
 }
 
-func (e *Engine) restore(m *manifest) error {
-	e.commits.lastID = m.lastXID
-	raise(&e.relations.lastID, m.lastRelation)
-	for _, image := range m.tables {
-		t := e.addTable(image.id, image.columns)
-		t.source.File = e.disk.data
-		for i, summary := range image.summaries {
-			p := t.addBlock(summary)
-			p.Restore(image.blocks[i].Extent)
-			p.publish()
-		}
-	}
-	for _, image := range m.indexes {
-		tree, err := btree.Restore(e.disk.data, image.shape, image.nodes)
-		if err != nil {
-			return err
-		}
-		e.addIndex(image.id, tree)
-	}
-	for r := wire.NewReader(m.openUndoChains); r.Len() > 0; {
-		if err := e.restoreOpenUndo(r); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// closeFiles closes whatever is open.
+// closeFiles closes whatever is open, but for what forks still use.
 func (e *Engine) closeFiles() (err error) {
-	d := e.disk
-	d.background.Wait()
-	d.checkpointing.Lock()
-	defer d.checkpointing.Unlock()
+	if d := e.disk; d != nil {
+		d.stopTimer()
+		d.background.Wait()
+		d.checkpointing.Lock()
+		defer d.checkpointing.Unlock()
+	}
 	if e.log != nil {
 		err = e.log.Close()
 	}
-	if d.data != nil {
-		err = errors.Join(err, d.data.Close())
+	if e.files == nil || e.files.users.Add(-1) > 0 {
+		return err
 	}
-	if d.lock != nil {
-		err = errors.Join(err, d.lock.Close())
+	if e.files.data != nil {
+		err = errors.Join(err, e.files.data.Close())
+	}
+	if e.files.lock != nil {
+		err = errors.Join(err, e.files.lock.Close())
 	}
 	return err
 }

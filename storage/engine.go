@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage/cache"
 	"github.com/pgcalf/pgcalf/storage/lock"
 	"github.com/pgcalf/pgcalf/storage/txn"
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/storage/wal"
 	"github.com/pgcalf/pgcalf/storage/wire"
-	"github.com/pgcalf/pgcalf/types"
 )
 
 // Options configure an Engine.
@@ -26,40 +26,42 @@ type Options struct {
 	FS                vfs.FS        // nil is the operating system's
 	Fsync             bool          // as PostgreSQL's fsync
 	Logger            *slog.Logger  // nil discards
-	MaxLogSize        int64         // log bytes between checkpoints; 0 is 1 GiB
+	MaxLogSize        int64         // the log that recovery may need; 0 is 1 GiB
 	CheckpointTimeout time.Duration // the longest that a change waits for a checkpoint; 0 is for ever
 	CacheSize         int64         // bytes of blocks kept in memory, with a directory; 0 is 128 MiB
 	DeadlockTimeout   time.Duration // 0 is one second
 }
 
-// Engine is an open database.
-type Engine struct {
-	logger    *slog.Logger
-	locks     *lock.Manager
-	txns      *txn.Manager[undoRecord]
-	relations relations
-	commits   commitQueue
+const defaultCacheSize = 128 << 20
 
-	// gate is held for reading by each operation, and for writing by a checkpoint's instant.
+// Engine is an open instance: its databases, and the log, undo, locks and cache that they share.
+type Engine struct {
+	logger          *slog.Logger
+	deadlockTimeout time.Duration
+	locks           *lock.Manager
+	txns            *txn.Manager[undoRecord]
+	undoCodec       *undoCodec
+	databases       registry[*Database]
+	commits         commitQueue
+	debt            atomic.Int64 // changes that open transactions would have to undo
+
+	// gate is held for reading by each operation, and for writing to share blocks.
 	gate    sync.RWMutex
 	failure atomic.Pointer[error]
 	closed  atomic.Bool
 
-	disk *disk    // nil in memory
-	log  *wal.Log // nil in memory and during replay
+	files *files // nil in memory, unless forked from a directory
+	// Nil in memory; the log also during replay.
+	disk  *disk
+	cache *cache.Cache
+	log   *wal.Log
 }
 
-// Open opens a database, creating or recovering its directory as needed.
+// Open opens an engine, creating or recovering its directory as needed.
 func Open(options Options) (*Engine, error) {
-	e := &Engine{
-		logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
-		locks:  lock.NewManager(cmp.Or(options.DeadlockTimeout, time.Second)),
-		txns:   txn.NewManager[undoRecord](),
-	}
-	e.relations.tables, e.relations.indexes = map[RelID]*Table{}, map[RelID]*Index{}
-	e.commits.open = map[uint64]*writer{}
-	e.addTable(CatalogTable, []Column{{Kind: types.KindInt64}, {Kind: types.KindBytes}})
+	e := newEngine(cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), cmp.Or(options.DeadlockTimeout, time.Second))
 	if options.Dir == "" {
+		e.initialize()
 		return e, nil
 	}
 	if err := e.openDirectory(options); err != nil {
@@ -68,17 +70,61 @@ func Open(options Options) (*Engine, error) {
 	return e, nil
 }
 
+func newEngine(logger *slog.Logger, deadlockTimeout time.Duration) *Engine {
+	e := &Engine{logger: logger, deadlockTimeout: deadlockTimeout, locks: lock.NewManager(deadlockTimeout)}
+	e.commits.open, e.undoCodec = map[uint64]*writer{}, &undoCodec{engine: e, open: map[uint64]keptWriter{}}
+	return e
+}
+
+// initialize gives a new engine its first databases.
+func (e *Engine) initialize() {
+	e.txns = txn.NewManager(txn.FirstPosition, e.cache, e.undoCodec)
+	e.addDatabase(SharedDatabase, nil)
+	e.addDatabase(FirstDatabase, nil)
+}
+
 // Close makes a checkpoint and closes the files. Transactions that are still open can only fail,
 // and the next Open rolls them back.
-func (e *Engine) Close() error {
+func (e *Engine) Close() (err error) {
 	e.gate.Lock()
 	again := e.closed.Swap(true)
 	e.gate.Unlock()
-	if again || e.disk == nil {
+	if again {
 		return nil
 	}
-	e.disk.background.Wait()
-	return errors.Join(e.checkpoint(), e.closeFiles())
+	if e.disk != nil {
+		e.disk.background.Wait()
+		err = e.checkpoint(true)
+	}
+	for _, d := range e.databases.all() {
+		d.release()
+	}
+	return errors.Join(err, e.closeFiles())
+}
+
+// Verify reads from disk every block that is there, and reports each that is damaged.
+func (e *Engine) Verify(report func(damage error)) {
+	for _, d := range e.databases.all() {
+		e.gate.Lock()
+		share := d.share(e, d.id)
+		e.gate.Unlock()
+		share.namer.Store(d.namer.Load())
+		for _, r := range share.relations.all() {
+			r.verify(report)
+		}
+		share.release()
+	}
+}
+
+// flush returns once the log, if there is one, is durable up to a position.
+func (e *Engine) flush(upTo wal.LSN) error {
+	if e.log == nil {
+		return nil
+	}
+	if err := e.log.Flush(upTo); err != nil {
+		return e.stop(err)
+	}
+	return nil
 }
 
 // LSN is the end of the log, or 0 in memory.
@@ -128,7 +174,7 @@ func (e *Engine) leave(err *error) {
 		e.gate.RUnlock()
 		return
 	}
-	e.checkpointIfDue()
+	e.scheduleCheckpoint()
 	e.gate.RUnlock()
 	if cause := e.log.Throttle(); cause != nil {
 		*err = e.stop(cause)
@@ -144,14 +190,14 @@ func (e *Engine) stopOnPanic(cause any, err *error) {
 
 // diskError gives a cause its SQLSTATE.
 func diskError(cause error, format string, args ...any) *pgerr.Error {
-	code, text := pgerr.IOError, cause.Error()
+	code, text, hint := pgerr.IOError, cause.Error(), ""
 	switch known, ok := errors.AsType[*pgerr.Error](cause); {
 	case ok:
-		code, text = known.Code, known.Message
+		code, text, hint = known.Code, known.Message, known.Hint
 	case errors.Is(cause, wire.ErrMalformed):
 		code = pgerr.DataCorrupted
 	case errors.Is(cause, syscall.ENOSPC):
-		code = pgerr.DiskFull
+		code, hint = pgerr.DiskFull, "Check free disk space."
 	}
-	return pgerr.New(code, "%s: %s", fmt.Sprintf(format, args...), text)
+	return pgerr.New(code, "%s: %s", fmt.Sprintf(format, args...), text).WithHint("%s", hint)
 }

@@ -55,6 +55,7 @@ func keyOf(key int64) []byte               { return binary.BigEndian.AppendUint6
 type fixture struct {
 	testing.TB
 	*Engine
+	*Database
 	ctx   context.Context
 	fs    *vfs.Memory
 	table *Table
@@ -65,7 +66,7 @@ func optionsFor(fs *vfs.Memory) Options {
 	if fs == nil {
 		return Options{DeadlockTimeout: 5 * time.Millisecond}
 	}
-	return Options{Dir: "/db", FS: fs, Fsync: true, DeadlockTimeout: 5 * time.Millisecond}
+	return Options{Dir: "/db", FS: fs, Fsync: true, CacheSize: 128 << 10, DeadlockTimeout: 5 * time.Millisecond}
 }
 
 // open opens a database, in memory if fs is nil, and creates the test table unless it is there.
@@ -77,22 +78,35 @@ func openWith(t testing.TB, fs *vfs.Memory, options Options) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := &fixture{TB: t, Engine: e, ctx: t.Context(), fs: fs}
+	return adopt(t, e, fs)
+}
+
+// adopt closes an engine when the test ends.
+func adopt(t testing.TB, e *Engine, fs *vfs.Memory) *fixture {
+	f := &fixture{TB: t, Engine: e, Database: e.Database(FirstDatabase), ctx: t.Context(), fs: fs}
 	t.Cleanup(func() {
 		if err := e.Close(); err != nil && e.failed() == nil {
 			t.Error(err)
 		}
 	})
-	if e.Table(testTable) == nil {
+	if f.Table(testTable) == nil {
 		f.commit(func(tx *Tx) {
-			_, err := tx.CreateTable(testColumns)
+			_, err := tx.CreateTable(testColumns, Logged)
 			f.ok(err)
-			_, err = tx.CreateIndex()
+			_, err = tx.CreateIndex(BTree, Logged)
 			f.ok(err)
 		})
 	}
-	f.table, f.index = e.Table(testTable), e.Index(testIndex)
+	f.table, f.index = f.Table(testTable), f.Index(testIndex)
 	return f
+}
+
+func (f *fixture) has(id RelID) bool { return f.exists(ref{f.ID(), id}) }
+
+func (f *fixture) fork() *fixture {
+	e, err := f.Fork(nil)
+	f.ok(err)
+	return adopt(f.TB, e, nil)
 }
 
 // crash opens what a power cut would leave, if nothing unsynced survived it.
@@ -205,7 +219,7 @@ func (f *fixture) scanIndex(snap *Snapshot) map[RowID]row {
 		if f.ok(err); len(ids) == 0 {
 			return rows
 		}
-		found, err := f.table.Fetch(snap, ids, allColumns, out, nil)
+		found, err := f.table.Fetch(snap, ids, allColumns, out, nil, nil)
 		f.ok(err)
 		for i, at := range found {
 			if rows[ids[at]] = rowAt(out, int32(i)); string(keyOf(rows[ids[at]].key)) != string(keys[at]) {
@@ -223,7 +237,7 @@ func (f *fixture) scanIndex(snap *Snapshot) map[RowID]row {
 
 func (f *fixture) fetch(snap *Snapshot, id RowID) (row, bool) {
 	out := types.NewVectors(len(allColumns))
-	found, err := f.table.Fetch(snap, []RowID{id}, allColumns, out, nil)
+	found, err := f.table.Fetch(snap, []RowID{id}, allColumns, out, nil, nil)
 	if f.ok(err); len(found) == 0 {
 		return row{}, false
 	}

@@ -1,9 +1,10 @@
 package storage
 
 import (
-	"encoding/binary"
 	"testing"
 
+	"github.com/pgcalf/pgcalf/storage/cache"
+	"github.com/pgcalf/pgcalf/storage/extent"
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/storage/wal"
 	"github.com/pgcalf/pgcalf/storage/wire"
@@ -45,11 +46,19 @@ func FuzzReplay(fuzz *testing.F) {
 		if _, err := e.rollBackUnfinished(); err != nil {
 			t.Fatal(err)
 		}
-		for _, table := range e.relations.tables {
+		d := e.Database(FirstDatabase)
+		if d == nil {
+			return
+		}
+		for _, r := range d.relations.all() {
+			table, ok := r.(*Table)
+			if !ok {
+				continue
+			}
 			var view View
 			live := 0
 			for block := range table.Blocks() {
-				if err := table.Read(statement(e.NewTx()), block, nil, nil, &view); err != nil {
+				if err := table.Read(statement(d.NewTx()), block, nil, nil, &view); err != nil {
 					t.Fatal(err)
 				}
 				live += len(view.Visible)
@@ -66,19 +75,22 @@ func FuzzManifest(fuzz *testing.F) {
 	f.leaveOpen()
 	f.ok(f.Close())
 	data, _ := vfs.ReadFile(f.fs, "/db/"+manifestFile)
-	fuzz.Add(data[:len(data)-4])
+	body, err := manifestBody(data)
+	f.ok(err)
+	fuzz.Add(body)
 	fuzz.Fuzz(func(t *testing.T, body []byte) {
-		m, err := decodeManifest(binary.LittleEndian.AppendUint32(body, wire.Checksum(0, body)))
+		data, err := extent.Open(f.fs, "/db/"+dataFile)
+		if err != nil {
+			t.Fatal(err)
+		}
+		e := newEngine(nil, 0)
+		e.disk, e.cache = new(disk), cache.New(data, 1<<20)
+		redo, err := e.restore(body)
 		if err != nil {
 			return
 		}
-		if _, err := decodeManifest(m.encode()); err != nil {
+		if _, err := manifestBody(e.describe(redo).encode()); err != nil {
 			t.Error(err)
-		}
-		e, _ := Open(Options{})
-		e.disk = f.disk
-		if e.restore(m) == nil && e.Table(CatalogTable) == nil {
-			t.Error("the catalog's table is gone")
 		}
 	})
 }

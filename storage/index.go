@@ -69,14 +69,14 @@ func (x *Index) Insert(ctx context.Context, tx *Tx, key []byte, row RowID, uniqu
 }
 
 func (x *Index) insert(tx *Tx, key []byte, row RowID, unique bool, cleared []RowID) (rivals []RowID, err error) {
-	if err := x.enter(); err != nil {
+	if err := x.enter(tx); err != nil {
 		return nil, err
 	}
 	defer x.engine.leave(&err)
 	if unique {
-		rivals, err = x.tree.InsertUnique(key, row, cleared)
+		rivals, err = x.tree.InsertUnique(key, row, cleared, &tx.usage.Blocks)
 	} else {
-		err = x.tree.Insert(key, row)
+		err = x.tree.Insert(key, row, &tx.usage.Blocks)
 	}
 	// Nothing can remove the entry before its transaction ends, so the record's place among
 	// others does not matter and it needs no latch.
@@ -116,13 +116,13 @@ func (x *Index) remove(tx *Tx, run *btree.Run) (err error) {
 	if run.Len() == 0 {
 		return nil
 	}
-	if err := x.enter(); err != nil {
+	if err := x.enter(tx); err != nil {
 		return err
 	}
 	defer x.engine.leave(&err)
 	// The record comes first, because a vacuum that misses the entries may log their slots' release.
 	tx.logRun(recordIndexRemove, x, run)
-	return x.tree.Remove(run.Bytes())
+	return x.tree.Remove(run.Bytes(), &tx.usage.Blocks)
 }
 
 // Build fills an empty index with entries sorted by key and then row id; a key's memory may be
@@ -149,11 +149,11 @@ func (x *Index) Build(tx *Tx, sorted iter.Seq2[[]byte, RowID]) error {
 }
 
 func (x *Index) load(tx *Tx, run *btree.Run) (err error) {
-	if err := x.enter(); err != nil {
+	if err := x.enter(tx); err != nil {
 		return err
 	}
 	defer x.engine.leave(&err)
-	if err = x.tree.Load(run.Bytes()); err == nil {
+	if err = x.tree.Load(run.Bytes(), &tx.usage.Blocks); err == nil {
 		tx.logRun(recordIndexInsert, x, run)
 	}
 	return err

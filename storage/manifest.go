@@ -4,126 +4,137 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"iter"
 	"math"
 
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/storage/block"
-	"github.com/pgcalf/pgcalf/storage/btree"
-	"github.com/pgcalf/pgcalf/storage/extent"
+	"github.com/pgcalf/pgcalf/storage/cache"
+	"github.com/pgcalf/pgcalf/storage/txn"
 	"github.com/pgcalf/pgcalf/storage/wal"
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
 const manifestMagic = "pgcalf manifest\n"
 
-// manifest describes a checkpoint. Its file is
+// manifest is a checkpoint. It holds its blocks until it is released. Its file is
 //
 //	"pgcalf manifest\n" | format version (4) | the fields, in order | CRC of all before (4)
 //
-// where a list is its length and its items.
+// where a list is its length and its items. A writer is its id, the ends of its chains and a list
+// of what it drops. A database is its id, its last RelID and a list of relations, each an id, a
+// persistence, a definition and contents.
 type manifest struct {
-	salt           uint32  // of the log's checksums
-	redo           wal.LSN // where replay begins
-	lastXID        uint64
-	lastRelation   RelID
-	tables         []tableImage
-	indexes        []indexImage
-	openUndoChains []byte // see appendOpenUndo
+	salt         uint32  // of the log's checksums
+	redo         wal.LSN // where replay begins
+	lastXID      uint64
+	lastDatabase DatabaseID
+	writers      []openWriter
+	undo         *txn.UndoImage[undoRecord]
+	databases    []*Database
 }
 
-// tableImage is stored as its id, its columns and a list of (extent, summary).
-type tableImage struct {
-	id        RelID
-	columns   []Column
-	blocks    []extent.Image
-	summaries []block.Summary
+// openWriter is what rolling back a transaction takes, besides the undo log.
+type openWriter struct {
+	id    uint64
+	last  chains
+	drops []ref
 }
 
-// indexImage is stored as its id, its root, its height and a list of extents.
-type indexImage struct {
-	id    RelID
-	shape btree.Shape
-	nodes []extent.Image
-}
-
-func (m *manifest) images() iter.Seq[*extent.Image] {
-	lists := make([][]extent.Image, 0, len(m.tables)+len(m.indexes))
-	for _, t := range m.tables {
-		lists = append(lists, t.blocks)
-	}
-	for _, x := range m.indexes {
-		lists = append(lists, x.nodes)
-	}
-	return func(yield func(*extent.Image) bool) {
-		for _, list := range lists {
-			for i := range list {
-				if !yield(&list[i]) {
-					return
-				}
+func (m *manifest) blocks() []cache.Blocks {
+	blocks := []cache.Blocks{m.undo}
+	for _, d := range m.databases {
+		for _, r := range d.relations.all() {
+			if r.blocks() != nil {
+				blocks = append(blocks, r.blocks())
 			}
 		}
 	}
+	return blocks
 }
 
-func (m *manifest) extents() (extents []extent.Extent) {
-	for image := range m.images() {
-		extents = append(extents, image.Extent)
+func (m *manifest) flush() error {
+	for _, blocks := range m.blocks() {
+		if err := blocks.Flush(); err != nil {
+			return err
+		}
 	}
-	return extents
+	return nil
+}
+
+func (m *manifest) release() {
+	for _, blocks := range m.blocks() {
+		blocks.Release()
+	}
 }
 
 func (m *manifest) encode() []byte {
 	dst := binary.LittleEndian.AppendUint32([]byte(manifestMagic), wire.Version)
-	for _, n := range []uint64{uint64(m.salt), m.redo, m.lastXID, m.lastRelation} {
+	for _, n := range []uint64{uint64(m.salt), m.redo, m.lastXID, m.lastDatabase, uint64(len(m.writers))} {
 		dst = wire.Append(dst, n)
 	}
-	dst = wire.Append(dst, len(m.tables))
-	for _, t := range m.tables {
-		dst = wire.Append(appendColumns(wire.Append(dst, t.id), t.columns), len(t.blocks))
-		for i, s := range t.summaries {
-			dst = wire.Append(wire.Append(wire.Append(t.blocks[i].Extent.Append(dst), s.Live), s.Dead), s.Bytes)
+	for _, w := range m.writers {
+		dst = wire.Append(wire.Append(wire.Append(wire.Append(dst, w.id), w.last[Logged]), w.last[Unlogged]), len(w.drops))
+		for _, name := range w.drops {
+			dst = name.append(dst)
 		}
 	}
-	dst = wire.Append(dst, len(m.indexes))
-	for _, x := range m.indexes {
-		dst = wire.Append(wire.Append(wire.Append(wire.Append(dst, x.id), x.shape.Root), x.shape.Height), len(x.nodes))
-		for _, node := range x.nodes {
-			dst = node.Extent.Append(dst)
+	dst = wire.Append(m.undo.Append(dst), len(m.databases))
+	for _, d := range m.databases {
+		relations := d.relations.all()
+		dst = wire.Append(wire.Append(wire.Append(dst, d.id), d.relations.lastID.Load()), len(relations))
+		for _, r := range relations {
+			dst = r.appendContents(appendRelation(wire.Append(dst, r.base().id), r))
 		}
 	}
-	dst = wire.AppendBytes(dst, m.openUndoChains)
 	return binary.LittleEndian.AppendUint32(dst, wire.Checksum(0, dst))
 }
 
-func decodeManifest(data []byte) (*manifest, error) {
+// manifestBody checks a manifest's version and checksum, and returns its fields.
+func manifestBody(data []byte) ([]byte, error) {
 	body, ok := bytes.CutPrefix(data, []byte(manifestMagic))
 	if !ok || len(body) < 8 || wire.Checksum(0, data[:len(data)-4]) != binary.LittleEndian.Uint32(data[len(data)-4:]) {
 		return nil, fmt.Errorf("file %q has a wrong checksum: %w", manifestFile, wire.ErrMalformed)
 	}
 	if version := binary.LittleEndian.Uint32(body); version != wire.Version {
-		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "it has format %d, and this build of pgcalf reads only format %d", version, wire.Version)
+		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "it has format %d, and this build of pgcalf reads only format %d", version, wire.Version).
+			WithHint("Open it with a newer pgcalf.")
 	}
-	r := wire.NewReader(body[4 : len(body)-4])
-	m := &manifest{salt: uint32(r.Int(math.MaxUint32)), redo: r.Uint(), lastXID: r.Uint(), lastRelation: r.Uint()}
-	m.tables = make([]tableImage, r.Count())
-	for i := range m.tables {
-		t := tableImage{id: r.Uint(), columns: readColumns(r), blocks: make([]extent.Image, r.Count())}
-		for j := range t.blocks {
-			t.blocks[j].Extent = extent.Read(r)
-			t.summaries = append(t.summaries, block.Summary{Live: int32(r.Int(block.MaxRows)), Dead: int32(r.Int(block.MaxRows)), Bytes: r.Int64()})
+	return body[4 : len(body)-4], nil
+}
+
+// restore gives a new engine the state in a manifest's body, and returns where replay begins.
+func (e *Engine) restore(body []byte) (redo wal.LSN, err error) {
+	r := cache.NewManifest(wire.NewReader(body), e.cache)
+	e.disk.salt, redo, e.commits.lastID = uint32(r.Int(math.MaxUint32)), r.Uint(), r.Uint()
+	e.databases.lastID.Store(r.Uint())
+	var writers []*txn.Writer
+	for range r.Count() {
+		w := &writer{id: r.Uint(), last: chains{txn.Position(r.Uint()), txn.Position(r.Uint())}, drops: make([]ref, r.Count())}
+		for i := range w.drops {
+			w.drops[i] = readRef(r.Reader)
 		}
-		m.tables[i] = t
+		e.commits.open[w.id], writers = w, append(writers, &w.Writer)
 	}
-	m.indexes = make([]indexImage, r.Count())
-	for i := range m.indexes {
-		x := indexImage{id: r.Uint(), shape: btree.Shape{Root: r.Int(math.MaxUint32), Height: r.Int(math.MaxUint8)}}
-		x.nodes = make([]extent.Image, r.Count())
-		for j := range x.nodes {
-			x.nodes[j].Extent = extent.Read(r)
-		}
-		m.indexes[i] = x
+	e.txns = txn.Restore(r, e.cache, e.undoCodec, writers)
+	for _, w := range e.commits.open {
+		e.undoCodec.keep(w, e.txns.Undo.End())
 	}
-	m.openUndoChains = r.Bytes()
-	return m, r.Close()
+	for range r.Count() {
+		e.restoreDatabase(r)
+	}
+	if r.Check(e.Database(SharedDatabase) != nil); r.Close() != nil {
+		return 0, fmt.Errorf("file %q: %w", manifestFile, r.Err())
+	}
+	return redo, nil
+}
+
+func (e *Engine) restoreDatabase(r *cache.Manifest) {
+	d := &Database{engine: e, id: r.Uint()}
+	d.relations.lastID.Store(r.Uint())
+	for range r.Count() {
+		relation := readRelation(r.Reader, d, r.Uint())
+		relation.restoreContents(r)
+		d.add(relation)
+	}
+	r.Check(d.Table(CatalogTable) != nil)
+	e.databases.add(d.id, d)
 }

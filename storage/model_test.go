@@ -19,6 +19,7 @@ type model struct {
 	committed map[RowID]row
 	sessions  [3]modelSession
 	lastKey   int64
+	copies    []modelCopy
 }
 
 type modelSession struct {
@@ -31,6 +32,12 @@ type modelSession struct {
 type modelSavepoint struct {
 	Savepoint
 	changes map[RowID]*row
+}
+
+// modelCopy is a fork, which must keep its rows whatever its origin does.
+type modelCopy struct {
+	*fixture
+	rows map[RowID]row
 }
 
 type heldSnapshot struct {
@@ -144,13 +151,32 @@ func (m *model) step() {
 	case n < 90:
 		m.ok(s.tx.Rollback())
 		*s = modelSession{tx: s.tx, changes: map[RowID]*row{}}
-	case n < 95:
+	case n < 93:
 		m.vacuum()
+	case n < 95:
+		m.copy()
 	case n < 98:
 		m.ok(m.Checkpoint())
 	case m.fs != nil:
 		m.restart()
 	}
+}
+
+// copy checks and closes the oldest of a few forks, and makes another and changes it.
+func (m *model) copy() {
+	if len(m.copies) > 2 {
+		m.copies[0].wantCommitted(m.copies[0].rows)
+		m.ok(m.copies[0].Close())
+		m.copies = m.copies[1:]
+	}
+	c := &model{random: m.random, committed: m.committed, lastKey: m.lastKey}
+	c.use(m.fork())
+	s := &c.sessions[0]
+	for range 3 {
+		c.write(s)
+	}
+	m.ok(s.tx.Commit(true, nil))
+	m.copies = append(m.copies, modelCopy{c.fixture, c.visibleTo(s)})
 }
 
 func (m *model) restart() {
@@ -183,7 +209,10 @@ func TestRandomHistories(t *testing.T) {
 			}
 			m.vacuum()
 			m.wantCommitted(m.committed)
-			if dead, undo := m.table.DeadRows(), m.txns.Undo.Len(); dead != 0 || undo != 0 {
+			for _, c := range m.copies {
+				c.wantCommitted(c.rows)
+			}
+			if dead, undo := m.table.DeadRows(), m.txns.Undo.End()-m.txns.Undo.Start(); dead != 0 || undo != 0 {
 				t.Errorf("%d dead rows and %d undo records are left", dead, undo)
 			}
 		})

@@ -3,14 +3,15 @@ package storage
 import (
 	"github.com/pgcalf/pgcalf/storage/block"
 	"github.com/pgcalf/pgcalf/storage/btree"
+	"github.com/pgcalf/pgcalf/storage/cache"
 	"github.com/pgcalf/pgcalf/storage/lock"
 	"github.com/pgcalf/pgcalf/storage/txn"
 )
 
-// RelID names a table or an index. The id of one whose creation committed is never reused.
+// RelID names a relation of a database. The id of one whose creation committed is never reused.
 type RelID = uint64
 
-// CatalogTable is a table of (KindInt64, KindBytes) that always exists.
+// CatalogTable is a table of (KindInt64, KindBytes) that every database has.
 const CatalogTable RelID = 1
 
 // RowID is a row's place: block<<16 | slot.
@@ -32,6 +33,10 @@ func AnyVersion() Snapshot { return txn.AnyVersion() }
 type (
 	// Column is the layout of a table's column.
 	Column = block.Layout
+	// Cell is one column's value in one row; block.CellOf makes one.
+	Cell = block.Cell
+	// Usage counts blocks.
+	Usage = cache.Usage
 	// Snapshot decides which versions of rows a statement sees.
 	Snapshot = txn.Snapshot
 	// Cursor is a place in an index scan.
@@ -49,6 +54,7 @@ const (
 	LockRelation = lock.Relation
 	LockName     = lock.Name
 	LockObject   = lock.Object
+	LockDatabase = lock.Database
 )
 
 // The lock modes, weakest first.

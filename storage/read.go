@@ -41,33 +41,58 @@ func (t *Table) Read(snap *Snapshot, block int, columns []int, ranges []Range, v
 	}
 	p.Latch.RLock()
 	defer p.Latch.RUnlock()
-	b, err := p.get()
-	if err != nil || slices.ContainsFunc(ranges, func(r Range) bool { return !b.MayHold(r.Column, r.Min, r.Max) }) {
+	b, err := t.readUnlessSkipped(p, columns, ranges, view.Usage)
+	if b == nil {
 		return err
 	}
 	if b.AllLive() && p.settled(snap) {
 		view.Visible = types.All(b.Rows())
-	} else {
-		view.findVisible(t.engine, snap, b)
+	} else if err := view.findVisible(t.engine, snap, b); err != nil {
+		return err
 	}
-	for _, column := range columns {
-		view.columns = append(view.columns, viewColumn{b.Share(column), column})
+	for l, i := t.layout.Load(), 0; i < len(columns); i++ {
+		source, column := l.source(b, columns[i])
+		view.columns = append(view.columns, viewColumn{source.Share(column, b.Rows()), columns[i]})
 	}
 	return nil
 }
 
-func (v *View) findVisible(e *Engine, snap *Snapshot, b *block.Block) {
+// readUnlessSkipped looks at the block's head before it loads any column.
+func (t *Table) readUnlessSkipped(p *tableBlock, columns []int, ranges []Range, usage *Usage) (*block.Block, error) {
+	passing := t.engine.cache.Floods(t.Bytes())
+	if len(ranges) == 0 {
+		return p.read(columns, passing, usage)
+	}
+	b, err := p.read(nil, passing, usage)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range ranges {
+		if source, column := t.layout.Load().source(b, r.Column); !source.MayHold(column, r.Min, r.Max) {
+			return nil, nil
+		}
+	}
+	if b.Holds(columns) {
+		return b, nil
+	}
+	return p.read(columns, true, nil)
+}
+
+func (v *View) findVisible(e *Engine, snap *Snapshot, b *block.Block) (err error) {
 	slots := slices.Grow(v.slots[:0], b.Rows())
 	for slot := range int32(b.Rows()) {
 		visible := b.State(slot) == block.Live
 		if !visible || !snap.Settled(b.Undo(slot)) {
-			visible, v.patches = e.version(snap, b, slot, slot, v.patches)
+			if visible, v.patches, err = e.version(snap, b, slot, slot, v.patches); err != nil {
+				return err
+			}
 		}
 		if visible {
 			slots = append(slots, slot)
 		}
 	}
 	v.Visible, v.slots = slots, slots
+	return nil
 }
 
 // Load makes out the i'th of the columns given to Read, by slot. Only the rows of sel, which are
@@ -84,14 +109,16 @@ func (v *View) Load(i int, sel types.Selection, out *types.Vector) {
 
 // Fetch makes out some columns of those of the rows that snap sees, and appends their places in
 // rows to found. It takes any number of rows in any order; an id that names no row is not found.
-func (t *Table) Fetch(snap *Snapshot, rows []RowID, columns []int, out []*types.Vector, found []int32, _ *Usage) ([]int32, error) {
+// Usage may be nil.
+func (t *Table) Fetch(snap *Snapshot, rows []RowID, columns []int, out []*types.Vector, found []int32, usage *Usage) ([]int32, error) {
 	if err := t.engine.check(); err != nil {
 		return found, err
 	}
+	l := t.layout.Load()
 	for i, column := range columns {
-		t.columns[column].Reset(out[i], len(rows))
+		l.columns[column].Reset(out[i], len(rows))
 	}
-	f := fetch{snap: snap, rows: rows, columns: columns, out: out, found: found}
+	f := fetch{layout: l, usage: usage, snap: snap, rows: rows, columns: columns, out: out, found: found}
 	for f.next < len(rows) {
 		number, _ := SplitRowID(rows[f.next])
 		if p := t.block(number); p == nil {
@@ -109,6 +136,8 @@ func (t *Table) Fetch(snap *Snapshot, rows []RowID, columns []int, out []*types.
 }
 
 type fetch struct {
+	layout  *layout
+	usage   *Usage
 	snap    *Snapshot
 	rows    []RowID
 	columns []int
@@ -123,7 +152,7 @@ type fetch struct {
 func (f *fetch) fromBlock(p *tableBlock) error {
 	p.Latch.RLock()
 	defer p.Latch.RUnlock()
-	b, err := p.get()
+	b, err := p.read(f.columns, false, f.usage)
 	if err != nil {
 		return err
 	}
@@ -131,12 +160,14 @@ func (f *fetch) fromBlock(p *tableBlock) error {
 	n, patches, plain := 0, room[:0], b.AllLive() && p.settled(f.snap)
 	for ; f.next < len(f.rows) && n < len(f.slots); f.next++ {
 		number, slot := SplitRowID(f.rows[f.next])
-		if number != p.number {
+		if number != p.Number() {
 			break
 		}
 		visible := int(slot) < b.Rows()
 		if !plain {
-			visible, patches = p.table.engine.version(f.snap, b, slot, int32(f.count+n), patches)
+			if visible, patches, err = p.table.engine.version(f.snap, b, slot, int32(f.count+n), patches); err != nil {
+				return err
+			}
 		}
 		if visible {
 			f.slots[n], f.found = slot, append(f.found, int32(f.next))
@@ -144,7 +175,8 @@ func (f *fetch) fromBlock(p *tableBlock) error {
 		}
 	}
 	for i, column := range f.columns {
-		b.Gather(column, f.slots[:n], f.out[i], f.count)
+		source, at := f.layout.source(b, column)
+		source.Gather(at, f.slots[:n], f.out[i], f.count)
 		applyPatches(patches, column, f.out[i])
 	}
 	f.count += n

@@ -76,27 +76,27 @@ func TestRelationsFollowTheirTransactions(t *testing.T) {
 	for _, checkpoint := range []bool{false, true} {
 		f := open(t, vfs.NewMemory())
 		tx, unfinished := f.NewTx(), f.NewTx()
-		kept, _ := tx.CreateIndex()
+		kept, _ := tx.CreateIndex(BTree, Logged)
 		savepoint := tx.Savepoint()
-		undone, _ := tx.CreateTable(nil)
+		undone, _ := tx.CreateTable(nil, Logged)
 		f.ok(tx.Drop(kept))
-		abandoned, _ := unfinished.CreateTable(testColumns)
+		abandoned, _ := unfinished.CreateTable(testColumns, Logged)
 		f.ok(unfinished.Drop(testTable))
 		if checkpoint {
 			f.ok(f.Checkpoint())
 		}
 		f.ok(tx.RollbackTo(savepoint))
-		if f.ok(tx.Drop(testIndex)); !f.exists(testIndex) {
+		if f.ok(tx.Drop(testIndex)); !f.has(testIndex) {
 			t.Error("a drop took effect before its commit")
 		}
 		f.ok(tx.Commit(true, nil))
 		after := f.crash()
 		for id, want := range map[RelID]bool{CatalogTable: true, kept: true, undone: false, abandoned: false, testTable: true, testIndex: false} {
-			if after.exists(id) != want {
+			if after.has(id) != want {
 				t.Errorf("checkpoint %v: relation %d exists: %v", checkpoint, id, !want)
 			}
 		}
-		if id, _ := after.NewTx().CreateIndex(); id <= abandoned {
+		if id, _ := after.NewTx().CreateIndex(BTree, Logged); id <= abandoned {
 			t.Errorf("id %d is reused", id)
 		}
 	}
@@ -159,7 +159,7 @@ func TestFailedSyncStopsTheDatabase(t *testing.T) {
 func TestPanicInAnOperationStopsTheDatabase(t *testing.T) {
 	f := open(t, vfs.NewMemory())
 	id, tx := f.seed(account(1, 0))[0], f.NewTx()
-	f.table.block(0).Set(nil) // loading it panics, since it was never written
+	f.table.layout.Store(&layout{columns: append(slices.Clip(testColumns), Column{})}) // with no fill
 	_, err := f.tryUpdate(tx, statement(tx), id, account(1, 1))
 	f.wantCode(err, pgerr.InternalError)
 	f.wantCode(f.Checkpoint(), pgerr.InternalError)
@@ -269,7 +269,7 @@ func TestDamageIsReported(t *testing.T) {
 		f.ok(vfs.WriteFile(f.fs, "/db/"+c.file, data))
 		e, err := Open(optionsFor(f.fs))
 		if err == nil {
-			err = e.Table(testTable).Read(statement(e.NewTx()), 0, nil, nil, new(View))
+			err = e.Database(FirstDatabase).Table(testTable).Read(statement(e.Database(FirstDatabase).NewTx()), 0, nil, nil, new(View))
 		}
 		f.wantCode(err, c.want)
 	}

@@ -1,160 +1,189 @@
 package storage
 
 import (
-	"math"
-	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/storage/btree"
+	"github.com/pgcalf/pgcalf/storage/cache"
 	"github.com/pgcalf/pgcalf/storage/wire"
-	"github.com/pgcalf/pgcalf/types"
 )
 
-const maxColumns = math.MaxUint16
+// Persistence says whether a relation's contents survive a crash.
+type Persistence uint8
 
-// relations holds the tables and indexes, including those whose creation has not committed.
-type relations struct {
-	mu      sync.RWMutex
-	tables  map[RelID]*Table
-	indexes map[RelID]*Index
-	lastID  atomic.Uint64
+// After a crash an Unlogged relation is empty, and such a sequence is back at its start.
+const (
+	Logged Persistence = iota
+	Unlogged
+)
+
+// relationKind is stored in the log and the manifest.
+type relationKind uint8
+
+const (
+	tableKind relationKind = iota
+	indexKind
+	sequenceKind
+)
+
+// stored is a table, an index or a sequence.
+type stored interface {
+	base() *relation
+	Bytes() int64
+	// blocks returns nil if it has none.
+	blocks() cache.Blocks
+	// share returns a copy that shares its blocks. The gate is closed.
+	share(identity) stored
+	// crashed returns what a crash leaves of it: itself, or a replacement.
+	crashed() stored
+	// appendDefinition appends its kind and what readRelation needs to make it empty.
+	appendDefinition(dst []byte) []byte
+	// appendContents appends a flushed share, for restoreContents to fill an empty one with.
+	appendContents(dst []byte) []byte
+	restoreContents(r *cache.Manifest)
+	// verify reports the blocks of a share that are damaged on disk.
+	verify(report func(error))
 }
 
-// relation is what tables and indexes have in common.
+// ref names a relation, or with a relation of zero its database.
+type ref struct {
+	database DatabaseID
+	relation RelID
+}
+
+func (r ref) append(dst []byte) []byte { return wire.Append(wire.Append(dst, r.database), r.relation) }
+func readRef(r *wire.Reader) ref       { return ref{r.Uint(), r.Uint()} }
+
+type identity struct {
+	database    *Database
+	id          RelID
+	persistence Persistence
+}
+
+func (i identity) ref() ref { return ref{i.database.id, i.id} }
+
+// home is where its blocks belong.
+func (i identity) home() cache.Home {
+	return cache.Home{Cache: i.database.engine.cache, Explain: func(number int, cause error) error {
+		return diskError(cause, "could not read block %d of %s", number, i.database.name(i.id))
+	}}
+}
+
+// relation is what tables, indexes and sequences have in common.
 type relation struct {
+	identity
 	engine  *Engine
-	id      RelID
 	removed atomic.Bool
 }
 
-// enter begins an operation on the relation. Its caller's locks keep the relation from being
-// dropped; the check keeps a caller's mistake out of the log, where it would defeat recovery.
-func (r *relation) enter() error {
-	if r.removed.Load() {
+func (r *relation) init(i identity) { r.identity, r.engine = i, i.database.engine }
+func (r *relation) base() *relation { return r }
+
+// enter begins an operation that changes the relation. Its caller's locks keep the relation from
+// being dropped; the check keeps a caller's mistake out of the log, where it would defeat recovery.
+func (r *relation) enter(tx *Tx) error {
+	err := tx.enter()
+	if err == nil && r.removed.Load() {
+		r.engine.gate.RUnlock()
 		return errNoRelation(r.id)
 	}
-	return r.engine.enter()
+	return err
+}
+
+// log appends a record of a change to the relation's contents, unless they are unlogged.
+func (r *relation) log(tx *Tx, kind recordKind, body func(dst []byte) []byte) uint64 {
+	if r.persistence == Unlogged {
+		return 0
+	}
+	return tx.log(kind, r.ref(), body)
 }
 
 func errNoRelation(id RelID) error {
 	return pgerr.New(pgerr.InternalError, "storage relation %d does not exist", id)
 }
 
-// Table returns a table, or nil if there is none.
-func (e *Engine) Table(id RelID) *Table {
-	e.relations.mu.RLock()
-	defer e.relations.mu.RUnlock()
-	return e.relations.tables[id]
-}
-
-// Index returns an index, or nil if there is none.
-func (e *Engine) Index(id RelID) *Index {
-	e.relations.mu.RLock()
-	defer e.relations.mu.RUnlock()
-	return e.relations.indexes[id]
-}
-
-func (e *Engine) exists(id RelID) bool { return e.Table(id) != nil || e.Index(id) != nil }
-
-func (e *Engine) addTable(id RelID, columns []Column) *Table {
-	t := newTable(e, id, columns)
-	e.relations.mu.Lock()
-	defer e.relations.mu.Unlock()
-	e.relations.tables[id] = t
-	raise(&e.relations.lastID, id)
-	return t
-}
-
-func (e *Engine) addIndex(id RelID, tree *btree.Tree) {
-	e.relations.mu.Lock()
-	defer e.relations.mu.Unlock()
-	e.relations.indexes[id] = &Index{relation: relation{engine: e, id: id}, tree: tree}
-	raise(&e.relations.lastID, id)
-}
-
-// raise matters only to recovery, which has one goroutine: otherwise the id came from the counter.
-func raise(counter *atomic.Uint64, id uint64) {
-	if id > counter.Load() {
-		counter.Store(id)
+// relation returns a relation, or nil.
+func (e *Engine) relation(name ref) stored {
+	if d := e.Database(name.database); d != nil {
+		return d.relations.get(name.relation)
 	}
-}
-
-func (e *Engine) remove(id RelID) {
-	r := &e.relations
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if t := r.tables[id]; t != nil {
-		t.removed.Store(true)
-		delete(r.tables, id)
-	}
-	if x := r.indexes[id]; x != nil {
-		x.removed.Store(true)
-		delete(r.indexes, id)
-	}
-}
-
-// CreateTable makes an empty table, which a rollback removes.
-func (tx *Tx) CreateTable(columns []Column, _ Persistence) (id RelID, err error) {
-	if len(columns) > maxColumns || slices.ContainsFunc(columns, invalidColumn) {
-		return 0, pgerr.New(pgerr.InternalError, "invalid layout for a table")
-	}
-	e := tx.engine
-	if err := e.enter(); err != nil {
-		return 0, err
-	}
-	defer e.leave(&err)
-	id = e.relations.lastID.Add(1)
-	e.applyCreateTable(tx.write(), id, slices.Clone(columns))
-	tx.log(recordCreateTable, id, func(dst []byte) []byte { return appendColumns(dst, columns) })
-	return id, nil
-}
-
-// CreateIndex makes an empty index, which a rollback removes.
-func (tx *Tx) CreateIndex(Method, Persistence) (id RelID, err error) {
-	e := tx.engine
-	if err := e.enter(); err != nil {
-		return 0, err
-	}
-	defer e.leave(&err)
-	id = e.relations.lastID.Add(1)
-	e.applyCreateIndex(tx.write(), id)
-	tx.log(recordCreateIndex, id, nil)
-	return id, nil
-}
-
-// Drop removes a table or an index when the transaction commits. The caller's locks must keep out
-// its other users.
-func (tx *Tx) Drop(id RelID) (err error) {
-	e := tx.engine
-	if id == CatalogTable || !e.exists(id) {
-		return errNoRelation(id)
-	}
-	if err := e.enter(); err != nil {
-		return err
-	}
-	defer e.leave(&err)
-	e.applyDrop(tx.write(), id)
-	tx.log(recordDrop, id, nil)
 	return nil
 }
 
-func invalidColumn(c Column) bool { return c.Kind < types.KindBool || c.Kind > types.KindBytes }
-
-func appendColumns(dst []byte, columns []Column) []byte {
-	dst = wire.Append(dst, len(columns))
-	for _, c := range columns {
-		dst = wire.Append(wire.Append(dst, c.Kind), uint16(c.Scale))
-	}
-	return dst
+func (e *Engine) exists(name ref) bool {
+	return name.relation == 0 && e.Database(name.database) != nil || e.relation(name) != nil
 }
 
-func readColumns(r *wire.Reader) []Column {
-	columns := make([]Column, r.Int(min(r.Len(), maxColumns)))
-	for i := range columns {
-		columns[i] = Column{Kind: types.Kind(r.Int(math.MaxUint8)), Scale: int16(r.Int(math.MaxUint16))}
-		r.Check(!invalidColumn(columns[i]))
+// remove removes a relation or a database, if it exists.
+func (e *Engine) remove(name ref) {
+	switch {
+	case !e.exists(name):
+	case name.relation == 0:
+		e.databases.take(name.database).release()
+	default:
+		release(e.Database(name.database).relations.take(name.relation))
 	}
-	return columns
+}
+
+func release(r stored) {
+	if r.base().removed.Store(true); r.blocks() != nil {
+		r.blocks().Release()
+	}
+}
+
+// appendRelation appends a relation's persistence and definition.
+func appendRelation(dst []byte, r stored) []byte {
+	return r.appendDefinition(wire.Append(dst, r.base().persistence))
+}
+
+// readRelation reads what appendRelation wrote, and returns an empty relation.
+func readRelation(r *wire.Reader, d *Database, id RelID) stored {
+	r.Check(id != 0 && d.relations.get(id) == nil)
+	i := identity{d, id, Persistence(r.Int(int(Unlogged)))}
+	switch relationKind(r.Int(int(sequenceKind))) {
+	case indexKind:
+		return readIndex(r, i)
+	case sequenceKind:
+		return newSequence(i, readSequenceState(r))
+	default:
+		return newTable(i, readLayout(r))
+	}
+}
+
+// create makes an empty relation, which a rollback removes.
+func (tx *Tx) create(p Persistence, build func(identity) stored) (id RelID, err error) {
+	e, d := tx.engine, tx.database
+	if err := tx.enter(); err != nil {
+		return 0, err
+	}
+	defer e.leave(&err)
+	if e.Database(d.id) == nil {
+		return 0, errNoDatabase(d.id)
+	}
+	id = d.relations.lastID.Add(1)
+	r := build(identity{d, id, p})
+	e.applyCreate(tx.write(), r)
+	tx.log(recordCreate, r.base().ref(), func(dst []byte) []byte { return appendRelation(dst, r) })
+	return id, nil
+}
+
+// Drop removes a relation when the transaction commits. The caller's locks must keep out its other
+// users.
+func (tx *Tx) Drop(id RelID) error {
+	name := ref{tx.database.id, id}
+	if id == CatalogTable || tx.engine.relation(name) == nil {
+		return errNoRelation(id)
+	}
+	return tx.drop(name)
+}
+
+func (tx *Tx) drop(name ref) (err error) {
+	e := tx.engine
+	if err := tx.enter(); err != nil {
+		return err
+	}
+	defer e.leave(&err)
+	e.applyDrop(tx.write(), name)
+	tx.log(recordDrop, name, nil)
+	return nil
 }

@@ -20,98 +20,153 @@ type replayer struct {
 }
 
 func (e *replayer) replay(record []byte) error {
-	e.records++
+	// Any record after the checkpoint shows that the engine did not stop cleanly.
+	if e.records++; e.records == 1 {
+		e.loseUnlogged()
+	}
+	if e.cache != nil {
+		_ = e.cache.MakeRoom(nil) // On a full disk, recovery goes on in memory.
+	}
 	r := wire.NewReader(record)
-	kind, xid, id := recordKind(r.Int(int(recordIndexRemove))), r.Uint(), r.Uint()
-	switch t, x := e.Table(id), e.Index(id); {
-	case r.Err() != nil:
-		return r.Err()
-	case kind < recordExtend && xid != 0:
-		return e.replayTransaction(r, kind, e.begin(xid, nil), id)
-	case kind == recordExtend && t != nil:
-		t.applyExtend()
+	kind, xid, name := recordKind(r.Int(int(recordSequence))), r.Uint(), readRef(r)
+	switch {
+	case r.Err() != nil || kind == recordStart:
 		return r.Close()
-	case kind == recordVacuum && t != nil, kind > recordExtend && kind < recordVacuum && t != nil && xid != 0:
-		return e.replayRows(r, kind, xid, t)
-	case kind == recordIndexInsert && x != nil:
-		return x.tree.Load(r.Take(r.Len()))
-	case kind == recordIndexRemove && x != nil:
-		return x.tree.Remove(r.Take(r.Len()))
+	case kind < recordAddColumn && xid != 0:
+		return e.replayTransaction(r, kind, e.begin(xid, nil), name)
+	}
+	switch subject := e.relation(name).(type) {
+	case *Table:
+		return e.replayTable(r, kind, xid, subject)
+	case *Index:
+		return subject.replay(kind, r.Take(r.Len()))
+	case *Sequence:
+		if bound := readSequenceState(r); r.Check(kind == recordSequence) && r.Close() == nil {
+			subject.applyBound(bound)
+		}
+		return r.Err()
 	}
 	return wire.ErrMalformed
 }
 
-func (e *replayer) replayTransaction(r *wire.Reader, kind recordKind, w *writer, id RelID) error {
-	var columns []Column
-	if kind == recordCreateTable {
-		columns = readColumns(r)
+func (e *replayer) loseUnlogged() {
+	for _, d := range e.databases.all() {
+		d.crash()
 	}
-	switch exists := e.exists(id); {
+	for _, w := range e.commits.open {
+		w.last[Unlogged] = 0
+	}
+}
+
+func (e *replayer) replayTransaction(r *wire.Reader, kind recordKind, w *writer, name ref) error {
+	switch d := e.Database(name.database); {
+	case kind == recordCreate && d != nil:
+		if created := readRelation(r, d, name.relation); r.Close() == nil {
+			e.applyCreate(w, created)
+		}
+	case kind == recordCreateDatabase && d == nil:
+		var template *Database
+		if from := r.Uint(); from != SharedDatabase {
+			template = e.Database(from)
+			r.Check(template != nil)
+		}
+		if r.Close() == nil {
+			e.applyCreateDatabase(w, name.database, template)
+		}
 	case r.Close() != nil:
-		return r.Err()
 	case kind == recordCommit:
 		e.applyCommit(w)
 		e.publishThrough(w)
-	case kind == recordAbort && w.last == 0:
+	case kind == recordAbort && w.last[Logged] == 0:
 		e.applyAbort(w)
-	case kind == recordUndo && w.last != 0:
-		return e.applyUndo(w, func() {})
-	case kind == recordCreateTable && !exists:
-		e.applyCreateTable(w, id, columns)
-	case kind == recordCreateIndex && !exists:
-		e.applyCreateIndex(w, id)
-	case kind == recordDrop && exists:
-		e.applyDrop(w, id)
+	case kind == recordUndo && w.last[Logged] != 0:
+		return e.applyUndo(w, Logged, func() {})
+	case kind == recordDrop && e.exists(name):
+		e.applyDrop(w, name)
 	default:
 		return wire.ErrMalformed
-	}
-	return nil
-}
-
-func (e *replayer) replayRows(r *wire.Reader, kind recordKind, xid uint64, t *Table) error {
-	p, b, slots, err := t.readRows(r)
-	if err != nil {
-		return err
-	}
-	if kind == recordVacuum {
-		if r.Check(e.settledAs(block.Dead, b, slots, nil)); r.Close() == nil {
-			p.applyVacuum(slots)
-		}
-		return r.Err()
-	}
-	w := e.begin(xid, nil)
-	if kind == recordInsert {
-		return e.replayInsert(r, w, p, b, slots)
-	}
-	switch {
-	case !r.Check(e.settledAs(block.Live, b, slots, w)):
-	case kind == recordMove:
-		return e.replayMove(r, w, p, b, slots[0])
-	case kind == recordUpdate:
-		if e.cells = t.readChanges(r, b, slots, e.cells[:0]); r.Close() == nil {
-			p.applyUpdate(w, slots, e.cells)
-		}
-	case r.Close() == nil:
-		p.applyDelete(w, slots)
 	}
 	return r.Err()
 }
 
-// settledAs reports whether the slots have the state, and no open writer but w.
-func (e *replayer) settledAs(state block.State, b *block.Block, slots types.Selection, w *writer) bool {
-	horizon := e.txns.Horizon()
-	return !slices.ContainsFunc(slots, func(slot int32) bool {
-		if position := b.Undo(slot); position >= horizon {
-			if newest := e.txns.Undo.At(position).writer; newest != w && !newest.Committed() {
-				return true
-			}
+func (e *replayer) replayTable(r *wire.Reader, kind recordKind, xid uint64, t *Table) error {
+	switch {
+	case kind == recordAddColumn && xid != 0:
+		if column, fill := t.layout.Load().readAdded(r); r.Close() == nil {
+			t.applyAddColumn(e.begin(xid, nil), column, fill)
 		}
-		return b.State(slot) != state
-	})
+		return r.Err()
+	case t.persistence == Unlogged:
+	case kind == recordExtend:
+		t.applyExtend()
+		return r.Close()
+	case kind == recordVacuum, kind > recordExtend && kind < recordVacuum && xid != 0:
+		p, slots := t.block(r.Int(t.Blocks()-1)), block.ReadSlots(r)
+		if r.Err() != nil {
+			return r.Err()
+		}
+		return e.replayRows(r, kind, xid, p, slots)
+	}
+	return wire.ErrMalformed
+}
+
+func (e *replayer) replayRows(r *wire.Reader, kind recordKind, xid uint64, p *tableBlock, slots types.Selection) error {
+	p.Latch.Lock()
+	defer p.Latch.Unlock()
+	b, err := p.whole(nil)
+	if err != nil {
+		return err
+	}
+	var w *writer
+	state := block.Dead
+	if kind != recordVacuum {
+		w, state = e.begin(xid, nil), block.Live
+	}
+	if kind == recordInsert {
+		return e.replayInsert(r, w, p, b, slots)
+	}
+	if err := e.checkSettled(state, b, slots, w); err != nil {
+		return err
+	}
+	switch {
+	case kind == recordMove:
+		return e.replayMove(r, w, place{p, b, slots[0]})
+	case kind == recordUpdate:
+		if e.cells = readChanges(r, b, slots, e.cells[:0]); r.Close() == nil {
+			p.applyUpdate(w, b, slots, e.cells)
+		}
+	case r.Close() != nil:
+	case kind == recordVacuum:
+		p.applyVacuum(b, slots, nil)
+	default:
+		p.applyDelete(w, b, slots, deleted, 0)
+	}
+	return r.Err()
+}
+
+// checkSettled requires that the slots have the state, and no open writer but w.
+func (e *replayer) checkSettled(state block.State, b *block.Block, slots types.Selection, w *writer) error {
+	if slices.ContainsFunc(slots, func(slot int32) bool { return b.State(slot) != state }) {
+		return wire.ErrMalformed
+	}
+	horizon := e.txns.Horizon()
+	for _, slot := range slots {
+		if b.Undo(slot) < horizon {
+			continue
+		}
+		u, err := e.undoAt(b.Undo(slot))
+		if err != nil {
+			return err
+		}
+		if u.writer != w && !u.writer.Committed() {
+			return wire.ErrMalformed
+		}
+	}
+	return nil
 }
 
 func (e *replayer) replayInsert(r *wire.Reader, w *writer, p *tableBlock, b *block.Block, slots types.Selection) error {
-	columns := p.table.columns
+	columns := p.table.Columns()
 	if len(e.vectors) < len(columns) {
 		e.vectors = types.NewVectors(len(columns))
 	}
@@ -119,24 +174,28 @@ func (e *replayer) replayInsert(r *wire.Reader, w *writer, p *tableBlock, b *blo
 		block.ReadVector(r, columns[i], len(slots), e.vectors[i])
 	}
 	if r.Check(b.Accepts(slots)); r.Close() == nil {
-		p.applyInsert(w, slots, e.vectors[:len(columns)], types.All(len(slots)))
+		p.applyInsert(w, b, slots, e.vectors[:len(columns)], types.All(len(slots)))
 	}
 	return r.Err()
 }
 
-func (e *replayer) replayMove(r *wire.Reader, w *writer, p *tableBlock, b *block.Block, slot int32) error {
-	var to RowID
-	to, e.cells = p.table.readMove(r, b, slot, e.cells[:0])
-	target, toSlot, err := p.table.locate(to)
-	if r.Check(err == nil && toSlot < block.MaxRows); r.Close() != nil {
+func (e *replayer) replayMove(r *wire.Reader, w *writer, from place) (err error) {
+	var row RowID
+	row, e.cells = readMove(r, from.block, from.slot, e.cells[:0])
+	to := from
+	to.tableBlock, to.slot, err = from.table.locate(row)
+	if r.Check(err == nil && to.slot < block.MaxRows); r.Close() != nil {
 		return r.Err()
 	}
-	targetBlock, err := target.get()
-	if err != nil {
-		return err
+	if to.tableBlock != from.tableBlock {
+		to.Latch.Lock()
+		defer to.Latch.Unlock()
+		if to.block, err = to.whole(nil); err != nil {
+			return err
+		}
 	}
-	if r.Check(targetBlock.Accepts(types.Only(toSlot))) {
-		p.applyMove(w, slot, target, toSlot, e.cells)
+	if r.Check(to.block.Accepts(types.Only(to.slot))) {
+		applyMove(w, from, to, e.cells)
 	}
 	return r.Err()
 }

@@ -110,8 +110,8 @@ func TestEveryKindSurvivesRestarts(t *testing.T) {
 	f := open(t, vfs.NewMemory())
 	var id, empty RelID
 	f.commit(func(tx *Tx) {
-		id, _ = tx.CreateTable(layouts)
-		empty, _ = tx.CreateTable(nil)
+		id, _ = tx.CreateTable(layouts, Logged)
+		empty, _ = tx.CreateTable(nil, Logged)
 		_, err := f.Table(id).Insert(tx, in, types.All(2), nil)
 		f.ok(err)
 		_, err = f.Table(empty).Insert(tx, nil, types.All(7), nil)
@@ -121,7 +121,7 @@ func TestEveryKindSurvivesRestarts(t *testing.T) {
 	f.ok(f.Checkpoint())
 	for _, f := range []*fixture{f, replayed, f.crash()} {
 		snap := statement(f.NewTx())
-		found, err := f.Table(id).Fetch(snap, []RowID{MakeRowID(1, 0), 5, -1, 1 << 40, 0}, []int{0, 1, 2, 3, 4, 5, 6}, out, nil)
+		found, err := f.Table(id).Fetch(snap, []RowID{MakeRowID(1, 0), 5, -1, 1 << 40, 0}, []int{0, 1, 2, 3, 4, 5, 6}, out, nil, nil)
 		if f.ok(err); !slices.Equal(found, []int32{0, 4}) {
 			t.Fatalf("found %v", found)
 		}
@@ -194,7 +194,7 @@ func TestBuiltIndexTurnsAwayOlderSnapshots(t *testing.T) {
 	var id RelID
 	start := f.LSN()
 	f.commit(func(tx *Tx) {
-		id, _ = tx.CreateIndex()
+		id, _ = tx.CreateIndex(BTree, Logged)
 		f.ok(f.Index(id).Build(tx, func(yield func([]byte, RowID) bool) {
 			for i := int64(0); i < entries && yield(keyOf(i), i); {
 				i++
@@ -242,7 +242,7 @@ func TestPointOperationsAllocateLittle(t *testing.T) {
 		snap = tx.Snapshot()
 		f.index.Seek(&cursor, key, above, false)
 		ids, _, _ := cursor.Next(10, false)
-		found, _ = f.table.Fetch(&snap, ids, allColumns, out, found[:0])
+		found, _ = f.table.Fetch(&snap, ids, allColumns, out, found[:0], nil)
 		return ids
 	}
 	if n := testing.AllocsPerRun(500, func() { read(); f.ok(tx.Commit(true, nil)) }); n > 0 {

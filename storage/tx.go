@@ -13,12 +13,14 @@ import (
 // Tx is a transaction, for one goroutine at a time. After Commit or Rollback it is ready for the
 // next; it needs no closing.
 type Tx struct {
-	engine  *Engine
-	locks   *lock.Owner
-	pin     txn.Pin
-	command txn.Command
-	writer  *writer    // nil until the first write
-	place   queuePlace // held at the head of a row's queue
+	engine   *Engine
+	database *Database
+	usage    TxUsage
+	locks    *lock.Owner
+	pin      txn.Pin
+	command  txn.Command
+	writer   *writer    // nil until the first write
+	place    queuePlace // held at the head of a row's queue
 
 	// Scratch space.
 	record []byte
@@ -27,8 +29,22 @@ type Tx struct {
 	run    btree.Run
 }
 
-// NewTx returns a transaction that has done nothing.
-func (e *Engine) NewTx() *Tx { return &Tx{engine: e, locks: e.locks.NewOwner()} }
+// NewTx returns a transaction that creates, drops and locks relations in this database. It may
+// read and write the tables of any.
+func (d *Database) NewTx() *Tx { return d.engine.newTx(d) }
+
+func (e *Engine) newTx(d *Database) *Tx {
+	return &Tx{engine: e, database: d, locks: e.locks.NewOwner()}
+}
+
+// TxUsage is what a Tx's writes have cost since NewTx.
+type TxUsage struct {
+	Blocks               Usage
+	LogRecords, LogBytes int64
+}
+
+// Usage returns the totals so far.
+func (tx *Tx) Usage() TxUsage { return tx.usage }
 
 // ID is the transaction's id, or 0 if it has not written.
 func (tx *Tx) ID() uint64 {
@@ -68,6 +84,9 @@ func (tx *Tx) NextCommand() {
 // Lock takes a lock until the transaction ends, or rolls back to an earlier savepoint. It fails
 // with 40P01 on a deadlock, and with the context's cause if that ends the wait.
 func (tx *Tx) Lock(ctx context.Context, tag LockTag, mode LockMode) error {
+	if tag.Kind != LockDatabase {
+		tag.Database = tx.database.id
+	}
 	return tx.locks.Acquire(ctx, tag, mode)
 }
 
@@ -84,14 +103,14 @@ type Savepoint struct {
 func (tx *Tx) Savepoint() Savepoint {
 	s := Savepoint{locks: tx.locks.Mark()}
 	if tx.writer != nil {
-		s.undo = tx.writer.last
+		s.undo = tx.writer.last.end()
 	}
 	return s
 }
 
 // RollbackTo undoes the changes and releases the locks since a savepoint, which stays valid.
 func (tx *Tx) RollbackTo(s Savepoint) error {
-	for tx.writer != nil && tx.writer.last > s.undo {
+	for tx.writer != nil && tx.writer.last.end() > s.undo {
 		if err := tx.undoLast(); err != nil {
 			return err
 		}
@@ -107,7 +126,13 @@ func (tx *Tx) undoLast() (err error) {
 		return err
 	}
 	defer e.leave(&err)
-	if err := e.applyUndo(tx.writer, func() { tx.log(recordUndo, 0, nil) }); err != nil {
+	chain := tx.writer.last.newest()
+	err = e.applyUndo(tx.writer, chain, func() {
+		if chain == Logged {
+			tx.log(recordUndo, ref{}, nil)
+		}
+	})
+	if err != nil {
 		return e.stop(err)
 	}
 	return nil
@@ -131,7 +156,7 @@ func (tx *Tx) abort() (err error) {
 		return err
 	}
 	defer e.leave(&err)
-	tx.log(recordAbort, 0, nil)
+	tx.log(recordAbort, ref{}, nil)
 	e.applyAbort(tx.writer)
 	return nil
 }
@@ -140,6 +165,7 @@ func (tx *Tx) abort() (err error) {
 func (tx *Tx) write() *writer {
 	if tx.writer == nil {
 		tx.writer = tx.engine.begin(0, tx.locks)
+		tx.writer.usage = &tx.usage.Blocks
 	}
 	tx.writer.command = tx.command
 	return tx.writer

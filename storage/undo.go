@@ -2,34 +2,37 @@ package storage
 
 import (
 	"slices"
+	"strings"
+	"unsafe"
 
 	"github.com/pgcalf/pgcalf/storage/block"
 	"github.com/pgcalf/pgcalf/storage/txn"
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// change is what an undo record undoes. Changes are stored in the manifest.
+// change is what an undo record undoes. Changes are stored in data files.
 type change uint8
 
 const (
-	created change = iota
+	created change = iota + 1
 	dropped
+	widened
+	// The rest are changes of rows.
 	inserted
 	updated
 	deleted
 	moved // away; the row's arrival is a record of its own
 )
 
-// undoRecord describes one change to a relation, or to some rows of one block. It is read under
-// that block's latch.
+// undoRecord describes one change to a database, a relation, or some rows of one block.
 type undoRecord struct {
 	writer   *writer
 	command  txn.Command
 	previous txn.Position // in the writer's chain
 	change   change
-	relation RelID
+	block    int32
+	subject  ref
 
-	block   *tableBlock
 	slots   types.Selection
 	older   []txn.Position // for each slot, its position before; none for an insertion
 	cells   []block.Cell   // the old values: for each slot, the same columns
@@ -40,33 +43,75 @@ type undoRecord struct {
 	oneCell  [1]block.Cell
 }
 
-func (e *Engine) pushUndo(w *writer, c change, relation RelID) *undoRecord {
-	position, u := e.txns.Undo.Add()
-	u.writer, u.command, u.previous, u.change, u.relation = w, w.command, w.last, c, relation
-	w.last = position
-	return u
+// outside is the size of the memory that the record points to.
+func (u *undoRecord) outside() int {
+	size := len(u.older)*int(unsafe.Sizeof(u.oneOlder)) + len(u.cells)*int(unsafe.Sizeof(u.oneCell))
+	for i := range u.cells {
+		size += len(u.cells[i].Text)
+	}
+	if u.previous == 0 { // a writer is counted with its first record
+		size += int(unsafe.Sizeof(*u.writer))
+	}
+	return size
 }
 
-// pushUndo adds the record of a change to some slots, and makes it their newest.
-func (p *tableBlock) pushUndo(w *writer, c change, b *block.Block, slots types.Selection) *undoRecord {
-	u := p.table.engine.pushUndo(w, c, p.table.id)
-	if u.block = p; types.Span(slots)-int(slots[0]) == len(slots) {
-		u.slots = types.All(types.Span(slots))[slots[0]:]
-	} else {
-		u.slots = slices.Clone(slots)
+// pushUndo adds a record to one of a writer's chains. Fill, unless nil, completes it.
+func (e *Engine) pushUndo(w *writer, p Persistence, c change, subject ref, fill func(*undoRecord)) txn.Position {
+	w.last[p] = e.txns.Undo.Add(func(u *undoRecord) int {
+		u.writer, u.command, u.previous, u.change, u.subject = w, w.command, w.last[p], c, subject
+		if fill != nil {
+			fill(u)
+		}
+		return u.outside()
+	})
+	if p == Logged {
+		e.owe(w)
 	}
-	if c != inserted {
+	return w.last[p]
+}
+
+// pushUndo adds the record of a change to some slots, and makes it their newest. It copies the old
+// values, which would otherwise keep their whole arenas in memory.
+func (p *tableBlock) pushUndo(w *writer, c change, b *block.Block, slots types.Selection, old []block.Cell, movedTo RowID) {
+	t := p.table
+	detach(old)
+	position := t.engine.pushUndo(w, t.persistence, c, t.ref(), func(u *undoRecord) {
+		u.block, u.slots, u.movedTo = int32(p.Number()), keepSlots(slots), movedTo
+		if u.cells = append(u.oneCell[:0], old...); c == inserted {
+			return
+		}
 		u.older = slices.Grow(u.oneOlder[:0], len(slots))
 		for _, slot := range slots {
 			u.older = append(u.older, b.Undo(slot))
 		}
-	}
+	})
 	for _, slot := range slots {
-		b.SetUndo(slot, w.last)
+		b.SetUndo(slot, position)
 	}
-	p.newest.Store(uint64(w.last))
-	p.table.changes.Add(int64(len(slots)))
-	return u
+	p.newest.Store(uint64(position))
+	t.changes.Add(int64(len(slots)))
+}
+
+func keepSlots(slots types.Selection) types.Selection {
+	if types.Span(slots)-int(slots[0]) == len(slots) {
+		return types.All(types.Span(slots))[slots[0]:]
+	}
+	return slices.Clone(slots)
+}
+
+// detach moves the cells' strings to one new allocation.
+func detach(cells []block.Cell) {
+	size := 0
+	for i := range cells {
+		size += len(cells[i].Text)
+	}
+	var texts strings.Builder
+	texts.Grow(size)
+	for i := range cells {
+		start := texts.Len()
+		texts.WriteString(cells[i].Text)
+		cells[i].Text = texts.String()[start:]
+	}
 }
 
 // indexOf returns the place of a slot among the record's.
@@ -84,6 +129,15 @@ func rowCells(cells []block.Cell, i, n int) []block.Cell {
 	return cells[i*width:][:width]
 }
 
+// undoAt returns the record at a position that is not below the horizon.
+func (e *Engine) undoAt(position txn.Position) (*undoRecord, error) {
+	u, err := e.txns.Undo.At(position)
+	if err != nil {
+		return nil, diskError(err, "could not read the undo log")
+	}
+	return u, nil
+}
+
 // patch is an old value that a snapshot sees in place of the block's.
 type patch struct {
 	row  int32
@@ -91,27 +145,41 @@ type patch struct {
 }
 
 // version reports whether snap sees a slot's row. If so it adds the row's patches, under the
-// given row number; a later patch of a column overrides an earlier. The cells stay valid as long
-// as snap does.
-func (e *Engine) version(snap *Snapshot, b *block.Block, slot, row int32, patches []patch) (bool, []patch) {
+// given row number. The cells stay valid as long as snap does.
+func (e *Engine) version(snap *Snapshot, b *block.Block, slot, row int32, patches []patch) (bool, []patch, error) {
 	state, start := b.State(slot), len(patches)
 	exists := state == block.Live || state == block.Dead && snap.IgnoresVisibility()
 	for position := b.Undo(slot); !snap.Settled(position); {
-		u := e.txns.Undo.At(position)
+		u, err := e.undoAt(position)
+		if err != nil {
+			return false, patches, err
+		}
 		if snap.Sees(&u.writer.Writer, u.command) {
 			break
 		}
 		if u.change == inserted {
-			return false, patches[:start]
+			return false, patches[:start], nil
 		}
 		i := u.indexOf(slot)
 		cells := rowCells(u.cells, i, len(u.slots))
-		for j := range cells {
-			patches = append(patches, patch{row, &cells[j]})
+		for j, newer := 0, len(patches); j < len(cells); j++ {
+			patches = addPatch(patches, patches[start:newer], patch{row, &cells[j]})
 		}
 		exists, position = true, u.older[i]
 	}
-	return exists, patches
+	return exists, patches, nil
+}
+
+// addPatch replaces the patch of the same column among the row's newer ones, so that a long chain
+// does not hold all of its undo in memory.
+func addPatch(patches, newer []patch, p patch) []patch {
+	for i := range newer {
+		if newer[i].cell.Column == p.cell.Column {
+			newer[i] = p
+			return patches
+		}
+	}
+	return append(patches, p)
 }
 
 func applyPatches(patches []patch, column int, out *types.Vector) {

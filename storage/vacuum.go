@@ -17,7 +17,7 @@ func (t *Table) Vacuum(ctx context.Context, indexes []*Index) (removed int64, er
 	t.vacuuming.Lock()
 	defer t.vacuuming.Unlock()
 	// Vacuum is not undone, so this transaction only carries its records.
-	tx, horizon := t.engine.NewTx(), t.engine.txns.Horizon()
+	tx, horizon := t.database.NewTx(), t.engine.txns.Horizon()
 	doomed := make([]types.Selection, t.Blocks())
 	for number := range doomed {
 		if err := context.Cause(ctx); err != nil {
@@ -51,7 +51,7 @@ func (p *tableBlock) deadBelow(horizon txn.Position) (slots types.Selection, err
 	}
 	p.Latch.RLock()
 	defer p.Latch.RUnlock()
-	b, err := p.get()
+	b, err := p.read(nil, true, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (x *Index) sweep(ctx context.Context, tx *Tx, doomed []types.Selection) err
 // release frees slots whose entries were gone by the ticket's moment.
 func (p *tableBlock) release(tx *Tx, slots types.Selection, sweptAt txn.Ticket) (err error) {
 	t := p.table
-	if err := t.enter(); err != nil {
+	if err := t.enter(tx); err != nil {
 		return err
 	}
 	defer t.engine.leave(&err)
@@ -97,12 +97,13 @@ func (p *tableBlock) release(tx *Tx, slots types.Selection, sweptAt txn.Ticket) 
 	defer t.inserting.Unlock()
 	p.Latch.Lock()
 	defer p.Latch.Unlock()
-	if _, err := p.get(); err != nil {
+	b, err := p.whole(&tx.usage.Blocks)
+	if err != nil {
 		return err
 	}
 	p.quarantined = true
 	p.sweptAt.Store(uint64(sweptAt))
-	p.applyVacuum(slots)
+	p.applyVacuum(b, slots, &tx.usage.Blocks)
 	tx.logRows(recordVacuum, p, slots, nil)
 	return nil
 }

@@ -13,8 +13,8 @@ import (
 // Insert adds the selected rows and appends their ids to rows. There is a vector for each column,
 // with exactly its layout.
 func (t *Table) Insert(tx *Tx, columns []*types.Vector, sel types.Selection, rows []RowID) (_ []RowID, err error) {
-	if len(columns) != len(t.columns) {
-		return rows, pgerr.New(pgerr.InternalError, "%d values for %d stored columns", len(columns), len(t.columns))
+	if len(columns) != len(t.Columns()) {
+		return rows, pgerr.New(pgerr.InternalError, "%d values for %d stored columns", len(columns), len(t.Columns()))
 	}
 	for column, v := range columns {
 		if err := t.checkVector(column, v, sel); err != nil {
@@ -30,7 +30,7 @@ func (t *Table) Insert(tx *Tx, columns []*types.Vector, sel types.Selection, row
 // checkVector refuses what would panic halfway through a change, and so stop the engine.
 func (t *Table) checkVector(column int, v *types.Vector, sel types.Selection) error {
 	whole := func(marks []bool) bool { return len(marks) == 0 || len(marks) >= types.Span(sel) }
-	if len(sel) == 0 || t.columns[column].Matches(v) && v.Len() >= types.Span(sel) && whole(v.Nulls) && whole(v.Packed) {
+	if len(sel) == 0 || t.Columns()[column].Matches(v) && v.Len() >= types.Span(sel) && whole(v.Nulls) && whole(v.Packed) {
 		return nil
 	}
 	return pgerr.New(pgerr.InternalError, "values do not have the layout of stored column %d", column+1)
@@ -49,7 +49,7 @@ func (t *Table) checkVectors(columns []int, values []*types.Vector, sel types.Se
 }
 
 func (t *Table) insertInBlock(tx *Tx, columns []*types.Vector, sel types.Selection, rows []RowID) (_ []RowID, err error) {
-	if err := t.enter(); err != nil {
+	if err := t.enter(tx); err != nil {
 		return rows, err
 	}
 	defer t.engine.leave(&err)
@@ -58,13 +58,13 @@ func (t *Table) insertInBlock(tx *Tx, columns []*types.Vector, sel types.Selecti
 	p := t.target(tx)
 	p.Latch.Lock()
 	defer p.Latch.Unlock()
-	b, err := p.get()
+	b, err := p.whole(&tx.usage.Blocks)
 	if err != nil {
 		return rows, err
 	}
 	slots := b.Place(columns, sel)
 	sel = sel[:len(slots)]
-	p.applyInsert(tx.write(), slots, columns, sel)
+	p.applyInsert(tx.write(), b, slots, columns, sel)
 	tx.logRows(recordInsert, p, slots, func(dst []byte) []byte {
 		for _, v := range columns {
 			dst = block.AppendVector(dst, v, sel)
@@ -72,7 +72,7 @@ func (t *Table) insertInBlock(tx *Tx, columns []*types.Vector, sel types.Selecti
 		return dst
 	})
 	for _, slot := range slots {
-		rows = append(rows, MakeRowID(p.number, slot))
+		rows = append(rows, MakeRowID(p.Number(), slot))
 	}
 	return rows, nil
 }
@@ -93,8 +93,8 @@ func (t *Table) Update(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID
 			}
 		}
 		tx.write()
-		tx.logRows(recordUpdate, p, slots, func(dst []byte) []byte { return t.appendChanges(dst, b, slots, cells) })
-		p.applyUpdate(tx.writer, slots, cells)
+		tx.logRows(recordUpdate, p, slots, func(dst []byte) []byte { return appendChanges(dst, b, slots, cells) })
+		p.applyUpdate(tx.writer, b, slots, cells)
 		tx.keepCells(cells)
 	})
 }
@@ -108,8 +108,8 @@ func (tx *Tx) keepCells(cells []block.Cell) {
 // Delete removes rows[i] for each i of sel, in the manner of Update.
 func (t *Table) Delete(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID, sel types.Selection) (done int, stop Conflict, err error) {
 	w := t.newWrite(tx, snap)
-	return w.each(ctx, rows, sel, func(p *tableBlock, _ *block.Block, slots, _ types.Selection) {
-		p.applyDelete(tx.write(), slots)
+	return w.each(ctx, rows, sel, func(p *tableBlock, b *block.Block, slots, _ types.Selection) {
+		p.applyDelete(tx.write(), b, slots, deleted, 0)
 		tx.logRows(recordDelete, p, slots, nil)
 	})
 }
@@ -171,7 +171,7 @@ func (w *write) finish(stop Conflict) {
 func (w *write) tryInBlock(rows []RowID, sel types.Selection, apply rowChange) (n int, err error) {
 	p, _, err := w.table.locate(rows[sel[0]])
 	if err == nil {
-		err = w.table.enter()
+		err = w.table.enter(w.tx)
 	}
 	if err != nil {
 		return 0, err
@@ -179,14 +179,14 @@ func (w *write) tryInBlock(rows []RowID, sel types.Selection, apply rowChange) (
 	defer w.table.engine.leave(&err)
 	p.Latch.Lock()
 	defer p.Latch.Unlock()
-	b, err := p.get()
+	b, err := p.whole(&w.tx.usage.Blocks)
 	if err != nil {
 		return 0, err
 	}
 	slots := w.tx.slots[:0]
 	for _, i := range sel {
 		number, slot := SplitRowID(rows[i])
-		if number != p.number || int(slot) < types.Span(slots) || !w.writable(b, rows[i]) {
+		if number != p.Number() || int(slot) < types.Span(slots) || !w.writable(b, rows[i]) {
 			break
 		}
 		slots = append(slots, slot)
@@ -209,7 +209,7 @@ func (w *write) tryMove(row RowID, columns []int, values []*types.Vector, i int3
 	t, tx := w.table, w.tx
 	p, slot, err := t.locate(row)
 	if err == nil {
-		err = t.enter()
+		err = t.enter(tx)
 	}
 	if err != nil {
 		return 0, false, err
@@ -219,30 +219,30 @@ func (w *write) tryMove(row RowID, columns []int, values []*types.Vector, i int3
 	defer t.inserting.Unlock()
 	p.Latch.Lock()
 	defer p.Latch.Unlock()
-	b, err := p.get()
+	b, err := p.whole(&tx.usage.Blocks)
 	if err != nil || !w.writable(b, row) {
 		return 0, false, err
 	}
-	target := t.target(tx)
-	if target != p {
+	target := place{tableBlock: t.target(tx), block: b}
+	if target.tableBlock != p {
 		target.Latch.Lock()
 		defer target.Latch.Unlock()
+		if target.block, err = target.whole(&tx.usage.Blocks); err != nil {
+			return 0, false, err
+		}
 	}
-	targetBlock, err := target.get()
-	if err != nil {
-		return 0, false, err
-	}
-	cells, toSlot := tx.cells[:0], targetBlock.NextSlot()
-	for column := range t.columns {
+	target.slot = target.block.NextSlot()
+	cells := tx.cells[:0]
+	for column := range b.Width() {
 		cells = append(cells, b.Cell(slot, uint16(column)))
 	}
 	for j, column := range columns {
 		cells[column] = block.CellOf(column, values[j], i)
 	}
 	tx.write()
-	to = MakeRowID(target.number, toSlot)
-	tx.logRows(recordMove, p, types.Only(slot), func(dst []byte) []byte { return t.appendMove(dst, b, slot, to, cells) })
-	p.applyMove(tx.writer, slot, target, toSlot, cells)
+	to = MakeRowID(target.Number(), target.slot)
+	tx.logRows(recordMove, p, types.Only(slot), func(dst []byte) []byte { return appendMove(dst, b, slot, to, cells) })
+	applyMove(tx.writer, place{p, b, slot}, target, cells)
 	tx.keepCells(cells)
 	return to, true, nil
 }

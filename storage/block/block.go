@@ -2,6 +2,7 @@ package block
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/pgcalf/pgcalf/storage/txn"
 	"github.com/pgcalf/pgcalf/types"
@@ -32,7 +33,8 @@ type Block struct {
 	states   []State
 	counts   [Dead + 1]int32
 	undo     []txn.Position // of each slot's newest change; shorter than states where there is none
-	width    int            // of a row's fixed-width values
+	absent   int            // columns that have not been loaded
+	rowSize  int            // of a row's fixed-width values
 	expected int
 }
 
@@ -40,24 +42,78 @@ type Block struct {
 func New(layouts []Layout, expected int) *Block {
 	b := &Block{columns: make([]column, len(layouts)), expected: expected}
 	for i, layout := range layouts {
-		if b.columns[i].init(layout); layout.Kind.Fixed() {
-			b.width += layout.Kind.Width()
-		}
+		b.addColumn(i, layout)
 	}
 	return b
 }
 
-// Clone returns a block that shares b's columns until it changes them. Only the clone may be
-// changed afterwards.
-func (b *Block) Clone() *Block {
-	clone := *b
-	clone.states, clone.columns = slices.Clone(b.states), make([]column, len(b.columns))
-	for i := range b.columns {
-		from, to := &b.columns[i], &clone.columns[i]
-		to.Values, to.low, to.high, to.used, to.garbage = from.Values, from.low, from.high, from.used, from.garbage
-		to.shared.Store(true)
+func (b *Block) addColumn(i int, layout Layout) *column {
+	c := &b.columns[i]
+	c.init(layout)
+	b.rowSize += c.fixedSize()
+	return c
+}
+
+// Clone returns a block that shares b's columns until it changes them, and forgets undo positions
+// if all are below the horizon. B must not change afterwards.
+func (b *Block) Clone(horizon txn.Position) *Block {
+	clone := b.view()
+	if clone.states, clone.undo = slices.Clone(b.states), nil; b.changedSince(horizon) {
+		clone.undo = slices.Clone(b.undo)
 	}
-	return &clone
+	return clone
+}
+
+// view returns a block with b's states and undo positions, whose columns can be changed.
+func (b *Block) view() *Block {
+	view := *b
+	view.columns = make([]column, len(b.columns))
+	for i := range b.columns {
+		view.columns[i].borrow(&b.columns[i])
+	}
+	return &view
+}
+
+func (b *Block) changedSince(horizon txn.Position) bool {
+	return slices.ContainsFunc(b.undo, func(p txn.Position) bool { return p >= horizon })
+}
+
+// Footprint is the memory that the block takes.
+func (b *Block) Footprint() int {
+	size := int(unsafe.Sizeof(*b)) + cap(b.states) + cap(b.undo)*int(unsafe.Sizeof(txn.Position(0)))
+	for i := range b.columns {
+		size += b.columns[i].footprint()
+	}
+	return size
+}
+
+// Width is the number of columns.
+func (b *Block) Width() int { return len(b.columns) }
+
+// Layout returns a column's layout.
+func (b *Block) Layout(column int) Layout { return b.columns[column].Layout }
+
+// Widen adds a column in which every row has the same value.
+func (b *Block) Widen(layout Layout, fill Cell) {
+	b.columns = append(b.columns, column{})
+	b.addColumn(len(b.columns)-1, layout).fill(len(b.states), fill)
+}
+
+// Narrow drops the columns from width on.
+func (b *Block) Narrow(width int) {
+	for i := width; i < len(b.columns); i++ {
+		b.rowSize -= b.columns[i].fixedSize()
+	}
+	clear(b.columns[width:])
+	b.columns = b.columns[:width]
+}
+
+// Constant returns a full block of one column, in which every row has the same value.
+func Constant(layout Layout, fill Cell) *Block {
+	b := New(nil, 0)
+	b.appendLive(MaxRows)
+	b.Widen(layout, fill)
+	return b
 }
 
 // Rows is the number of slots, in any state.
@@ -115,13 +171,14 @@ func (b *Block) Swap(slot int32, cell Cell) Cell {
 	return old
 }
 
-// Share returns a column as it is now, to be read without the latch. A read latch is enough.
-func (b *Block) Share(column int) Values {
+// Share returns the first rows of a column as it is now, to be read without the latch. A read latch
+// is enough.
+func (b *Block) Share(column, rows int) Values {
 	c := &b.columns[column]
 	if !c.shared.Load() {
 		c.shared.Store(true)
 	}
-	return c.Values
+	return c.prefix(rows)
 }
 
 // Gather copies a column's values in the slots to consecutive rows of out, from row at.
@@ -139,12 +196,13 @@ func (b *Block) MayHold(column int, low, high int64) bool {
 type Summary struct {
 	Live, Dead int32
 	Bytes      int64
+	Width      uint16
 }
 
 // Summary returns the block's summary.
 func (b *Block) Summary() Summary {
-	s := Summary{Live: b.counts[Live], Dead: b.counts[Dead]}
-	s.Bytes = int64(s.Rows()) * int64(b.width+rowOverhead)
+	s := Summary{Live: b.counts[Live], Dead: b.counts[Dead], Width: uint16(len(b.columns))}
+	s.Bytes = int64(s.Rows()) * int64(b.rowSize+rowOverhead)
 	for i := range b.columns {
 		s.Bytes += int64(b.columns[i].used)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -16,10 +17,44 @@ type column struct {
 	shared        atomic.Bool
 	low, high     int64 // the minimum and maximum, if bounded; low > high while there are none
 	used, garbage int   // bytes of variable-length values
+	absent        bool  // its values have not been loaded
 }
 
 func (c *column) init(layout Layout) {
 	c.Layout, c.low, c.high = layout, math.MaxInt64, math.MinInt64
+}
+
+// borrow makes c a copy of a column that no longer changes. Other copies may append too, so none
+// gets its spare capacity.
+func (c *column) borrow(from *column) {
+	c.Values = Values{
+		from.Layout, slices.Clip(from.data), slices.Clip(from.nulls), slices.Clip(from.packed),
+		slices.Clip(from.arena), slices.Clip(from.large),
+	}
+	c.low, c.high, c.used, c.garbage, c.absent = from.low, from.high, from.used, from.garbage, from.absent
+	c.shared.Store(true)
+}
+
+func (c *column) footprint() int {
+	size := int(unsafe.Sizeof(*c)) + cap(c.data) + cap(c.nulls) + cap(c.packed) + cap(c.arena)
+	for _, text := range c.large {
+		size += len(text)
+	}
+	return size
+}
+
+// fill gives an empty column rows that share one value.
+func (c *column) fill(rows int, cell Cell) {
+	if c.extend(rows, 0); rows == 0 {
+		return
+	}
+	c.set(0, cell)
+	copy(c.data, slices.Repeat(c.data[:c.stride()], rows))
+	if c.used *= rows; cell.Null {
+		c.nulls = slices.Repeat(c.nulls[:1], rows)
+	} else if cell.Packed {
+		c.packed = slices.Repeat(c.packed[:1], rows)
+	}
 }
 
 // bounded reports whether the column keeps a minimum and a maximum.

@@ -11,8 +11,12 @@
 //   - A column's minimum and maximum cover every value that it has held since it was last empty,
 //     so they also cover the versions in undo.
 //   - Changing a row never fails for want of room; the size limit only stops insertions.
+//   - Only a Whole block is changed or encoded.
 //
-// A block is encoded as its row count, a State byte for each row, and each column as a vector:
+// On disk a block is a head, and a part for each column that is loaded only when it is needed. The
+// head has a State byte for each row; each column's layout, minimum, maximum and bytes of strings;
+// and the rows' undo positions, as differences, unless all are below the horizon. A column is a
+// vector:
 //
 //	flags (1: has NULLs, 2: has packed values) | a byte a row for each flag set | values
 //

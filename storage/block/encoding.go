@@ -1,6 +1,7 @@
 package block
 
 import (
+	"math"
 	"slices"
 	"unsafe"
 
@@ -12,39 +13,6 @@ const (
 	hasNulls = 1 << iota
 	hasPacked
 )
-
-// Encode appends the block without its undo positions, which do not outlive the process.
-func (b *Block) Encode(dst []byte) []byte {
-	dst = wire.Append(dst, len(b.states))
-	for _, state := range b.states {
-		dst = append(dst, byte(state))
-	}
-	var v types.Vector
-	all := types.All(len(b.states))
-	for i := range b.columns {
-		b.columns[i].Load(all, &v)
-		dst = AppendVector(dst, &v, all)
-	}
-	return dst
-}
-
-// Decode reads what Encode wrote.
-func Decode(layouts []Layout, data []byte) (*Block, error) {
-	r, b := wire.NewReader(data), New(layouts, 0)
-	for _, state := range r.Take(r.Int(MaxRows)) {
-		if r.Check(State(state) <= Dead) {
-			b.states = append(b.states, State(state))
-			b.counts[state]++
-		}
-	}
-	var v types.Vector
-	for i, layout := range layouts {
-		if ReadVector(r, layout, len(b.states), &v); r.Err() == nil && len(b.states) > 0 {
-			b.columns[i].append(&v, types.All(len(b.states)), 0)
-		}
-	}
-	return b, r.Close()
-}
 
 // AppendVector appends the selected rows of v.
 func AppendVector(dst []byte, v *types.Vector, sel types.Selection) []byte {
@@ -175,6 +143,37 @@ func ReadChange(r *wire.Reader, layout Layout, old Cell) Cell {
 		cell.Packed = tag == cellPacked
 	}
 	return cell
+}
+
+// AppendLayout appends a layout.
+func AppendLayout(dst []byte, l Layout) []byte {
+	return wire.Append(wire.Append(dst, l.Kind), uint16(l.Scale))
+}
+
+// ReadLayout reads what AppendLayout wrote. The result is Valid even if the reader has failed.
+func ReadLayout(r *wire.Reader) Layout {
+	l := Layout{Kind: types.Kind(r.Int(math.MaxUint8)), Scale: int16(r.Int(math.MaxUint16))}
+	if !r.Check(l.Valid()) {
+		return Layout{Kind: types.KindBool}
+	}
+	return l
+}
+
+// AppendCell appends a cell that stands alone: its column, flags and value.
+func AppendCell(dst []byte, cell Cell) []byte {
+	var flags byte
+	if cell.Null {
+		flags = hasNulls
+	} else if cell.Packed {
+		flags = hasPacked
+	}
+	return wire.AppendBytes(wire.AppendSigned(append(wire.Append(dst, cell.Column), flags), cell.Bits), cell.Text)
+}
+
+// ReadCell reads what AppendCell wrote.
+func ReadCell(r *wire.Reader) Cell {
+	column, flags := r.Int(math.MaxUint16), r.Int(hasPacked)
+	return Cell{Column: uint16(column), Null: flags == hasNulls, Packed: flags == hasPacked, Bits: r.Signed(), Text: string(r.Bytes())}
 }
 
 // AppendSlots appends ascending slots, as runs: a gap and a length each.

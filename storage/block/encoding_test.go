@@ -9,23 +9,43 @@ import (
 
 var layouts = []Layout{{Kind: types.KindInt16}, {Kind: types.KindBytes}}
 
+func encode(b *Block) []byte {
+	data := wire.AppendBytes(nil, b.AppendHead(nil, 1))
+	for column := range b.Width() {
+		data = wire.AppendBytes(data, b.AppendColumn(nil, column, new(types.Vector)))
+	}
+	return data
+}
+
+func decode(data []byte) (*Block, error) {
+	r := wire.NewReader(data)
+	b, err := DecodeHead(r.Bytes(), 1)
+	for column := 0; err == nil && column < b.Width(); column++ {
+		b, err = b.Loaded([]int{column}, func(int) ([]byte, error) { return r.Bytes(), r.Err() })
+	}
+	return b, err
+}
+
 func FuzzDecode(f *testing.F) {
 	b := New(layouts, 0)
 	b.InsertRow(0, []Cell{{Bits: -5}, {Column: 1, Text: "packed", Packed: true}})
 	b.InsertRow(1, []Cell{{Null: true}, {Column: 1, Null: true}})
-	f.Add(b.Encode(nil))
+	b.SetUndo(1, 300)
+	f.Add(encode(b))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		b, err := Decode(layouts, data)
+		b, err := decode(data)
 		if err != nil {
 			return
 		}
-		again, err := Decode(layouts, b.Encode(nil))
+		again, err := decode(encode(b))
 		if err != nil || again.Summary() != b.Summary() {
 			t.Fatalf("summary %v, want %v: %v", again.Summary(), b.Summary(), err)
 		}
 		for slot := range int32(b.Rows()) {
-			if again.Cell(slot, 0) != b.Cell(slot, 0) || again.Cell(slot, 1) != b.Cell(slot, 1) {
-				t.Errorf("slot %d changed", slot)
+			for column := range uint16(b.Width()) {
+				if again.Cell(slot, column) != b.Cell(slot, column) || again.Undo(slot) != b.Undo(slot) {
+					t.Errorf("slot %d changed", slot)
+				}
 			}
 		}
 	})

@@ -50,7 +50,7 @@ func (b *Block) fit(columns []*types.Vector, sel types.Selection) int {
 }
 
 func (b *Block) sizeOf(columns []*types.Vector, rows []int32) int {
-	size := b.width * len(rows)
+	size := b.rowSize * len(rows)
 	for _, v := range columns {
 		if v.Kind.Fixed() {
 			continue

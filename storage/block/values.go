@@ -19,6 +19,9 @@ func (l Layout) Reset(v *types.Vector, n int) {
 	v.Scale = l.Scale
 }
 
+// Valid reports whether a column can have the layout.
+func (l Layout) Valid() bool { return l.Kind >= types.KindBool && l.Kind <= types.KindBytes }
+
 // Matches reports whether v has the layout.
 func (l Layout) Matches(v *types.Vector) bool {
 	return v.Kind == l.Kind && (l.Kind != types.KindScaled || v.Scale == l.Scale)
@@ -26,6 +29,14 @@ func (l Layout) Matches(v *types.Vector) bool {
 
 // stride is the size of an element of Values.data.
 func (l Layout) stride() int { return min(l.Kind.Width(), int(unsafe.Sizeof(span{}))) }
+
+// fixedSize is the size of a value, or 0 if that varies.
+func (l Layout) fixedSize() int {
+	if l.Kind.Fixed() {
+		return l.Kind.Width()
+	}
+	return 0
+}
 
 // span locates a variable-length value: in the arena, or at index offset among the large ones.
 type span struct{ offset, length uint32 }
@@ -50,6 +61,12 @@ func view[T uint16 | uint32 | uint64 | int16 | int32 | int64 | uint8 | span](dat
 }
 
 func marked(marks []bool, slot int32) bool { return len(marks) > 0 && marks[slot] }
+
+func (c *Values) prefix(rows int) Values {
+	v := *c
+	v.data, v.nulls, v.packed = v.data[:rows*v.stride()], v.nulls[:min(rows, len(v.nulls))], v.packed[:min(rows, len(v.packed))]
+	return v
+}
 
 func (c *Values) text(s span) string {
 	if s.length == largeLength {

@@ -64,7 +64,7 @@ func (c *Cursor) visit(id nodeID, level int) error {
 	if level == 1 {
 		return c.visitLeaf(id)
 	}
-	n, err := c.tree.get(id)
+	n, err := c.tree.get(id, c.Usage)
 	if err != nil {
 		return err
 	}
@@ -95,10 +95,10 @@ func (c *Cursor) firstChild(n *node) int {
 }
 
 func (c *Cursor) visitLeaf(id nodeID) error {
-	latch := &c.tree.pages[id].Latch
+	latch := &c.tree.page(id).Latch
 	latch.RLock()
 	defer latch.RUnlock()
-	n, err := c.tree.get(id)
+	n, err := c.tree.get(id, c.Usage)
 	if err != nil {
 		return err
 	}

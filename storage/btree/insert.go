@@ -3,18 +3,20 @@ package btree
 import (
 	"math"
 	"slices"
+
+	"github.com/pgcalf/pgcalf/storage/cache"
 )
 
 // Insert adds an entry, unless it exists.
-func (t *Tree) Insert(key []byte, row int64) error {
-	_, err := t.insert(&insertion{probe: newProbe(key, row)})
+func (t *Tree) Insert(key []byte, row int64, usage *cache.Usage) error {
+	_, err := t.insert(&insertion{probe: newProbe(key, row)}, usage)
 	return err
 }
 
 // InsertUnique adds an entry if every other row with its key is among the cleared, which are
 // sorted. Otherwise it returns those that are not. The check and the insertion are one step.
-func (t *Tree) InsertUnique(key []byte, row int64, cleared []int64) (rivals []int64, err error) {
-	return t.insert(&insertion{probe: newProbe(key, row), unique: true, cleared: cleared})
+func (t *Tree) InsertUnique(key []byte, row int64, cleared []int64, usage *cache.Usage) (rivals []int64, err error) {
+	return t.insert(&insertion{probe: newProbe(key, row), unique: true, cleared: cleared}, usage)
 }
 
 type insertion struct {
@@ -28,11 +30,11 @@ func (in *insertion) isRival(row int64) bool {
 	return row != in.row && !cleared
 }
 
-func (t *Tree) insert(in *insertion) (rivals []int64, err error) {
-	if rivals, done, err := t.insertInLeaf(in); done || err != nil {
+func (t *Tree) insert(in *insertion, usage *cache.Usage) (rivals []int64, err error) {
+	if rivals, done, err := t.insertInLeaf(in, usage); done || err != nil {
 		return rivals, err
 	}
-	t.mu.Lock()
+	t.lock(usage)
 	defer t.mu.Unlock()
 	if in.unique {
 		var c Cursor
@@ -49,12 +51,12 @@ func (t *Tree) insert(in *insertion) (rivals []int64, err error) {
 }
 
 // insertInLeaf does an insertion that concerns only one leaf.
-func (t *Tree) insertInLeaf(in *insertion) (rivals []int64, done bool, err error) {
+func (t *Tree) insertInLeaf(in *insertion, usage *cache.Usage) (rivals []int64, done bool, err error) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	id, p := t.root, &in.probe
 	for range t.height - 1 {
-		n, err := t.get(id)
+		n, err := t.get(id, usage)
 		if err != nil {
 			return nil, false, err
 		}
@@ -64,10 +66,10 @@ func (t *Tree) insertInLeaf(in *insertion) (rivals []int64, done bool, err error
 		}
 		id = n.entries[i].child
 	}
-	leaf := t.pages[id]
+	leaf := t.page(id)
 	leaf.Latch.Lock()
 	defer leaf.Latch.Unlock()
-	n, err := t.get(id)
+	n, err := leaf.Get(usage)
 	if err != nil {
 		return nil, false, err
 	}
@@ -81,7 +83,9 @@ func (t *Tree) insertInLeaf(in *insertion) (rivals []int64, done bool, err error
 	if n.overfull(1, len(p.tail)) {
 		return nil, false, nil
 	}
-	leaf.Change().insert(i, p, 0)
+	n = leaf.Change(n, usage)
+	n.insert(i, p, 0)
+	leaf.Changed(n, cache.Summary{})
 	return nil, true, nil
 }
 
@@ -113,17 +117,21 @@ func (t *Tree) insertSplitting(p *probe) error {
 		leaf.index == len(leaf.node.entries)
 	added, child, index := *p, nodeID(0), leaf.index
 	for depth := t.height - 1; ; depth-- {
-		n := t.pages[t.path[depth].id].Change()
-		if n.insert(index, &added, child); !n.overfull(0, 0) {
+		var right *node
+		t.change(&t.path[depth], func(n *node) {
+			switch n.insert(index, &added, child); {
+			case !n.overfull(0, 0):
+			case atEnd:
+				right = n.split(len(n.entries) - 1)
+			default:
+				right = n.split(n.middle())
+			}
+		})
+		if right == nil {
 			return nil
 		}
-		cut := len(n.entries) - 1
-		if !atEnd {
-			cut = n.middle()
-		}
-		right := n.split(cut)
 		added, child = right.probe(0), t.add(right)
-		if depth == t.height-1 && n.compareKey(cut-1, &added) != 0 {
+		if left := t.path[depth].node; depth == t.height-1 && left.compareKey(len(left.entries)-1, &added) != 0 {
 			added.row = beforeRows
 		}
 		if depth == 0 {
@@ -142,34 +150,50 @@ func (t *Tree) growRoot(separator *probe, right nodeID) {
 }
 
 // Load adds a run's entries. It is quick, and fills nodes, when each is the greatest so far.
-func (t *Tree) Load(run []byte) error {
-	t.mu.Lock()
+func (t *Tree) Load(run []byte, usage *cache.Usage) error {
+	t.lock(usage)
 	defer t.mu.Unlock()
+	// While entries go to the end of the last leaf, it stays latched and changing.
+	var page *page
 	var last *node
-	return readRun(run, func(p *probe) (err error) {
+	finish := func() {
+		if last != nil {
+			page.Changed(last, cache.Summary{})
+			page.Latch.Unlock()
+			last = nil
+		}
+	}
+	defer finish()
+	return readRun(run, func(p *probe) error {
 		if last == nil {
-			if last, err = t.lastLeaf(); err != nil {
+			s, err := t.lastLeaf()
+			if err != nil {
 				return err
 			}
+			if !s.node.takesAtEnd(p) {
+				return t.insertSplitting(p)
+			}
+			page = t.page(s.id)
+			page.Latch.Lock()
+			last = page.Change(s.node, usage)
+		} else if !last.takesAtEnd(p) {
+			finish()
+			return t.insertSplitting(p)
 		}
-		if n := len(last.entries); n > 0 && last.compare(n-1, p) < 0 && !last.overfull(1, len(p.tail)) {
-			last.insert(n, p, 0)
-			return nil
-		}
-		last = nil
-		return t.insertSplitting(p)
+		last.insert(len(last.entries), p, 0)
+		return nil
 	})
 }
 
-// lastLeaf returns the rightmost leaf, to be changed.
-func (t *Tree) lastLeaf() (*node, error) {
+func (n *node) takesAtEnd(p *probe) bool {
+	return len(n.entries) > 0 && n.compare(len(n.entries)-1, p) < 0 && !n.overfull(1, len(p.tail))
+}
+
+func (t *Tree) lastLeaf() (step, error) {
 	for id, level := t.root, t.height; ; level-- {
-		n, err := t.get(id)
-		if err != nil {
-			return nil, err
-		}
-		if level == 1 {
-			return t.pages[id].Change(), nil
+		n, err := t.get(id, t.usage)
+		if err != nil || level == 1 {
+			return step{id: id, node: n}, err
 		}
 		id = n.entries[len(n.entries)-1].child
 	}

@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"math"
 	"slices"
 	"unsafe"
-
-	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
 const (
@@ -56,8 +53,6 @@ type node struct {
 	entries []entry
 	tails   []byte
 }
-
-func (n *node) Clone() *node { return &node{slices.Clone(n.entries), slices.Clone(n.tails)} }
 
 func (n *node) tail(e *entry) []byte {
 	return n.tails[e.offset:][:max(e.length, headSize)-headSize]
@@ -125,6 +120,24 @@ func (n *node) insert(i int, p *probe, child nodeID) {
 	n.tails = append(n.tails, p.tail...)
 }
 
+// remove deletes entries, given in ascending order.
+func (n *node) remove(doomed []int) {
+	kept := n.entries[:doomed[0]]
+	for i, at := range doomed {
+		end := len(n.entries)
+		if i+1 < len(doomed) {
+			end = doomed[i+1]
+		}
+		kept = append(kept, n.entries[at+1:end]...)
+	}
+	if n.entries = kept; len(kept) < cap(kept)/4 {
+		n.entries = slices.Clone(kept)
+	}
+	if len(n.tails) > 0 {
+		n.repack(n, len(n.tails))
+	}
+}
+
 // repack makes a new arena, of at least the capacity, with just the entries' tails from old.
 func (n *node) repack(old *node, capacity int) {
 	tails := make([]byte, 0, capacity)
@@ -153,31 +166,4 @@ func (n *node) middle() int {
 		size += entrySize + len(n.tail(&n.entries[cut]))
 	}
 	return min(max(cut, minEntries), len(n.entries)-minEntries)
-}
-
-func (n *node) Encode(dst []byte) []byte {
-	var run Run
-	var key []byte
-	for i := range n.entries {
-		p := n.probe(i)
-		key = p.appendKey(key[:0])
-		run.Add(key, p.row)
-	}
-	dst = wire.AppendBytes(dst, run.Bytes())
-	for i := range n.entries {
-		dst = wire.Append(dst, n.entries[i].child)
-	}
-	return dst
-}
-
-func decodeNode(data []byte) (*node, error) {
-	r, n := wire.NewReader(data), new(node)
-	run := r.Bytes()
-	n.entries = make([]entry, 0, min(r.Len(), nodeSize/entrySize+1))
-	err := readRun(run, func(p *probe) error {
-		n.insert(len(n.entries), p, nodeID(r.Int(math.MaxUint32)))
-		r.Check(len(n.tails) <= math.MaxUint16)
-		return r.Err()
-	})
-	return n, cmp.Or(err, r.Close())
 }

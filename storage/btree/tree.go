@@ -1,23 +1,23 @@
 package btree
 
 import (
-	"slices"
 	"sync"
 
-	"github.com/pgcalf/pgcalf/storage/extent"
+	"github.com/pgcalf/pgcalf/storage/cache"
 )
 
-type page = extent.Page[node, *node]
+type page = cache.Page[node]
 
 // Tree is a B-tree. Its methods may be called concurrently.
 type Tree struct {
+	pages *cache.Map[node, page]
+
 	mu     sync.RWMutex
-	source extent.Source[node]
-	pages  []*page // by id; nil where unused
-	unused []nodeID
 	root   nodeID
 	height int
-	path   []step // of the last descent under the write lock
+	// Of the holder of the write lock.
+	path  []step // the last descent
+	usage *cache.Usage
 }
 
 // step is a node on the way down, and the place in it.
@@ -28,10 +28,14 @@ type step struct {
 }
 
 // New returns an empty tree.
-func New() *Tree {
-	t := &Tree{height: 1}
-	t.root = t.add(new(node))
+func New(home cache.Home) *Tree {
+	t := newTree(home)
+	t.root, t.height = t.add(new(node)), 1
 	return t
+}
+
+func newTree(home cache.Home) *Tree {
+	return &Tree{pages: cache.NewMap(home, codec{}, cache.Bare)}
 }
 
 // Height is the number of levels.
@@ -45,30 +49,42 @@ func (t *Tree) Height() int {
 func (t *Tree) Bytes() int64 {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	return int64(len(t.pages)-len(t.unused)) * nodeSize
+	return int64(t.pages.Count()) * nodeSize
 }
 
-func (t *Tree) get(id nodeID) (*node, error) { return t.pages[id].Get(&t.source) }
+func (t *Tree) lock(usage *cache.Usage) {
+	t.mu.Lock()
+	t.usage = usage
+}
+
+func (t *Tree) page(id nodeID) *page { return t.pages.At(int(id)) }
+
+func (t *Tree) get(id nodeID, usage *cache.Usage) (*node, error) { return t.page(id).Get(usage) }
 
 func (t *Tree) add(n *node) nodeID {
-	id := nodeID(len(t.pages))
-	if last := len(t.unused) - 1; last >= 0 {
-		id, t.unused = t.unused[last], t.unused[:last]
-	} else {
-		t.pages = append(t.pages, nil)
+	if t.usage != nil {
+		t.usage.Dirtied++
 	}
-	t.pages[id] = new(page)
-	t.pages[id].Set(n)
-	return id
+	return nodeID(t.pages.Add(n, cache.Summary{}).Number())
 }
 
-func (t *Tree) discard(id nodeID) { t.pages[id], t.unused = nil, append(t.unused, id) }
+func (t *Tree) discard(id nodeID) { t.pages.Discard(int(id)) }
+
+// change changes a node on the path, under the write lock. The latch keeps out eviction.
+func (t *Tree) change(s *step, edit func(*node)) {
+	p := t.page(s.id)
+	p.Latch.Lock()
+	defer p.Latch.Unlock()
+	s.node = p.Change(s.node, t.usage)
+	edit(s.node)
+	p.Changed(s.node, cache.Summary{})
+}
 
 // descend fills path with the way to p's place, under the write lock, and returns its last step.
 func (t *Tree) descend(p *probe) (step, error) {
 	t.path = t.path[:0]
 	for id := t.root; ; {
-		n, err := t.get(id)
+		n, err := t.get(id, t.usage)
 		if err != nil {
 			return step{}, err
 		}
@@ -82,8 +98,8 @@ func (t *Tree) descend(p *probe) (step, error) {
 }
 
 // Remove deletes those of a run's entries that exist.
-func (t *Tree) Remove(run []byte) error {
-	t.mu.Lock()
+func (t *Tree) Remove(run []byte, usage *cache.Usage) error {
+	t.lock(usage)
 	defer t.mu.Unlock()
 	// Neighbours in the run mostly share a leaf, which is rewritten once for all of them.
 	var leaf *node
@@ -111,22 +127,9 @@ func (t *Tree) Remove(run []byte) error {
 
 // removeAt deletes entries, given in ascending order, of the path's node at a depth.
 func (t *Tree) removeAt(depth int, doomed []int) {
-	id := t.path[depth].id
-	n := t.pages[id].Change()
-	kept := n.entries[:doomed[0]]
-	for i, at := range doomed {
-		end := len(n.entries)
-		if i+1 < len(doomed) {
-			end = doomed[i+1]
-		}
-		kept = append(kept, n.entries[at+1:end]...)
-	}
-	if n.entries = kept; len(kept) < cap(kept)/4 {
-		n.entries = slices.Clone(kept)
-	}
-	if len(n.tails) > 0 {
-		n.repack(n, len(n.tails))
-	}
+	s := &t.path[depth]
+	t.change(s, func(n *node) { n.remove(doomed) })
+	id, kept := s.id, s.node.entries
 	switch {
 	case depth > 0 && len(kept) == 0:
 		t.discard(id)

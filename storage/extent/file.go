@@ -1,26 +1,20 @@
 package extent
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
-
-	"github.com/pierrec/lz4/v4"
+	"sync"
 
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
-const (
-	alignment = 4096
-	pieceSize = 4 << 20
-	// maxExpansion is the most that lz4 makes of one byte.
-	maxExpansion = 255
-)
+// unit is the granule of space.
+const unit = 4096
 
 func fileHeader() []byte {
 	return binary.LittleEndian.AppendUint32([]byte("pgcalf data\n"), wire.Version)
@@ -28,30 +22,40 @@ func fileHeader() []byte {
 
 // Extent is the address of a block on disk. The zero Extent is none.
 type Extent struct {
-	offset, size int64
-	checksum     uint32
+	start, size         int // in units, and in bytes
+	directory, checksum uint32
 }
 
 // Append appends the extent's address.
 func (e Extent) Append(dst []byte) []byte {
-	return wire.Append(wire.Append(wire.Append(dst, e.offset/alignment), e.size), e.checksum)
+	return wire.Append(wire.Append(wire.Append(wire.Append(dst, e.start), e.size), e.directory), e.checksum)
 }
 
 // Read reads what Append wrote.
 func Read(r *wire.Reader) Extent {
-	const maxOffset = 1 << 60
-	return Extent{int64(r.Int(maxOffset/alignment)) * alignment, int64(r.Int(maxOffset)), uint32(r.Int(math.MaxUint32))}
+	const maxOffset = 1 << 46
+	e := Extent{start: r.Int(maxOffset / unit), size: r.Int(maxOffset)}
+	e.directory, e.checksum = uint32(r.Int(min(e.size, math.MaxUint32))), uint32(r.Int(math.MaxUint32))
+	return e
 }
 
-func (e Extent) end() int64 { return (e.offset + e.size + alignment - 1) / alignment * alignment }
+func (e Extent) offset() int64 { return int64(e.start) * unit }
+func (e Extent) units() int    { return (e.size + unit - 1) / unit }
 
-// File is the file of extents.
-type File struct{ file vfs.File }
+// File is the file of extents. Its methods may be called concurrently.
+type File struct {
+	file             vfs.File
+	name             string
+	readers, writers sync.Pool
+
+	mu    sync.Mutex
+	space space
+}
 
 // Create makes an empty file, whose name the caller syncs.
 func Create(fs vfs.FS, name string) error { return vfs.WriteFile(fs, name, fileHeader()) }
 
-// Open opens a file that Create made.
+// Open opens a file that Create made. All of its space is free.
 func Open(fs vfs.FS, name string) (*File, error) {
 	file, err := fs.Open(name)
 	if err != nil {
@@ -64,54 +68,68 @@ func Open(fs vfs.FS, name string) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &File{file}, nil
+	f := &File{file: file, name: name}
+	f.readers.New, f.writers.New = func() any { return &Reader{file: f} }, func() any { return new(Writer) }
+	f.space.take(0, 1)
+	return f, nil
 }
 
-// Sync makes the extents written so far durable.
-func (f *File) Sync() error { return f.file.Sync() }
+// Claim marks an extent as in use. It reports false if part of it already is.
+func (f *File) Claim(e Extent) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	free := e.size > 0 && f.space.isFree(e.start, e.units())
+	if free {
+		f.space.take(e.start, e.units())
+	}
+	return free
+}
 
-// Close closes the file.
-func (f *File) Close() error { return f.file.Close() }
+// Free lets an extent, unless it is none, be overwritten.
+func (f *File) Free(e Extent) {
+	if e.size == 0 {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.space.free(e.start, e.units())
+}
 
-// Load returns the contents of an extent. Damage is reported as wire.ErrMalformed.
-func (f *File) Load(e Extent) ([]byte, error) {
-	size, err := f.file.Size()
+// Write stores the parts that encode makes as a new extent.
+func (f *File) Write(encode func(*Writer)) (Extent, error) {
+	w := f.writers.Get().(*Writer)
+	defer f.writers.Put(w)
+	stored, directory := w.encode(encode)
+	e := Extent{size: len(stored), directory: uint32(directory), checksum: wire.Checksum(0, stored[:directory])}
+	f.mu.Lock()
+	e.start = f.space.allocate(e.units())
+	f.mu.Unlock()
+	if _, err := f.file.WriteAt(stored, e.offset()); err != nil {
+		f.Free(e)
+		return Extent{}, fmt.Errorf("file %q: %w", f.name, err)
+	}
+	return e, nil
+}
+
+// Read lets decode read the parts of an extent. Damage is reported as wire.ErrMalformed.
+func (f *File) Read(e Extent, decode func(*Reader) error) error {
+	r := f.readers.Get().(*Reader)
+	defer f.readers.Put(r)
+	err := r.open(e)
+	if err == nil {
+		err = decode(r)
+	}
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("file %q, byte %d: %w", f.name, e.offset(), err)
 	}
-	if e.offset+e.size > size {
-		return nil, fmt.Errorf("extent at byte %d lies past the end of the file: %w", e.offset, wire.ErrMalformed)
-	}
-	stored := make([]byte, e.size)
-	if _, err := f.file.ReadAt(stored, e.offset); err != nil {
-		return nil, err
-	}
-	if wire.Checksum(0, stored) != e.checksum {
-		return nil, fmt.Errorf("extent at byte %d has a wrong checksum: %w", e.offset, wire.ErrMalformed)
-	}
-	return decompress(stored)
-}
-
-func decompress(stored []byte) ([]byte, error) {
-	r := wire.NewReader(stored)
-	data := make([]byte, r.Int(maxExpansion*len(stored)))
-	for piece := range slices.Chunk(data, pieceSize) {
-		if packed := r.Bytes(); len(packed) == 0 {
-			copy(piece, r.Take(len(piece)))
-		} else {
-			n, err := lz4.UncompressBlock(packed, piece)
-			r.Check(err == nil && n == len(piece))
-		}
-	}
-	return data, r.Close()
+	return nil
 }
 
 // Shrink gives the space after the last extent in use back to the file system.
-func (f *File) Shrink(used []Extent) error {
-	end := int64(alignment)
-	for _, e := range used {
-		end = max(end, e.end())
-	}
+func (f *File) Shrink() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	end := int64(f.space.end()) * unit
 	size, err := f.file.Size()
 	if err != nil || size <= end {
 		return err
@@ -119,70 +137,8 @@ func (f *File) Shrink(used []Extent) error {
 	return f.file.Truncate(end)
 }
 
-// Writer puts one checkpoint's extents into free space.
-type Writer struct {
-	file                    vfs.File
-	gaps                    []Extent // by size
-	end                     int64
-	compressor              lz4.Compressor
-	encoded, stored, packed []byte
-}
+// Sync makes the extents written so far durable.
+func (f *File) Sync() error { return f.file.Sync() }
 
-// NewWriter returns a Writer that keeps clear of the extents in use, which it reorders.
-func (f *File) NewWriter(used []Extent) *Writer {
-	w := &Writer{file: f.file, end: alignment}
-	slices.SortFunc(used, func(a, b Extent) int { return cmp.Compare(a.offset, b.offset) })
-	for _, e := range used {
-		if e.offset > w.end {
-			w.gaps = append(w.gaps, Extent{offset: w.end, size: e.offset - w.end})
-		}
-		w.end = max(w.end, e.end())
-	}
-	slices.SortStableFunc(w.gaps, func(a, b Extent) int { return cmp.Compare(a.size, b.size) })
-	return w
-}
-
-// Write stores data as a new extent.
-func (w *Writer) Write(data []byte) (Extent, error) {
-	stored := w.compress(data)
-	e := w.allocate(int64(len(stored)))
-	e.checksum = wire.Checksum(0, stored)
-	_, err := w.file.WriteAt(stored, e.offset)
-	return e, err
-}
-
-func (w *Writer) compress(data []byte) []byte {
-	w.stored = wire.Append(w.stored[:0], len(data))
-	for piece := range slices.Chunk(data, pieceSize) {
-		w.packed = slices.Grow(w.packed[:0], len(piece))[:len(piece)]
-		// With no more room than the input takes, lz4 gives up on what it cannot shorten.
-		if n, err := w.compressor.CompressBlock(piece, w.packed); err == nil && n > 0 {
-			w.stored = wire.AppendBytes(w.stored, w.packed[:n])
-		} else {
-			w.stored = append(append(w.stored, 0), piece...)
-		}
-	}
-	return w.stored
-}
-
-// allocate takes the smallest gap that fits, or else the end of the file.
-func (w *Writer) allocate(size int64) Extent {
-	i := w.firstGapOf(size)
-	if i == len(w.gaps) {
-		e := Extent{offset: w.end, size: size}
-		w.end = e.end()
-		return e
-	}
-	gap := w.gaps[i]
-	e := Extent{offset: gap.offset, size: size}
-	w.gaps = slices.Delete(w.gaps, i, i+1)
-	if rest := gap.end() - e.end(); rest > 0 {
-		w.gaps = slices.Insert(w.gaps, w.firstGapOf(rest), Extent{offset: e.end(), size: rest})
-	}
-	return e
-}
-
-func (w *Writer) firstGapOf(size int64) int {
-	i, _ := slices.BinarySearchFunc(w.gaps, size, func(gap Extent, size int64) int { return cmp.Compare(gap.size, size) })
-	return i
-}
+// Close closes the file.
+func (f *File) Close() error { return f.file.Close() }

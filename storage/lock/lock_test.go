@@ -67,7 +67,7 @@ func TestQueueIsFairButLetsHoldersPass(t *testing.T) {
 			t.Error("a newcomer passed the queue, or a holder did not")
 		}
 		cause := errors.New("cause")
-		if cancel(cause); <-strong != cause || !granted(weak) {
+		if cancel(cause); !errors.Is(<-strong, cause) || !granted(weak) {
 			t.Error("cancelling the head of the queue did not free the rest")
 		}
 	})
@@ -84,7 +84,9 @@ func TestReleaseToKeepsEarlierLocks(t *testing.T) {
 			t.Error("the wrong locks went")
 		}
 		a.ReleaseTo(Mark{})
-		<-first
+		if err := <-first; err != nil {
+			t.Error(err)
+		}
 	})
 }
 

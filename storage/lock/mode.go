@@ -53,14 +53,16 @@ const (
 	Name                     // a name in a schema, which DDL is creating or removing
 	Object                   // any other catalog object
 	Row                      // the head of the queue of writers of row B of table A
+	Database                 // A is its OID; no database has these to itself
 )
 
-var kindNames = [...]string{Relation: "relation", Name: "name", Object: "object", Row: "tuple"}
+var kindNames = [...]string{Relation: "relation", Name: "name", Object: "object", Row: "tuple", Database: "database"}
 
 // Tag names something to lock.
 type Tag struct {
-	Kind Kind
-	A, B uint64
+	Kind     Kind
+	Database uint64
+	A, B     uint64
 }
 
 func (t Tag) String() string {

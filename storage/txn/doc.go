@@ -8,6 +8,7 @@
 //   - A change whose undo position is below a snapshot's bound is visible to it.
 //   - Bounds never decrease, so the oldest pinned snapshot has the least: the horizon. Undo below
 //     the horizon is dropped at once, and nobody may ask for it.
+//   - An undo record never changes, and a sealed block of them is evicted like any other.
 //   - Writers are listed in the order in which they began, and pins in the order in which they
 //     were taken, so each minimum is the head of a list.
 //

@@ -1,6 +1,11 @@
 package txn
 
-import "sync"
+import (
+	"math"
+	"sync"
+
+	"github.com/pgcalf/pgcalf/storage/cache"
+)
 
 // Manager publishes snapshots and keeps the undo log, whose records are of type R.
 type Manager[R any] struct {
@@ -22,12 +27,37 @@ type Pin struct {
 // Held reports whether a snapshot has been taken with the pin and not released.
 func (p *Pin) Held() bool { return p.held }
 
-// NewManager returns a Manager with an empty undo log.
-func NewManager[R any]() *Manager[R] {
-	m := &Manager[R]{bound: firstPosition}
-	m.Undo.init()
+// NewManager returns a Manager whose empty undo log begins at a position. The cache may be nil.
+func NewManager[R any](start Position, c *cache.Cache, codec RecordCodec[R]) *Manager[R] {
+	m := &Manager[R]{bound: start}
+	m.Undo.init(start, c, codec)
 	m.writers.init()
 	m.pins.init()
+	return m
+}
+
+// ShareUndo returns the undo of the writers that have not ended. The caller keeps out new records
+// meanwhile.
+func (m *Manager[R]) ShareUndo() *UndoImage[R] {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if oldest := m.writers.oldest(); oldest != nil {
+		return m.Undo.share(oldest.floor)
+	}
+	return m.Undo.share(m.Undo.End())
+}
+
+// Restore returns a Manager with the undo that UndoImage.Append wrote, and the writers that need it.
+func Restore[R any](r *cache.Manifest, c *cache.Cache, codec RecordCodec[R], writers []*Writer) *Manager[R] {
+	m := NewManager(Position(r.Int(math.MaxInt)), c, codec)
+	r.Check(m.bound >= FirstPosition)
+	for _, w := range writers {
+		m.Begin(w)
+	}
+	for i := range uint64(r.Count()) {
+		m.Undo.extend(cache.ReadFrame(r, m.Undo.codec))
+		m.Undo.end.Store((uint64(m.bound)/blockRecords + i + 1) * blockRecords)
+	}
 	return m
 }
 

@@ -23,6 +23,12 @@ type Writer struct {
 // Committed reports whether new snapshots see the transaction.
 func (w *Writer) Committed() bool { return w.commit.Load() != 0 }
 
+// Number is the place of its commit among all, or 0.
+func (w *Writer) Number() uint64 { return w.commit.Load() }
+
+// Recall makes a new Writer stand for one that committed with the number.
+func (w *Writer) Recall(number uint64) { w.commit.Store(number) }
+
 // Snapshot decides which versions of rows a statement sees. It may be copied and shared.
 type Snapshot struct {
 	commit  uint64

@@ -15,6 +15,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"math"
+	"math/bits"
 )
 
 // Version is the format of the files that this build writes.
@@ -35,6 +36,9 @@ type Integer interface {
 
 // Append appends a number.
 func Append[T Integer](dst []byte, n T) []byte { return binary.AppendUvarint(dst, uint64(n)) }
+
+// Size is the number of bytes that Append takes for a number.
+func Size[T Integer](n T) int { return (bits.Len64(uint64(n)|1) + 6) / 7 }
 
 // AppendSigned appends a number that may be negative.
 func AppendSigned(dst []byte, n int64) []byte { return binary.AppendVarint(dst, n) }

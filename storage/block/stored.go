@@ -1,0 +1,134 @@
+package block
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/storage/txn"
+	"github.com/pgcalf/pgcalf/storage/wire"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Whole reports whether every column is loaded.
+func (b *Block) Whole() bool { return b.absent == 0 }
+
+// Holds reports whether those of the columns that the block has are loaded.
+func (b *Block) Holds(columns []int) bool {
+	return b.Whole() || !slices.ContainsFunc(columns, b.lacks)
+}
+
+func (b *Block) lacks(column int) bool { return column < len(b.columns) && b.columns[column].absent }
+
+// AppendHead appends all but the columns' values.
+func (b *Block) AppendHead(dst []byte, horizon txn.Position) []byte {
+	dst = wire.Append(dst, len(b.states))
+	for _, state := range b.states {
+		dst = append(dst, byte(state))
+	}
+	dst = wire.Append(dst, len(b.columns))
+	for i := range b.columns {
+		c := &b.columns[i]
+		dst = wire.Append(wire.AppendSigned(wire.AppendSigned(AppendLayout(dst, c.Layout), c.low), c.high), c.used)
+	}
+	if !b.changedSince(horizon) {
+		return append(dst, 0)
+	}
+	dst = wire.Append(dst, len(b.undo))
+	var previous txn.Position
+	for _, position := range b.undo {
+		dst, previous = wire.AppendSigned(dst, int64(position-previous)), position
+	}
+	return dst
+}
+
+// DecodeHead returns a block with no column loaded.
+func DecodeHead(data []byte, horizon txn.Position) (*Block, error) {
+	r, b := wire.NewReader(data), new(Block)
+	states := r.Take(r.Int(MaxRows))
+	b.states = make([]State, len(states))
+	for slot, state := range states {
+		if r.Check(State(state) <= Dead) {
+			b.states[slot] = State(state)
+			b.counts[state]++
+		}
+	}
+	b.columns = make([]column, r.Int(min(r.Len(), math.MaxUint16)))
+	for i := range b.columns {
+		c := b.addColumn(i, ReadLayout(r))
+		c.low, c.high, c.used, c.absent = r.Signed(), r.Signed(), r.Int(math.MaxInt), true
+	}
+	b.absent, b.undo = len(b.columns), make([]txn.Position, r.Int(len(b.states)))
+	var position txn.Position
+	for slot := range b.undo {
+		position += txn.Position(r.Signed())
+		b.undo[slot] = position
+	}
+	if !b.changedSince(horizon) {
+		b.undo = nil
+	}
+	return b, r.Close()
+}
+
+// AppendColumn appends a column's values. Scratch is any vector.
+func (b *Block) AppendColumn(dst []byte, column int, scratch *types.Vector) []byte {
+	all := types.All(len(b.states))
+	b.columns[column].Load(all, scratch)
+	return AppendVector(dst, scratch, all)
+}
+
+// Loaded returns a block with the columns loaded as well, from what AppendColumn wrote; b stays as
+// it is, and must not be changed if the result is.
+func (b *Block) Loaded(columns []int, read func(column int) ([]byte, error)) (*Block, error) {
+	if b.Holds(columns) {
+		return b, nil
+	}
+	b = b.view()
+	for _, column := range columns {
+		if !b.lacks(column) {
+			continue
+		}
+		data, err := read(column)
+		if err == nil {
+			err = b.columns[column].decode(data, len(b.states))
+		}
+		if err != nil {
+			return nil, err
+		}
+		b.absent--
+	}
+	return b, nil
+}
+
+// decode copies the values out of data.
+func (c *column) decode(data []byte, rows int) error {
+	r := wire.NewReader(data)
+	flags := r.Int(hasNulls | hasPacked)
+	if flags&hasNulls != 0 {
+		c.nulls = make([]bool, rows)
+		readMarks(r, c.nulls)
+	}
+	if flags&hasPacked != 0 {
+		c.packed = make([]bool, rows)
+		readMarks(r, c.packed)
+	}
+	c.data, c.absent = c.copyData(rows)[:rows*c.stride()], false
+	if c.shared.Store(false); c.Kind.Fixed() {
+		copy(c.data, r.Take(len(c.data)))
+		return r.Close()
+	}
+	spans, size, large := view[span](c.data), 0, false
+	for slot := range spans {
+		n := r.Int(types.MaxValueSize)
+		spans[slot], size, large = span{uint32(size), uint32(n)}, size+n, large || n >= largeValue
+	}
+	texts := r.Take(size)
+	r.Check(size == c.used)
+	if r.Close() != nil || !large {
+		c.arena = slices.Clone(texts)
+		return r.Err()
+	}
+	for slot, s := range spans {
+		spans[slot], texts = c.place(string(texts[:s.length])), texts[s.length:]
+	}
+	return nil
+}

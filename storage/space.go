@@ -1,0 +1,53 @@
+package storage
+
+const (
+	// logMargin is the room that the log keeps for operations under way, and for commits.
+	logMargin = 1 << 20
+	// undoRecordSize is the most that undoing a change logs.
+	undoRecordSize = 16
+	// A writer adds to the engine's debt once for this many changes; the margin covers the rest.
+	debtStep = 64
+)
+
+// prepare makes room for a change, in the cache and in the log. On a full disk it is what fails, so
+// that a change never fails halfway, nor a commit or a rollback at all.
+func (tx *Tx) prepare() error {
+	e := tx.engine
+	if e.log == nil {
+		return nil
+	}
+	if err := e.check(); err != nil {
+		return err
+	}
+	e.awaitCheckpoint()
+	if err := e.cache.MakeRoom(&tx.usage.Blocks); err != nil {
+		return diskError(err, "could not write a block")
+	}
+	if err := e.log.Reserve(logMargin + e.debt.Load()*undoRecordSize); err != nil {
+		e.checkpointSoon() // which may remove segments
+		return diskError(err, "could not extend the log")
+	}
+	return nil
+}
+
+// enter begins an operation that takes room, which a deferred Engine.leave ends.
+func (tx *Tx) enter() error {
+	if err := tx.prepare(); err != nil {
+		return err
+	}
+	return tx.engine.enter()
+}
+
+// owe notes a change that a rollback would have to log.
+func (e *Engine) owe(w *writer) {
+	if w.changes++; w.changes%debtStep == 0 {
+		e.debt.Add(debtStep)
+	}
+}
+
+// settle forgets what a writer that has ended owed.
+func (e *Engine) settle(w *writer) {
+	if w.changes >= debtStep {
+		e.debt.Add(-w.changes / debtStep * debtStep)
+	}
+}
