@@ -19,23 +19,25 @@
 //
 // The log is logical (see record.go). Normal work, rollback and recovery change blocks through the
 // same functions (apply.go), and each change is logged under its block's latch. No undo position
-// is stored anywhere: replay rebuilds undo, and then rolls back unfinished transactions the
+// is logged: replay extends the checkpoint's undo, and then rolls back unfinished transactions the
 // ordinary way.
 //
-//   - Every change runs as an operation, inside the gate. No operation waits for a lock.
-//   - A checkpoint is one instant: it closes the gate, flushes the log, freezes every block and
-//     notes the undo of open transactions. It then writes and syncs the extents, and last replaces
-//     the manifest (see manifest.go). For it, a transaction ends when its commit is appended.
+//   - Every change runs as an operation, inside the gate. No operation waits for a lock. It finds
+//     its room in the cache and in the log first (space.go), so a full disk fails it whole.
+//   - A checkpoint is one instant: it closes the gate, flushes the log, and shares every relation
+//     and the undo of open transactions. It then writes and syncs the extents, and last replaces
+//     the manifest (see manifest.go). Fork and a database's template share blocks in the same way.
+//   - Only a manifest gives an extent meaning, so evicting a block needs no sync and no log flush.
 //   - A failed write of the log, any failed sync, or a panic inside an operation stops the engine:
 //     every later call fails, and nothing is retried. Opening the directory again recovers.
 //
-// A directory holds pgcalf.lock, pgcalf.manifest, pgcalf.data (package extent) and pg_wal/
-// (package wal). Without a directory nothing is encoded or logged.
+// A directory holds pgcalf.lock, pgcalf.manifest, pgcalf.data (package extent), pg_wal/ (package
+// wal) and pgsql_tmp/. Without a directory nothing is encoded, evicted or logged.
 //
 // # Lock order
 //
 // The gate; a table's insertion mutex; a block's latch or an index's locks; the commit queue; and
-// last the mutexes of the relation maps and of packages lock, txn and wal. Only the holder of a
+// last the mutexes of the registries and of packages lock, txn, cache and wal. Only the holder of a
 // table's insertion mutex takes two of its latches.
 //
 // This package is internal to pgcalf; its API may change.

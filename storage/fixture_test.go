@@ -104,7 +104,7 @@ func adopt(t testing.TB, e *Engine, fs *vfs.Memory) *fixture {
 func (f *fixture) has(id RelID) bool { return f.exists(ref{f.ID(), id}) }
 
 func (f *fixture) fork() *fixture {
-	e, err := f.Fork(nil)
+	e, err := f.Fork()
 	f.ok(err)
 	return adopt(f.TB, e, nil)
 }

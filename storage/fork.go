@@ -7,11 +7,9 @@ import (
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
-// Fork returns an independent engine in memory, with what was committed at one instant. AtInstant,
-// unless nil, runs then: every commit that the fork has is visible, and no other. It must not use
-// the Engine. The two engines share blocks until they change them, so a directory stays locked until
-// its forks are closed too.
-func (e *Engine) Fork(atInstant func()) (fork *Engine, err error) {
+// Fork returns an independent engine in memory, with what was committed at one instant. The two
+// share blocks until they change them, so a directory stays locked until its forks are closed too.
+func (e *Engine) Fork() (fork *Engine, err error) {
 	var pin txn.Pin // keeps the undo of the open transactions
 	defer e.txns.Release(&pin)
 	var writers []openWriter
@@ -21,9 +19,6 @@ func (e *Engine) Fork(atInstant func()) (fork *Engine, err error) {
 		}
 		e.txns.Snapshot(&pin)
 		fork, writers = e.share(), e.openWriters()
-		if atInstant != nil {
-			atInstant()
-		}
 	})
 	if fork == nil {
 		return nil, errors.Join(e.check(), err)

@@ -98,7 +98,7 @@ func TestAgainstSortedSlice(t *testing.T) {
 				must(t, tree.Insert([]byte(p.key), p.row, nil))
 			}
 			if i, found := slices.BinarySearchFunc(model, p, comparePairs); !found && (step%3 != 0 || !rivals) {
-				model = slices.Insert(model, i, p, nil)
+				model = slices.Insert(model, i, p)
 			}
 			if step%500 == 499 {
 				from := random.IntN(len(model))
