@@ -2,7 +2,7 @@
 // it in process with [DB.SQL] or [DB.Pool], or from psql and other programs with [DB.Listen].
 //
 // Every connection speaks PostgreSQL's wire protocol, so drivers behave as they do with a server.
-// A process may hold any number of databases, which share nothing.
+// A process may hold any number of them, and [DB.Fork] copies one at once.
 package pgcalf
 
 import (
@@ -108,6 +108,15 @@ func connectionURL(address string) string {
 // SQL returns the database's handle for [database/sql], whose connections stay in process. Every
 // call returns the same handle, which [DB.Close] closes.
 func (db *DB) SQL() *sql.DB { return db.sql }
+
+// Config returns a new pgx configuration whose connections stay in process and go to one of the
+// databases that CREATE DATABASE makes. Give it to [pgxpool.NewWithConfig], or its ConnConfig to
+// pgx.ConnectConfig or [stdlib.OpenDB]. [DB.SQL] and [DB.Pool] go to the database postgres.
+func (db *DB) Config(database string) *pgxpool.Config {
+	config := db.config.Copy()
+	config.ConnConfig.Database = database
+	return config
+}
 
 // Pool returns a new pgx pool whose connections stay in process. The caller closes it.
 func (db *DB) Pool(ctx context.Context) (*pgxpool.Pool, error) {

@@ -49,3 +49,9 @@ RESET enable_seqscan;
 CREATE VIEW late AS SELECT n FROM positions WHERE at > 'F0000000/0';
 SELECT * FROM late;
 COPY (SELECT at FROM positions ORDER BY n) TO STDOUT;
+
+-- The log.
+SELECT pg_walfile_name('0/1'), pg_walfile_name('0/1000000'), pg_walfile_name('0/1000001'), pg_walfile_name('2A/FF000010'), pg_walfile_name('0/0');
+SELECT pg_current_wal_flush_lsn() <= pg_current_wal_lsn(), pg_current_wal_lsn() <= pg_current_wal_insert_lsn();
+SELECT * FROM pg_stat_wal WHERE false;
+SELECT pg_stat_reset_shared('other');
