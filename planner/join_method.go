@@ -16,7 +16,7 @@ type joinStep struct {
 	left, right *joined
 	kind        query.JoinKind
 	on          []expr.Expr
-	after       []expr.Expr // filters the result of an outer, semi or anti join
+	after       []expr.Expr // filters the result
 	pairs       float64     // that satisfy on
 	unfiltered  float64     // rows, before after
 	rows        float64
@@ -29,6 +29,8 @@ func (g *joinGraph) step(a, b *joined) *joinStep {
 	s := &joinStep{planner: g.planner, left: a, right: b, on: g.between(a.set, b.set)}
 	if b.dependent() && b.leaf.kind != query.InnerJoin {
 		s.kind, s.on, s.after = b.leaf.kind, b.leaf.on, s.on
+	} else {
+		s.after, s.on = logical.SplitEffects(s.on)
 	}
 	s.estimate()
 	return s

@@ -55,7 +55,8 @@ func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
 	case *logical.Filter:
 		switch input := n.Input.(type) {
 		case *logical.Scan:
-			return p.scan(input.Table, n.Conditions, order)
+			effects, rest := logical.SplitEffects(n.Conditions)
+			return p.filter(p.scan(input.Table, rest, order), effects)
 		case *logical.Join:
 			if input.Kind != query.FullJoin {
 				return p.joins(n, order)

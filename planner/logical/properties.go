@@ -165,6 +165,20 @@ func Volatile(e expr.Expr) bool {
 	})
 }
 
+// SplitEffects takes out the conditions that may have an effect. They belong in a Filter of their
+// own, since scans and joins test more rows at once than their consumer may want.
+func SplitEffects(conditions []expr.Expr) (effects, rest []expr.Expr) {
+	return partition(conditions, func(e expr.Expr) bool {
+		return contains(e, func(e expr.Expr) bool {
+			if call, ok := e.(*expr.Call); ok {
+				return call.Func.Volatility == expr.Volatile && call.Func.Effect != expr.NoEffect
+			}
+			_, nested := e.(*expr.Subquery)
+			return nested && Volatile(e)
+		})
+	})
+}
+
 // HasSubquery reports whether there is a subquery in e.
 func HasSubquery(e expr.Expr) bool {
 	return contains(e, func(e expr.Expr) bool {

@@ -39,3 +39,14 @@ select id, (select count(*) from fact where n = 1 and k = owner.k) from owner or
 select id, (select count(*) from fact where n = 1 and k = owner.k) from owner order by (select count(*) from fact where n = 2 and k = owner.k), id;
 select (select count(*) from fact where n = 1 and k = owner.k) from owner group by (select count(*) from fact where n = 1 and k = owner.k) order by 1;
 select (select count(*) from fact where n = 1 and k = owner.k) from owner group by (select count(*) from fact where n = 2 and k = owner.k) order by 1;
+
+-- A condition with an effect is tested only for the rows that are wanted.
+create sequence tick;
+select id from owner where nextval('tick') > 2 limit 1;
+select currval('tick');
+select id, nextval('tick') from owner where nextval('tick') > 0 and k = 2 limit 1;
+select exists (select from fact where nextval('tick') > 7), currval('tick');
+select 1 from owner join fact using (id) where nextval('tick') > 9 + 0 * (parts + n) limit 1;
+select currval('tick');
+set my.count = 0;
+select id from owner where set_config('my.count', (current_setting('my.count')::int + 1)::text, false) = '3';
