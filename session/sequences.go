@@ -80,15 +80,15 @@ func (s sequences) Next(oid types.OID, values []int64) error {
 	return err
 }
 
-// refill draws the next value, and sets aside more: as many as are wanted, or as CACHE says.
+// refill draws the next value, and sets aside more: what is wanted, rounded up to a multiple of CACHE.
 func (d *drawn) refill(tx *storage.Tx, counter *storage.Sequence, relation *catalog.Relation, wanted int) error {
 	definition := relation.Sequence
-	first, ok, err := counter.Next(tx, definition.Step())
+	first, count, err := counter.Draw(tx, definition.Step(), (int64(wanted-1)/definition.Cache+1)*definition.Cache)
 	switch {
 	case err != nil:
 		return err
-	case ok:
-		d.value, d.cached = first, 0
+	case count > 0:
+		d.value, d.cached = first, count-1
 		return nil
 	case definition.Increment > 0:
 		return pgerr.New(pgerr.SequenceGeneratorLimitExceeded, `nextval: reached maximum value of sequence "%s" (%d)`, relation.Name, definition.Max)

@@ -88,18 +88,30 @@ func (s *Sequence) State() SequenceState {
 
 // Next returns the next value, or false if there is none within the limits.
 func (s *Sequence) Next(tx *Tx, step Step) (value int64, ok bool, err error) {
+	value, count, err := s.Draw(tx, step, 1)
+	return value, count > 0, err
+}
+
+// Draw takes count values in a row, each one increment past the last. That is fewer than wanted if
+// they reach a limit, and 0 if there is none left.
+func (s *Sequence) Draw(tx *Tx, step Step, wanted int64) (first, count int64, err error) {
 	s.advancing.Lock()
 	defer s.advancing.Unlock()
-	if value, ok = step.after(s.state); !ok {
-		return 0, false, nil
+	first, ok := step.after(s.state)
+	if !ok {
+		return 0, 0, nil
 	}
-	if s.ahead > 0 && step == s.step {
-		s.ahead--
-	} else if err := s.reserve(tx, step, value); err != nil {
-		return 0, false, err
+	more := min(uint64(wanted-1), step.left(first))
+	last := first + int64(more)*step.Increment
+	if s.ahead > more && step == s.step {
+		s.ahead -= more + 1
+	} else if err := s.reserve(tx, step, last); err != nil {
+		return 0, 0, err
 	}
-	err = s.setState(SequenceState{value, true})
-	return value, err == nil, err
+	if err := s.setState(SequenceState{last, true}); err != nil {
+		return 0, 0, err
+	}
+	return first, int64(more) + 1, nil
 }
 
 // reserve logs a bound some way past a value.

@@ -1,0 +1,145 @@
+CREATE TABLE t (id int PRIMARY KEY, name varchar(10), weight numeric(6,2));
+INSERT INTO t VALUES (1, 'one', 1.5), (2, 'two', 22.25), (3, NULL, NULL);
+CREATE VIEW columns AS SELECT attnum, attname, format_type(atttypid, atttypmod), attnotnull, attisdropped, pg_get_expr(adbin, adrelid)
+FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid = attrelid AND adnum = attnum) WHERE attrelid = to_regclass('t') AND attnum > 0 ORDER BY 1;
+CREATE TABLE files AS SELECT relname, relfilenode FROM pg_class WHERE relname IN ('t', 't_pkey');
+CREATE VIEW rewritten AS SELECT c.relname FROM pg_class c JOIN files f USING (relname) WHERE c.relfilenode <> f.relfilenode ORDER BY 1;
+
+-- ADD COLUMN leaves the rows where they are, unless its default is volatile.
+ALTER TABLE t ADD a int, ADD b text DEFAULT 'x' NOT NULL, ADD c numeric(5,1) DEFAULT 2.25, ADD d numeric DEFAULT 1.50, ADD e date DEFAULT current_date;
+ALTER TABLE t ADD f text DEFAULT repeat('long', 5000), ADD g int[] DEFAULT '{1,2}', ADD h bool DEFAULT true, ALTER h SET DEFAULT false;
+ALTER TABLE t ALTER b SET DEFAULT 'y';
+INSERT INTO t (id) VALUES (4);
+UPDATE t SET b = b || 'z', f = f || 'er' WHERE id = 1;
+UPDATE t SET id = 20 WHERE id = 2;
+SELECT id, a, b, c, d, e = current_date, length(f), g, h FROM t ORDER BY id;
+SELECT count(*) FROM t WHERE c = 2.3 AND a IS NULL;
+SELECT * FROM rewritten;
+ALTER TABLE t ADD a int;
+ALTER TABLE t ADD IF NOT EXISTS a serial UNIQUE;
+ALTER TABLE t ADD i int, ADD i int;
+ALTER TABLE t ADD xmin int;
+ALTER TABLE t ADD i record;
+ALTER TABLE t ADD i int NOT NULL;
+ALTER TABLE t ADD i int PRIMARY KEY;
+ALTER TABLE t ADD i int DEFAULT 1 UNIQUE;
+ALTER TABLE t ADD i int DEFAULT 0 CHECK (i > 0);
+ALTER TABLE t ADD i int DEFAULT 1 / 0;
+ALTER TABLE t ADD i int DEFAULT id;
+ALTER TABLE t ADD i varchar(2) DEFAULT 'abc';
+ALTER TABLE t ADD i int NOT NULL DEFAULT CASE WHEN random() > 2 THEN 1 END;
+ALTER TABLE columns ADD i int;
+ALTER TABLE t ADD UNIQUE (i), ADD i serial, ADD j float8 DEFAULT random() CHECK (j < 1);
+SELECT count(DISTINCT i), max(i), count(DISTINCT j), sum(length(f)) FROM t;
+SELECT * FROM rewritten;
+
+-- DROP COLUMN.
+UPDATE files f SET relfilenode = c.relfilenode FROM pg_class c WHERE c.relname = f.relname;
+CREATE INDEX t_ab ON t (a, b);
+CREATE INDEX t_b ON t (b);
+ALTER TABLE t ADD CONSTRAINT a_small CHECK (a < id), ADD CONSTRAINT heavy CHECK (weight > 1);
+CREATE VIEW reads_a AS SELECT id FROM t WHERE EXISTS (SELECT FROM t u WHERE u.id = t.a);
+CREATE VIEW above AS SELECT * FROM reads_a;
+CREATE VIEW reads_b AS SELECT b FROM t;
+ALTER TABLE t DROP a;
+ALTER TABLE t DROP a CASCADE;
+ALTER TABLE t DROP a;
+ALTER TABLE t DROP IF EXISTS a;
+ALTER TABLE t DROP xmin;
+ALTER TABLE t DROP d, DROP e, DROP f, DROP g, DROP h, DROP i, DROP j;
+SELECT * FROM rewritten;
+SELECT * FROM columns;
+SELECT relname FROM pg_class WHERE relname LIKE 't\_%' ORDER BY 1;
+SELECT conname FROM pg_constraint WHERE conrelid = 't'::regclass ORDER BY 1;
+SELECT a FROM t;
+SELECT "........pg.dropped.4........" FROM t;
+INSERT INTO t VALUES (5, 'five', 5, 'b', 5) RETURNING *;
+INSERT INTO t VALUES (6, 'six', 0.5, 'b', 6);
+COPY t FROM STDIN;
+7	seven	7	b	7
+\.
+UPDATE t SET id = 2 WHERE id = 20 RETURNING *;
+DELETE FROM t WHERE id = 4 RETURNING *;
+SELECT * FROM t x (p, q, r, s, u) NATURAL JOIN (SELECT 5 AS u) y;
+SELECT * FROM reads_b ORDER BY 1;
+ALTER TABLE t ADD c text DEFAULT 'anew', DROP c;
+SELECT * FROM t ORDER BY id;
+CREATE TABLE keyed (k int PRIMARY KEY, v int);
+INSERT INTO keyed VALUES (1, 1), (2, 2);
+CREATE VIEW grouped AS SELECT v FROM keyed GROUP BY k;
+ALTER TABLE keyed DROP k;
+ALTER TABLE keyed DROP k CASCADE, DROP v;
+SELECT * FROM keyed;
+ALTER TABLE keyed ADD k serial PRIMARY KEY;
+SELECT * FROM keyed ORDER BY k;
+
+-- SET DATA TYPE rewrites only if a value might change.
+ALTER TABLE t ALTER name TYPE varchar(20), ALTER weight TYPE numeric(8,2), ALTER id TYPE int USING id;
+ALTER TABLE t ALTER name TYPE text;
+SELECT * FROM rewritten;
+ALTER TABLE t ALTER b TYPE varchar;
+DROP VIEW reads_b;
+ALTER TABLE t ALTER name TYPE varchar(3);
+ALTER TABLE t ALTER name TYPE int;
+ALTER TABLE t ALTER name TYPE int USING name;
+ALTER TABLE t ALTER name TYPE int USING name::int;
+ALTER TABLE t ALTER name TYPE int USING (SELECT 1);
+ALTER TABLE t ALTER name TYPE int USING max(id);
+ALTER TABLE t ALTER name TYPE int USING generate_series(1, 2);
+ALTER TABLE t ALTER nowhere TYPE int;
+ALTER TABLE t ALTER id TYPE bigint, ALTER id TYPE smallint;
+ALTER TABLE t ALTER b TYPE int USING length(b);
+ALTER TABLE t ALTER id TYPE int USING id / 2;
+ALTER TABLE t ALTER id TYPE int USING nullif(id, 1);
+ALTER TABLE t ALTER weight TYPE int USING 0;
+ALTER TABLE t ALTER weight TYPE text;
+ALTER TABLE t ALTER b SET DEFAULT 0, ALTER b TYPE int USING length(b) + length(c), ALTER b DROP DEFAULT, DROP c, ALTER id TYPE text USING 'n' || id, ALTER weight TYPE float8;
+SELECT * FROM rewritten;
+SELECT * FROM columns WHERE NOT attisdropped;
+SELECT attname, atttypid::regtype FROM pg_attribute WHERE attrelid IN ('t_pkey'::regclass, 't_b'::regclass) ORDER BY 1;
+SET enable_seqscan = off;
+SELECT * FROM t WHERE id = 'n2';
+SELECT * FROM t WHERE b = 6;
+INSERT INTO t (id) VALUES ('n1');
+INSERT INTO t (id, weight) VALUES ('n9', 0.5);
+CREATE TABLE padded (s text UNIQUE, at timestamp(2));
+INSERT INTO padded VALUES ('a ', '2020-01-01 10:00:00.25'), ('b', NULL);
+ALTER TABLE padded ALTER s TYPE bpchar, ALTER at TYPE timestamptz;
+SELECT * FROM padded WHERE s = 'a';
+SET TimeZone = 'Asia/Tokyo';
+ALTER TABLE padded ALTER at TYPE timestamp(0);
+SELECT at FROM padded WHERE s = 'a';
+RESET ALL;
+
+-- All of it rolls back.
+BEGIN;
+ALTER TABLE t ADD x int DEFAULT 1;
+UPDATE t SET x = 2 WHERE id = 'n1';
+SAVEPOINT p;
+ALTER TABLE t ADD y text DEFAULT 'y', DROP name;
+INSERT INTO t (id) VALUES ('n8');
+ALTER TABLE t ALTER x TYPE numeric(3,1);
+SELECT * FROM t WHERE y = 'y' ORDER BY id;
+ROLLBACK TO p;
+ALTER TABLE t ADD y float8 DEFAULT 0.5;
+SELECT * FROM t WHERE y < 1 ORDER BY id;
+ROLLBACK;
+SELECT * FROM t ORDER BY id;
+
+-- Large values, in a table that had none.
+CREATE TABLE big (n int);
+INSERT INTO big SELECT generate_series(1, 5000);
+ALTER TABLE big ADD body text;
+UPDATE big SET body = (SELECT string_agg(md5((g + n)::text), '') FROM generate_series(1, 300) g) WHERE n % 1000 = 0;
+ALTER TABLE big ALTER n TYPE bigint;
+SELECT count(*), sum(n), md5(string_agg(body, '' ORDER BY n)) FROM big;
+BEGIN;
+ALTER TABLE big DROP body;
+ROLLBACK;
+VACUUM big;
+ALTER TABLE big ALTER body TYPE bytea USING body::bytea;
+SELECT md5(string_agg(body, '' ORDER BY n)) FROM big;
+ALTER TABLE big ALTER body TYPE int USING length(body);
+SELECT sum(body) FROM big;
+TRUNCATE big;
+DROP TABLE big;
