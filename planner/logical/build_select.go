@@ -21,7 +21,8 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 	if s.Grouped {
 		n = b.where(b.group(n, s), s.Having)
 	}
-	if len(s.Sets) > 0 {
+	setsLast := setsFollowDistinctOn(s)
+	if len(s.Sets) > 0 && !setsLast {
 		n = &Sets{Input: n, Calls: b.setCalls(s.Sets)}
 	}
 	for _, target := range s.Targets {
@@ -32,7 +33,9 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 		n, keys = b.materialize(n, targetIDs(s.Targets))
 		n = distinct(n, keys)
 	}
-	n = b.order(n, s)
+	if n = b.order(n, s); setsLast {
+		n = &Sets{Input: n, Calls: b.setCalls(s.Sets)}
+	}
 	if s.Offset != nil || s.Limit != nil {
 		n = &Limit{Input: n, Offset: b.expr(s.Offset), Count: b.expr(s.Limit)}
 	}
@@ -44,6 +47,16 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 	}
 	n, _ = b.materialize(n, computed)
 	return n
+}
+
+// setsFollowDistinctOn reports whether the select list's set-returning calls extend the rows that
+// DISTINCT ON keeps. In PostgreSQL they do if there is an ORDER BY and no key needs them.
+func setsFollowDistinctOn(s *query.Select) bool {
+	if len(s.Sets) == 0 || s.DistinctOn == nil || len(s.OrderBy) == 0 {
+		return false
+	}
+	keys, sets := SetOf(append(SortColumns(s.OrderBy), s.DistinctOn...)...), SetOf(SetColumns(s.Sets, nil)...)
+	return !slices.ContainsFunc(s.Targets, func(t query.Target) bool { return keys.Has(t.ID) && ColumnsOf(t.Expr).Intersects(sets) })
 }
 
 // maxInlined bounds the nodes of an inlined expression. Without a bound, subqueries that each

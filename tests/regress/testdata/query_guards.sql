@@ -50,3 +50,9 @@ select 1 from owner join fact using (id) where nextval('tick') > 9 + 0 * (parts 
 select currval('tick');
 set my.count = 0;
 select id from owner where set_config('my.count', (current_setting('my.count')::int + 1)::text, false) = '3';
+
+-- Sets in the select list follow DISTINCT ON, unless a key needs them or there is no ORDER BY.
+select distinct on (k) k, parts, generate_series(1, 2) + id from owner order by k, parts desc;
+select distinct on (k) k, generate_series(1, 2) from owner order by k limit 3;
+select distinct on (k) k, generate_series(1, 2) as g from owner order by k, g desc;
+select distinct on (k) k, generate_series(1, 2) * 0 from owner; -- unordered
