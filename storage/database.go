@@ -150,6 +150,9 @@ func (d *Database) name(id RelID) string {
 			return name
 		}
 	}
+	if id == CatalogTable {
+		return fmt.Sprintf("the catalog of storage database %d", d.id)
+	}
 	return fmt.Sprintf("storage relation %d of database %d", id, d.id)
 }
 

@@ -63,6 +63,18 @@ type disk struct {
 
 func (d *disk) path(name string) string { return filepath.Join(d.dir, name) }
 
+// MustExist fails unless a directory has a database, be it damaged, so that Open would not create one.
+func MustExist(disk vfs.FS, dir string) error {
+	names, err := disk.List(dir)
+	switch {
+	case slices.Contains(names, manifestFile) || slices.Contains(names, dataFile):
+		return nil
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return diskError(err, "could not open data directory %q", dir)
+	}
+	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "%q is not a data directory", dir).WithDetail("It has no file %q.", manifestFile)
+}
+
 func (e *Engine) openDirectory(options Options) (err error) {
 	defer func() { e.stopOnPanic(recover(), &err) }()
 	d := &disk{
@@ -74,15 +86,12 @@ func (e *Engine) openDirectory(options Options) (err error) {
 	if e.disk, e.files = d, d.files; !options.Fsync {
 		d.fs = vfs.WithoutSync(d.fs)
 	}
-	if err := d.fs.MakeDir(d.path(logDirectory)); err != nil {
+	if err := vfs.MakeDurableDir(d.fs, d.dir); err != nil {
 		return err
 	}
 	if d.lock, err = d.fs.Lock(d.path(lockFile)); errors.Is(err, vfs.ErrLocked) {
 		return pgerr.New(pgerr.LockFileExists, "another instance of pgcalf, or a fork of one, is using it")
 	} else if err != nil {
-		return err
-	}
-	if err := d.clearTempFiles(); err != nil {
 		return err
 	}
 	manifest, err := vfs.ReadFile(d.fs, d.path(manifestFile))
@@ -91,6 +100,9 @@ func (e *Engine) openDirectory(options Options) (err error) {
 	}
 	if err == nil {
 		manifest, err = manifestBody(manifest)
+	}
+	if err == nil {
+		err = d.clearTempFiles()
 	}
 	if err != nil {
 		return err
@@ -109,17 +121,14 @@ func (e *Engine) openDirectory(options Options) (err error) {
 // create makes an empty directory, and returns its manifest. That comes last, so after a crash it
 // just starts again.
 func (d *disk) create() ([]byte, error) {
-	segments, err := d.fs.List(d.path(logDirectory))
+	err := wal.Create(d.fs, d.path(logDirectory))
+	if err == nil {
+		err = extent.Create(d.fs, d.path(dataFile))
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil, fmt.Errorf("it has data but no file %q: %w", manifestFile, wire.ErrMalformed)
+	}
 	if err != nil {
-		return nil, err
-	}
-	if len(segments) > 0 {
-		return nil, fmt.Errorf("it has files in %q but no %q: %w", logDirectory, manifestFile, wire.ErrMalformed)
-	}
-	if err := extent.Create(d.fs, d.path(dataFile)); err != nil {
-		return nil, err
-	}
-	if err := d.fs.SyncDir(filepath.Dir(d.dir)); err != nil && !errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
 	if err := d.fs.SyncDir(d.dir); err != nil {

@@ -190,14 +190,14 @@ func (e *Engine) stopOnPanic(cause any, err *error) {
 
 // diskError gives a cause its SQLSTATE.
 func diskError(cause error, format string, args ...any) *pgerr.Error {
-	code, text, hint := pgerr.IOError, cause.Error(), ""
+	code, text, detail, hint := pgerr.IOError, cause.Error(), "", ""
 	switch known, ok := errors.AsType[*pgerr.Error](cause); {
 	case ok:
-		code, text, hint = known.Code, known.Message, known.Hint
+		code, text, detail, hint = known.Code, known.Message, known.Detail, known.Hint
 	case errors.Is(cause, wire.ErrMalformed):
 		code = pgerr.DataCorrupted
-	case errors.Is(cause, syscall.ENOSPC):
+	case errors.Is(cause, syscall.ENOSPC), errors.Is(cause, syscall.EDQUOT):
 		code, hint = pgerr.DiskFull, "Check free disk space."
 	}
-	return pgerr.New(code, "%s: %s", fmt.Sprintf(format, args...), text).WithHint("%s", hint)
+	return pgerr.New(code, "%s: %s", fmt.Sprintf(format, args...), text).WithDetail("%s", detail).WithHint("%s", hint)
 }

@@ -95,8 +95,8 @@ func manifestBody(data []byte) ([]byte, error) {
 		return nil, fmt.Errorf("file %q has a wrong checksum: %w", manifestFile, wire.ErrMalformed)
 	}
 	if version := binary.LittleEndian.Uint32(body); version != wire.Version {
-		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "it has format %d, and this build of pgcalf reads only format %d", version, wire.Version).
-			WithHint("Open it with a newer pgcalf.")
+		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "its format is not one that this build reads").
+			WithDetail("It uses format %d; this build reads up to %d.", version, wire.Version).WithHint("Open it with a newer pgcalf.")
 	}
 	return body[4 : len(body)-4], nil
 }

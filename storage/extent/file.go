@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"slices"
 	"sync"
@@ -52,12 +53,26 @@ type File struct {
 	space space
 }
 
-// Create makes an empty file, whose name the caller syncs.
-func Create(fs vfs.FS, name string) error { return vfs.WriteFile(fs, name, fileHeader()) }
+// Create makes an empty file, whose name the caller syncs. It fails with fs.ErrExist rather than
+// replace one that has extents.
+func Create(disk vfs.FS, name string) error {
+	file, err := disk.Open(name)
+	if err == nil {
+		var size int64
+		if size, err = file.Size(); size > unit {
+			err = fs.ErrExist
+		}
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return vfs.WriteFile(disk, name, fileHeader())
+}
 
 // Open opens a file that Create made. All of its space is free.
-func Open(fs vfs.FS, name string) (*File, error) {
-	file, err := fs.Open(name)
+func Open(disk vfs.FS, name string) (*File, error) {
+	file, err := disk.Open(name)
 	if err != nil {
 		return nil, err
 	}

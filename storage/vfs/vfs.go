@@ -14,6 +14,8 @@ package vfs
 import (
 	"errors"
 	"io"
+	iofs "io/fs"
+	"path/filepath"
 )
 
 const (
@@ -78,6 +80,31 @@ func unsynced(f File, err error) (File, error) {
 		return nil, err
 	}
 	return unsyncedFile{f}, nil
+}
+
+// MakeDurableDir makes a directory and its missing parents, and syncs their names. A directory that is
+// empty counts as missing, since whoever made it may have died before syncing it.
+func MakeDurableDir(fs FS, dir string) error {
+	names, err := fs.List(dir)
+	parent := filepath.Dir(dir)
+	if len(names) > 0 || parent == dir || err != nil && !errors.Is(err, iofs.ErrNotExist) {
+		return ignoreDenial(err)
+	}
+	if err := MakeDurableDir(fs, parent); err != nil {
+		return err
+	}
+	if err := fs.MakeDir(dir); err != nil {
+		return err
+	}
+	return ignoreDenial(fs.SyncDir(parent))
+}
+
+// ignoreDenial lets a database lie below a directory that its user may enter but not read.
+func ignoreDenial(err error) error {
+	if errors.Is(err, iofs.ErrPermission) {
+		return nil
+	}
+	return err
 }
 
 // ReadFile returns a file's contents.

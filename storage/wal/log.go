@@ -186,15 +186,7 @@ func (l *Log) lead() {
 }
 
 // RemoveBefore deletes the segments that lie wholly before a flushed position.
-func (l *Log) RemoveBefore(at LSN) error {
-	numbers, err := l.files.list()
-	for _, number := range numbers {
-		if err == nil && number < at/segmentSize {
-			err = l.files.fs.Remove(l.files.path(number))
-		}
-	}
-	return err
-}
+func (l *Log) RemoveBefore(at LSN) error { return l.files.removeBefore(at) }
 
 // Close waits for a flush under way and closes the log. What is unflushed is lost.
 func (l *Log) Close() error {

@@ -33,6 +33,7 @@ func must(t testing.TB, err error) {
 // written returns a log with a frame for each record.
 func written(t testing.TB, records ...string) (*vfs.Memory, *Log) {
 	fs := vfs.NewMemory()
+	must(t, errors.Join(Create(fs, "/wal"), fs.SyncDir("/")))
 	l, _, err := reopen(fs, 0)
 	must(t, err)
 	t.Cleanup(func() { must(t, l.Close()) })

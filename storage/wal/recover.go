@@ -4,22 +4,40 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
+// Create makes an empty log, and syncs all but its directory's name. It fails with fs.ErrExist if
+// anything has been logged there.
+func Create(disk vfs.FS, dir string) error {
+	s := segments{fs: disk, dir: dir}
+	if err := disk.MakeDir(dir); err != nil {
+		return err
+	}
+	numbers, err := s.list()
+	if err == nil && len(numbers) > 0 {
+		if err = errors.Join(s.open(numbers[0]), s.close()); err == nil && (numbers[0] > 0 || s.size > 0) {
+			err = fs.ErrExist
+		}
+	}
+	if err == nil {
+		err = s.create(0)
+	}
+	if err != nil {
+		return err
+	}
+	return disk.SyncDir(dir)
+}
+
 // Open passes each record from start on to replay, cuts off a torn tail, and returns the log,
 // ready to append. Start must come from Cut, or be 0. A record's memory is valid only during the
 // call. Damage is reported as wire.ErrMalformed, and changes no file.
-func Open(fs vfs.FS, dir string, start LSN, salt uint32, replay func(record []byte) error) (*Log, error) {
-	r := recovery{segments: segments{fs: fs, dir: dir}, salt: salt, end: start}
-	if numbers, _ := r.list(); start == 0 && len(numbers) == 0 {
-		if err := r.create(0); err != nil {
-			return nil, err
-		}
-	}
+func Open(disk vfs.FS, dir string, start LSN, salt uint32, replay func(record []byte) error) (*Log, error) {
+	r := recovery{segments: segments{fs: disk, dir: dir}, salt: salt, start: start, end: start}
 	err := r.survey()
 	if err == nil {
 		err = r.replay(replay)
@@ -31,7 +49,7 @@ func Open(fs vfs.FS, dir string, start LSN, salt uint32, replay func(record []by
 		return nil, errors.Join(err, r.close())
 	}
 	l := &Log{files: r.segments, salt: salt, start: r.end, opened: r.end}
-	l.space.files, l.space.last = segments{fs: fs, dir: dir}, r.last
+	l.space.files, l.space.last = segments{fs: disk, dir: dir}, r.last
 	for i := range l.turn {
 		l.turn[i].L = &l.mu
 	}
@@ -45,6 +63,7 @@ func Open(fs vfs.FS, dir string, start LSN, salt uint32, replay func(record []by
 type recovery struct {
 	segments
 	salt  uint32
+	start LSN
 	last  uint64 // the last segment
 	limit LSN    // nothing was written past it
 	end   LSN    // of the frames replayed so far
@@ -54,7 +73,7 @@ type recovery struct {
 // survey finds the last segment and the limit, and checks that no segment before them is missing.
 func (r *recovery) survey() error {
 	numbers, err := r.list()
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	next := r.end / segmentSize
@@ -191,6 +210,9 @@ func (r *recovery) settle() error {
 		return err
 	}
 	if err := r.discard(r.end, r.last, true); err != nil {
+		return err
+	}
+	if err := r.removeBefore(r.start); err != nil { // a crash may have brought them back
 		return err
 	}
 	return r.fs.SyncDir(r.dir)

@@ -55,6 +55,25 @@ func (s *segments) list() (numbers []uint64, err error) {
 	return numbers, err
 }
 
+func (s *segments) create(number uint64) error {
+	file, err := s.fs.Create(s.path(number))
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// removeBefore may be called by any goroutine.
+func (s *segments) removeBefore(at LSN) error {
+	numbers, err := s.list()
+	for _, number := range numbers {
+		if err == nil && number < at/segmentSize {
+			err = s.fs.Remove(s.path(number))
+		}
+	}
+	return err
+}
+
 func (s *segments) close() error {
 	file := s.file
 	if s.file = nil; file == nil {

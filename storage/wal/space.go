@@ -75,14 +75,6 @@ func (l *Log) addSegment() error {
 	return nil
 }
 
-func (s *segments) create(number uint64) error {
-	file, err := s.fs.Create(s.path(number))
-	if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
 // release gives back the space past the log's end, unless a failure has left it unknown where that is.
 func (s *space) release(end LSN, known bool) (err error) {
 	s.mu.Lock()
