@@ -1,4 +1,4 @@
-// Command pgcalf runs a pgcalf database as a server for PostgreSQL's clients.
+// Command pgcalf runs a pgcalf database as a server for PostgreSQL's clients, or checks its files.
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
 )
 
@@ -19,6 +20,7 @@ const usage = `pgcalf is PostgreSQL 16 as a Go library. This command runs it as 
 
 Usage:
   pgcalf serve [-D DIR] [-p PORT] [-c NAME=VALUE]...
+  pgcalf check DIR
   pgcalf version
 
 Options of serve:
@@ -29,10 +31,23 @@ Options of serve:
 
 serve prints the URL to connect to. The user and the database are both "postgres",
 with no password. SIGINT or SIGTERM stops it cleanly.
+
+check verifies a data directory that is not in use: its log, the checksum of every
+block, every large value, and every index against its table. It changes nothing,
+even after a crash. It prints each problem and a summary, and exits with 1 if it
+found a problem or could not open DIR.
 `
 
 // usageError is a mistake in the command line.
 type usageError struct{ error }
+
+// misuse marks an error of parsing flags as one, unless it asks for help.
+func misuse(err error) error {
+	if err == nil || errors.Is(err, flag.ErrHelp) {
+		return err
+	}
+	return usageError{err}
+}
 
 func main() {
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -51,10 +66,21 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 2
 	}
 	if err != nil {
-		_, _ = fmt.Fprintln(stderr, err)
+		printError(stderr, err)
 		return 1
 	}
 	return 0
+}
+
+// printError adds the lines that psql would.
+func printError(w io.Writer, err error) {
+	_, _ = fmt.Fprintln(w, err)
+	e := pgerr.From(err)
+	for _, line := range [][2]string{{"DETAIL", e.Detail}, {"HINT", e.Hint}, {"CONTEXT", e.Where}} {
+		if line[1] != "" {
+			_, _ = fmt.Fprintf(w, "%s:  %s\n", line[0], line[1])
+		}
+	}
 }
 
 func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) error {
@@ -64,6 +90,8 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 	switch args[0] {
 	case "serve":
 		return serve(ctx, args[1:], stdout, stderr)
+	case "check":
+		return check(ctx, args[1:], stdout)
 	case "version", "--version", "-V":
 		_, err := fmt.Fprintf(stdout, "pgcalf %s (PostgreSQL %s)\n", version(), settings.ServerVersion)
 		return err

@@ -33,6 +33,11 @@ func TestCommandLines(t *testing.T) {
 	}{
 		{"--help", 0, "Usage:"},
 		{"serve --help", 0, "Usage:"},
+		{"check --help", 0, "check verifies"},
+		{"check", 2, "one directory"},
+		{"check a b", 2, "one directory"},
+		{"check .", 1, "is not a data directory"},
+		{"check nowhere", 1, "is not a data directory"},
 		{"version", 0, "(PostgreSQL 16"},
 		{"serve -p 0 --pprof 127.0.0.1:0", 0, "postgres://postgres@127.0.0.1:"},
 		{"", 2, "no command"},

@@ -40,10 +40,7 @@ func parseServeFlags(args []string) (f serveFlags, err error) {
 	if err = flags.Parse(args); err == nil && flags.NArg() > 0 {
 		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	}
-	if err != nil && !errors.Is(err, flag.ErrHelp) {
-		err = usageError{err}
-	}
-	return f, err
+	return f, misuse(err)
 }
 
 func serve(ctx context.Context, args []string, stdout, stderr io.Writer) (err error) {

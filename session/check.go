@@ -1,0 +1,78 @@
+package session
+
+import (
+	"context"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor/access"
+	"github.com/pgcalf/pgcalf/pgerr"
+)
+
+// Checked counts what Check has looked at.
+type Checked struct{ Databases, Tables, Indexes int }
+
+// Check verifies every block on disk, every value of every table, and every index against its
+// table, and reports each problem. No session may run meanwhile.
+func (in *Instance) Check(ctx context.Context, report func(problem error)) (checked Checked, err error) {
+	// Opening a database gives its relations their names in errors.
+	var databases []*catalog.Database
+	unreadable := map[*catalog.Database]error{}
+	for listed := range catalog.All[*catalog.Database](in.shared.Snapshot()) {
+		if listed.Storage != catalog.NoStorage {
+			_, unreadable[listed] = in.open(listed)
+			databases = append(databases, listed)
+		}
+	}
+	// A damaged block is reported once, however many rows and indexes need it.
+	damaged := map[string]bool{}
+	in.engine.Verify(func(damage error) {
+		damaged[pgerr.From(damage).Message] = true
+		report(damage)
+	})
+	for _, listed := range databases {
+		inDatabase := func(problem error) {
+			if e := pgerr.From(problem); !damaged[e.Message] {
+				report(e.WithContext(`database "%s"`, listed.Name))
+			}
+		}
+		if checked.Databases++; unreadable[listed] != nil {
+			inDatabase(unreadable[listed])
+		} else if err := in.checkRelations(ctx, in.opened(listed.OID), &checked, inDatabase); err != nil {
+			return checked, err
+		}
+	}
+	return checked, nil
+}
+
+func (in *Instance) checkRelations(ctx context.Context, d *database, checked *Checked, report func(error)) (err error) {
+	s := newSession(in, d.admit(ctx, false), nil, in.config.Settings)
+	defer s.Close()
+	defer s.leave(&err)
+	s.enter("")
+	var f frame
+	s.initFrame(&f)
+	s.refreshFrame(&f)
+	s.takeSnapshot(&f)
+	for r := range catalog.All[*catalog.Relation](f.Catalog) {
+		inRelation := func(problem error) {
+			report(pgerr.From(problem).WithContext(`relation "%s.%s"`, f.Catalog.Schema(r.Schema).Name, r.Name))
+		}
+		var problem error
+		switch {
+		case r.Computed:
+		case r.Kind == catalog.KindTable:
+			checked.Tables++
+			access.VerifyValues(&f.Context.Context, r, inRelation)
+		case r.Kind == catalog.KindIndex:
+			checked.Indexes++
+			problem = access.VerifyIndex(&f.Context.Context, r)
+		}
+		if err := f.env.Interrupted(); err != nil {
+			return err
+		}
+		if problem != nil {
+			inRelation(problem)
+		}
+	}
+	return nil
+}
