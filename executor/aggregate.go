@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/executor/explain"
-	"github.com/pgcalf/pgcalf/executor/hashtable"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // aggregate numbers the groups of its input, and feeds each row to its group's accumulators.
 // Over sorted input it gives out the groups so far whenever there are enough, and forgets them.
+// So does the Partial phase when its memory is full; any other then needs more passes.
 type aggregate struct {
 	*worker
 	node     *plan.Aggregate
@@ -20,11 +20,10 @@ type aggregate struct {
 	carried  picker
 	calls    []*aggregateCall
 
-	groups   *hashtable.Groups // nil without keys
-	scratch  hashtable.Scratch
-	groupOf  []int32 // by row
+	table    *groupTable // nil without keys; it keeps the keys and carried columns
+	source   source      // of this pass
+	groupOf  []int32     // by row
 	firstRow []*types.Vector
-	kept     store // the keys and carried columns of each group
 	reader   storeReader
 
 	leftOver *types.Batch // sorted rows that come after the groups being given
@@ -39,56 +38,68 @@ func (w *worker) newAggregate(n *plan.Aggregate, counters *explain.Counters) *ag
 	layout := n.Input().Info().Output
 	a := &aggregate{
 		worker: w, node: n, counters: counters, input: w.build(n.Input()),
-		keys: w.newHashKeys(w.refs(n.Keys), layout), carried: newPicker(n.Carried, layout), kept: newStore(len(n.Keys) + len(n.Carried)),
+		keys: w.newHashKeys(w.refs(n.Keys), layout), carried: newPicker(n.Carried, layout),
 	}
 	if len(n.Keys) > 0 {
-		a.groups = hashtable.NewGroups(a.keys.kinds(), true)
+		a.table = w.newGroupTable(n, counters, a.keys.kinds(), len(n.Keys)+len(n.Carried))
 	}
 	for i := range n.Aggregates {
-		a.calls = append(a.calls, w.newAggregateCall(n, i, layout))
+		a.calls = append(a.calls, w.newAggregateCall(n, counters, i, layout))
 	}
 	return a
 }
 
 func (a *aggregate) open() error {
-	a.forget()
-	a.leftOver, a.drained = nil, false
+	a.reset()
+	a.source, a.leftOver, a.drained = a.input, nil, false
 	return a.input.open()
 }
 
 func (a *aggregate) close() {
-	a.forget()
+	a.reset()
 	a.input.close()
 }
 
-func (a *aggregate) forget() {
-	if a.groups != nil {
-		a.groups.Reset()
+func (a *aggregate) reset() {
+	if a.forget(); a.table != nil {
+		a.table.dropPartitions()
 	}
-	a.kept.reset()
+}
+
+func (a *aggregate) forget() {
+	if a.table != nil {
+		a.table.forget()
+	}
 	for _, call := range a.calls {
 		call.reset()
 	}
 	a.complete, a.given, a.reader.read = 0, 0, 0
 }
 
-func (a *aggregate) next(wanted int) (*types.Batch, error) {
+func (a *aggregate) next(wanted int) (_ *types.Batch, err error) {
 	if err := a.env.Interrupted(); err != nil {
 		return nil, err
 	}
-	if a.given == a.complete && !a.drained {
-		a.forget()
-		if err := a.accumulate(wanted); err != nil {
+	if a.given == a.complete {
+		if a.forget(); a.drained && a.table != nil && a.table.startPass() {
+			a.source, a.drained = &a.table.scans[0], false
+		}
+		if a.drained {
+			return nil, nil
+		}
+		if err := a.accumulate(wanted); a.complete == 0 || err != nil {
 			return nil, err
 		}
 	}
 	first, end := a.given, min(a.complete, a.given+wanted)
-	if first == end {
-		return nil, nil
+	for _, call := range a.calls {
+		if end, err = call.ready(first, end); err != nil {
+			return nil, err
+		}
 	}
 	a.given, a.batch.Sel, a.batch.Columns = end, types.All(end-first), a.batch.Columns[:0]
-	if a.groups != nil {
-		a.batch.Columns = append(a.batch.Columns, a.reader.next(&a.kept, end-first).Columns...)
+	if a.table != nil {
+		a.batch.Columns = append(a.batch.Columns, a.reader.next(&a.table.kept, end-first).Columns...)
 	}
 	for _, call := range a.calls {
 		if err := call.emit(first, end); err != nil {
@@ -99,7 +110,7 @@ func (a *aggregate) next(wanted int) (*types.Batch, error) {
 	return &a.batch, nil
 }
 
-// accumulate reads the whole input or, if it is sorted, enough of it to complete some groups.
+// accumulate reads the rows of a pass or, if it can give groups sooner, enough of them.
 func (a *aggregate) accumulate(wanted int) (err error) {
 	if !a.node.Sorted {
 		wanted = types.BatchSize
@@ -107,7 +118,7 @@ func (a *aggregate) accumulate(wanted int) (err error) {
 	batch := a.leftOver
 	for a.leftOver = nil; a.leftOver == nil; batch = nil {
 		if batch == nil {
-			if batch, err = a.input.next(wanted); err != nil {
+			if batch, err = a.source.next(wanted); err != nil {
 				return err
 			}
 		}
@@ -117,15 +128,23 @@ func (a *aggregate) accumulate(wanted int) (err error) {
 		if err := a.add(batch, wanted); err != nil {
 			return err
 		}
+		if a.measure(); a.node.Phase == plan.Partial && a.isFull() {
+			break
+		}
 	}
-	if a.complete = 1; a.groups != nil {
-		a.complete = a.groups.Len()
-		a.counters.Memory = max(a.counters.Memory, a.groups.Bytes()+a.complete*a.node.Width)
+	if a.complete = 1; a.table != nil {
+		disk, err := a.table.endPass()
+		if err != nil {
+			return err
+		}
+		a.complete = a.table.groups.Len()
+		a.counters.Disk, a.counters.Batches = max(a.counters.Disk, disk), max(a.counters.Batches, 1+a.table.partitions)
 	}
 	for _, call := range a.calls {
 		if err := call.finish(a.complete); err != nil {
 			return err
 		}
+		a.counters.Disk = max(a.counters.Disk, call.onDisk)
 	}
 	if a.leftOver != nil {
 		a.complete--
@@ -133,20 +152,41 @@ func (a *aggregate) accumulate(wanted int) (err error) {
 	return nil
 }
 
+// measure tells the budget what the groups hold. A call whose state grows with each row does so itself.
+func (a *aggregate) measure() {
+	if a.table == nil || a.node.Sorted {
+		return
+	}
+	fixed, growing := 0, 0
+	for _, call := range a.calls {
+		if growing += call.growingBytes(); !call.collects {
+			fixed += call.accumulator.Bytes()
+		}
+	}
+	a.counters.Memory = max(a.counters.Memory, a.table.measure(fixed)+growing)
+}
+
+func (a *aggregate) isFull() bool {
+	return a.table != nil && a.table.full || slices.ContainsFunc(a.calls, func(c *aggregateCall) bool { return c.full })
+}
+
 func (a *aggregate) add(batch *types.Batch, wanted int) error {
 	sel, groups, count := batch.Sel, []int32(nil), 1
-	if a.groups != nil {
+	if a.table != nil {
 		keys, err := a.keys.eval(batch.Columns, sel)
 		if err != nil {
 			return err
 		}
-		numbers, added := a.groups.Insert(keys, sel, &a.scratch)
+		var numbers, added []int32
+		if sel, numbers, added, err = a.table.insert(keys, batch); len(sel) == 0 || err != nil {
+			return err
+		}
 		if len(added) > 0 {
 			a.firstRow = append(append(a.firstRow[:0], a.keys.values...), a.carried.pick(batch.Columns)...)
-			a.kept.add(a.firstRow, added)
+			a.table.kept.keep(&a.space, a.firstRow, added)
 		}
-		groups, count = a.byRow(numbers, sel), a.groups.Len()
-		if a.node.Sorted && len(added) > 0 && count > wanted {
+		groups, count = a.byRow(numbers, sel), a.table.groups.Len()
+		if a.node.Sorted && len(added) > 0 && (count > wanted || count > 1 && a.isFull()) {
 			// The last group may go on in the next batch, so it is left for the next round.
 			cut := slices.Index(sel, added[len(added)-1])
 			a.held = types.Batch{Columns: batch.Columns, Sel: sel[cut:]}

@@ -1,9 +1,11 @@
 package executor
 
 import (
-	"slices"
+	"math"
 
+	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/executor/hashtable"
+	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/types"
@@ -25,19 +27,34 @@ type aggregateCall struct {
 	columns     []*types.Vector
 	seen        *hashtable.Groups // of arguments and group, for DISTINCT
 	scratch     hashtable.Scratch
-	ordered     *sorter // of arguments and group, for ORDER BY
-	reader      storeReader
+
+	// What grows with each row, seen or a collection, has an account of its own.
+	account  spill.Account
+	collects bool
+	taken    int // rows
+	full     bool
+
+	ordered  bool
+	deferred *deferredRows // nil if it never defers any
+	sliding  bool          // its results come from the window of deferred
+	groups   int
+	onDisk   int // bytes, at finish
 }
 
-func (w *worker) newAggregateCall(n *plan.Aggregate, i int, layout []expr.ColumnID) *aggregateCall {
+func (w *worker) newAggregateCall(n *plan.Aggregate, counters *explain.Counters, i int, layout []expr.ColumnID) *aggregateCall {
 	a := n.Aggregates[i]
 	c := &aggregateCall{
 		env: &w.env, phase: n.Phase, strict: a.Func.Strict,
 		accumulator: a.Func.Aggregate.New(typesOf(a.Args), a.Typ), out: types.NewVectors(1),
+		account: w.newAccount(counters), collects: a.Func.Aggregate.Collects, ordered: len(a.OrderBy) > 0,
 	}
+	// Collections that can be given out early, or of which there is only one, gain nothing by waiting.
+	defers := a.Distinct || c.ordered || c.collects && len(n.Keys) > 0 && !n.Sorted && n.Phase != plan.Partial
 	switch n.Phase {
 	case plan.Finalize:
-		c.states = newPicker(n.States[i], layout)
+		if c.states = newPicker(n.States[i], layout); defers {
+			c.deferred = w.newDeferredRows(a, counters, len(n.States[i]), layout)
+		}
 		return c
 	case plan.Partial:
 		c.out = types.NewVectors(len(n.States[i]))
@@ -48,8 +65,8 @@ func (w *worker) newAggregateCall(n *plan.Aggregate, i int, layout []expr.Column
 	if a.Distinct {
 		c.seen = hashtable.NewGroups(append(c.args.kinds(), types.KindInt32), true)
 	}
-	if len(a.OrderBy) > 0 {
-		c.ordered = &sorter{keys: w.newSortKeys(a.OrderBy, layout), rows: newStore(len(a.Args) + 1), bound: noLimit}
+	if defers {
+		c.deferred = w.newDeferredRows(a, counters, len(a.Args), layout)
 	}
 	return c
 }
@@ -58,9 +75,11 @@ func (c *aggregateCall) reset() {
 	if c.accumulator.Resize(0); c.seen != nil {
 		c.seen.Reset()
 	}
-	if c.ordered != nil {
-		c.ordered.reset()
+	if c.deferred != nil {
+		c.deferred.reset()
 	}
+	c.account.Release()
+	c.taken, c.full, c.sliding, c.onDisk = 0, false, false, 0
 }
 
 // add takes the selected rows. groups has their groups by row, of which there are now count.
@@ -71,27 +90,65 @@ func (c *aggregateCall) add(columns []*types.Vector, sel types.Selection, groups
 	if len(sel) == 0 || err != nil {
 		return err
 	}
+	var args []*types.Vector
 	if c.phase == plan.Finalize {
-		return c.accumulator.Merge(c.env, groups, c.states.pick(columns), sel)
-	}
-	args, err := c.args.programs.eval(columns, sel)
-	if err != nil {
+		args = c.states.pick(columns)
+	} else if args, err = c.args.programs.eval(columns, sel); err != nil {
 		return err
-	}
-	if c.strict {
-		c.present = resized(c.present, len(sel))
-		sel = hashtable.WithoutNulls(args, sel, c.present)
+	} else if c.strict {
+		sel = withoutNulls(args, sel, &c.present)
 	}
 	if c.seen != nil && len(sel) > 0 {
-		_, sel = c.seen.Insert(c.withGroups(c.args.canonicalize(sel), groups, sel), sel, &c.scratch)
+		sel = c.unseen(groups, sel)
 	}
 	switch {
 	case len(sel) == 0:
 		return nil
-	case c.ordered != nil:
-		return c.ordered.add(columns, c.withGroups(args, groups, sel), sel)
+	case c.ordered || c.full && c.deferred != nil:
+		err = c.deferred.add(columns, c.withGroups(args, groups, sel), sel)
+	default:
+		err = c.apply(c.accumulator, groups, args, sel)
 	}
-	return c.accumulator.Update(c.env, groups, args, sel)
+	if c.taken += len(sel); c.seen != nil || c.collects {
+		c.full = !c.account.Hold(c.taken, c.growingBytes()) || c.full
+	}
+	return err
+}
+
+func (c *aggregateCall) apply(to expr.Accumulator, groups []int32, args []*types.Vector, sel types.Selection) error {
+	if c.phase == plan.Finalize {
+		return to.Merge(c.env, groups, args, sel)
+	}
+	return to.Update(c.env, groups, args, sel)
+}
+
+func (c *aggregateCall) growingBytes() (bytes int) {
+	if c.seen != nil {
+		bytes = c.seen.Bytes()
+	}
+	if c.collects {
+		bytes += c.accumulator.Bytes()
+	}
+	return bytes
+}
+
+// unseen returns the rows whose arguments are new to their group. Once the memory is full they are
+// not remembered, and so may repeat until they are sorted.
+func (c *aggregateCall) unseen(groups []int32, sel types.Selection) types.Selection {
+	keys := c.withGroups(c.args.canonicalize(sel), groups, sel)
+	if !c.full {
+		confine(c.seen, &c.account)
+		_, added := c.seen.Insert(keys, sel, &c.scratch)
+		return added
+	}
+	numbers := c.seen.Find(keys, sel, &c.scratch)
+	absent := numbers[:0]
+	for i, number := range numbers {
+		if number == hashtable.Absent {
+			absent = append(absent, sel[i])
+		}
+	}
+	return absent
 }
 
 // withGroups returns the vectors, and after them the groups as one more.
@@ -105,25 +162,38 @@ func (c *aggregateCall) withGroups(vectors []*types.Vector, groups []int32, sel 
 
 // finish completes the input of so many groups.
 func (c *aggregateCall) finish(count int) error {
-	if c.accumulator.Resize(count); c.ordered == nil {
+	if c.accumulator.Resize(count); c.deferred == nil || c.deferred.isEmpty() {
 		return nil
 	}
-	order, err := c.ordered.sort()
-	for rows := range slices.Chunk(order, types.BatchSize) {
-		if err != nil {
-			break
-		}
-		batch := c.reader.gather(&c.ordered.rows, rows)
-		last := len(batch.Columns) - 1
-		err = c.accumulator.Update(c.env, types.Values[int32](batch.Columns[last]), batch.Columns[:last], batch.Sel)
+	if c.seen != nil {
+		c.seen.Reset()
+		c.account.Hold(c.taken, c.growingBytes())
+	}
+	err := c.deferred.finish()
+	if c.groups, c.sliding, c.onDisk = count, c.collects, c.deferred.onDisk(); !c.sliding && err == nil {
+		_, err = c.deferred.feed(c, c.accumulator, 0, count, math.MaxInt)
 	}
 	return err
 }
 
-// emit puts the results of some groups in c.out.
+// ready completes the groups from first up to end, or at least one of them, and returns how far it came.
+func (c *aggregateCall) ready(first, end int) (_ int, err error) {
+	if !c.sliding {
+		return end, nil
+	}
+	if first >= c.deferred.end {
+		err = c.deferred.slide(c, first, c.groups)
+	}
+	return min(end, c.deferred.end), err
+}
+
+// emit puts the results of some groups that are ready in c.out.
 func (c *aggregateCall) emit(first, end int) error {
-	if c.phase == plan.Partial {
+	switch {
+	case c.phase == plan.Partial:
 		return c.accumulator.Partial(first, end, c.out)
+	case c.sliding:
+		return c.deferred.window.Final(c.env, first-c.deferred.first, end-c.deferred.first, c.out[0])
 	}
 	return c.accumulator.Final(c.env, first, end, c.out[0])
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pgcalf/pgcalf/executor/hashtable"
+	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/toast"
 	"github.com/pgcalf/pgcalf/types"
@@ -95,85 +97,14 @@ func among(columns, layout []expr.ColumnID) []expr.ColumnID {
 	return slices.DeleteFunc(slices.Clone(columns), func(id expr.ColumnID) bool { return !slices.Contains(layout, id) })
 }
 
-// A store keeps any number of rows, each column in one vector.
-type store struct {
-	columns []*types.Vector
-	rows    int
-}
-
-func newStore(columns int) store { return store{columns: types.NewVectors(columns)} }
-
-func (s *store) add(columns []*types.Vector, rows []int32) {
-	for i, v := range s.columns {
-		if s.rows == 0 {
-			v.Gather(columns[i], rows)
-		} else {
-			v.Append(columns[i], rows)
-		}
-	}
-	s.rows += len(rows)
-}
-
-// reset forgets the rows, and lets go of the memory if there is much.
-func (s *store) reset() {
-	if s.rows > types.BatchSize {
-		s.columns = types.NewVectors(len(s.columns))
-	}
-	s.rows = 0
-}
-
-func (s *store) bytes() (bytes int) {
-	for _, v := range s.columns {
-		if bytes += s.rows * v.Kind.Width(); s.rows > 0 && !v.Kind.Fixed() {
-			for _, value := range types.Values[string](v) {
-				bytes += len(value)
-			}
-		}
-	}
-	return bytes
-}
-
-// A storeReader copies rows of a store into a batch.
-type storeReader struct {
-	batch types.Batch
-	rows  []int32
-	read  int // by next
-}
-
-func (r *storeReader) gather(s *store, rows []int32) *types.Batch {
-	if r.batch.Columns == nil {
-		r.batch.Columns = types.NewVectors(len(s.columns))
-	}
-	for i, v := range s.columns {
-		r.batch.Columns[i].Gather(v, rows)
-	}
-	r.batch.Sel = types.All(len(rows))
-	return &r.batch
-}
-
-// next returns the store's next rows, or nil at its end.
-func (r *storeReader) next(s *store, wanted int) *types.Batch {
-	end := min(s.rows, r.read+wanted)
-	if r.read >= end {
-		return nil
-	}
-	r.rows, r.read = appendRange(r.rows[:0], r.read, end), end
-	return r.gather(s, r.rows)
-}
-
-func appendRange(rows []int32, first, end int) []int32 {
-	rows = slices.Grow(rows, end-first)
-	for row := first; row < end; row++ {
-		rows = append(rows, int32(row))
-	}
-	return rows
+// withoutNulls returns the rows that are NULL in none of the vectors, perhaps in buffer.
+func withoutNulls(vectors []*types.Vector, rows []int32, buffer *[]int32) []int32 {
+	*buffer = resized(*buffer, len(rows))
+	return hashtable.WithoutNulls(vectors, rows, *buffer)
 }
 
 // resized returns a slice of n arbitrary elements, in the memory of s if that is large enough.
 func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
-// maxExpandedBytes is about the most that the packed values of one batch may stand for.
-const maxExpandedBytes = 1 << 20
 
 // expandable returns as much of sel as can be expanded at once: at least a row.
 func expandable(columns []*types.Vector, sel types.Selection) types.Selection {
@@ -184,7 +115,7 @@ func expandable(columns []*types.Vector, sel types.Selection) types.Selection {
 		headers, bytes := types.Values[string](v), 0
 		for i, row := range sel {
 			if v.Packed[row] && !v.IsNull(row) {
-				if bytes += toast.RawSize(headers[row]); bytes > maxExpandedBytes {
+				if bytes += toast.RawSize(headers[row]); bytes > spill.BatchBytes {
 					sel = sel[:i+1]
 					break
 				}

@@ -11,6 +11,8 @@
 //     below it that does.
 //   - No goroutine waits for another while it holds rows that the other needs, and every wait ends
 //     when the statement or its Gather is cancelled.
+//   - An operator that keeps rows tells its spill.Account once a batch, and if they no longer fit
+//     moves them to the statement's temporary file. It lets go of both once it has given its last row.
 //   - Close leaves an operator ready for another statement, holding little memory.
 //
 // This package is internal to pgcalf; its API may change.
@@ -24,6 +26,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/executor/hashtable"
+	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -61,6 +64,7 @@ type Run struct {
 	unsound bool
 
 	// The rest is shared with the workers.
+	space      spill.Space
 	subPlans   []sharedRows // by SubPlan.Number-1
 	ctes       []sharedRows
 	keyFilters []atomic.Pointer[hashtable.KeyFilter]
@@ -91,6 +95,7 @@ func (p *Prepared) newRun(profile *explain.Profile) *Run {
 func (r *Run) start(c *Context) error {
 	r.Context, r.affected, r.unsound = c, 0, true
 	r.leader.inherit(c.Env)
+	r.space.Open(c.Database.Engine(), c.Settings.WorkMem)
 	if err := r.result.open(); err != nil {
 		r.Close()
 		return err
@@ -116,6 +121,7 @@ func (r *Run) RowsAffected() int64 { return r.affected }
 func (r *Run) Close() {
 	r.result.close()
 	r.leader.close()
+	r.space.Close()
 	clear(r.subPlans)
 	clear(r.ctes)
 	clear(r.keyFilters)

@@ -114,6 +114,11 @@ func (g *gather) close() {
 			p.close()
 		}
 	}
+	for _, state := range g.own.states.Range {
+		if table, ok := state.(*hashTable); ok {
+			table.release(&g.space)
+		}
+	}
 	g.own, g.workers, g.leader, g.queues, g.merger = nil, nil, nil, nil, nil
 }
 

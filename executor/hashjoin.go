@@ -18,6 +18,7 @@ const (
 	probing             // the next outer batch
 	pairing             // the current outer batch with its matches
 	innerRows           // that are given by whether they matched
+	spilled             // and run by a spilledJoin
 	joined
 )
 
@@ -29,13 +30,14 @@ type hashJoin struct {
 	outer    operator
 	keys     *hashKeys
 	builder  *hashBuilder
-	reusable bool
+	reusable bool // its table outlives a restart
 	output   *pairColumns
 	tested   *pairColumns // what filter reads
 	filter   *expr.Program
 
 	phase   joinPhase
 	table   *hashTable
+	inner   *innerSide // being probed
 	scratch hashtable.Scratch
 	batch   *types.Batch
 	// hits are the rows of batch that have a key, and numbers those keys. Of the first, paired
@@ -45,12 +47,15 @@ type hashJoin struct {
 	matched       []bool // by row of batch
 	left, right   []int32
 	given         int // inner rows
+
+	nextSpilled func() (*types.Batch, error, bool)
+	stopSpilled func()
 }
 
 func (w *worker) newHashJoin(n *plan.HashJoin, counters *explain.Counters) *hashJoin {
 	outer, inner := n.Input().Info().Output, n.Hash().Output
 	j := &hashJoin{
-		worker: w, node: n, counters: counters, reusable: n.Hash().Reusable && w.pinned == nil,
+		worker: w, node: n, counters: counters, reusable: n.Hash().Reusable && w.restarted && w.pinned == nil && n.Workers == 0,
 		outer: w.build(n.Input()), keys: w.newHashKeys(n.OuterKeys, outer), builder: w.newHashBuilder(n.Hash()),
 		output: w.newPairColumns(n.Output, outer, inner),
 	}
@@ -62,18 +67,34 @@ func (w *worker) newHashJoin(n *plan.HashJoin, counters *explain.Counters) *hash
 }
 
 func (j *hashJoin) open() error {
-	j.phase, j.given = building, 0
-	if j.table != nil && j.reusable && j.node.Workers == 0 {
-		clear(j.table.matched)
-		j.table.probing, j.table.probed = 0, false
+	j.stop()
+	if j.phase, j.given = building, 0; j.table != nil && j.reusable {
+		j.table.restart(&j.space)
 	} else {
+		j.dropTable()
 		j.table = sharedState(j.worker, j.node, new(hashTable))
 	}
 	return nil
 }
 
+func (j *hashJoin) stop() {
+	if j.stopSpilled != nil {
+		j.stopSpilled()
+		j.nextSpilled, j.stopSpilled = nil, nil
+	}
+}
+
+// dropTable leaves a shared table to its Gather.
+func (j *hashJoin) dropTable() {
+	if j.table != nil && j.node.Workers == 0 {
+		j.table.release(&j.space)
+	}
+	j.table, j.inner, j.batch = nil, nil, nil
+}
+
 func (j *hashJoin) close() {
-	j.table, j.batch = nil, nil
+	j.stop()
+	j.dropTable()
 	j.outer.close()
 	j.builder.input.close()
 }
@@ -98,9 +119,21 @@ func (j *hashJoin) next(wanted int) (out *types.Batch, err error) {
 			err = j.probe(wanted)
 			wanted = min(2*wanted, types.BatchSize)
 		case pairing:
-			out, err = j.pair()
+			if len(j.hits) > 0 {
+				out, err = j.pair()
+			} else {
+				out, j.phase = j.outerRows(), probing
+			}
 		case innerRows:
-			out = j.nextInnerRows()
+			if out = j.nextInnerRows(); out == nil {
+				j.finish()
+			}
+		case spilled:
+			if out, err, _ = j.nextSpilled(); out == nil && err == nil {
+				if j.phase = joined; !j.reusable {
+					j.dropTable()
+				}
+			}
 		}
 	}
 	return out, err
@@ -110,10 +143,13 @@ func (j *hashJoin) start() error {
 	if err := j.builder.await(j.table, j.givesInnerRows()); err != nil {
 		return err
 	}
-	switch {
+	switch j.inner = &j.table.innerSide; {
+	case j.table.spilled.Load():
+		j.phase = spilled
+		j.startSpilled()
 	case !j.table.startProbing():
 		j.phase = joined
-	case j.table.index.Empty() && !j.node.Kind.KeepsUnmatchedOuter():
+	case j.inner.index.Empty() && !j.node.Kind.KeepsUnmatchedOuter():
 		j.endProbing()
 	default:
 		j.phase = probing
@@ -123,32 +159,45 @@ func (j *hashJoin) start() error {
 }
 
 func (j *hashJoin) endProbing() {
-	if j.phase = joined; j.table.endProbing() && j.givesInnerRows() {
+	if j.phase = joined; j.table.endProbing() {
 		j.phase = innerRows
 	}
 }
 
-func (j *hashJoin) probe(wanted int) (err error) {
-	if j.batch, err = j.outer.next(wanted); err != nil {
-		return err
+// finish is for the last participant to use the table.
+func (j *hashJoin) finish() {
+	if j.phase = joined; !j.reusable {
+		j.table.release(&j.space)
 	}
-	if j.batch == nil {
-		j.endProbing()
-		return nil
-	}
-	keys, err := j.keys.eval(j.batch.Columns, j.batch.Sel)
+}
+
+func (j *hashJoin) probe(wanted int) error {
+	batch, err := j.outer.next(wanted)
 	if err != nil {
 		return err
 	}
-	j.hits, j.numbers = j.table.index.Probe(keys, j.batch.Sel, &j.scratch)
-	if j.phase, j.paired = pairing, 0; j.givesOuterRows() {
+	if batch == nil {
+		j.endProbing()
+		return nil
+	}
+	keys, err := j.keys.eval(batch.Columns, batch.Sel)
+	if err == nil {
+		j.phase = pairing
+		j.lookUp(batch, keys)
+	}
+	return err
+}
+
+// lookUp makes an outer batch the current one.
+func (j *hashJoin) lookUp(batch *types.Batch, keys []*types.Vector) {
+	j.hits, j.numbers = j.inner.index.Probe(keys, batch.Sel, &j.scratch)
+	if j.batch, j.paired = batch, 0; j.givesOuterRows() {
 		j.matched = resized(j.matched, types.Span(j.batch.Sel))
 		clear(j.matched)
 	}
 	if j.filter == nil && !j.givesPairs() {
 		j.markByKeys()
 	}
-	return nil
 }
 
 // markByKeys settles a semi-join or an anti-join that needs no pairs, since equal keys are enough.
@@ -159,7 +208,7 @@ func (j *hashJoin) markByKeys() {
 		}
 	} else {
 		for _, number := range j.numbers {
-			if rows := j.table.index.Rows(number); !j.table.matched[rows[0]].Load() {
+			if rows := j.inner.index.Rows(number); !j.inner.matched[rows[0]].Load() {
 				j.markInner(rows)
 			}
 		}
@@ -169,7 +218,7 @@ func (j *hashJoin) markByKeys() {
 
 func (j *hashJoin) markInner(rows []int32) {
 	for _, row := range rows {
-		if mark := &j.table.matched[row]; !mark.Load() {
+		if mark := &j.inner.matched[row]; !mark.Load() {
 			mark.Store(true)
 		}
 	}
@@ -177,15 +226,11 @@ func (j *hashJoin) markInner(rows []int32) {
 
 // pair does one batch of work on the current outer batch, which may give no rows.
 func (j *hashJoin) pair() (*types.Batch, error) {
-	if len(j.hits) == 0 {
-		j.phase = probing
-		return j.outerRows(), nil
-	}
 	if err := j.env.Interrupted(); err != nil {
 		return nil, err
 	}
 	if j.nextPairs(); j.filter != nil && len(j.left) > 0 {
-		tested := j.tested.pairs(j.batch.Columns, j.left, j.table.rows.columns, j.right)
+		tested := j.tested.pairs(j.batch.Columns, j.left, j.inner.rows.columns, j.right)
 		passed, err := j.filter.Filter(&j.env, tested.Columns, tested.Sel)
 		if err != nil {
 			return nil, err
@@ -207,12 +252,12 @@ func (j *hashJoin) pair() (*types.Batch, error) {
 	if !j.givesPairs() || len(j.left) == 0 {
 		return nil, nil
 	}
-	return j.output.pairs(j.batch.Columns, j.left, j.table.rows.columns, j.right), nil
+	return j.output.pairs(j.batch.Columns, j.left, j.inner.rows.columns, j.right), nil
 }
 
 // nextPairs puts up to a batch of pairs with equal keys in left and right.
 func (j *hashJoin) nextPairs() {
-	if unique := j.table.index.UniqueRows(); unique != nil {
+	if unique := j.inner.index.UniqueRows(); unique != nil {
 		j.left, j.right = append(j.left[:0], j.hits...), resized(j.right, len(j.hits))
 		for i, number := range j.numbers {
 			j.right[i] = unique[number]
@@ -227,7 +272,7 @@ func (j *hashJoin) nextPairs() {
 		if firstMatchSettles && j.matched[row] {
 			continue
 		}
-		matches := j.table.index.Rows(j.numbers[done])[j.paired:]
+		matches := j.inner.index.Rows(j.numbers[done])[j.paired:]
 		some := matches[:min(len(matches), types.BatchSize-len(left))]
 		for _, match := range some {
 			left, right = append(left, row), append(right, match)
@@ -254,19 +299,18 @@ func (j *hashJoin) outerRows() *types.Batch {
 	if len(j.left) == 0 {
 		return nil
 	}
-	return j.output.outerOnly(j.batch.Columns, j.left, &j.table.rows)
+	return j.output.outerOnly(j.batch.Columns, j.left, &j.inner.rows)
 }
 
 func (j *hashJoin) nextInnerRows() *types.Batch {
-	matched := j.table.matched
+	matched := j.inner.matched
 	for j.right = j.right[:0]; j.given < len(matched) && len(j.right) < types.BatchSize; j.given++ {
 		if matched[j.given].Load() == (j.node.Kind == plan.RightSemiJoin) {
 			j.right = append(j.right, int32(j.given))
 		}
 	}
 	if len(j.right) == 0 {
-		j.phase = joined
 		return nil
 	}
-	return j.output.innerOnly(j.table.rows.columns, j.right)
+	return j.output.innerOnly(j.inner.rows.columns, j.right)
 }

@@ -26,11 +26,11 @@ type modify struct {
 
 	recheck *recheck // made at the first need
 	written bool
-	results store
-	reader  storeReader
+	results spool
+	scan    spoolScan
 }
 
-func (w *worker) newModify(n *plan.Modify) *modify {
+func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
 	layout := n.Input().Info().Output
 	var newRow []expr.ColumnID
 	for _, column := range n.Assigned {
@@ -45,17 +45,19 @@ func (w *worker) newModify(n *plan.Modify) *modify {
 	return &modify{
 		worker: w, node: n, input: w.build(n.Input()), writer: access.NewWriter(n.Table),
 		values: newPicker(n.Values, layout), rowID: slices.Index(layout, n.Table.RowID),
-		returning: w.compileAll(logical.ItemExprs(n.Returning), newRow), results: newStore(len(n.Returning)),
+		returning: w.compileAll(logical.ItemExprs(n.Returning), newRow),
+		results:   w.newSpool(counters, len(n.Returning)), scan: w.newSpoolScan(counters, len(n.Returning)),
 	}
 }
 
 func (m *modify) open() error {
-	m.written, m.reader.read = false, 0
+	m.written = false
 	return nil
 }
 
 func (m *modify) close() {
 	m.results.reset()
+	m.scan.close()
 	if m.input.close(); m.recheck != nil {
 		m.recheck.root.close()
 	}
@@ -67,8 +69,12 @@ func (m *modify) next(wanted int) (*types.Batch, error) {
 		if err := drain(m.input, m.write); err != nil {
 			return nil, err
 		}
+		if err := m.results.finish(); err != nil {
+			return nil, err
+		}
+		m.scan.start(&m.results)
 	}
-	return m.reader.next(&m.results, wanted), nil
+	return m.scan.next(wanted)
 }
 
 func (m *modify) write(batch *types.Batch) error {
@@ -100,7 +106,7 @@ func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types
 	m.newRow = append(append(m.newRow[:0], values...), columns...)
 	results, err := m.returning.eval(m.newRow, sel[:done])
 	if err == nil {
-		m.results.add(results, sel[:done])
+		err = m.results.add(results, sel[:done])
 	}
 	return done, conflict, err
 }

@@ -26,10 +26,11 @@ type nestedLoop struct {
 func (w *worker) newNestedLoop(n *plan.NestedLoop) *nestedLoop {
 	outer, inner := n.Inputs[0].Info().Output, n.Inputs[1].Info().Output
 	l := &nestedLoop{
-		worker: w, node: n, outer: rationer{input: w.build(n.Inputs[0])}, inner: rationer{input: w.build(n.Inputs[1])},
+		worker: w, node: n, outer: rationer{input: w.build(n.Inputs[0])},
 		params: w.compileAll(w.refs(n.Params), outer), output: w.newPairColumns(n.Output, outer, inner),
 		nulls: types.NewVectors(len(inner)), right: newStore(len(inner)),
 	}
+	w.forRestarts(func() { l.inner.input = w.build(n.Inputs[1]) })
 	for i, id := range inner {
 		l.nulls[i].Fill(w.typeOf(id).Kind, types.Null(), 1)
 	}

@@ -1,7 +1,7 @@
 package executor
 
 import (
-	"github.com/pgcalf/pgcalf/executor/hashtable"
+	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/types"
@@ -56,10 +56,8 @@ type setOp struct {
 	node    *plan.SetOp
 	inputs  [2]operator
 	keys    [2]*hashKeys
-	groups  *hashtable.Groups
-	scratch hashtable.Scratch
+	table   *groupTable
 	counted bool
-	kept    store
 	counts  [][2]int
 	group   int // being given
 	copies  int // of it, so far
@@ -67,53 +65,70 @@ type setOp struct {
 	reader  storeReader
 }
 
-func (w *worker) newSetOp(n *plan.SetOp) *setOp {
-	s := &setOp{node: n, kept: newStore(len(n.Output))}
+func (w *worker) newSetOp(n *plan.SetOp, counters *explain.Counters) *setOp {
+	s := &setOp{node: n}
 	for side, input := range n.Inputs {
 		s.inputs[side], s.keys[side] = w.build(input), w.newHashKeys(w.refs(n.Sources[side]), input.Info().Output)
 	}
-	s.groups = hashtable.NewGroups(s.keys[0].kinds(), true)
+	s.table = w.newGroupTable(n, counters, s.keys[0].kinds(), len(n.Output))
 	return s
 }
 
 func (s *setOp) open() error {
 	s.forget()
+	s.table.dropPartitions()
+	s.counted = false
 	return nil
 }
 
 func (s *setOp) forget() {
-	s.groups.Reset()
-	s.kept.reset()
-	s.counted, s.counts, s.group, s.copies = false, nil, 0, 0
+	s.table.forget()
+	s.counts, s.group, s.copies = nil, 0, 0
 }
 
 func (s *setOp) close() {
 	s.forget()
+	s.table.dropPartitions()
 	s.inputs[0].close()
 	s.inputs[1].close()
 }
 
-func (s *setOp) count(side int) error {
-	return drain(s.inputs[side], func(batch *types.Batch) error {
-		keys, err := s.keys[side].eval(batch.Columns, batch.Sel)
-		if err != nil {
-			return err
-		}
-		var numbers, added []int32
-		if side == 0 {
-			numbers, added = s.groups.Insert(keys, batch.Sel, &s.scratch)
-			s.kept.add(s.keys[0].values, added)
-			s.counts = append(s.counts, make([][2]int, len(added))...)
+// pass counts the rows of the inputs or, after those, of the current partition.
+func (s *setOp) pass() (err error) {
+	for side := 0; side < 2 && err == nil; side++ {
+		count := func(batch *types.Batch) error { return s.count(side, batch) }
+		if s.counted {
+			err = consumeAll(&s.table.scans[side], count)
 		} else {
-			numbers = s.groups.Find(keys, batch.Sel, &s.scratch)
+			err = drain(s.inputs[side], count)
 		}
-		for _, number := range numbers {
-			if number != hashtable.Absent {
-				s.counts[number][side]++
-			}
-		}
-		return nil
-	})
+	}
+	if s.counted = true; err == nil {
+		_, err = s.table.endPass()
+	}
+	return err
+}
+
+func (s *setOp) count(side int, batch *types.Batch) error {
+	keys, err := s.keys[side].eval(batch.Columns, batch.Sel)
+	if err != nil {
+		return err
+	}
+	var numbers, added []int32
+	if side == 0 {
+		_, numbers, added, err = s.table.insert(keys, batch)
+	} else {
+		_, numbers, err = s.table.find(side, keys, batch)
+	}
+	if len(added) > 0 {
+		s.table.kept.keep(s.table.account.Space(), s.keys[0].values, added)
+		s.counts = append(s.counts, make([][2]int, len(added))...)
+		s.table.measure(16 * len(s.counts))
+	}
+	for _, number := range numbers {
+		s.counts[number][side]++
+	}
+	return err
 }
 
 // occurrences is how often a row is in the result.
@@ -129,20 +144,25 @@ func (s *setOp) occurrences(group int) int {
 }
 
 func (s *setOp) next(wanted int) (*types.Batch, error) {
-	for side := 0; side < 2 && !s.counted; side++ {
-		if err := s.count(side); err != nil {
+	for {
+		for s.rows = s.rows[:0]; s.group < len(s.counts) && len(s.rows) < wanted; {
+			if s.copies < s.occurrences(s.group) {
+				s.rows, s.copies = append(s.rows, int32(s.group)), s.copies+1
+			} else {
+				s.group, s.copies = s.group+1, 0
+			}
+		}
+		if err := s.keys[0].env.Interrupted(); err != nil {
+			return nil, err
+		}
+		if len(s.rows) > 0 {
+			return s.reader.gather(&s.table.kept, s.rows), nil
+		}
+		if s.forget(); s.counted && !s.table.startPass() {
+			return nil, nil
+		}
+		if err := s.pass(); err != nil {
 			return nil, err
 		}
 	}
-	for s.counted, s.rows = true, s.rows[:0]; s.group < len(s.counts) && len(s.rows) < wanted; {
-		if s.copies < s.occurrences(s.group) {
-			s.rows, s.copies = append(s.rows, int32(s.group)), s.copies+1
-		} else {
-			s.group, s.copies = s.group+1, 0
-		}
-	}
-	if err := s.keys[0].env.Interrupted(); len(s.rows) == 0 || err != nil {
-		return nil, err
-	}
-	return s.reader.gather(&s.kept, s.rows), nil
 }

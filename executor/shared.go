@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -18,7 +19,7 @@ type sharedRows struct {
 
 // A queryResult never changes once it is shared.
 type queryResult struct {
-	rows   store
+	rows   spool
 	value  types.Value   // of a subquery that gives one
 	hashed *hashedRows   // of an ANY that has keys
 	params []types.Value // that a CTE was computed for
@@ -47,38 +48,41 @@ func (w *worker) alone(body plan.Body, run func(*projection) error) error {
 	return run(results)
 }
 
-func (w *worker) collect(body plan.Body) (*queryResult, error) {
-	result := &queryResult{rows: newStore(len(body.Result))}
-	return result, w.alone(body, func(results *projection) error {
-		return drain(results, func(batch *types.Batch) error {
-			result.rows.add(batch.Columns, batch.Sel)
-			return nil
-		})
+func (w *worker) collect(body plan.Body, counters *explain.Counters) (*queryResult, error) {
+	result := &queryResult{rows: w.newSpool(counters, len(body.Result))}
+	err := w.alone(body, func(results *projection) error {
+		return drain(results, func(batch *types.Batch) error { return result.rows.add(batch.Columns, batch.Sel) })
 	})
+	if err != nil {
+		result.rows.reset()
+		return nil, err
+	}
+	return result, result.rows.finish()
 }
 
 type cteScan struct {
 	*worker
-	cte    *plan.CTE
-	result *queryResult
-	reader storeReader
+	cte      *plan.CTE
+	scan     spoolScan
+	counters *explain.Counters
 }
 
 func (s *cteScan) open() error {
-	s.result, s.reader.read = nil, 0
+	s.scan.spool = nil
 	return nil
 }
 
-func (s *cteScan) close() { s.result = nil }
+func (s *cteScan) close() { s.scan.close() }
 
-func (s *cteScan) next(wanted int) (_ *types.Batch, err error) {
-	if err = s.env.Interrupted(); s.result == nil && err == nil {
-		s.result, err = s.rows()
+func (s *cteScan) next(wanted int) (*types.Batch, error) {
+	if s.scan.spool == nil {
+		result, err := s.rows()
+		if err != nil {
+			return nil, err
+		}
+		s.scan.start(&result.rows)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return s.reader.next(&s.result.rows, wanted), nil
+	return s.scan.next(wanted)
 }
 
 func (s *cteScan) rows() (*queryResult, error) {
@@ -90,10 +94,13 @@ func (s *cteScan) rows() (*queryResult, error) {
 	shared := &s.ctes[s.cte.Index]
 	if old := shared.result.Load(); old != nil && !slices.Equal(old.params, params) {
 		shared.result.Store(nil)
+		old.rows.reset()
 	}
 	return shared.get(func() (*queryResult, error) {
-		result, err := s.collect(s.cte.Body)
-		result.params = params
+		result, err := s.collect(s.cte.Body, s.counters)
+		if err == nil {
+			result.params = params
+		}
 		return result, err
 	})
 }

@@ -1,8 +1,7 @@
 package executor
 
 import (
-	"slices"
-
+	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/executor/hashtable"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -14,10 +13,11 @@ import (
 type subquery struct {
 	*worker
 	*expr.Subquery
-	sub     *plan.SubPlan
-	results *projection   // of a correlated one, once it has run
-	test    *expr.Program // over the result's columns
-	reader  storeReader
+	sub      *plan.SubPlan
+	results  *projection   // of a correlated one, once it has run
+	test     *expr.Program // over the result's columns
+	scan     spoolScan
+	counters *explain.Counters // of the query's top node, for what is spilled of its rows
 
 	// A correlated subquery is not run again for the arguments that it last had.
 	lastArgs  []types.Value
@@ -29,15 +29,10 @@ type subquery struct {
 	present []int32
 }
 
-// hashedRows indexes the rows of an ANY that only tests for equality.
-type hashedRows struct {
-	groups  *hashtable.Groups // of the rows without a NULL
-	hasNull bool
-}
-
 func (w *worker) subqueryKernel(e *expr.Subquery) expr.Kernel {
 	s := &subquery{worker: w, Subquery: e, sub: w.plan.SubPlans[e.Body], lastArgs: make([]types.Value, len(e.Args))}
-	if e.Test != nil {
+	s.counters = w.countersOf(s.sub.Root)
+	if s.scan = w.newSpoolScan(s.counters, len(s.sub.Result)); e.Test != nil {
 		s.test = w.compile(e.Test, s.sub.Result)
 	}
 	w.cleanups = append(w.cleanups, s.forget)
@@ -52,6 +47,7 @@ func (w *worker) subqueryKernel(e *expr.Subquery) expr.Kernel {
 }
 
 func (s *subquery) forget() {
+	s.scan.close()
 	if s.hasLast = false; s.results != nil {
 		s.results.close()
 	}
@@ -60,7 +56,7 @@ func (s *subquery) forget() {
 func (s *subquery) shared() (*queryResult, error) {
 	return s.subPlans[s.sub.Number-1].get(func() (result *queryResult, err error) {
 		if s.Kind == expr.AnySubquery {
-			if result, err = s.collect(s.sub.Body); err == nil && s.keys != nil {
+			if result, err = s.collect(s.sub.Body, s.counters); err == nil && s.keys != nil {
 				result.hashed, err = s.hash(&result.rows)
 			}
 			return result, err
@@ -102,7 +98,7 @@ func (s *subquery) eachRow(_ *expr.Env, args []*types.Vector, sel types.Selectio
 func (s *subquery) forOuterValues() (types.Value, error) {
 	if s.sub.Correlated {
 		if s.results == nil {
-			s.results = s.worker.results(s.sub.Body)
+			s.forRestarts(func() { s.results = s.worker.results(s.sub.Body) })
 		}
 		return s.run(s.results)
 	}
@@ -110,10 +106,8 @@ func (s *subquery) forOuterValues() (types.Value, error) {
 	if err != nil {
 		return types.Value{}, err
 	}
-	s.reader.read = 0
-	return s.anyPasses(func(wanted int) (*types.Batch, error) {
-		return s.reader.next(&result.rows, wanted), s.env.Interrupted()
-	})
+	s.scan.start(&result.rows)
+	return s.anyPasses(&s.scan)
 }
 
 func (s *subquery) run(results *projection) (types.Value, error) {
@@ -125,7 +119,7 @@ func (s *subquery) run(results *projection) (types.Value, error) {
 		batch, err := results.next(1)
 		return types.BoolValue(batch != nil), err
 	case expr.AnySubquery:
-		return s.anyPasses(results.next)
+		return s.anyPasses(results)
 	case expr.ArraySubquery:
 		return s.array(results)
 	}
@@ -141,10 +135,10 @@ func (s *subquery) run(results *projection) (types.Value, error) {
 }
 
 // anyPasses is true if the test is for some row, and otherwise NULL if it is NULL for some.
-func (s *subquery) anyPasses(next func(wanted int) (*types.Batch, error)) (types.Value, error) {
+func (s *subquery) anyPasses(rows source) (types.Value, error) {
 	verdict := types.BoolValue(false)
 	for {
-		batch, err := next(types.BatchSize)
+		batch, err := rows.next(types.BatchSize)
 		if batch == nil || err != nil {
 			return verdict, err
 		}
@@ -165,6 +159,7 @@ func (s *subquery) anyPasses(next func(wanted int) (*types.Batch, error)) (types
 
 func (s *subquery) array(results *projection) (types.Value, error) {
 	var elements []types.Value
+	var copies types.Arena // so that the blocks that were read can go
 	for size := 0; size <= types.MaxValueSize; {
 		batch, err := results.next(types.BatchSize)
 		if err != nil {
@@ -174,64 +169,15 @@ func (s *subquery) array(results *projection) (types.Value, error) {
 			break
 		}
 		for _, row := range batch.Sel {
-			elements = append(elements, batch.Columns[0].Get(row))
-			size += 8 + len(elements[len(elements)-1].Str)
+			element := batch.Columns[0].Get(row)
+			if size += 8 + len(element.Str); size <= types.MaxValueSize {
+				element.Str = copies.Clone(element.Str)
+			}
+			elements = append(elements, element)
 		}
 	}
 	if s.typeOf(s.sub.Result[0]).Elem != nil {
 		return expr.StackArrays(s.Typ.Elem, elements)
 	}
 	return types.NewArray(elements...).Value(s.Typ.Elem)
-}
-
-func (s *subquery) hash(rows *store) (*hashedRows, error) {
-	inner := s.newHashKeys(s.sub.InnerKeys, s.sub.Result)
-	h := &hashedRows{groups: hashtable.NewGroups(inner.kinds(), false)}
-	var reader storeReader
-	for batch := reader.next(rows, types.BatchSize); batch != nil; batch = reader.next(rows, types.BatchSize) {
-		keys, err := inner.eval(batch.Columns, batch.Sel)
-		if err != nil {
-			return nil, err
-		}
-		whole := s.withoutNulls(keys, batch.Sel)
-		h.groups.Insert(keys, whole, &s.scratch)
-		h.hasNull = h.hasNull || len(whole) < len(batch.Sel)
-	}
-	return h, nil
-}
-
-func (s *subquery) withoutNulls(keys []*types.Vector, sel types.Selection) types.Selection {
-	s.present = resized(s.present, len(sel))
-	return hashtable.WithoutNulls(keys, sel, s.present)
-}
-
-func (s *subquery) probeHashed(env *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
-	result, err := s.shared()
-	if err != nil {
-		return err
-	}
-	keys, err := s.keys.eval(args, sel)
-	if err != nil {
-		return err
-	}
-	found, whole := types.Values[bool](out), s.withoutNulls(keys, sel)
-	clear(found)
-	for i, number := range result.hashed.groups.Find(keys, whole, &s.scratch) {
-		found[whole[i]] = number != hashtable.Absent
-	}
-	if result.rows.rows == 0 || !result.hashed.hasNull && len(whole) == len(sel) {
-		return nil
-	}
-	for _, row := range sel {
-		switch {
-		case found[row] || !result.hashed.hasNull && !slices.ContainsFunc(keys, func(v *types.Vector) bool { return v.IsNull(row) }):
-		case len(keys) == 1:
-			out.SetNull(row)
-		default: // The other columns decide between NULL and false.
-			if err := s.eachRow(env, args, types.Only(row), out); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -5,18 +5,24 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/executor/explain"
+	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/types"
 )
 
+// A source gives rows.
+type source interface {
+	// next returns some rows, or nil at the end. wanted says how many the consumer can use: a
+	// source avoids costly work past that, but may return more.
+	next(wanted int) (*types.Batch, error)
+}
+
 // An operator gives the rows of a plan node.
 type operator interface {
+	source
 	// open starts, or starts again with other outer values.
 	open() error
-	// next returns some rows, or nil at the end. wanted says how many the consumer can use: an
-	// operator avoids costly work past that, but may return more.
-	next(wanted int) (*types.Batch, error)
 	// close ends the statement. It may come at any time, also without open.
 	close()
 }
@@ -29,6 +35,8 @@ type worker struct {
 	team   *team // of its Gather
 	// pinned, while the operators of a re-check are built, replaces the scan of the target table.
 	pinned *pinnedRow
+	// restarted is set while operators are built that may be opened many times.
+	restarted bool
 	// cleanups close what the worker's expressions have opened.
 	cleanups []func()
 }
@@ -54,12 +62,32 @@ func (w *worker) close() {
 	w.inherit(&expr.Env{})
 }
 
+func (w *worker) newAccount(counters *explain.Counters) spill.Account {
+	return w.space.Account(&counters.Temp)
+}
+
+// countersOf returns new counters for the worker's part in a node.
+func (w *worker) countersOf(n plan.Node) *explain.Counters {
+	if w.profile == nil {
+		return new(explain.Counters)
+	}
+	return w.profile.Counters(n, w.number)
+}
+
+// forRestarts builds operators that may be opened many times in a statement.
+func (w *worker) forRestarts(build func()) {
+	was := w.restarted
+	w.restarted = true
+	build()
+	w.restarted = was
+}
+
 // build makes the operators of a subtree.
 func (w *worker) build(n plan.Node) operator {
+	counters := w.countersOf(n)
 	if w.profile == nil {
-		return w.operator(n, new(explain.Counters))
+		return w.operator(n, counters)
 	}
-	counters := w.profile.Counters(n, w.number)
 	return &measured{operator: w.operator(n, counters), counters: counters, timing: w.profile.Timing}
 }
 
@@ -83,7 +111,7 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.Sets:
 		return w.newSets(n)
 	case *plan.CTEScan:
-		return &cteScan{worker: w, cte: n.CTE}
+		return &cteScan{worker: w, cte: n.CTE, counters: counters, scan: w.newSpoolScan(counters, len(n.CTE.Result))}
 	case *plan.Filter:
 		return w.newFilter(n, counters)
 	case *plan.Project:
@@ -103,11 +131,11 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.Append:
 		return w.newAppend(n)
 	case *plan.SetOp:
-		return w.newSetOp(n)
+		return w.newSetOp(n, counters)
 	case *plan.Gather:
 		return w.newGather(n, counters)
 	case *plan.Modify:
-		return w.newModify(n)
+		return w.newModify(n, counters)
 	}
 	panic(fmt.Sprintf("executor: unhandled %T", n))
 }
@@ -148,6 +176,10 @@ func drain(input operator, consume func(*types.Batch) error) error {
 	if err := input.open(); err != nil {
 		return err
 	}
+	return consumeAll(input, consume)
+}
+
+func consumeAll(input source, consume func(*types.Batch) error) error {
 	for {
 		batch, err := input.next(types.BatchSize)
 		if batch == nil || err != nil {

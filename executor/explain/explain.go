@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/storage"
@@ -88,6 +89,9 @@ type Counters struct {
 	HeapFetches    int
 	Launched       int // workers
 	Memory         int // bytes
+	Disk           int // bytes
+	Batches        int // of a hash table, if more than one
+	Temp           spill.Usage
 	TopN           bool
 	Blocks         storage.Usage // read by the node itself, if BUFFERS was asked for
 	writes         usage
@@ -125,6 +129,7 @@ func (p *Profile) sum(n plan.Node, test func(*Counters) bool) (sum Counters) {
 			sum.Removed, sum.RemovedByKeys = sum.Removed+c.Removed, sum.RemovedByKeys+c.RemovedByKeys
 			sum.HeapFetches, sum.Launched = sum.HeapFetches+c.HeapFetches, max(sum.Launched, c.Launched)
 			sum.Memory, sum.TopN = max(sum.Memory, c.Memory), sum.TopN || c.TopN
+			sum.Disk, sum.Batches = max(sum.Disk, c.Disk), max(sum.Batches, c.Batches)
 		}
 	}
 	return sum

@@ -209,15 +209,24 @@ func (n *node) hash(hash *plan.Hash) {
 		return
 	}
 	n.name("Hash")
-	n.addMemory("Hash Batches")
+	n.addMemory("Hash Batches", false)
 }
 
-// addMemory shows the size of a hash table, which is always built in one batch.
-func (n *node) addMemory(batches string) {
-	if c := n.counters(n.shown); c.Loops > 0 {
-		n.footnotes.add(textOnly, "Batches", text(fmt.Sprintf("1  Memory Usage: %dkB", kilobytes(c.Memory))))
-		n.footnotes.add(jsonOnly, batches, integer(1))
-		n.footnotes.add(jsonOnly, "Peak Memory Usage", integer(kilobytes(c.Memory)))
+// addMemory shows the size of a hash table, and how many batches it was built in.
+func (n *node) addMemory(batchesKey string, showsDisk bool) {
+	c := n.counters(n.shown)
+	if c.Loops == 0 {
+		return
+	}
+	batches := max(c.Batches, 1)
+	line := fmt.Sprintf("%d  Memory Usage: %dkB", batches, kilobytes(c.Memory))
+	if c.Disk > 0 {
+		line += fmt.Sprintf("  Disk Usage: %dkB", kilobytes(c.Disk))
+	}
+	n.footnotes.add(textOnly, "Batches", text(line))
+	n.footnotes.add(jsonOnly, batchesKey, integer(batches))
+	if n.footnotes.add(jsonOnly, "Peak Memory Usage", integer(kilobytes(c.Memory))); showsDisk {
+		n.footnotes.add(jsonOnly, "Disk Usage", integer(kilobytes(c.Disk)))
 	}
 }
 
@@ -229,7 +238,7 @@ func (n *node) aggregation(aggregate *plan.Aggregate) {
 		strategy, n.title = "Sorted", "GroupAggregate"
 	case len(aggregate.Keys) > 0:
 		strategy, n.title = "Hashed", "HashAggregate"
-		n.addMemory("HashAgg Batches")
+		n.addMemory("HashAgg Batches", true)
 	}
 	phase := [...]string{plan.Simple: "Simple", plan.Partial: "Partial", plan.Finalize: "Finalize"}[aggregate.Phase]
 	if aggregate.Phase != plan.Simple {
@@ -253,14 +262,16 @@ func (n *node) sort(sort *plan.Sort) {
 	n.name("Sort")
 	n.details.add(both, "Sort Key", n.sortKeys(sort.Keys))
 	if c := n.counters(sort); c.Loops > 0 {
-		method := "radix"
-		if c.TopN {
+		method, place, bytes := "radix", "Memory", c.Memory
+		if c.Disk > 0 {
+			method, place, bytes = "external merge", "Disk", c.Disk
+		} else if c.TopN {
 			method = "top-N radix"
 		}
-		n.details.add(textOnly, "Sort Method", text(fmt.Sprintf("%s  Memory: %dkB", method, kilobytes(c.Memory))))
+		n.details.add(textOnly, "Sort Method", text(fmt.Sprintf("%s  %s: %dkB", method, place, kilobytes(bytes))))
 		n.details.add(jsonOnly, "Sort Method", text(method))
-		n.details.add(jsonOnly, "Sort Space Used", integer(kilobytes(c.Memory)))
-		n.details.add(jsonOnly, "Sort Space Type", text("Memory"))
+		n.details.add(jsonOnly, "Sort Space Used", integer(kilobytes(bytes)))
+		n.details.add(jsonOnly, "Sort Space Type", text(place))
 	}
 }
 

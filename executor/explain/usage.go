@@ -62,6 +62,8 @@ func (c *Counters) AddWrites(before, after storage.TxUsage) {
 // usage is what the node did itself, without its inputs.
 func (c *Counters) usage() usage {
 	u := blockUsage(c.Blocks)
+	const tempBlock = 8 << 10
+	u[tempRead], u[tempWritten] = int64(c.Temp.Read+tempBlock-1)/tempBlock, int64(c.Temp.Written+tempBlock-1)/tempBlock
 	u.add(c.writes)
 	return u
 }

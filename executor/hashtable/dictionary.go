@@ -1,6 +1,10 @@
 package hashtable
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+
+	"github.com/pgcalf/pgcalf/types"
+)
 
 // A string's word is its bytes under its length if it has at most 7, and otherwise one of these.
 const (
@@ -14,6 +18,9 @@ type dictionary struct {
 	slots
 	seed    maphash.Seed
 	strings []string
+	bytes   int // of the strings
+	copies  bool
+	arena   types.Arena
 }
 
 func (d *dictionary) reset() {
@@ -21,7 +28,7 @@ func (d *dictionary) reset() {
 		d.strings = nil
 	}
 	clear(d.strings)
-	d.strings = d.strings[:0]
+	d.strings, d.bytes, d.copies = d.strings[:0], 0, false
 }
 
 // pack writes the word of each row's string, every stride words.
@@ -56,6 +63,9 @@ func (d *dictionary) word(s string, insert bool) uint64 {
 		case slot == 0 && !insert:
 			return absentString
 		case slot == 0:
+			if d.bytes += len(s); d.copies {
+				s = d.arena.Clone(s)
+			}
 			d.strings = append(d.strings, s)
 			return longString | uint64(d.add(at, hash))
 		case (slot^hash)&tagMask == 0 && d.strings[uint32(slot)-1] == s:

@@ -14,6 +14,8 @@ type direct struct {
 	least   int64
 	numbers []int32 // one more than the number of each value from least on, or 0
 	null    int32   // likewise
+	// affordable is how long the array may be when it takes more memory than hashing would.
+	affordable int
 }
 
 func isInteger(kind types.Kind) bool { return kind >= types.KindInt16 && kind <= types.KindInt64 }
@@ -22,7 +24,7 @@ func (d *direct) reset(inUse bool) {
 	if cap(d.numbers) > keptSlots {
 		d.numbers = nil
 	}
-	*d = direct{inUse: inUse, numbers: d.numbers[:0]}
+	*d = direct{inUse: inUse, numbers: d.numbers[:0], affordable: math.MaxInt}
 }
 
 // searchDirect reports false, having changed nothing, if the rows' values lie too far apart.
@@ -82,7 +84,7 @@ func (d *direct) cover(least, most int64, keys int) bool {
 	if below == 0 && above == 0 {
 		return true
 	}
-	if old+below+above > int64(max(32*keys, min(256*keys, 1<<20))) {
+	if old+below+above > int64(min(max(32*keys, min(256*keys, 1<<20)), max(4*keys, d.affordable))) {
 		return false
 	}
 	if old == 0 {

@@ -72,8 +72,16 @@ func (g *Groups) Len() int { return int(g.count) }
 
 // Bytes is the memory that the table takes.
 func (g *Groups) Bytes() int {
-	return 8*(len(g.table)+cap(g.keys)+len(g.dictionary.table)) + 16*cap(g.dictionary.strings) + 4*len(g.direct.numbers)
+	bytes := 8*(len(g.table)+cap(g.keys)+len(g.dictionary.table)) + 16*cap(g.dictionary.strings) + 4*len(g.direct.numbers)
+	if g.dictionary.copies {
+		bytes += g.dictionary.bytes
+	}
+	return bytes
 }
+
+// Confine fits an empty table to a budget of so many bytes, until it is reset. It then copies its
+// strings, which may be part of something much larger, and spends little on gaps between integers.
+func (g *Groups) Confine(bytes int) { g.dictionary.copies, g.direct.affordable = true, bytes/16 }
 
 // Reset forgets every key, and lets go of the memory if there is much.
 func (g *Groups) Reset() {

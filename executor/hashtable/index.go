@@ -88,6 +88,9 @@ func (x *Index) Bytes() int {
 	return bytes
 }
 
+// IndexBytes is about the memory that an index of so many rows and key columns takes.
+func IndexBytes(rows, keys int) int { return rows * (4 + 12*keys) }
+
 // Filter returns the filter of a key column of integers, or nil if the index is empty.
 func (x *Index) Filter(key int) *KeyFilter { return x.filters[key] }
 

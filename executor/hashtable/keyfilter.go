@@ -18,42 +18,95 @@ type KeyFilter struct {
 
 type integer interface{ int16 | int32 | int64 }
 
-// NewKeyFilter returns the filter of some rows, none of them NULL, of a vector of integers.
-func NewKeyFilter(keys *types.Vector, rows []int32) *KeyFilter {
-	switch keys.Kind {
-	case types.KindInt16:
-		return newKeyFilter(types.Values[int16](keys), rows)
-	case types.KindInt32:
-		return newKeyFilter(types.Values[int32](keys), rows)
-	}
-	return newKeyFilter(types.Values[int64](keys), rows)
+// KeyRange sums up some integers, to size their filter. The zero KeyRange has none.
+type KeyRange struct {
+	count       int
+	least, most int64
 }
 
-func newKeyFilter[T integer](keys []T, rows []int32) *KeyFilter {
+// Add takes in some rows, none of them NULL, of a vector of integers.
+func (r *KeyRange) Add(keys *types.Vector, rows []int32) {
+	switch keys.Kind {
+	case types.KindInt16:
+		r.Merge(rangeOf(types.Values[int16](keys), rows))
+	case types.KindInt32:
+		r.Merge(rangeOf(types.Values[int32](keys), rows))
+	default:
+		r.Merge(rangeOf(types.Values[int64](keys), rows))
+	}
+}
+
+func rangeOf[T integer](keys []T, rows []int32) KeyRange {
 	least, most := int64(math.MaxInt64), int64(math.MinInt64)
 	for _, row := range rows {
 		least, most = min(least, int64(keys[row])), max(most, int64(keys[row]))
 	}
+	return KeyRange{len(rows), least, most}
+}
+
+// Merge takes in the integers of another range.
+func (r *KeyRange) Merge(other KeyRange) {
+	if r.count == 0 {
+		*r = other
+	} else if other.count > 0 {
+		*r = KeyRange{r.count + other.count, min(r.least, other.least), max(r.most, other.most)}
+	}
+}
+
+// NewFilter returns a filter, as yet empty, for the integers of the range. It returns nil if there
+// are none, or if a filter of at most so many bytes would let too much through.
+func (r *KeyRange) NewFilter(bytes int) *KeyFilter {
 	// A bitmap is worth more bits for each key while it still fits in the CPU's cache.
-	n, span := uint64(len(rows)), uint64(most-least)
-	if span <= max(64*n, min(4096*n, 1<<23), 1) {
+	n, span := uint64(r.count), uint64(r.most-r.least)
+	if n > 0 && span <= max(64*n, min(4096*n, 1<<23)) && span/8 <= uint64(bytes) {
 		// The last word stays empty: values out of range are sent there.
-		f := &KeyFilter{words: make([]uint64, span/64+2), exact: true, least: least}
+		return &KeyFilter{words: make([]uint64, span/64+2), exact: true, least: r.least}
+	}
+	const bitsPerKey, fewestBitsPerKey = 16, 4
+	size := max(6, min(bits.Len64(n*bitsPerKey/64), bits.Len(uint(bytes/16))))
+	if n == 0 || 64<<size < n*fewestBitsPerKey {
+		return nil
+	}
+	return &KeyFilter{words: make([]uint64, 1<<size), shift: uint8(64 - size)}
+}
+
+// NewKeyFilter returns the filter of some rows, at least one and none NULL, of a vector of integers.
+func NewKeyFilter(keys *types.Vector, rows []int32) *KeyFilter {
+	var r KeyRange
+	r.Add(keys, rows)
+	f := r.NewFilter(math.MaxInt)
+	f.Add(keys, rows)
+	return f
+}
+
+// Add lets some rows pass, which were added to the filter's range.
+func (f *KeyFilter) Add(keys *types.Vector, rows []int32) {
+	switch keys.Kind {
+	case types.KindInt16:
+		addKeys(f, types.Values[int16](keys), rows)
+	case types.KindInt32:
+		addKeys(f, types.Values[int32](keys), rows)
+	default:
+		addKeys(f, types.Values[int64](keys), rows)
+	}
+}
+
+func addKeys[T integer](f *KeyFilter, keys []T, rows []int32) {
+	if f.exact {
 		for _, row := range rows {
-			offset := uint64(int64(keys[row]) - least)
+			offset := uint64(int64(keys[row]) - f.least)
 			f.words[offset/64] |= 1 << (offset % 64)
 		}
-		return f
+		return
 	}
-	const bitsPerKey = 16
-	size := max(6, bits.Len64(n*bitsPerKey/64))
-	f := &KeyFilter{words: make([]uint64, 1<<size), shift: uint8(64 - size)}
 	for _, row := range rows {
 		word, pattern := bloomBits(int64(keys[row]), f.shift)
 		f.words[word] |= pattern
 	}
-	return f
 }
+
+// Bytes is the memory that the filter takes.
+func (f *KeyFilter) Bytes() int { return 8 * len(f.words) }
 
 func bloomBits(key int64, shift uint8) (word, pattern uint64) {
 	hash := uint64(key) * 0x9E3779B97F4A7C15

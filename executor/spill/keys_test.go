@@ -67,3 +67,30 @@ func TestKeySorterOrdersByKeyAndRow(t *testing.T) {
 		}
 	}
 }
+
+func TestKeySetFindsItsKeysOnly(t *testing.T) {
+	space, _ := openSpace(t, 64<<10)
+	r, sorter, account := rand.New(rand.NewPCG(1, 1)), NewKeySorter(t.Context(), space, 1, 0), space.Account(new(Usage))
+	out, model, keys := sorter.NewWriter(), map[string]bool{}, make([][]byte, 30000)
+	for i := range keys {
+		if keys[i] = randomKey(r); keys[i][0] > 0x80 && r.IntN(2) == 0 {
+			model[string(keys[i])] = true
+			if err := out.Add(keys[i], 0); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	set, err := account.NewKeySet(sorter)
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := make([]bool, len(keys))
+	if err := set.Find(&account, keys, func(i int) { found[i] = true }); err != nil {
+		t.Fatal(err)
+	}
+	for i, key := range keys {
+		if found[i] != model[string(key)] {
+			t.Fatalf("%x: found is %v", key, found[i])
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"hash/maphash"
 	"math"
 	"sync/atomic"
 
@@ -12,6 +13,7 @@ import (
 type Space struct {
 	limit int
 	held  atomic.Int64
+	seed  maphash.Seed // of partitions
 	file  file
 }
 
@@ -19,7 +21,7 @@ const unlimited = math.MaxInt
 
 // Open begins a statement that may hold so many bytes. The file is made at the first need.
 func (s *Space) Open(engine *storage.Engine, limit int) {
-	if s.file.engine, s.limit = engine, limit; !engine.CanSpill() {
+	if s.file.engine, s.limit, s.seed = engine, limit, maphash.MakeSeed(); !engine.CanSpill() {
 		s.limit = unlimited
 	}
 }
@@ -49,6 +51,9 @@ type Account struct {
 // Account returns an account that holds nothing, and adds what it reads and writes to usage.
 func (s *Space) Account(usage *Usage) Account { return Account{space: s, usage: usage} }
 
+// Space is the space that the account is in.
+func (a *Account) Space() *Space { return a.space }
+
 // BatchBytes is about the most that a batch should hold, unless it has only one row.
 const BatchBytes = 1 << 20
 
@@ -57,9 +62,11 @@ func (a *Account) Hold(rows, bytes int) bool {
 	if !a.space.Bounded() {
 		return true
 	}
-	total := int(a.space.held.Add(int64(bytes - a.held)))
-	a.held = bytes
-	return total <= a.space.limit || bytes <= a.space.limit/leastShare || rows <= 1 || rows <= types.BatchSize && bytes <= BatchBytes
+	if bytes != a.held {
+		a.space.held.Add(int64(bytes - a.held))
+		a.held = bytes
+	}
+	return int(a.space.held.Load()) <= a.space.limit || bytes <= a.space.limit/leastShare || rows <= 1 || rows <= types.BatchSize && bytes <= BatchBytes
 }
 
 // leastShare keeps those who come first from starving the others.

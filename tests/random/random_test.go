@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -21,12 +22,17 @@ var (
 const eager = "set parallel_setup_cost = 0; set parallel_tuple_cost = 0; set min_parallel_table_scan_size = 0; " +
 	"set min_parallel_index_scan_size = 0; set max_parallel_workers_per_gather = 3; "
 
+// spilling begins the variants that need a directory.
+const spilling = "set work_mem = 64; "
+
 var variants = []string{
 	"set max_parallel_workers_per_gather = 0",
 	"set enable_hashjoin = off; set enable_hashagg = off",
 	"set enable_seqscan = off; set enable_nestloop = off; set enable_sort = off",
 	eager,
 	eager + "set enable_seqscan = off; set parallel_leader_participation = off",
+	spilling + "set enable_nestloop = off",
+	spilling + eager,
 }
 
 func connect(t *testing.T, url string, setUp string) *pgx.Conn {
@@ -51,16 +57,21 @@ func digest(t *testing.T, conn *pgx.Conn, query string) (digest string) {
 	return digest
 }
 
-func TestEveryPlanGivesTheSameRows(t *testing.T) {
-	db, err := pgcalf.Open("")
+func listen(t *testing.T, dir string, options ...pgcalf.Option) (url string) {
+	db, err := pgcalf.Open(dir, options...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	url, err := db.Listen("127.0.0.1:0")
-	if err != nil {
+	if url, err = db.Listen("127.0.0.1:0"); err != nil {
 		t.Fatal(err)
 	}
+	return url
+}
+
+func TestEveryPlanGivesTheSameRows(t *testing.T) {
+	url, onDisk := listen(t, ""), listen(t, t.TempDir(), pgcalf.Set("fsync", "off"))
+	connect(t, onDisk, schema)
 	reference := connect(t, url, schema)
 	if *verify != "" {
 		// The tables vanish with the transaction, which never commits.
@@ -68,7 +79,11 @@ func TestEveryPlanGivesTheSameRows(t *testing.T) {
 	}
 	var conns []*pgx.Conn
 	for _, settings := range variants {
-		conns = append(conns, connect(t, url, settings))
+		if strings.HasPrefix(settings, spilling) {
+			conns = append(conns, connect(t, onDisk, settings))
+		} else {
+			conns = append(conns, connect(t, url, settings))
+		}
 	}
 	for i := range uint64(*queries) {
 		g := &generator{Rand: rand.New(rand.NewPCG(*seed, i)), large: true}
