@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"math"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/executor/explain"
@@ -13,11 +14,12 @@ import (
 // A projection computes columns, for no more rows than are wanted.
 type projection struct {
 	rationer
-	items    *programs
-	rowByRow bool
-	all      []*types.Vector // the computed columns, then the input's
-	output   picker
-	batch    types.Batch
+	items  *programs
+	singly int // how many rows go one at a time, before batches do
+	calls  int
+	all    []*types.Vector // the computed columns, then the input's
+	output picker
+	batch  types.Batch
 }
 
 func (w *worker) newProjection(input plan.Node, items []logical.Item, output []expr.ColumnID) *projection {
@@ -29,9 +31,21 @@ func (w *worker) newProjection(input plan.Node, items []logical.Item, output []e
 	return &projection{
 		rationer: rationer{input: w.build(input)},
 		items:    w.compileAll(exprs, layout),
-		rowByRow: !w.plan.BatchesVolatile && slices.ContainsFunc(exprs, logical.Volatile),
+		singly:   w.rowsToTakeSingly(exprs),
 		output:   newPicker(output, append(ids, layout...)),
 	}
+}
+
+func (w *worker) rowsToTakeSingly(exprs []expr.Expr) int {
+	// A short INSERT that fails then uses up no more of a sequence than it does in PostgreSQL.
+	const shortStatement = 16
+	switch {
+	case !slices.ContainsFunc(exprs, logical.Volatile):
+		return 0
+	case w.plan.BatchesVolatile:
+		return shortStatement
+	}
+	return math.MaxInt
 }
 
 // results gives the columns of a query in order, with packed values expanded.
@@ -43,8 +57,13 @@ func (w *worker) results(body plan.Body) *projection {
 	return w.newProjection(body.Root, items, body.Result)
 }
 
+func (p *projection) open() error {
+	p.calls = 0
+	return p.rationer.open()
+}
+
 func (p *projection) next(wanted int) (*types.Batch, error) {
-	if p.rowByRow {
+	if p.calls++; p.calls <= p.singly {
 		wanted = 1
 	}
 	batch, err := p.rationer.next(wanted)

@@ -43,6 +43,11 @@ type builder struct {
 func (b *builder) insert(command *query.Insert) {
 	source := b.query(command.Source, false)
 	b.Root, b.Output = b.columnsFor(source, b.exprs(command.Row))
+	if row, ok := b.Root.(*Extend); ok && slices.ContainsFunc(ItemExprs(row.Items), Volatile) {
+		// A plain value that does not fit its column fails before a default draws from a sequence.
+		plain, rest := partition(row.Items, func(item Item) bool { return ColumnsOf(item.Expr).Empty() && !Volatile(item.Expr) })
+		row.Items = slices.Concat(plain, rest)
+	}
 	assigned := make([]int, len(command.Row))
 	for i := range assigned {
 		assigned[i] = i

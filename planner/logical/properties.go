@@ -213,8 +213,8 @@ func Substitute(e expr.Expr, replacements map[expr.ColumnID]expr.Expr) expr.Expr
 }
 
 // partition splits a list, keeping its order.
-func partition(exprs []expr.Expr, first func(expr.Expr) bool) (yes, no []expr.Expr) {
-	for _, e := range exprs {
+func partition[T any](list []T, first func(T) bool) (yes, no []T) {
+	for _, e := range list {
 		if first(e) {
 			yes = append(yes, e)
 		} else {

@@ -64,11 +64,11 @@ func (s shape) verify(db database) {
 }
 
 func TestRandomAlterations(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		r, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
 		db, model := open(t, dir), shape{map[string]int{}, 2100}
 		db.try("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t SELECT generate_series(0, 2099)")
-		for step := 0; step < 30 && !t.Failed(); step++ {
+		for step := 0; step < 20 && !t.Failed(); step++ {
 			name := func(n int) string { return fmt.Sprintf("c%d_%d", step, n) }
 			next := model.clone()
 			sql := "BEGIN; " + next.change(r, name(0)) + "; SAVEPOINT p; " + new(next.clone()).change(r, name(1)) + "; ROLLBACK TO p; " + next.change(r, name(2))

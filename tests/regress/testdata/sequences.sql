@@ -115,6 +115,8 @@ INSERT INTO calf (name) VALUES ('a'), ('b') RETURNING *;
 INSERT INTO calf VALUES (DEFAULT, 0, DEFAULT, 'c'), (100, DEFAULT, DEFAULT, 'd') RETURNING *;
 INSERT INTO calf (name) VALUES ('e'), ('f') RETURNING id, currval('calf_id_seq1'), lastval();
 INSERT INTO calf (name) SELECT nextval('calf_id_seq1') FROM generate_series(1, 3) RETURNING id, name;
+INSERT INTO calf (small) VALUES (40000);
+INSERT INTO calf (small) VALUES (1), (NULL), (3), (4);
 COPY calf (name) FROM STDIN;
 g
 h
