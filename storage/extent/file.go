@@ -73,7 +73,9 @@ func Create(disk vfs.FS, name string) error {
 // Open opens a file that Create made. All of its space is free.
 func Open(disk vfs.FS, name string) (*File, error) {
 	file, err := disk.Open(name)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("file %q is missing: %w", name, wire.ErrMalformed)
+	} else if err != nil {
 		return nil, err
 	}
 	header := make([]byte, len(fileHeader()))
