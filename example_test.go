@@ -89,3 +89,35 @@ func ExampleDB_Listen() {
 	fmt.Println(user)
 	// Output: postgres
 }
+
+// A test can start from a prepared database and spoil its own copy.
+func ExampleDB_Fork() {
+	db, err := pgcalf.Open("")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer db.Close()
+	if _, err := db.SQL().Exec("CREATE TABLE calf AS SELECT generate_series(1, 1000) AS id"); err != nil {
+		log.Fatal(err)
+	}
+
+	fork, err := db.Fork()
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer fork.Close()
+	if _, err := fork.SQL().Exec("DELETE FROM calf WHERE id > 10"); err != nil {
+		log.Fatal(err)
+	}
+
+	for _, each := range []*pgcalf.DB{db, fork} {
+		var calves int
+		if err := each.SQL().QueryRow("SELECT count(*) FROM calf").Scan(&calves); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(calves)
+	}
+	// Output:
+	// 1000
+	// 10
+}

@@ -2,6 +2,7 @@ package pgcalf_test
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -120,5 +121,60 @@ func BenchmarkOpenAndQuery(b *testing.B) {
 		}
 		expect(b, db, "select 1", "1")
 		closeDB(b, db)
+	}
+}
+
+// fill makes tables of about a kilobyte a row, each with a primary key.
+func fill(t testing.TB, db *pgcalf.DB, tables, rows int) {
+	for table := range tables {
+		exec(t, db, fmt.Sprintf(`CREATE TABLE t%d (id int PRIMARY KEY, note text);
+			INSERT INTO t%[1]d SELECT g, repeat(md5(g::text), 32) FROM generate_series(1, %d) g`, table, rows))
+	}
+}
+
+func fork(t testing.TB, db *pgcalf.DB) *pgcalf.DB {
+	t.Helper()
+	copied, err := db.Fork()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return copied
+}
+
+func liveBytes() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+func TestForksHoldLittleMemory(t *testing.T) {
+	db := open(t, "")
+	fill(t, db, 20, 1000)
+	before, forks := liveBytes(), make([]*pgcalf.DB, 300)
+	for i := range forks {
+		forks[i] = fork(t, db)
+		defer closeDB(t, forks[i])
+		expect(t, forks[i], "SELECT length(note) FROM t7 WHERE id = 500", "1024")
+	}
+	if each := (liveBytes() - before) / len(forks); each > 256<<10 {
+		t.Errorf("a fork of 20 MB with a connection holds %d bytes", each)
+	}
+}
+
+// BenchmarkFork forks 100 tables that hold 1 GB. The parent writes a row before each fork.
+func BenchmarkFork(b *testing.B) {
+	for _, place := range []struct{ name, dir string }{{"memory", ""}, {"directory", b.TempDir()}} {
+		b.Run(place.name, func(b *testing.B) {
+			db := open(b, place.dir, pgcalf.Set("synchronous_commit", "off"))
+			fill(b, db, 100, 10<<10)
+			expect(b, db, "SELECT pg_database_size('postgres') > 1e9", "true")
+			for b.Loop() {
+				b.StopTimer()
+				exec(b, db, "UPDATE t1 SET note = md5(note) WHERE id = 1")
+				b.StartTimer()
+				closeDB(b, fork(b, db))
+			}
+		})
 	}
 }
