@@ -9,6 +9,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/planner/stats"
+	"github.com/pgcalf/pgcalf/session/autovacuum"
 	"github.com/pgcalf/pgcalf/session/sysviews"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/toast"
@@ -23,6 +24,7 @@ type database struct {
 	toast      *toast.Store
 	stats      *stats.Cache
 	activity   *activity.Database
+	autovacuum *autovacuum.Database
 	statements statementCache
 
 	mu    sync.Mutex
@@ -52,6 +54,7 @@ func (in *Instance) add(oid types.OID, stored *storage.Database, objects *catalo
 		activity: activity.NewDatabase(&in.vacuums), users: map[*user]struct{}{},
 	}
 	stored.NameRelations(d.relationName)
+	in.lookAfter(d)
 	in.databases.open[oid] = d
 	return d
 }

@@ -24,5 +24,6 @@ func (in *Instance) Fork() (*Instance, error) {
 			fork.add(d.oid, stored, d.catalog.Fork(stored))
 		}
 	}
+	fork.lookAfterTheRest()
 	return fork, nil
 }

@@ -27,6 +27,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/autovacuum"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/storage/vfs"
@@ -49,7 +50,10 @@ type Instance struct {
 	engine  *storage.Engine
 	shared  *catalog.Catalog // the list of databases
 	workers *executor.Workers
-	vacuums activity.Vacuums
+
+	vacuums          activity.Vacuums
+	autovacuum       *autovacuum.Launcher
+	sharedAutovacuum *autovacuum.Database
 
 	logBaseline atomic.Pointer[logBaseline]
 
@@ -74,14 +78,16 @@ func Open(config Config) (*Instance, error) {
 	}
 	in := newInstance(config, engine)
 	if err := in.load(); err != nil {
-		return nil, errors.Join(err, engine.Close())
+		return nil, errors.Join(err, in.Close())
 	}
+	in.lookAfterTheRest()
 	return in, nil
 }
 
 func newInstance(config Config, engine *storage.Engine) *Instance {
 	in := &Instance{config: config, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
 	in.databases.open = map[types.OID]*database{}
+	in.autovacuum = autovacuum.NewLauncher(config.Settings, config.Logger, in.newPID)
 	in.resetLogStats()
 	return in
 }
@@ -102,8 +108,11 @@ func (in *Instance) load() (err error) {
 	return checkCompression(in.config.Settings, d.catalog.Snapshot())
 }
 
-// Close closes the storage. Every session must have been closed.
-func (in *Instance) Close() error { return in.engine.Close() }
+// Close stops autovacuum and closes the storage. Every session must have been closed.
+func (in *Instance) Close() error {
+	in.autovacuum.Close()
+	return in.engine.Close()
+}
 
 // Login is what a client says when it connects.
 type Login struct {
@@ -143,13 +152,19 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 func (in *Instance) register(s *Session) {
 	var secret [4]byte
 	_, _ = rand.Read(secret[:]) // It never fails.
+	s.identity.PID, s.secret = in.newPID(), int32(binary.BigEndian.Uint32(secret[:]))
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.sessions[s.identity.PID] = s
+}
+
+func (in *Instance) newPID() int32 {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for taken := true; taken; _, taken = in.sessions[in.lastPID] {
 		in.lastPID = in.lastPID%math.MaxInt32 + 1
 	}
-	s.identity.PID, s.secret = in.lastPID, int32(binary.BigEndian.Uint32(secret[:]))
-	in.sessions[in.lastPID] = s
+	return in.lastPID
 }
 
 func (in *Instance) unregister(s *Session) {

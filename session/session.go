@@ -50,7 +50,7 @@ func newSession(in *Instance, u *user, client Client, values *settings.Values) *
 	d := u.database
 	s := &Session{
 		instance: in, database: d, user: u, client: client, interrupter: interrupter{parent: u.ctx},
-		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx(), databases: in.shared.NewTx(), activity: d.activity.NewRecorder(func(types.OID) {})},
+		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx(), databases: in.shared.NewTx(), activity: d.activity.NewRecorder(d.autovacuum.Review)},
 		state: state{settings: values, lasting: values}, initial: values,
 		prepared: map[string]*prepared{}, portals: map[string]*portal{},
 	}
@@ -122,6 +122,8 @@ func (s *Session) notice(e *pgerr.Error) {
 		s.client.Notice("NOTICE", e)
 	}
 }
+
+func (s *Session) inform(e *pgerr.Error) { s.client.Notice("INFO", e) }
 
 func (s *Session) warn(e *pgerr.Error) {
 	if s.settings.ClientMinMessages != "error" {

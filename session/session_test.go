@@ -19,26 +19,44 @@ type conn struct {
 	t *testing.T
 }
 
-// twoSessions opens a database in which account has the rows (1, 10) and (2, 20).
-func twoSessions(t *testing.T) (a, b conn) {
-	db, err := pgcalf.Open("")
+type instance struct {
+	*pgcalf.DB
+	t *testing.T
+}
+
+func open(t *testing.T, dir string, options ...pgcalf.Option) instance {
+	db, err := pgcalf.Open(dir, options...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { db.Close() })
-	pool, err := db.Pool(t.Context())
+	return instance{db, t}
+}
+
+// connect starts a session, which gives its notices to the listeners.
+func (in instance) connect(database string, listeners ...func(*pgconn.Notice)) conn {
+	pool, err := in.Pool(in.t.Context())
 	if err != nil {
-		t.Fatal(err)
+		in.t.Fatal(err)
 	}
 	defer pool.Close()
-	connect := func() conn {
-		c, err := pgx.ConnectConfig(t.Context(), pool.Config().ConnConfig)
-		if err != nil {
-			t.Fatal(err)
+	config := pool.Config().ConnConfig
+	config.Database, config.OnNotice = database, func(_ *pgconn.PgConn, notice *pgconn.Notice) {
+		for _, listen := range listeners {
+			listen(notice)
 		}
-		return conn{c, t}
 	}
-	a, b = connect(), connect()
+	c, err := pgx.ConnectConfig(in.t.Context(), config)
+	if err != nil {
+		in.t.Fatal(err)
+	}
+	return conn{c, in.t}
+}
+
+// twoSessions opens a database in which account has the rows (1, 10) and (2, 20).
+func twoSessions(t *testing.T) (a, b conn) {
+	in := open(t, "")
+	a, b = in.connect("postgres"), in.connect("postgres")
 	a.do("create table account (id int primary key, balance int); insert into account values (1, 10), (2, 20)")
 	return a, b
 }

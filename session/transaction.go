@@ -84,7 +84,7 @@ func (s *Session) commit() error { return s.commitWith(s.settings.SynchronousCom
 
 func (s *Session) commitWith(sync bool) error {
 	s.closePortals(0)
-	changed := s.tx.catalog.ChangedSince(0)
+	changes := s.catalogChangesSince(&savepoint{})
 	if err := s.tx.databases.CommitWith(s.tx.catalog, s.tx.storage, sync); err != nil {
 		s.rollback()
 		return err
@@ -92,8 +92,14 @@ func (s *Session) commitWith(sync bool) error {
 	s.restore(state{s.lasting, s.lasting, s.modes})
 	s.tx.activity.Commit()
 	s.resetTransaction()
-	s.reviewObjects(changed)
+	s.review(changes)
 	return nil
+}
+
+// commitAndGoOn commits in the middle of a statement that has its transaction to itself.
+func (s *Session) commitAndGoOn() error {
+	defer s.begin()
+	return s.commit()
 }
 
 func (s *Session) rollback() {
@@ -103,7 +109,7 @@ func (s *Session) rollback() {
 	s.closePortals(0)
 	s.logRollback(s.tx.storage.Rollback())
 	s.restore(s.tx.before)
-	s.undoInMemory(savepoint{})
+	s.undoInMemory(&savepoint{})
 	s.resetTransaction()
 }
 
@@ -134,26 +140,17 @@ func (s *Session) rollbackTo(index int) error {
 	s.closePortals(index + 1)
 	s.tx.savepoints = s.tx.savepoints[:index+1]
 	s.restore(point.state)
-	defer s.undoInMemory(*point)
+	defer s.undoInMemory(point)
 	return s.tx.storage.RollbackTo(point.storage)
 }
 
 // undoInMemory follows storage's rollback to a savepoint.
-func (s *Session) undoInMemory(point savepoint) {
-	changed := s.tx.catalog.ChangedSince(point.catalog)
+func (s *Session) undoInMemory(point *savepoint) {
+	changes := s.catalogChangesSince(point)
 	s.tx.catalog.RollbackTo(point.catalog)
 	s.tx.databases.RollbackTo(point.databases)
 	s.tx.activity.RollbackTo(point.activity)
-	s.reviewObjects(changed)
-}
-
-// reviewObjects follows the commit or rollback of changes to the catalog.
-func (s *Session) reviewObjects(changed []types.OID) {
-	for _, oid := range changed {
-		if s.Catalog().Object(oid) == nil {
-			s.tx.activity.Forget(oid)
-		}
-	}
+	s.review(changes)
 }
 
 // Abort follows an error. The work that it doomed is undone at once, so that others stop waiting for it.

@@ -25,6 +25,8 @@ type Table struct {
 	inserting sync.Mutex
 	roomy     []int32 // blocks that may not be full, under inserting
 	vacuuming sync.Mutex
+	// backdating keeps new rows from pointing to their undo. See Backdate.
+	backdating bool
 }
 
 func newTable(i identity, l *layout) *Table {
@@ -50,7 +52,7 @@ func (t *Table) DeadRows() int64 { return t.dead.Load() }
 // Changes counts the rows written since Open. It never decreases.
 func (t *Table) Changes() int64 { return t.changes.Load() }
 
-// Bytes is the size of the live and dead rows, before compression.
+// Bytes is the size of the live and dead rows and of the free slots among them, before compression.
 func (t *Table) Bytes() int64 { return t.bytes.Load() }
 
 // AllVisible reports whether snap sees the row of every index entry that points into the block.
@@ -66,18 +68,12 @@ func (t *Table) block(number int) *tableBlock { return t.pages.At(number) }
 func (t *Table) count(now, before cache.Summary) {
 	t.live.Add(int64(now.Live - before.Live))
 	t.dead.Add(int64(now.Dead - before.Dead))
-	t.bytes.Add(now.Bytes - before.Bytes)
+	t.bytes.Add(now.Size() - before.Size())
 }
 
 // target returns a block with a slot for a new row. The insertion mutex is held.
 func (t *Table) target(tx *Tx) *tableBlock {
-	for len(t.roomy) > 0 {
-		i := 0
-		if !t.block(int(t.roomy[i])).reusable() {
-			if i = len(t.roomy) - 1; !t.block(int(t.roomy[i])).reusable() {
-				break
-			}
-		}
+	for i := t.reusableBlock(); i >= 0; i = t.reusableBlock() {
 		p := t.block(int(t.roomy[i]))
 		if !p.full.Load() {
 			return p
@@ -91,6 +87,25 @@ func (t *Table) target(tx *Tx) *tableBlock {
 	t.log(tx, recordExtend, nil)
 	tx.usage.Blocks.Dirtied++
 	return t.applyExtend()
+}
+
+// reusableBlock returns the first or last place in roomy, with a block that is not quarantined, or
+// -1. It searches only when neither end will do, which a new block at the last then mends.
+func (t *Table) reusableBlock() int {
+	reusable := func(number int32) bool { return t.block(int(number)).reusable() }
+	switch last := len(t.roomy) - 1; {
+	case last < 0:
+		return -1
+	case reusable(t.roomy[0]):
+		return 0
+	case reusable(t.roomy[last]):
+		return last
+	}
+	i := slices.IndexFunc(t.roomy, reusable)
+	if i > 0 {
+		t.roomy[0], t.roomy[i], i = t.roomy[i], t.roomy[0], 0
+	}
+	return i
 }
 
 func (t *Table) blocks() cache.Blocks { return t.pages }

@@ -85,11 +85,13 @@ func (p *tableBlock) pushUndo(w *writer, c change, b *block.Block, slots types.S
 			u.older = append(u.older, b.Undo(slot))
 		}
 	})
+	if t.changes.Add(int64(len(slots))); t.backdating {
+		return
+	}
 	for _, slot := range slots {
 		b.SetUndo(slot, position)
 	}
 	p.newest.Store(uint64(position))
-	t.changes.Add(int64(len(slots)))
 }
 
 func keepSlots(slots types.Selection) types.Selection {

@@ -2,95 +2,153 @@ package storage
 
 import (
 	"context"
+	"math/bits"
 	"slices"
+	"time"
+	"unsafe"
 
 	"github.com/pgcalf/pgcalf/storage/block"
-	"github.com/pgcalf/pgcalf/storage/btree"
 	"github.com/pgcalf/pgcalf/storage/txn"
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// Vacuum finds the rows that no snapshot can see, removes their entries from indexes, which must
-// be all of the table's, and frees their slots. The caller holds a lock that keeps out index
-// builds. A TOAST table is vacuumed by a call of its own.
-func (t *Table) Vacuum(ctx context.Context, indexes []*Index) (removed int64, err error) {
-	t.vacuuming.Lock()
-	defer t.vacuuming.Unlock()
-	// Vacuum is not undone, so this transaction only carries its records.
-	tx, horizon := t.database.NewTx(), t.engine.txns.Horizon()
-	doomed := make([]types.Selection, t.Blocks())
-	for number := range doomed {
-		if err := context.Cause(ctx); err != nil {
-			return 0, err
-		}
-		if doomed[number], err = t.block(number).deadBelow(horizon); err != nil {
-			return 0, err
-		}
-		removed += int64(len(doomed[number]))
-	}
-	if removed == 0 {
-		return 0, nil
-	}
-	for _, x := range indexes {
-		if err := x.sweep(ctx, tx, doomed); err != nil {
-			return 0, err
-		}
-	}
-	now := t.engine.txns.Now()
-	for number, slots := range doomed {
-		if len(slots) > 0 && err == nil {
-			err = t.block(number).release(tx, slots, now)
-		}
-	}
-	return removed, err
+// Horizon is a moment before which every change is visible to every snapshot.
+type Horizon = txn.Position
+
+// Vacuum frees the rows of a table that no snapshot can see, in passes. A pass is Scan of some
+// blocks in order, Sweep of every index, Release of those blocks, and Forget. Only calls of Sweep
+// may be concurrent. The caller holds a lock that keeps out index builds.
+type Vacuum struct {
+	table   *Table
+	horizon Horizon
+	tx      *Tx // Vacuum is not undone, so this only carries its records.
+
+	doomed []*doomedBlock // by number from first on; nil where there is nothing to free
+	first  int
+	memory int
 }
 
-func (p *tableBlock) deadBelow(horizon txn.Position) (slots types.Selection, err error) {
-	if p.dead.Load() == 0 {
-		return nil, nil
+// doomedBlock has the slots of a block that a pass will free.
+type doomedBlock struct {
+	slots [block.MaxRows / 64]uint64
+	cold  bool // only vacuum has brought it into the cache
+}
+
+const (
+	doomedBlockSize = int(unsafe.Sizeof(doomedBlock{}))
+	pointerSize     = int(unsafe.Sizeof(uintptr(0)))
+)
+
+// MaxDoomedRows is the most rows that a pass can collect in so many bytes.
+func MaxDoomedRows(memory int) int64 {
+	return int64(memory/(doomedBlockSize+pointerSize)) * block.MaxRows
+}
+
+// VacuumStep is a piece of a vacuum's work.
+type VacuumStep struct {
+	Bytes   int64 // that it went over
+	Changed bool
+	Usage   TxUsage
+	// Rows counts the dead rows that Scan collected, and Kept those that it could not.
+	Rows, Kept int64
+}
+
+// StartVacuum waits for the table's other vacuums. The caller must Close the result.
+func (t *Table) StartVacuum() *Vacuum {
+	t.vacuuming.Lock()
+	return &Vacuum{table: t, horizon: t.engine.txns.Horizon(), tx: t.database.NewTx()}
+}
+
+// Close ends the vacuum, at any point.
+func (v *Vacuum) Close() { v.table.vacuuming.Unlock() }
+
+// Horizon is the moment before which rows must have died to be freed.
+func (v *Vacuum) Horizon() Horizon { return v.horizon }
+
+// HasRoom reports whether the pass can Scan another block and still take at most so many bytes.
+// An empty one always can.
+func (v *Vacuum) HasRoom(memory int) bool {
+	return v.memory == 0 || v.memory+doomedBlockSize+pointerSize <= memory
+}
+
+// Forget ends a pass.
+func (v *Vacuum) Forget() { v.doomed, v.memory = nil, 0 }
+
+// Scan collects the rows of the pass's next block. It reads only the block's head, and unless told
+// to always, only if that has a dead row.
+func (v *Vacuum) Scan(number int, always bool) (step VacuumStep, err error) {
+	if len(v.doomed) == 0 {
+		v.first = number
 	}
+	var found *doomedBlock
+	if p := v.table.block(number); always || p.dead.Load() > 0 {
+		found, err = p.findDoomed(v.horizon, &step)
+	}
+	if v.doomed, v.memory = append(v.doomed, found), v.memory+pointerSize; found != nil {
+		v.memory += doomedBlockSize
+	}
+	return step, err
+}
+
+func (p *tableBlock) findDoomed(horizon Horizon, step *VacuumStep) (*doomedBlock, error) {
 	p.Latch.RLock()
 	defer p.Latch.RUnlock()
-	b, err := p.read(nil, true, nil)
+	found := &doomedBlock{cold: p.Cached(true) == nil}
+	b, err := p.read(nil, true, &step.Usage.Blocks)
 	if err != nil {
 		return nil, err
 	}
 	for slot := range int32(b.Rows()) {
 		if b.State(slot) == block.Dead && b.Undo(slot) < horizon {
-			slots = append(slots, slot)
+			found.slots[slot/64] |= 1 << (slot % 64)
+			step.Rows++
 		}
 	}
-	return slots, nil
+	if step.Bytes, step.Kept = p.Summary().Size(), int64(p.dead.Load())-step.Rows; step.Rows == 0 {
+		return nil, nil
+	}
+	return found, nil
 }
 
-// sweep removes the entries of the doomed slots, which are listed by block.
-func (x *Index) sweep(ctx context.Context, tx *Tx, doomed []types.Selection) error {
-	var cursor Cursor
-	var run btree.Run
-	for x.Seek(&cursor, nil, nil, false); ctx.Err() == nil; run.Reset() {
-		rows, keys, err := cursor.Next(types.BatchSize, true)
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		for i, row := range rows {
-			if number, slot := SplitRowID(row); number < len(doomed) {
-				if _, found := slices.BinarySearch(doomed[number], slot); found {
-					run.Add(keys[i], row)
-				}
-			}
-		}
-		if err := x.remove(tx, &run); err != nil {
-			return err
+// dooms reports whether the pass will free a row.
+func (v *Vacuum) dooms(row RowID) bool {
+	number, slot := SplitRowID(row)
+	i := number - v.first
+	return uint(i) < uint(len(v.doomed)) && v.doomed[i] != nil && v.doomed[i].slots[slot/64]&(1<<(slot%64)) != 0
+}
+
+// Sweep removes the entries of the pass's rows from an index. It calls pace after each step, with no
+// latch held, and stops at its error.
+func (v *Vacuum) Sweep(x *Index, pace func(VacuumStep) error) error {
+	return x.sweep(v.table.database.NewTx(), v.dooms, pace)
+}
+
+// Release frees the pass's rows in a block, once every index has been swept.
+func (v *Vacuum) Release(number int) (step VacuumStep, err error) {
+	doomed, t := v.doomed[number-v.first], v.table
+	if doomed == nil {
+		return step, nil
+	}
+	slots := v.tx.slots[:0]
+	for i, word := range doomed.slots {
+		for ; word != 0; word &= word - 1 {
+			slots = append(slots, int32(i*64+bits.TrailingZeros64(word)))
 		}
 	}
-	return context.Cause(ctx)
+	p := t.block(number)
+	v.tx.slots, v.tx.usage = slots, TxUsage{}
+	if step.Bytes, err = p.release(v.tx, slots); doomed.cold && t.engine.cache.Floods(t.Bytes()) {
+		p.Evict(&v.tx.usage.Blocks)
+	}
+	step.Changed, step.Usage = true, v.tx.usage
+	return step, err
 }
 
-// release frees slots whose entries were gone by the ticket's moment.
-func (p *tableBlock) release(tx *Tx, slots types.Selection, sweptAt txn.Ticket) (err error) {
+// release frees slots whose entries are gone, and returns the size that the block had.
+func (p *tableBlock) release(tx *Tx, slots types.Selection) (size int64, err error) {
 	t := p.table
 	if err := t.enter(tx); err != nil {
-		return err
+		return 0, err
 	}
 	defer t.engine.leave(&err)
 	t.inserting.Lock()
@@ -99,11 +157,67 @@ func (p *tableBlock) release(tx *Tx, slots types.Selection, sweptAt txn.Ticket) 
 	defer p.Latch.Unlock()
 	b, err := p.whole(&tx.usage.Blocks)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	p.quarantined = true
-	p.sweptAt.Store(uint64(sweptAt))
+	size, p.quarantined = p.Summary().Size(), true
+	p.sweptAt.Store(uint64(t.engine.txns.Now()))
 	p.applyVacuum(b, slots, &tx.usage.Blocks)
 	tx.logRows(recordVacuum, p, slots, nil)
-	return nil
+	return size, nil
+}
+
+// Vacuum makes one pass over the whole table, whose indexes must all be given.
+func (t *Table) Vacuum(ctx context.Context, indexes []*Index) (removed int64, err error) {
+	v, blocks := t.StartVacuum(), t.Blocks()
+	defer v.Close()
+	for number := 0; number < blocks && err == nil; number++ {
+		var step VacuumStep
+		step, err = v.Scan(number, false)
+		removed += step.Rows
+	}
+	for i := 0; i < len(indexes) && removed > 0 && err == nil; i++ {
+		err = v.Sweep(indexes[i], func(VacuumStep) error { return context.Cause(ctx) })
+	}
+	for number := 0; number < blocks && err == nil; number++ {
+		_, err = v.Release(number)
+	}
+	return removed, err
+}
+
+// HasDeadRows reports whether a vacuum might find something in any table.
+func (d *Database) HasDeadRows() bool {
+	return slices.ContainsFunc(d.relations.all(), func(r stored) bool {
+		t, ok := r.(*Table)
+		return ok && t.DeadRows() > 0
+	})
+}
+
+// WhenHorizonPasses calls notify once, as soon as a vacuum would get a later horizon. It may run
+// on any goroutine, and must not use the Engine.
+func (e *Engine) WhenHorizonPasses(h Horizon, notify func()) { e.txns.WhenHorizonPasses(h, notify) }
+
+// AwaitSettled reports whether every snapshot sees the same rows in the table, or comes to within
+// the time. The caller holds no snapshot, and a lock that keeps out the table's writers.
+func (t *Table) AwaitSettled(ctx context.Context, patience time.Duration) (bool, error) {
+	const interval = 5 * time.Millisecond
+	txns, newest := t.engine.txns, uint64(0)
+	for number := range t.Blocks() {
+		newest = max(newest, t.block(number).newest.Load())
+	}
+	now, deadline := txns.Now(), time.Now().Add(patience)
+	for txn.Position(newest) >= txns.Horizon() && !txns.Outlived(now) {
+		if err := context.Cause(ctx); err != nil || !time.Now().Before(deadline) {
+			return false, err
+		}
+		time.Sleep(interval)
+	}
+	return true, nil
+}
+
+// Backdate runs fill, whose insertions every snapshot will see, however old. The table is new, and
+// known only to the transaction that fills it.
+func (t *Table) Backdate(fill func() error) error {
+	t.backdating = true
+	defer func() { t.backdating = false }()
+	return fill()
 }

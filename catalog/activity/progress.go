@@ -4,16 +4,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // Phase is what a vacuum is doing, in the words of pg_stat_progress_vacuum.
 type Phase string
 
-// The phases. The last three repeat if the dead rows do not all fit in memory.
+// The phases. They repeat if the dead rows do not all fit in memory.
 const (
-	Initializing     Phase = "initializing"
 	Scanning         Phase = "scanning heap"
 	VacuumingIndexes Phase = "vacuuming indexes"
 	VacuumingTable   Phase = "vacuuming heap"
@@ -21,9 +19,8 @@ const (
 
 // Progress is how far a vacuum has come. Its pages are of 8 kB.
 type Progress struct {
-	PID      int32
-	Database storage.DatabaseID
-	Table    types.OID
+	PID             int32
+	Database, Table types.OID
 
 	Phase                              Phase
 	Pages, PagesScanned, PagesVacuumed int64

@@ -41,18 +41,10 @@ func Usable(c *Context, index *catalog.Relation) bool {
 	return stored != nil && stored.Usable(&c.Snapshot)
 }
 
-// Vacuum frees the rows that no snapshot can see, with their index entries and chunks. The caller
-// holds a lock that keeps out index builds, and c.Catalog is newer than that lock.
-func Vacuum(c *Context, table *catalog.Relation) error {
-	indexes := make([]*storage.Index, len(table.Indexes))
-	for i, oid := range table.Indexes {
-		indexes[i] = c.Database.Index(c.Catalog.Relation(oid).Storage)
-	}
-	_, err := c.Database.Table(table.Storage).Vacuum(c.Env.Context, indexes)
-	if err == nil && table.Toast != 0 {
-		_, err = c.Database.Table(table.Toast).Vacuum(c.Env.Context, nil)
-	}
-	return err
+// countScan counts a reading of all of a table's rows by DDL.
+func countScan(c *Context, table *catalog.Relation) {
+	rows := c.Database.Table(table.Storage).LiveRows()
+	c.Activity.Relation(table.OID).Stripe().Add(activity.Scans{Started: 1, Read: rows, Last: c.Env.StatementTime.UnixMicro()})
 }
 
 // newestSnapshot sees every row there is, given a lock that keeps out other writers. The

@@ -14,6 +14,7 @@ import (
 // Only the newest rows get entries. An older version may have been updated in place to another key,
 // and no entry could be right for both, so older snapshots must not use the index: see Usable.
 func BuildIndex(c *Context, table, index *catalog.Relation) error {
+	countScan(c, table)
 	source := newEntrySource(c, table, index)
 	var stopped error
 	var previous []byte

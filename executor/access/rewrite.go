@@ -19,6 +19,7 @@ const maxCopyBytes = 4 << 20
 // eachBlock shows columns of a table's newest rows, a block at a time. The caller holds a lock that
 // keeps out other writers.
 func eachBlock(c *Context, relation *catalog.Relation, columns []int, visit func([]*types.Vector, types.Selection) error) error {
+	countScan(c, relation)
 	table, snapshot := c.Database.Table(relation.Storage), newestSnapshot(c)
 	loaded := types.NewVectors(len(columns))
 	var view storage.View

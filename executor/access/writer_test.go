@@ -153,7 +153,7 @@ func TestChunksFollowTheirRows(t *testing.T) {
 			must(t, err)
 			ids, bodies = append(ids[:i], ids[i+1:]...), append(bodies[:i], bodies[i+1:]...)
 		case 4:
-			must(t, Vacuum(f.Context, f.table))
+			f.vacuum()
 		}
 		f.commit()
 		for i, id := range ids {
@@ -163,6 +163,13 @@ func TestChunksFollowTheirRows(t *testing.T) {
 			t.Fatalf("step %d: %d rows have %d chunks", step, len(ids), chunks)
 		}
 	}
+}
+
+func (f *fixture) vacuum() {
+	_, err := f.Database.Table(f.table.Storage).Vacuum(f.Env.Context, []*storage.Index{f.Database.Index(f.index.Storage)})
+	must(f.t, err)
+	_, err = f.Database.Table(f.table.Toast).Vacuum(f.Env.Context, nil)
+	must(f.t, err)
 }
 
 func TestUnchangedValuesStayInPlace(t *testing.T) {
@@ -188,7 +195,7 @@ func TestOldSnapshotKeepsItsChunks(t *testing.T) {
 	for step := range 3 {
 		rows, _ := f.find(1)
 		f.update(rows, bodyColumn, vectors(types.StringValue(large(step+1))))
-		must(t, Vacuum(f.Context, f.table))
+		f.vacuum()
 	}
 	old.expectBody(1, large(0))
 }

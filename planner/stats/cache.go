@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // unstoredRows is the size assumed for a relation whose rows are computed.
@@ -18,9 +19,13 @@ type Cache struct {
 	tables map[storage.RelID]map[int]*entry
 }
 
-// entry is a column's statistics, with the state of the table that they describe.
 type entry struct {
-	mu            sync.Mutex // held while they are computed, so that only one planner does it
+	mu sync.Mutex // held while a planner computes the description, so that only one does
+	description
+}
+
+// description is a column's statistics, with the state of the table that they describe.
+type description struct {
 	column        *Column
 	rows, changes int64
 }
@@ -49,16 +54,25 @@ func (c *Cache) Column(rel *catalog.Relation, column int) *Column {
 	e := c.entry(rel.Storage, column)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	rows, changes := table.LiveRows(), table.Changes()
-	if e.column != nil && max(changes-e.changes, rows-e.rows, e.rows-rows) <= e.rows/10 {
+	rows := table.LiveRows()
+	if e.column != nil && max(table.Changes()-e.changes, rows-e.rows, e.rows-rows) <= e.rows/10 {
 		return e.column
 	}
-	s, err := c.survey(table, column)
+	taken, _, err := c.describe(table, column, t)
 	if err != nil { // The statement meets the fault itself if it matters.
 		return unknown(t, float64(rows))
 	}
-	e.column, e.rows, e.changes = s.summarize(t, float64(rows)), rows, changes
+	e.description = taken
 	return e.column
+}
+
+func (c *Cache) describe(table *storage.Table, column int, t *types.Type) (description, Reading, error) {
+	rows, changes := table.LiveRows(), table.Changes()
+	s, err := c.survey(table, column)
+	if err != nil {
+		return description{}, Reading{}, err
+	}
+	return description{s.summarize(t, float64(rows)), rows, changes}, Reading{s.blocksRead, s.rows, len(s.sample) + s.tooLong}, nil
 }
 
 func (c *Cache) entry(table storage.RelID, column int) *entry {
@@ -73,8 +87,27 @@ func (c *Cache) entry(table storage.RelID, column int) *entry {
 	return c.tables[table][column]
 }
 
-// Analyze has a table's statistics computed afresh, each column's when it is next used.
-func (c *Cache) Analyze(rel *catalog.Relation) { c.Forget(rel.Storage) }
+// Reading is how much of a table was read to describe a column.
+type Reading struct{ Blocks, Rows, Sampled int }
+
+// Analyze describes a column of a stored table afresh. Meanwhile plans get what it replaces.
+func (c *Cache) Analyze(rel *catalog.Relation, column int) (Reading, error) {
+	taken, read, err := c.describe(c.database.Table(rel.Storage), column, rel.Columns[column].Type)
+	if err == nil {
+		e := c.entry(rel.Storage, column)
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.description = taken
+	}
+	return read, err
+}
+
+// Has reports whether a column has been described.
+func (c *Cache) Has(rel *catalog.Relation, column int) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.tables[rel.Storage][column] != nil
+}
 
 // Forget drops what is known of a table.
 func (c *Cache) Forget(table storage.RelID) {

@@ -129,7 +129,8 @@ func TestFreshness(t *testing.T) {
 		f.insert(step.rows, integer)
 		must(t, f.tx.Commit(false, nil))
 		if step.analyze {
-			f.Analyze(f.rel)
+			_, err := f.Analyze(f.rel, 0)
+			must(t, err)
 		}
 		near(t, fmt.Sprint("distinct after ", step), f.Column(f.rel, 0).Distinct, step.distinct, 0)
 	}

@@ -46,12 +46,12 @@ func (s *survey) summarize(t *types.Type, rows float64) *Column {
 
 	taken := float64(len(s.sample) + s.tooLong)
 	for _, g := range common(groups, taken, column.Distinct) {
-		column.Common = append(column.Common, detach(g.value))
+		column.Common = append(column.Common, g.value)
 		column.Frequencies = append(column.Frequencies, float64(g.count)/taken*(1-column.NullFraction))
 	}
 	column.Sample = make([]types.Value, min(len(order), maxHistogram))
 	for i := range column.Sample {
-		column.Sample[i] = detach(s.sample[order[i*(len(order)-1)/max(len(column.Sample)-1, 1)]])
+		column.Sample[i] = s.sample[order[i*(len(order)-1)/max(len(column.Sample)-1, 1)]]
 	}
 	return column
 }

@@ -103,7 +103,7 @@ func (s *survey) take(v *types.Vector, sel types.Selection) {
 		if row := sel[s.skip]; v.IsPacked(row) || !v.Kind.Fixed() && len(types.Values[string](v)[row]) > maxSampledSize {
 			s.tooLong++
 		} else {
-			s.sample = append(s.sample, v.Get(row))
+			s.sample = append(s.sample, detach(v.Get(row)))
 		}
 	}
 	s.skip -= len(sel)

@@ -36,6 +36,10 @@ type Context struct {
 	ReadOnly bool
 	// Notice sends a NOTICE, or a WARNING if the code is of class 01.
 	Notice func(*pgerr.Error)
+	// Warn sends a WARNING and Inform an INFO, whatever the code.
+	Warn, Inform func(*pgerr.Error)
+	// Commit commits what the statement has done so far, unless InBlock, and begins another transaction.
+	Commit func() error
 	// Run plans and runs a statement in CatalogTx's newest snapshot.
 	Run func(*query.Statement) (rows int64, err error)
 }

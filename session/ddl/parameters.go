@@ -10,16 +10,12 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/types"
 )
 
 // parameter checks the value of a storage parameter.
 type parameter func(catalog.Option) error
 
-// toastPrefix begins the name of a parameter that is meant for a table's TOAST chunks.
-const toastPrefix = "toast."
-
-// The storage parameters are PostgreSQL's. They are hints that cannot change an answer.
+// The storage parameters are PostgreSQL's. Those that autovacuum does not read are hints.
 var (
 	indexParameters = map[string]parameter{"fillfactor": integer(10, 100), "deduplicate_items": boolean}
 	tableParameters = withVacuumParameters(map[string]parameter{
@@ -53,7 +49,7 @@ func withVacuumParameters(parameters map[string]parameter) map[string]parameter 
 		"vacuum_index_cleanup":                  booleanOrAuto,
 		"vacuum_truncate":                       boolean,
 	} {
-		parameters[name], parameters[toastPrefix+name] = p, p
+		parameters[name], parameters[catalog.ToastPrefix+name] = p, p
 	}
 	return parameters
 }
@@ -63,10 +59,7 @@ func invalidValue(kind string, o catalog.Option) error {
 }
 
 // parseBool reads a boolean as SQL does.
-func parseBool(text string) (value, ok bool) {
-	v, err := types.Bool.IO.Parse(nil, text, types.NoTypmod)
-	return v.Bool(), err == nil
-}
+func parseBool(text string) (value, ok bool) { return catalog.Option{Value: text}.Bool() }
 
 func boolean(o catalog.Option) error {
 	if _, ok := parseBool(o.Value); !ok {
@@ -94,8 +87,8 @@ func fraction(least, most float64) parameter { return number("floating point", 6
 
 func number(kind string, decimals int, least, most float64) parameter {
 	return func(o catalog.Option) error {
-		x, err := strconv.ParseFloat(strings.TrimSpace(o.Value), 64)
-		if err != nil || math.IsNaN(x) {
+		x, ok := o.Number()
+		if !ok {
 			return invalidValue(kind, o)
 		}
 		if decimals == 0 {
@@ -145,7 +138,7 @@ func setParameters(options []catalog.Option, list []*pg_query.Node, known map[st
 		option := optionOf(element)
 		check := known[option.Name]
 		switch {
-		case check == nil && element.Defnamespace != "" && element.Defnamespace+"." != toastPrefix:
+		case check == nil && element.Defnamespace != "" && element.Defnamespace+"." != catalog.ToastPrefix:
 			return nil, pgerr.New(pgerr.InvalidParameterValue, `unrecognized parameter namespace "%s"`, element.Defnamespace)
 		case check == nil:
 			return nil, pgerr.New(pgerr.InvalidParameterValue, `unrecognized parameter "%s"`, element.Defname)

@@ -3,130 +3,215 @@ package ddl
 import (
 	"slices"
 	"strings"
+	"time"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/vacuum"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
-// vacuumHints are the options of VACUUM that tune work which pgcalf does not have to do.
-var vacuumHints = map[string]parameter{
-	"freeze": boolean, "disable_page_skipping": boolean, "truncate": boolean, "skip_database_stats": boolean,
-	"parallel": integer(0, 1024),
-}
-
-// fixedOptions are the options of VACUUM that are built for one value only, with that value.
-var fixedOptions = map[string]bool{
-	"full": false, "verbose": false, "skip_locked": false, "only_database_stats": false,
-	"index_cleanup": true, "process_main": true, "process_toast": true,
-}
-
-// maintenance is what VACUUM or ANALYZE does to each table.
+// maintenance is a VACUUM or ANALYZE statement being run.
 type maintenance struct {
-	tag             string
-	vacuum, analyze bool
+	*command
+	*vacuumOptions
+	job vacuum.Job
+	// patience is how much longer FULL may wait for older snapshots to end.
+	patience time.Duration
+}
+
+// maintained is a relation to vacuum or analyze.
+type maintained struct {
+	oid     types.OID
+	name    string // "" unless the statement names it
+	columns []string
 }
 
 func (c *command) vacuum(stmt *pg_query.VacuumStmt) (tag string, err error) {
-	m := maintenance{tag: "ANALYZE", analyze: true}
-	if stmt.IsVacuumcmd {
-		m = maintenance{tag: "VACUUM", vacuum: true}
+	options, err := readVacuumOptions(stmt)
+	if err != nil {
+		return "", err
 	}
-	for _, node := range stmt.Options {
-		if err := m.setOption(node.GetDefElem()); err != nil {
-			return "", err
-		}
-	}
-	if m.vacuum && c.InBlock {
+	if options.vacuum && c.InBlock {
 		return "", pgerr.New(pgerr.ActiveSQLTransaction, "VACUUM cannot run inside a transaction block")
 	}
-	for _, node := range stmt.Rels {
-		if err := c.maintainNamed(m, node.GetVacuumRelation()); err != nil {
+	targets, err := c.maintenanceTargets(stmt.Rels)
+	if err != nil || options.onlyDatabaseStats {
+		return options.tag, err
+	}
+	m := maintenance{c, options, c.newVacuumJob(options), time.Second}
+	for i, target := range targets {
+		if i > 0 && !c.InBlock { // One table is locked at a time.
+			err = c.Commit()
+		}
+		if err == nil {
+			err = m.maintain(target)
+		}
+		if err != nil {
 			return "", err
 		}
 	}
-	if len(stmt.Rels) == 0 {
-		return m.tag, c.maintainAll(m)
-	}
-	return m.tag, nil
+	return options.tag, nil
 }
 
-func (m *maintenance) setOption(element *pg_query.DefElem) error {
-	option := optionOf(element)
-	value, isBool := parseBool(option.Value)
-	built, fixed := fixedOptions[option.Name]
-	switch hint := vacuumHints[option.Name]; {
-	case option.Name == "buffer_usage_limit":
-		return pgerr.Unsupported("%s with BUFFER_USAGE_LIMIT", m.tag)
-	case !m.vacuum && option.Name != "verbose" && option.Name != "skip_locked", hint == nil && !fixed && option.Name != "analyze":
-		return pgerr.New(pgerr.SyntaxError, `unrecognized %s option "%s"`, m.tag, option.Name).At(element.Location)
-	case hint != nil:
-		return hint(option)
-	case option.Name == "index_cleanup" && strings.EqualFold(option.Value, "auto"):
-	case !isBool:
-		return pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Name)
-	case !fixed:
-		m.analyze = value
-	case value != built:
-		return pgerr.Unsupported("%s (%s %t)", m.tag, strings.ToUpper(option.Name), value)
+func (c *command) maintenanceTargets(list []*pg_query.Node) (targets []maintained, err error) {
+	for _, node := range list {
+		named := node.GetVacuumRelation()
+		if err := c.checkDatabase(named.Relation); err != nil {
+			return nil, err
+		}
+		relation := c.finder(named.Relation)(c.snapshot())
+		if relation == nil {
+			return nil, c.undefinedRelation(named.Relation, "relation", written(named.Relation))
+		}
+		targets = append(targets, maintained{relation.OID, relation.Name, words(named.VaCols)})
 	}
-	return nil
+	if len(list) > 0 {
+		return targets, nil
+	}
+	for relation := range catalog.All[*catalog.Relation](c.snapshot()) {
+		if vacuum.Find(c.snapshot(), relation.OID) != nil {
+			targets = append(targets, maintained{oid: relation.OID})
+		}
+	}
+	return targets, nil
 }
 
-func (c *command) maintainNamed(m maintenance, target *pg_query.VacuumRelation) error {
-	if len(target.VaCols) > 0 && !m.analyze {
-		return pgerr.New(pgerr.FeatureNotSupported, "ANALYZE option must be specified when a column list is provided")
+func (c *command) newVacuumJob(o *vacuumOptions) vacuum.Job {
+	values, who := c.Settings, c.Env.Session.Identity()
+	job := vacuum.Job{
+		Database: c.Database, DatabaseOID: who.DatabaseOID, DatabaseName: who.Database, Activity: c.Activity.Database, PID: who.PID,
+		IndexCleanup: o.indexCleanup, EveryBlock: o.disablePageSkipping, Memory: values.MaintenanceWorkMem, Cost: values.VacuumCost,
+		Workers: min(values.MaxParallelMaintenanceWorkers, values.MaxParallelWorkers), MinIndexSize: values.MinParallelIndexScanSize,
 	}
-	table, err := c.openRelation(target.Relation, storage.ShareUpdateExclusive)
-	if err != nil {
+	if o.parallel != nil {
+		job.Workers = min(job.Workers, *o.parallel)
+	}
+	if o.verbose {
+		job.Report = func(message string) { c.Inform(pgerr.New(pgerr.SuccessfulCompletion, "%s", message)) }
+	}
+	return job
+}
+
+func (m *maintenance) maintain(target maintained) error {
+	relation, err := m.lock(target)
+	if relation == nil {
 		return err
 	}
-	if table.Kind != catalog.KindTable {
-		c.Notice(pgerr.New(pgerr.Warning, `skipping "%s" --- cannot %s non-tables or special system tables`, table.Name, strings.ToLower(m.tag)))
+	if relation.Kind != catalog.KindTable {
+		m.Warn(pgerr.New(pgerr.Warning, `skipping "%s" --- cannot %s non-tables or special system tables`, relation.Name, strings.ToLower(m.tag)))
 		return nil
 	}
-	columns := words(target.VaCols)
-	for i, name := range columns {
-		if table.FindColumn(name) < 0 {
-			return undefinedColumn(table, name)
-		}
-		if slices.Contains(columns[:i], name) {
-			return pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" appears more than once`, name, table.Name)
-		}
-	}
-	return c.maintain(m, table)
-}
-
-func (c *command) maintainAll(m maintenance) error {
-	for listed := range catalog.All[*catalog.Relation](c.snapshot()) {
-		if listed.Kind != catalog.KindTable {
-			continue
-		}
-		table, err := catalog.LockFound(c.editor, storage.ShareUpdateExclusive, func(s *catalog.Snapshot) *catalog.Relation { return s.Relation(listed.OID) })
-		if table != nil {
-			err = c.maintain(m, table)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *command) maintain(m maintenance, table *catalog.Relation) error {
-	if err := c.Env.Interrupted(); err != nil || table.Computed {
+	columns, err := analyzedColumns(relation, target.columns)
+	table := vacuum.Find(m.snapshot(), relation.OID)
+	if err != nil || table == nil {
 		return err
 	}
-	if m.vacuum {
-		if err := access.Vacuum(c.access(), table); err != nil {
+	if m.vacuumOptions.vacuum {
+		err = m.vacuumTable(table, m.full && m.processMain && !relation.Computed)
+	}
+	if !m.analyze || err != nil {
+		return err
+	}
+	if relation.Computed {
+		columns = nil
+	}
+	return m.job.Analyze(m.Env.Context, m.snapshot(), m.Stats, vacuum.Find(m.snapshot(), table.OID), columns)
+}
+
+// lock returns a relation once it is locked, or nil if it must be skipped.
+func (m *maintenance) lock(target maintained) (*catalog.Relation, error) {
+	skip := func(code pgerr.Code, reason string) (*catalog.Relation, error) {
+		if target.name != "" {
+			m.Warn(pgerr.New(code, `skipping %s of "%s" --- %s`, strings.ToLower(m.tag), target.name, reason))
+		}
+		return nil, m.Env.Interrupted()
+	}
+	tag, mode := catalog.RelationLock(target.oid), storage.ShareUpdateExclusive
+	if m.full {
+		mode = storage.AccessExclusive
+	}
+	if m.skipLocked && !m.Tx.TryLock(tag, mode) {
+		return skip(pgerr.LockNotAvailable, "lock not available")
+	}
+	if err := m.Tx.Lock(m.Env.Context, tag, mode); err != nil {
+		return nil, err
+	}
+	if relation := m.snapshot().Relation(target.oid); relation != nil {
+		return relation, nil
+	}
+	return skip(pgerr.UndefinedTable, "relation no longer exists")
+}
+
+func analyzedColumns(table *catalog.Relation, names []string) (columns []int, err error) {
+	for _, name := range names {
+		column := table.FindColumn(name)
+		if column < 0 {
+			return nil, undefinedColumn(table, name)
+		}
+		if slices.Contains(columns, column) {
+			return nil, pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" appears more than once`, name, table.Name)
+		}
+		columns = append(columns, column)
+	}
+	return columns, nil
+}
+
+func (m *maintenance) vacuumTable(table *catalog.Relation, full bool) (err error) {
+	if full {
+		if rewritten, err := m.vacuumFull(table); rewritten || err != nil {
 			return err
 		}
 	}
-	if m.analyze {
-		c.Stats.Analyze(table)
+	if m.processMain {
+		_, err = m.job.Vacuum(m.Env.Context, m.snapshot(), vacuum.Target{Table: table})
 	}
-	return nil
+	if m.processToast && table.Toast != 0 && err == nil {
+		_, err = m.job.Vacuum(m.Env.Context, m.snapshot(), vacuum.Target{Table: table, Toast: true})
+	}
+	return err
+}
+
+// vacuumFull rewrites a table if every snapshot sees the same rows in it. The copy has no older
+// versions, but in return every snapshot sees all of it.
+func (m *maintenance) vacuumFull(table *catalog.Relation) (rewritten bool, err error) {
+	old, started := m.Database.Table(table.Storage), time.Now()
+	settled, err := old.AwaitSettled(m.Env.Context, m.patience)
+	if m.patience -= time.Since(started); err != nil {
+		return false, err
+	}
+	if !settled {
+		m.Warn(pgerr.New(pgerr.Warning, `vacuuming "%s" in place --- an older snapshot may still need its rows`, table.Name).
+			WithHint("Run VACUUM FULL again when the transactions that are open now have ended."))
+		return false, nil
+	}
+	name := vacuum.Target{Table: table}.Name(m.snapshot())
+	dead, live, pages := old.DeadRows(), old.LiveRows(), vacuum.Pages(old.Bytes())
+	if m.verbose {
+		m.Inform(pgerr.New(pgerr.SuccessfulCompletion, `vacuuming "%s"`, name))
+	}
+	if err := m.rewriteForAll(table); err != nil {
+		return false, err
+	}
+	if m.verbose {
+		m.Inform(pgerr.New(pgerr.SuccessfulCompletion, `"%s": found %d removable, %d nonremovable row versions in %d pages`, name, dead, live, pages).
+			WithDetail("0 dead row versions cannot be removed yet."))
+	}
+	return true, nil
+}
+
+// rewriteForAll is rewrite into storage that older snapshots see too.
+func (c *command) rewriteForAll(old *catalog.Relation) error {
+	table := old.Clone()
+	if err := c.swapStorage(table); err != nil {
+		return err
+	}
+	if err := c.Database.Table(table.Storage).Backdate(func() error { return access.CopyRows(c.access(), old, table, nil) }); err != nil {
+		return err
+	}
+	return c.rebuildIndexes(old.Indexes)
 }

@@ -22,6 +22,7 @@ func activityViews() []definition {
 		declare(12183, "pg_stat_all_indexes", listIndexActivity(all)),
 		declare(12188, "pg_stat_sys_indexes", listIndexActivity(system)),
 		declare(12192, "pg_stat_user_indexes", listIndexActivity(user)),
+		declare(12306, "pg_stat_progress_vacuum", listVacuums),
 	}
 }
 
@@ -76,7 +77,7 @@ func listTableActivity(wanted func(*catalog.Relation) bool) func(*source, func(p
 		for r := range s.relations("relid", "relname") {
 			if r.Kind == catalog.KindTable && !isView(r) && wanted(r) {
 				row := s.tableActivity(r)
-				row.Live, row.Dead = uncommitted.Rows(s.env.Session.Database(), r.Storage)
+				row.Live, row.Dead = uncommitted.Rows(s.env.Session.Database(), storageOf(r))
 				add(row)
 			}
 		}
@@ -134,5 +135,31 @@ func listIndexActivity(wanted func(*catalog.Relation) bool) func(*source, func(p
 				})
 			}
 		}
+	}
+}
+
+type pgStatProgressVacuum struct {
+	PID           int32
+	DatID         oid
+	DatName       *name
+	RelID         oid
+	Phase         string
+	Pages         int64 `sql:"heap_blks_total"`
+	PagesScanned  int64 `sql:"heap_blks_scanned"`
+	PagesVacuumed int64 `sql:"heap_blks_vacuumed"`
+	IndexPasses   int64 `sql:"index_vacuum_count"`
+	MaxDeadRows   int64 `sql:"max_dead_tuples"`
+	DeadRows      int64 `sql:"num_dead_tuples"`
+}
+
+func listVacuums(s *source, add func(pgStatProgressVacuum)) {
+	for _, p := range s.env.Session.Activity().Vacuums.List() {
+		var datname *name
+		if d := s.databases().Database(p.Database); d != nil {
+			datname = new(name(d.Name))
+		}
+		add(pgStatProgressVacuum{
+			p.PID, p.Database, datname, p.Table, string(p.Phase), p.Pages, p.PagesScanned, p.PagesVacuumed, p.IndexPasses, p.MaxDeadRows, p.DeadRows,
+		})
 	}
 }

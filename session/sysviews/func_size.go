@@ -52,7 +52,15 @@ func (s *source) storedSize(id storage.RelID) int64 {
 	return 0
 }
 
-func (s *source) relationSize(r *catalog.Relation) int64 { return s.storedSize(r.Storage) }
+// storageOf lets pg_class stand for the table that stores the whole catalog.
+func storageOf(r *catalog.Relation) storage.RelID {
+	if r.OID == classCatalog {
+		return storage.CatalogTable
+	}
+	return r.Storage
+}
+
+func (s *source) relationSize(r *catalog.Relation) int64 { return s.storedSize(storageOf(r)) }
 func (s *source) tableSize(r *catalog.Relation) int64 {
 	return s.relationSize(r) + s.storedSize(r.Toast)
 }

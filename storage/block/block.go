@@ -197,12 +197,14 @@ type Summary struct {
 	Live, Dead int32
 	Bytes      int64
 	Width      uint16
+	Spare      int32 // the bytes that Free slots hold on to, which are not among Bytes
 }
 
 // Summary returns the block's summary.
 func (b *Block) Summary() Summary {
 	s := Summary{Live: b.counts[Live], Dead: b.counts[Dead], Width: uint16(len(b.columns))}
 	s.Bytes = int64(s.Rows()) * int64(b.rowSize+rowOverhead)
+	s.Spare = b.counts[Free] * int32(b.rowSize+rowOverhead)
 	for i := range b.columns {
 		s.Bytes += int64(b.columns[i].used)
 	}

@@ -39,7 +39,11 @@ type Summary struct {
 	Live, Dead int32
 	Bytes      int64
 	Width      uint16
+	Spare      int32
 }
+
+// Size is the bytes in use and those kept spare.
+func (s Summary) Size() int64 { return s.Bytes + int64(s.Spare) }
 
 // entry is the part of a Frame that does not depend on its type.
 type entry struct {

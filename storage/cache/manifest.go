@@ -10,7 +10,8 @@ import (
 // Append appends a flushed frame's address and summary.
 func (f *Frame[T]) Append(dst []byte) []byte {
 	s := f.summary
-	return wire.Append(wire.Append(wire.Append(wire.Append(f.extent.Append(dst), s.Live), s.Dead), s.Bytes), s.Width)
+	dst = wire.Append(wire.Append(f.extent.Append(dst), s.Live), s.Dead)
+	return wire.Append(wire.Append(wire.Append(dst, s.Bytes), s.Width), s.Spare)
 }
 
 // Flush gives every frame an extent. The Map must be a share that nobody changes.
@@ -55,7 +56,7 @@ func NewManifest(r *wire.Reader, c *Cache) *Manifest {
 // ReadFrame reads what Frame.Append wrote, and returns a reference; or nil, if the reader has failed.
 func ReadFrame[T any](r *Manifest, codec Codec[T]) *Frame[T] {
 	e := extent.Read(r.Reader)
-	summary := Summary{int32(r.Int(math.MaxInt32)), int32(r.Int(math.MaxInt32)), r.Int64(), uint16(r.Int(math.MaxUint16))}
+	summary := Summary{int32(r.Int(math.MaxInt32)), int32(r.Int(math.MaxInt32)), r.Int64(), uint16(r.Int(math.MaxUint16)), int32(r.Int(math.MaxInt32))}
 	if f, ok := r.frames[e].(*Frame[T]); ok {
 		f.Retain()
 		return f

@@ -57,6 +57,14 @@ func (p *Page[T]) Load(need Need, usage *Usage) (*T, error) {
 	return value, p.frames.explain(p.number, err)
 }
 
+// Evict gives up the memory of a block that is unlikely to be needed soon, if that can be done now.
+// The latch is not held.
+func (p *Page[T]) Evict(usage *Usage) {
+	if f := p.frame.Load(); f != nil && f.cache != nil {
+		_, _ = f.evict(usage) // The next writer meets the same failure, and reports it.
+	}
+}
+
 // Change takes the page's whole, current value, and returns the one to change. It cannot fail, so
 // neither can a change halfway.
 func (p *Page[T]) Change(value *T, usage *Usage) *T {

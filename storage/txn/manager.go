@@ -16,6 +16,10 @@ type Manager[R any] struct {
 	bound         Position
 	ticket        Ticket
 	writers, pins list
+
+	// waiting are to be called when the horizon is past awaited.
+	waiting []func()
+	awaited Position
 }
 
 // Pin keeps the undo that a transaction's snapshots need. The zero Pin keeps nothing.
@@ -119,8 +123,27 @@ func (m *Manager[R]) end(w *Writer) {
 
 func (m *Manager[R]) unlockAndTrim() {
 	horizon := m.horizon()
+	var due []func()
+	if m.waiting != nil && horizon > m.awaited {
+		due, m.waiting = m.waiting, nil
+	}
 	m.mu.Unlock()
 	m.Undo.trim(horizon)
+	for _, notify := range due {
+		notify()
+	}
+}
+
+// WhenHorizonPasses calls notify as soon as the horizon is past a position that it has had.
+func (m *Manager[R]) WhenHorizonPasses(p Position, notify func()) {
+	m.mu.Lock()
+	passed := m.horizon() > p
+	if !passed {
+		m.waiting, m.awaited = append(m.waiting, notify), p
+	}
+	if m.mu.Unlock(); passed {
+		notify()
+	}
 }
 
 func (m *Manager[R]) horizon() Position {
