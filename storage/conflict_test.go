@@ -200,7 +200,7 @@ func TestConcurrentTransfersStayBalanced(t *testing.T) {
 	const keys = 8
 	fs := vfs.NewMemory()
 	options := optionsFor(fs)
-	options.MaxLogSize, options.DeadlockTimeout = 2000, time.Millisecond
+	options.MaxLogSize, options.CacheSize, options.DeadlockTimeout = 4000, 1, time.Millisecond
 	f := openWith(t, fs, options)
 	f.seed(accounts(keys)...)
 	var clients sync.WaitGroup
@@ -216,6 +216,8 @@ func TestConcurrentTransfersStayBalanced(t *testing.T) {
 				switch f.ok(tx.Rollback()); random.IntN(30) {
 				case 0:
 					open(t, fs.Crash(random)).wantBalanced(keys)
+				case 4:
+					f.fork().wantBalanced(keys)
 				case 1, 2, 3:
 					f.vacuum()
 				default:

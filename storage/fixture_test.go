@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -156,7 +157,11 @@ func (f *fixture) addEntry(tx *Tx, key int64, id RowID) {
 
 // seed commits some rows.
 func (f *fixture) seed(rows ...row) (ids []RowID) {
-	f.commit(func(tx *Tx) { ids = f.insert(tx, rows...) })
+	f.commit(func(tx *Tx) {
+		for batch := range slices.Chunk(rows, types.BatchSize) {
+			ids = append(ids, f.insert(tx, batch...)...)
+		}
+	})
 	return ids
 }
 
