@@ -24,6 +24,7 @@ type View struct {
 
 	columns []viewColumn
 	patches []patch
+	walks   []walk
 	slots   []int32
 }
 
@@ -79,20 +80,11 @@ func (t *Table) readUnlessSkipped(p *tableBlock, columns []int, ranges []Range, 
 }
 
 func (v *View) findVisible(e *Engine, snap *Snapshot, b *block.Block) (err error) {
-	slots := slices.Grow(v.slots[:0], b.Rows())
-	for slot := range int32(b.Rows()) {
-		visible := b.State(slot) == block.Live
-		if !visible || !snap.Settled(b.Undo(slot)) {
-			if visible, v.patches, err = e.version(snap, b, slot, slot, v.patches); err != nil {
-				return err
-			}
-		}
-		if visible {
-			slots = append(slots, slot)
-		}
+	v.slots = append(v.slots[:0], types.All(b.Rows())...)
+	if v.walks, v.patches, err = e.versions(snap, b, v.slots, v.walks, v.patches); err == nil {
+		v.Visible = slices.DeleteFunc(v.slots, func(slot int32) bool { return slot == unseen })
 	}
-	v.Visible, v.slots = slots, slots
-	return nil
+	return err
 }
 
 // Load makes out the i'th of the columns given to Read, by slot. Only the rows of sel, which are
@@ -135,6 +127,9 @@ func (t *Table) Fetch(snap *Snapshot, rows []RowID, columns []int, out []*types.
 	return f.found, nil
 }
 
+// fetchRun is how many rows of a block are fetched at a time.
+const fetchRun = 128
+
 type fetch struct {
 	layout  *layout
 	usage   *Usage
@@ -144,8 +139,8 @@ type fetch struct {
 	out     []*types.Vector
 	found   []int32
 
-	next, count int // rows looked at, and found
-	slots       [128]int32
+	next, count  int // rows looked at, and found
+	slots, rowOf [fetchRun]int32
 }
 
 // fromBlock fetches the next rows for as long as they lie in one block.
@@ -156,29 +151,35 @@ func (f *fetch) fromBlock(p *tableBlock) error {
 	if err != nil {
 		return err
 	}
-	var room [4]patch
-	n, patches, plain := 0, room[:0], b.AllLive() && p.settled(f.snap)
-	for ; f.next < len(f.rows) && n < len(f.slots); f.next++ {
-		number, slot := SplitRowID(f.rows[f.next])
+	slots := f.slots[:0]
+	for _, row := range f.rows[f.next:min(f.next+fetchRun, len(f.rows))] {
+		number, slot := SplitRowID(row)
 		if number != p.Number() {
 			break
 		}
-		visible := int(slot) < b.Rows()
-		if !plain {
-			if visible, patches, err = p.table.engine.version(f.snap, b, slot, int32(f.count+n), patches); err != nil {
-				return err
-			}
+		slots = append(slots, slot)
+	}
+	var patches []patch
+	if !b.AllLive() || !p.settled(f.snap) {
+		if _, patches, err = p.table.engine.versions(f.snap, b, slots, make([]walk, 0, 4), make([]patch, 0, 4)); err != nil {
+			return err
 		}
-		if visible {
-			f.slots[n], f.found = slot, append(f.found, int32(f.next))
+	}
+	n := 0
+	for i, slot := range slots {
+		if f.rowOf[i] = unseen; slot != unseen && int(slot) < b.Rows() {
+			f.rowOf[i], slots[n], f.found = int32(f.count+n), slot, append(f.found, int32(f.next+i))
 			n++
 		}
 	}
+	for i := range patches {
+		patches[i].row = f.rowOf[patches[i].row]
+	}
 	for i, column := range f.columns {
 		source, at := f.layout.source(b, column)
-		source.Gather(at, f.slots[:n], f.out[i], f.count)
+		source.Gather(at, slots[:n], f.out[i], f.count)
 		applyPatches(patches, column, f.out[i])
 	}
-	f.count += n
+	f.next, f.count = f.next+len(slots), f.count+n
 	return nil
 }
