@@ -6,7 +6,8 @@ import (
 	"github.com/pgcalf/pgcalf/storage"
 )
 
-// indexEntries is a scan's own copy of some entries. Only an index-only scan has their keys.
+// indexEntries is a scan's own copy of some entries. Their keys are there for an index-only scan,
+// and for one that prunes.
 type indexEntries struct {
 	rows  []storage.RowID
 	keys  [][]byte
@@ -51,7 +52,7 @@ func (x *indexSearch) next(s *indexScan, wanted int) error {
 			x.ranges = x.ranges[1:]
 			s.scans.Started++
 		}
-		rows, keys, err := x.cursor.Next(wanted-len(out.rows), s.node.Only)
+		rows, keys, err := x.cursor.Next(wanted-len(out.rows), s.node.Only || s.prunes)
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,7 @@ type indexScan struct {
 	search *indexSearch
 	own    indexSearch
 	table  *storage.Table
+	prunes bool
 
 	entries indexEntries
 	found   []int32 // the entries whose rows are visible
@@ -44,6 +45,7 @@ func (w *worker) newIndexScan(n *plan.IndexScan, counters *explain.Counters) *in
 func (s *indexScan) open() error {
 	s.restart()
 	s.table = s.Database.Table(s.node.Table.Relation.Storage)
+	s.prunes = s.table.DeadRows() >= worthPruning
 	s.own.started = false
 	s.search = sharedState(s.worker, s.node, &s.own)
 	return nil
@@ -66,6 +68,9 @@ func (s *indexScan) next(wanted int) (*types.Batch, error) {
 			if err := s.load(); err != nil {
 				return nil, err
 			}
+			if s.prunes && len(s.entries.rows)-len(s.found) >= worthPruning {
+				s.prune()
+			}
 			if s.pending = types.All(len(s.found)); len(s.pending) == 0 {
 				continue
 			}
@@ -74,6 +79,25 @@ func (s *indexScan) next(wanted int) (*types.Batch, error) {
 			return batch, err
 		}
 	}
+}
+
+// worthPruning is how many entries of a batch must be invisible to pay for a record in the log.
+const worthPruning = 8
+
+// prune removes the entries of dead rows, or else a job queue would pass them again and again until
+// the next vacuum. It gives up once it finds none. It uses up the entries.
+func (s *indexScan) prune() {
+	rows, keys, visible := s.entries.rows[:0], s.entries.keys[:0], s.found
+	for entry, row := range s.entries.rows {
+		if len(visible) > 0 && int(visible[0]) == entry {
+			visible = visible[1:]
+		} else {
+			rows, keys = append(rows, row), append(keys, s.entries.keys[entry])
+		}
+	}
+	// A failure, such as a full disk, is no reason to fail a read.
+	removed, err := s.search.index.Prune(s.table, keys, rows)
+	s.prunes = removed > 0 && err == nil
 }
 
 // load fills the vectors with the visible rows of the entries.

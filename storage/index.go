@@ -8,27 +8,20 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/btree"
+	"github.com/pgcalf/pgcalf/storage/entries"
 )
 
-// Index is a B-tree of (key, row id). Its methods may be called concurrently.
+// Index is a set of (key, row id), in a B-tree or a hash table. The keys of the latter are what
+// HashKey makes. Its methods may be called concurrently.
 type Index struct {
 	relation
-	tree *btree.Tree
+	structure structure
 	// built is what Build saw, or nil. It is not stored: no snapshot outlives the process.
 	built atomic.Pointer[Snapshot]
 }
 
-// Bytes is the size of the nodes, before compression.
-func (x *Index) Bytes() int64 { return x.tree.Bytes() }
-
-// Height is the number of levels, at least 1.
-func (x *Index) Height() int { return x.tree.Height() }
-
-// Seek starts a scan of the entries with lower <= key < upper; a nil bound is open. It copies the
-// bounds. The scan's snapshot must be taken first.
-func (x *Index) Seek(c *Cursor, lower, upper []byte, backward bool) {
-	x.tree.Seek(c, lower, upper, backward)
-}
+// Bytes is the size of the blocks, before compression.
+func (x *Index) Bytes() int64 { return x.structure.Bytes() }
 
 // Usable reports whether the index has an entry for every row that snap sees. It is false only
 // for a snapshot older than Build, which happens under REPEATABLE READ.
@@ -46,7 +39,7 @@ func checkKey(key []byte) error {
 
 // Insert adds an entry. With unique set it adds nothing and reports a duplicate if another row of
 // that table has the key, waiting for any open transaction on which that depends. Pass nil for a
-// key that has a NULL.
+// key that has a NULL, and for a hash index.
 func (x *Index) Insert(ctx context.Context, tx *Tx, key []byte, row RowID, unique *Table) (duplicate bool, err error) {
 	if err := checkKey(key); err != nil {
 		return false, err
@@ -74,9 +67,9 @@ func (x *Index) insert(tx *Tx, key []byte, row RowID, unique bool, cleared []Row
 	}
 	defer x.engine.leave(&err)
 	if unique {
-		rivals, err = x.tree.InsertUnique(key, row, cleared, &tx.usage.Blocks)
+		rivals, err = x.structure.(*btree.Tree).InsertUnique(key, row, cleared, &tx.usage.Blocks)
 	} else {
-		err = x.tree.Insert(key, row, &tx.usage.Blocks)
+		err = x.structure.Insert(key, row, &tx.usage.Blocks)
 	}
 	// Nothing can remove the entry before its transaction ends, so the record's place among
 	// others does not matter and it needs no latch.
@@ -111,8 +104,27 @@ func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, key []byte, rows 
 	return false, x.remove(tx, &tx.run)
 }
 
+// Prune removes those of some entries whose rows nobody can see any more, so that later scans need
+// not pass them, and returns their number. The caller holds a snapshot that is older than its reading
+// of the entries, which keeps their slots from being reused.
+func (x *Index) Prune(t *Table, keys [][]byte, rows []RowID) (removed int, err error) {
+	// Pruning is not undone, so this transaction only carries its record.
+	tx, horizon := x.database.NewTx(), x.engine.txns.Horizon()
+	w := write{t, tx, AnyVersion()}
+	for i, row := range rows {
+		s, err := w.latchedStatus(row)
+		if err != nil {
+			return 0, err
+		}
+		if !s.live && s.position < horizon {
+			tx.run.Add(keys[i], row)
+		}
+	}
+	return tx.run.Len(), x.remove(tx, &tx.run)
+}
+
 // remove deletes the entries of rows that nobody can see.
-func (x *Index) remove(tx *Tx, run *btree.Run) (err error) {
+func (x *Index) remove(tx *Tx, run *entries.Run) (err error) {
 	if run.Len() == 0 {
 		return nil
 	}
@@ -122,7 +134,7 @@ func (x *Index) remove(tx *Tx, run *btree.Run) (err error) {
 	defer x.engine.leave(&err)
 	// The record comes first, because a vacuum that misses the entries may log their slots' release.
 	tx.logRun(recordIndexRemove, x, run)
-	return x.tree.Remove(run.Bytes(), &tx.usage.Blocks)
+	return x.structure.Remove(run.Bytes(), &tx.usage.Blocks)
 }
 
 // Build fills an empty index with entries sorted by key and then row id; a key's memory may be
@@ -133,7 +145,7 @@ func (x *Index) Build(tx *Tx, sorted iter.Seq2[[]byte, RowID]) error {
 	const runSize = 64 << 10
 	snap := tx.Snapshot()
 	x.built.Store(&snap)
-	var run btree.Run
+	var run entries.Run
 	for key, row := range sorted {
 		if err := checkKey(key); err != nil {
 			return err
@@ -148,12 +160,12 @@ func (x *Index) Build(tx *Tx, sorted iter.Seq2[[]byte, RowID]) error {
 	return x.load(tx, &run)
 }
 
-func (x *Index) load(tx *Tx, run *btree.Run) (err error) {
+func (x *Index) load(tx *Tx, run *entries.Run) (err error) {
 	if err := x.enter(tx); err != nil {
 		return err
 	}
 	defer x.engine.leave(&err)
-	if err = x.tree.Load(run.Bytes(), &tx.usage.Blocks); err == nil {
+	if err = x.structure.Load(run.Bytes(), &tx.usage.Blocks); err == nil {
 		tx.logRun(recordIndexInsert, x, run)
 	}
 	return err

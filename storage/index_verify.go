@@ -1,33 +1,22 @@
 package storage
 
 import (
-	"bytes"
-	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage/entries"
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// Verify checks that the entries are in order.
+// Verify checks that every entry is in order, and where a search looks for it.
 func (x *Index) Verify(ctx context.Context) error {
-	var cursor Cursor
-	var lastKey []byte
-	lastRow := RowID(-1)
-	for x.Seek(&cursor, nil, nil, false); ctx.Err() == nil; {
-		rows, keys, err := cursor.Next(types.BatchSize, true)
-		if len(rows) == 0 {
-			return err
-		}
-		for i, row := range rows {
-			if cmp.Or(bytes.Compare(lastKey, keys[i]), cmp.Compare(lastRow, row)) >= 0 {
-				return pgerr.New(pgerr.IndexCorrupted, "the entries of storage relation %d are out of order", x.id)
-			}
-			lastKey, lastRow = append(lastKey[:0], keys[i]...), row
-		}
+	err := x.structure.Check(ctx)
+	if errors.Is(err, entries.ErrDisorder) {
+		return pgerr.New(pgerr.IndexCorrupted, "in %s, %v", x.database.name(x.id), err).WithHint("Please REINDEX it.")
 	}
-	return context.Cause(ctx)
+	return err
 }
 
 // Has reports whether an entry exists.

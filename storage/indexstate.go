@@ -1,9 +1,11 @@
 package storage
 
 import (
-	"github.com/pgcalf/pgcalf/pgerr"
+	"context"
+
 	"github.com/pgcalf/pgcalf/storage/btree"
 	"github.com/pgcalf/pgcalf/storage/cache"
+	"github.com/pgcalf/pgcalf/storage/hash"
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
@@ -16,53 +18,83 @@ const (
 	Hash
 )
 
-func newIndex(i identity, tree *btree.Tree) *Index {
-	x := &Index{tree: tree}
+// structure is a *btree.Tree or a *hash.Table.
+type structure interface {
+	Insert(key []byte, row RowID, usage *Usage) error
+	Load(run []byte, usage *Usage) error
+	Remove(run []byte, usage *Usage) error
+	Bytes() int64
+	Check(ctx context.Context) error
+
+	Blocks() cache.Blocks
+	Verify(report func(error))
+	Append(dst []byte) []byte
+}
+
+func newIndex(i identity, s structure) *Index {
+	x := &Index{structure: s}
 	x.init(i)
 	return x
 }
 
-// CreateIndex makes an empty index, which a rollback removes.
-func (tx *Tx) CreateIndex(method Method, p Persistence) (RelID, error) {
-	if method != BTree {
-		return 0, pgerr.Unsupported("a hash index")
+func emptyIndex(i identity, method Method) *Index {
+	if method == Hash {
+		return newIndex(i, hash.New(i.home()))
 	}
-	return tx.create(p, func(i identity) stored { return newIndex(i, btree.New(i.home())) })
+	return newIndex(i, btree.New(i.home()))
 }
 
-func (x *Index) blocks() cache.Blocks      { return x.tree.Blocks() }
-func (x *Index) verify(report func(error)) { x.tree.Verify(report) }
-func (x *Index) share(i identity) stored   { return newIndex(i, x.tree.Share(i.home())) }
+// CreateIndex makes an empty index, which a rollback removes.
+func (tx *Tx) CreateIndex(method Method, p Persistence) (RelID, error) {
+	return tx.create(p, func(i identity) stored { return emptyIndex(i, method) })
+}
+
+func (x *Index) method() Method {
+	if _, ok := x.structure.(*hash.Table); ok {
+		return Hash
+	}
+	return BTree
+}
+
+func (x *Index) blocks() cache.Blocks      { return x.structure.Blocks() }
+func (x *Index) verify(report func(error)) { x.structure.Verify(report) }
+
+func (x *Index) share(i identity) stored {
+	if table, ok := x.structure.(*hash.Table); ok {
+		return newIndex(i, table.Share(i.home()))
+	}
+	return newIndex(i, x.structure.(*btree.Tree).Share(i.home()))
+}
 
 func (x *Index) crashed() stored {
 	if x.persistence == Unlogged {
-		return newIndex(x.identity, btree.New(x.home()))
+		return emptyIndex(x.identity, x.method())
 	}
 	return x
 }
 
 func (x *Index) appendDefinition(dst []byte) []byte {
-	return wire.Append(wire.Append(dst, indexKind), BTree)
+	return wire.Append(wire.Append(dst, indexKind), x.method())
 }
 
-func readIndex(r *wire.Reader, i identity) *Index {
-	r.Int(int(BTree))
-	return newIndex(i, btree.New(i.home()))
-}
+func readIndex(r *wire.Reader, i identity) *Index { return emptyIndex(i, Method(r.Int(int(Hash)))) }
 
-func (x *Index) appendContents(dst []byte) []byte { return x.tree.Append(dst) }
+func (x *Index) appendContents(dst []byte) []byte { return x.structure.Append(dst) }
 
 func (x *Index) restoreContents(r *cache.Manifest) {
-	x.blocks().Release()
-	x.tree = btree.Restore(x.home(), r)
+	if x.blocks().Release(); x.method() == Hash {
+		x.structure = hash.Restore(x.home(), r)
+	} else {
+		x.structure = btree.Restore(x.home(), r)
+	}
 }
 
 func (x *Index) replay(kind recordKind, run []byte) error {
 	switch kind {
 	case recordIndexInsert:
-		return x.tree.Load(run, nil)
+		return x.structure.Load(run, nil)
 	case recordIndexRemove:
-		return x.tree.Remove(run, nil)
+		return x.structure.Remove(run, nil)
 	}
 	return wire.ErrMalformed
 }

@@ -2,8 +2,8 @@ package storage
 
 import (
 	"github.com/pgcalf/pgcalf/storage/block"
-	"github.com/pgcalf/pgcalf/storage/btree"
 	"github.com/pgcalf/pgcalf/storage/cache"
+	"github.com/pgcalf/pgcalf/storage/entries"
 	"github.com/pgcalf/pgcalf/storage/lock"
 	"github.com/pgcalf/pgcalf/storage/txn"
 )
@@ -24,7 +24,7 @@ func MakeRowID(block int, slot int32) RowID { return RowID(block)<<16 | RowID(sl
 func SplitRowID(row RowID) (block int, slot int32) { return int(row >> 16), int32(row & 0xffff) }
 
 // MaxKeySize is the length of the longest index key.
-const MaxKeySize = btree.MaxKeySize
+const MaxKeySize = entries.MaxKeySize
 
 // AnyVersion returns a snapshot that ignores visibility: it sees the newest values of every row
 // that vacuum has not freed. It needs no transaction. TOAST reads chunks with it.
@@ -39,8 +39,6 @@ type (
 	Usage = cache.Usage
 	// Snapshot decides which versions of rows a statement sees.
 	Snapshot = txn.Snapshot
-	// Cursor is a place in an index scan.
-	Cursor = btree.Cursor
 	// LockTag names something to lock.
 	LockTag = lock.Tag
 	// LockKind says what a LockTag's numbers mean.

@@ -2,7 +2,7 @@ package storage
 
 import (
 	"github.com/pgcalf/pgcalf/storage/block"
-	"github.com/pgcalf/pgcalf/storage/btree"
+	"github.com/pgcalf/pgcalf/storage/entries"
 	"github.com/pgcalf/pgcalf/storage/wal"
 	"github.com/pgcalf/pgcalf/storage/wire"
 	"github.com/pgcalf/pgcalf/types"
@@ -60,7 +60,7 @@ func (tx *Tx) logRows(kind recordKind, p *tableBlock, slots types.Selection, res
 	})
 }
 
-func (tx *Tx) logRun(kind recordKind, x *Index, run *btree.Run) {
+func (tx *Tx) logRun(kind recordKind, x *Index, run *entries.Run) {
 	x.log(tx, kind, func(dst []byte) []byte { return append(dst, run.Bytes()...) })
 }
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/storage/block"
-	"github.com/pgcalf/pgcalf/storage/btree"
+	"github.com/pgcalf/pgcalf/storage/entries"
 	"github.com/pgcalf/pgcalf/storage/lock"
 	"github.com/pgcalf/pgcalf/storage/txn"
 )
@@ -26,7 +26,7 @@ type Tx struct {
 	record []byte
 	slots  []int32
 	cells  []block.Cell
-	run    btree.Run
+	run    entries.Run
 }
 
 // NewTx returns a transaction that creates, drops and locks relations in this database. It may
@@ -180,6 +180,6 @@ func (tx *Tx) end() {
 	tx.engine.txns.Release(&tx.pin)
 	tx.writer, tx.command = nil, 0
 	if cap(tx.record) > maxScratch || cap(tx.cells) > maxScratch || cap(tx.run.Bytes()) > maxScratch {
-		tx.record, tx.cells, tx.run = nil, nil, btree.Run{}
+		tx.record, tx.cells, tx.run = nil, nil, entries.Run{}
 	}
 }

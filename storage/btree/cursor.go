@@ -1,21 +1,19 @@
 package btree
 
-import "github.com/pgcalf/pgcalf/storage/cache"
+import (
+	"github.com/pgcalf/pgcalf/storage/cache"
+	"github.com/pgcalf/pgcalf/storage/entries"
+)
 
 // Cursor is a place in a scan. The zero Cursor is ready for Seek, and may be reused.
 type Cursor struct {
-	// Usage, unless nil, counts the nodes that the scan touches.
-	Usage *cache.Usage
-
 	tree           *Tree
 	lower, upper   bound // what is left to scan: lower <= entry < upper
 	backward, done bool
 
-	limit    int
-	wantKeys bool
-	rows     []int64
-	keys     [][]byte
-	arena    []byte
+	// During Fill.
+	batch *entries.Batch
+	usage *cache.Usage
 }
 
 type bound struct {
@@ -23,38 +21,33 @@ type bound struct {
 	open bool
 }
 
-// set copies p, keeping the memory of the bound's tail.
-func (b *bound) set(p probe, open bool) {
-	b.head, b.length, b.row, b.open = p.head, p.length, p.row, open
-	b.tail = append(b.tail[:0], p.tail...)
+// set copies a key, keeping the bound's memory.
+func (b *bound) set(key []byte) {
+	b.probe, b.open = newProbe(append(b.key[:0], key...), beforeRows), key == nil
 }
 
 // Seek starts a scan of the entries with lower <= key < upper; a nil bound is open. It copies the
 // bounds.
 func (t *Tree) Seek(c *Cursor, lower, upper []byte, backward bool) {
 	c.tree, c.backward, c.done = t, backward, false
-	c.lower.set(newProbe(lower, beforeRows), lower == nil)
-	c.upper.set(newProbe(upper, beforeRows), upper == nil)
+	c.lower.set(lower)
+	c.upper.set(upper)
 }
 
-// Next returns the next limit entries, or all that are left. They are valid until the next call.
-func (c *Cursor) Next(limit int, wantKeys bool) (rows []int64, keys [][]byte, err error) {
+// Fill adds the next entries to a batch, until that is full or there are none left.
+func (c *Cursor) Fill(b *entries.Batch, usage *cache.Usage) error {
 	if c.done {
-		return nil, nil, nil
+		return nil
 	}
 	c.tree.mu.RLock()
 	defer c.tree.mu.RUnlock()
-	if err := c.fill(limit, wantKeys); err != nil {
-		return nil, nil, err
-	}
-	return c.rows, c.keys, nil
+	return c.fill(b, usage)
 }
 
-func (c *Cursor) fill(limit int, wantKeys bool) error {
-	c.limit, c.wantKeys = limit, wantKeys
-	c.rows, c.keys, c.arena = c.rows[:0], c.keys[:0], c.arena[:0]
+func (c *Cursor) fill(b *entries.Batch, usage *cache.Usage) error {
+	c.batch, c.usage = b, usage
 	err := c.visit(c.tree.root, c.tree.height)
-	c.done = len(c.rows) < limit
+	c.done = b.Room() > 0
 	return err
 }
 
@@ -64,12 +57,12 @@ func (c *Cursor) visit(id nodeID, level int) error {
 	if level == 1 {
 		return c.visitLeaf(id)
 	}
-	n, err := c.tree.get(id, c.Usage)
+	n, err := c.tree.get(id, c.usage)
 	if err != nil {
 		return err
 	}
 	for i := c.firstChild(n); ; {
-		if err := c.visit(n.entries[i].child, level-1); err != nil || len(c.rows) == c.limit {
+		if err := c.visit(n.children[i], level-1); err != nil || c.batch.Room() == 0 {
 			return err
 		}
 		if c.backward {
@@ -98,22 +91,24 @@ func (c *Cursor) visitLeaf(id nodeID) error {
 	latch := &c.tree.page(id).Latch
 	latch.RLock()
 	defer latch.RUnlock()
-	n, err := c.tree.get(id, c.Usage)
+	n, err := c.tree.get(id, c.usage)
 	if err != nil {
 		return err
 	}
-	from := n.search(0, &c.lower.probe)
+	from, _ := n.find(&c.lower.probe)
 	to := c.end(n, from)
-	count, i, step := min(to-from, c.limit-len(c.rows)), from, 1
+	count, i, step := min(to-from, c.batch.Room()), from, 1
 	if c.backward {
 		i, step = to-1, -1
 	}
 	for range count {
-		c.collect(n, i)
+		if c.batch.Rows = append(c.batch.Rows, n.entries[i].row()); c.batch.WantKeys {
+			c.batch.AddKey(func(dst []byte) []byte { return n.appendKey(dst, i) })
+		}
 		i += step
 	}
-	if count > 0 && len(c.rows) == c.limit {
-		c.resumeAfter(n.probe(i - step))
+	if count > 0 && c.batch.Room() == 0 {
+		c.resumeAfter(n, i-step)
 	}
 	return nil
 }
@@ -123,28 +118,23 @@ func (c *Cursor) end(n *node, from int) int {
 	if c.upper.open {
 		return len(n.entries)
 	}
+	upper, ok := n.strip(&c.upper.probe)
+	if !ok {
+		return max(from, n.outside(&c.upper.probe))
+	}
 	// A look-up of one key usually ends at once, and a second search would miss the cache.
 	for end := min(from+2, len(n.entries)); from < end; from++ {
-		if n.compare(from, &c.upper.probe) >= 0 {
+		if n.compare(from, &upper) >= 0 {
 			return from
 		}
 	}
-	return n.search(from, &c.upper.probe)
+	return n.search(from, &upper)
 }
 
-func (c *Cursor) collect(n *node, i int) {
-	if c.rows = append(c.rows, n.entries[i].row); c.wantKeys {
-		start, p := len(c.arena), n.probe(i)
-		c.arena = p.appendKey(c.arena)
-		c.keys = append(c.keys, c.arena[start:len(c.arena):len(c.arena)])
-	}
-}
-
-func (c *Cursor) resumeAfter(last probe) {
+func (c *Cursor) resumeAfter(n *node, i int) {
+	b, row := &c.lower, n.entries[i].row()+1
 	if c.backward {
-		c.upper.set(last, false)
-	} else {
-		last.row++
-		c.lower.set(last, false)
+		b, row = &c.upper, row-1
 	}
+	b.probe, b.open = newProbe(n.appendKey(b.key[:0], i), row), false
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/storage/cache"
+	"github.com/pgcalf/pgcalf/storage/entries"
 )
 
 // Insert adds an entry, unless it exists.
@@ -38,12 +39,13 @@ func (t *Tree) insert(in *insertion, usage *cache.Usage) (rivals []int64, err er
 	defer t.mu.Unlock()
 	if in.unique {
 		var c Cursor
-		key := in.appendKey(nil)
-		t.Seek(&c, key, append(key, 0), false)
-		if err := c.fill(math.MaxInt, false); err != nil {
+		var same entries.Batch
+		same.Reset(math.MaxInt, false)
+		t.Seek(&c, in.key, append(slices.Clip(in.key), 0), false)
+		if err := c.fill(&same, usage); err != nil {
 			return nil, err
 		}
-		if rivals = slices.DeleteFunc(c.rows, func(row int64) bool { return !in.isRival(row) }); len(rivals) > 0 {
+		if rivals = slices.DeleteFunc(same.Rows, func(row int64) bool { return !in.isRival(row) }); len(rivals) > 0 {
 			return rivals, nil
 		}
 	}
@@ -64,7 +66,7 @@ func (t *Tree) insertInLeaf(in *insertion, usage *cache.Usage) (rivals []int64, 
 		if in.unique && (n.dividesKey(i, p) || n.dividesKey(i+1, p)) {
 			return nil, false, nil
 		}
-		id = n.entries[i].child
+		id = n.children[i]
 	}
 	leaf := t.page(id)
 	leaf.Latch.Lock()
@@ -73,33 +75,34 @@ func (t *Tree) insertInLeaf(in *insertion, usage *cache.Usage) (rivals []int64, 
 	if err != nil {
 		return nil, false, err
 	}
-	i := n.search(0, p)
+	i, found := n.find(p)
 	if in.unique {
 		rivals = n.rivalsAround(i, in)
 	}
-	if len(rivals) > 0 || n.has(i, p) {
+	if len(rivals) > 0 || found {
 		return rivals, true, nil
 	}
-	if n.overfull(1, len(p.tail)) {
+	if !n.takes(p) {
 		return nil, false, nil
 	}
-	n = leaf.Change(n, usage)
-	n.insert(i, p, 0)
-	leaf.Changed(n, cache.Summary{})
+	e := startEdit(leaf, n, usage)
+	e.node.add(i, p)
+	t.finish(e)
 	return nil, true, nil
 }
 
 // dividesKey reports whether separator i of an inner node may have p's key on both sides.
 func (n *node) dividesKey(i int, p *probe) bool {
-	return i > 0 && i < len(n.entries) && n.entries[i].row != beforeRows && n.compareKey(i, p) == 0
+	return i > 0 && i < len(n.entries) && n.entries[i].row() != beforeRows && n.compareKey(i, p) == 0
 }
 
 func (n *node) rivalsAround(i int, in *insertion) (rivals []int64) {
-	for i > 0 && n.compareKey(i-1, &in.probe) == 0 {
+	p, ok := n.strip(&in.probe)
+	for ok && i > 0 && n.compareKey(i-1, &p) == 0 {
 		i--
 	}
-	for ; i < len(n.entries) && n.compareKey(i, &in.probe) == 0; i++ {
-		if row := n.entries[i].row; in.isRival(row) {
+	for ; ok && i < len(n.entries) && n.compareKey(i, &p) == 0; i++ {
+		if row := n.entries[i].row(); in.isRival(row) {
 			rivals = append(rivals, row)
 		}
 	}
@@ -108,19 +111,54 @@ func (n *node) rivalsAround(i int, in *insertion) (rivals []int64) {
 
 // insertSplitting adds an entry under the write lock.
 func (t *Tree) insertSplitting(p *probe) error {
-	leaf, err := t.descend(p)
-	if err != nil || leaf.node.has(leaf.index, p) {
+	if _, found, err := t.descend(p); found || err != nil {
 		return err
 	}
+	return t.insertAtPath(p)
+}
+
+func (t *Tree) insertAtPath(p *probe) error {
+	leaf := &t.path[t.height-1]
+	if leaf.node.takes(p) {
+		t.change(leaf, func(n *node) { n.add(leaf.index, p) })
+		return nil
+	}
 	// Ascending keys would leave every node half empty if the last were split in the middle.
-	atEnd := !slices.ContainsFunc(t.path, func(s step) bool { return s.index < len(s.node.entries)-1 }) &&
-		leaf.index == len(leaf.node.entries)
-	added, child, index := *p, nodeID(0), leaf.index
-	for depth := t.height - 1; ; depth-- {
-		var right *node
-		t.change(&t.path[depth], func(n *node) {
-			switch n.insert(index, &added, child); {
-			case !n.overfull(0, 0):
+	atEnd := t.pastLast()
+	if _, hasPrefix := leaf.node.strip(p); atEnd || !hasPrefix {
+		t.addBeside(leaf, p, atEnd)
+		return nil
+	}
+	cut := leaf.node.middle()
+	last, first := leaf.node.whole(cut-1), leaf.node.whole(cut)
+	var right *node
+	t.change(leaf, func(n *node) { right = n.split(cut) })
+	t.link(separator(&last, &first, false), right, false)
+	return t.insertSplitting(p)
+}
+
+// addBeside gives an entry that lies at one end of a full leaf a leaf of its own. The full one is
+// left as little room as can be, so that the next entries do not do the same.
+func (t *Tree) addBeside(leaf *step, p *probe, atEnd bool) {
+	added := new(node)
+	if added.add(0, p); leaf.index == 0 {
+		first := leaf.node.whole(0)
+		t.change(leaf, func(n *node) { *n, *added = *added, *n })
+		t.link(separator(p, &first, false), added, false)
+		return
+	}
+	last := leaf.node.whole(leaf.index - 1)
+	t.link(separator(&last, p, true), added, atEnd)
+}
+
+// link adds a leaf to the right of the path's, and splits the nodes above as need be.
+func (t *Tree) link(least probe, right *node, atEnd bool) {
+	for depth := t.height - 2; depth >= 0; depth-- {
+		s, child := &t.path[depth], t.add(right)
+		t.change(s, func(n *node) {
+			switch n.insertChild(s.index+1, &least, child); {
+			case fits(n.size(), len(n.entries)):
+				right = nil
 			case atEnd:
 				right = n.split(len(n.entries) - 1)
 			default:
@@ -128,24 +166,13 @@ func (t *Tree) insertSplitting(p *probe) error {
 			}
 		})
 		if right == nil {
-			return nil
+			return
 		}
-		added, child = right.probe(0), t.add(right)
-		if left := t.path[depth].node; depth == t.height-1 && left.compareKey(len(left.entries)-1, &added) != 0 {
-			added.row = beforeRows
-		}
-		if depth == 0 {
-			t.growRoot(&added, child)
-			return nil
-		}
-		index = t.path[depth-1].index + 1
+		least = right.whole(0)
 	}
-}
-
-func (t *Tree) growRoot(separator *probe, right nodeID) {
 	root := new(node)
-	root.insert(0, new(probe), t.root)
-	root.insert(1, separator, right)
+	root.insertChild(0, &probe{row: beforeRows}, t.root)
+	root.insertChild(1, &least, t.add(right))
 	t.root, t.height = t.add(root), t.height+1
 }
 
@@ -154,47 +181,52 @@ func (t *Tree) Load(run []byte, usage *cache.Usage) error {
 	t.lock(usage)
 	defer t.mu.Unlock()
 	// While entries go to the end of the last leaf, it stays latched and changing.
-	var page *page
-	var last *node
+	var last edit
 	finish := func() {
-		if last != nil {
-			page.Changed(last, cache.Summary{})
-			page.Latch.Unlock()
-			last = nil
+		if last.page != nil {
+			t.finish(last)
+			last.page.Latch.Unlock()
+			last.page = nil
 		}
 	}
 	defer finish()
-	return readRun(run, func(p *probe) error {
-		if last == nil {
-			s, err := t.lastLeaf()
-			if err != nil {
-				return err
-			}
-			if !s.node.takesAtEnd(p) {
-				return t.insertSplitting(p)
-			}
-			page = t.page(s.id)
-			page.Latch.Lock()
-			last = page.Change(s.node, usage)
-		} else if !last.takesAtEnd(p) {
-			finish()
-			return t.insertSplitting(p)
+	return entries.Read(run, func(key []byte, row int64) error {
+		p := newProbe(key, row)
+		if last.page != nil && last.node.extend(&p) {
+			return nil
 		}
-		last.insert(len(last.entries), p, 0)
-		return nil
+		finish()
+		leaf, found, err := t.descend(&p)
+		if found || err != nil {
+			return err
+		}
+		if t.pastLast() {
+			page := t.page(leaf.id)
+			page.Latch.Lock()
+			if last = startEdit(page, leaf.node, usage); last.node.extend(&p) {
+				return nil
+			}
+			leaf.node = last.node
+			finish()
+		}
+		return t.insertAtPath(&p)
 	})
 }
 
-func (n *node) takesAtEnd(p *probe) bool {
-	return len(n.entries) > 0 && n.compare(len(n.entries)-1, p) < 0 && !n.overfull(1, len(p.tail))
+// pastLast reports whether the path leads to the end of the tree.
+func (t *Tree) pastLast() bool {
+	leaf := t.path[t.height-1]
+	return leaf.index == len(leaf.node.entries) &&
+		!slices.ContainsFunc(t.path, func(s step) bool { return s.index < len(s.node.entries)-1 })
 }
 
-func (t *Tree) lastLeaf() (step, error) {
-	for id, level := t.root, t.height; ; level-- {
-		n, err := t.get(id, t.usage)
-		if err != nil || level == 1 {
-			return step{id: id, node: n}, err
-		}
-		id = n.entries[len(n.entries)-1].child
+// extend appends a whole probe to a leaf, if it comes last, has the prefix and fits.
+func (n *node) extend(whole *probe) bool {
+	p, ok := n.strip(whole)
+	count := len(n.entries)
+	if !ok || count == 0 || n.compare(count-1, &p) >= 0 || !fits(n.size()+entryBytes(len(p.key)), count+1) {
+		return false
 	}
+	n.insert(count, &p)
+	return true
 }

@@ -6,15 +6,18 @@ import (
 	"encoding/binary"
 	"slices"
 	"unsafe"
+
+	"github.com/pgcalf/pgcalf/storage/entries"
 )
 
 const (
-	// MaxKeySize is the length of the longest key.
-	MaxKeySize = 8191
-
-	nodeSize  = 16 << 10
-	headSize  = 8
-	entrySize = int(unsafe.Sizeof(entry{}))
+	nodeSize     = 16 << 10
+	nodeOverhead = int(unsafe.Sizeof(node{}))
+	headSize     = 8
+	entrySize    = int(unsafe.Sizeof(entry{}))
+	childSize    = int(unsafe.Sizeof(nodeID(0)))
+	lengthSize   = 2
+	maxArena     = 1<<16 - 1 - headSize
 	// A node may exceed nodeSize until both halves of a split would get this many entries.
 	minEntries = 2
 
@@ -24,62 +27,85 @@ const (
 type nodeID uint32
 
 type entry struct {
-	head           uint64 // the key's first bytes, big-endian, padded with zeros
-	row            int64
-	child          nodeID
-	offset, length uint16 // of the key's tail in the arena, and of the whole key
+	head uint64 // the key's first bytes, big-endian, padded with zeros
+	tag  uint64 // row id + 1 (48 bits) | place (16)
 }
+
+func newEntry(head uint64, row int64, place int) entry {
+	return entry{head, uint64(row+1)<<16 | uint64(place)}
+}
+
+func (e entry) row() int64 { return int64(e.tag>>16) - 1 }
+
+// place is the length of a key that fits into the head. Otherwise it is headSize more than where
+// the rest starts in the arena, after its length.
+func (e entry) place() int { return int(uint16(e.tag)) }
 
 // probe is an entry outside a node.
 type probe struct {
-	head   uint64
-	tail   []byte
-	length int
-	row    int64
+	head uint64
+	key  []byte
+	row  int64
 }
 
 func newProbe(key []byte, row int64) probe {
-	var head [headSize]byte
-	n := copy(head[:], key)
-	return probe{binary.BigEndian.Uint64(head[:]), key[n:], len(key), row}
+	if len(key) >= headSize {
+		return probe{binary.BigEndian.Uint64(key), key, row}
+	}
+	var head uint64
+	for _, b := range key {
+		head = head<<8 | uint64(b)
+	}
+	return probe{head << (8 * (headSize - len(key))), key, row}
 }
 
-func (p *probe) appendKey(dst []byte) []byte {
-	end := len(dst) + min(p.length, headSize)
-	return append(binary.BigEndian.AppendUint64(dst, p.head)[:end], p.tail...)
-}
-
+// node is a leaf or an inner node. Unless they say otherwise, its methods take a probe whose key
+// begins after the prefix.
 type node struct {
-	entries []entry
-	tails   []byte
+	entries  []entry
+	tails    []byte
+	prefix   []byte   // of a leaf; never changed in place
+	children []nodeID // of an inner node, as entries
 }
 
-func (n *node) tail(e *entry) []byte {
-	return n.tails[e.offset:][:max(e.length, headSize)-headSize]
+func (n *node) tail(e entry) []byte {
+	if e.place() <= headSize {
+		return nil
+	}
+	start := e.place() - headSize
+	return n.tails[start:][:binary.LittleEndian.Uint16(n.tails[start-lengthSize:])]
 }
 
-func (n *node) probe(i int) probe {
-	e := &n.entries[i]
-	return probe{e.head, n.tail(e), int(e.length), e.row}
+// keySize is the length of an entry's key, after the prefix.
+func (n *node) keySize(e entry) int { return min(e.place(), headSize) + len(n.tail(e)) }
+
+// appendKey appends the whole key of entry i.
+func (n *node) appendKey(dst []byte, i int) []byte {
+	dst, e := append(dst, n.prefix...), n.entries[i]
+	end := len(dst) + min(e.place(), headSize)
+	return append(binary.BigEndian.AppendUint64(dst, e.head)[:end], n.tail(e)...)
 }
+
+// whole returns entry i with its whole key.
+func (n *node) whole(i int) probe { return newProbe(n.appendKey(nil, i), n.entries[i].row()) }
 
 // compareKey orders entry i's key against p's.
 func (n *node) compareKey(i int, p *probe) int {
-	e := &n.entries[i]
-	if e.head != p.head {
+	e := n.entries[i]
+	switch {
+	case e.head != p.head:
 		return cmp.Compare(e.head, p.head)
+	case e.place() > headSize && len(p.key) > headSize:
+		return bytes.Compare(n.tail(e), p.key[headSize:])
 	}
-	if e.length > headSize && p.length > headSize {
-		return bytes.Compare(n.tail(e), p.tail)
-	}
-	return int(e.length) - p.length
+	return e.place() - len(p.key)
 }
 
 func (n *node) compare(i int, p *probe) int {
 	if order := n.compareKey(i, p); order != 0 {
 		return order
 	}
-	return cmp.Compare(n.entries[i].row, p.row)
+	return cmp.Compare(n.entries[i].row(), p.row)
 }
 
 // search returns the first entry, from low on, that is not less than p.
@@ -106,64 +132,67 @@ func (n *node) childFor(p *probe) int {
 	return i - 1
 }
 
-func (n *node) size() int { return len(n.entries)*entrySize + len(n.tails) }
-
-// overfull reports whether the node must split, were it given more entries and tail bytes.
-func (n *node) overfull(entries, tails int) bool {
-	return n.size()+entries*entrySize+tails > nodeSize && len(n.entries)+entries >= 2*minEntries
+func (n *node) size() int {
+	return nodeOverhead + len(n.entries)*entrySize + len(n.tails) + len(n.prefix) + len(n.children)*childSize
 }
 
-func (n *node) insert(i int, p *probe, child nodeID) {
+// entryBytes is what an entry takes whose key has that length.
+func entryBytes(keySize int) int {
+	if keySize <= headSize {
+		return entrySize
+	}
+	return entrySize + lengthSize + keySize - headSize
+}
+
+// fits reports whether a node may have that size and so many entries.
+func fits(size, entries int) bool { return size <= nodeSize || entries < 2*minEntries }
+
+func (n *node) insert(i int, p *probe) {
 	n.entries = append(n.entries, entry{})
 	copy(n.entries[i+1:], n.entries[i:])
-	n.entries[i] = entry{p.head, p.row, child, uint16(len(n.tails)), uint16(p.length)}
-	n.tails = append(n.tails, p.tail...)
+	place := len(p.key)
+	if place > headSize {
+		place = n.addTail(p.key[headSize:])
+	}
+	n.entries[i] = newEntry(p.head, p.row, place)
+}
+
+func (n *node) addTail(tail []byte) (place int) {
+	n.tails = binary.LittleEndian.AppendUint16(n.tails, uint16(len(tail)))
+	place, n.tails = headSize+len(n.tails), append(n.tails, tail...)
+	return place
+}
+
+func (n *node) insertChild(i int, separator *probe, child nodeID) {
+	n.insert(i, separator)
+	n.children = slices.Insert(n.children, i, child)
 }
 
 // remove deletes entries, given in ascending order.
 func (n *node) remove(doomed []int) {
-	kept := n.entries[:doomed[0]]
-	for i, at := range doomed {
-		end := len(n.entries)
-		if i+1 < len(doomed) {
-			end = doomed[i+1]
+	old, size := *n, len(n.tails)
+	for _, i := range doomed {
+		size -= entryBytes(n.keySize(n.entries[i])) - entrySize
+	}
+	if n.entries = entries.Without(n.entries, doomed); len(n.children) > 0 {
+		n.children = entries.Without(n.children, doomed)
+	}
+	if size == len(n.tails) {
+		return
+	}
+	n.tails = make([]byte, 0, size+size/4)
+	for i, e := range n.entries {
+		if tail := old.tail(e); tail != nil {
+			n.entries[i] = newEntry(e.head, e.row(), n.addTail(tail))
 		}
-		kept = append(kept, n.entries[at+1:end]...)
 	}
-	if n.entries = kept; len(kept) < cap(kept)/4 {
-		n.entries = slices.Clone(kept)
-	}
-	if len(n.tails) > 0 {
-		n.repack(n, len(n.tails))
-	}
-}
-
-// repack makes a new arena, of at least the capacity, with just the entries' tails from old.
-func (n *node) repack(old *node, capacity int) {
-	tails := make([]byte, 0, capacity)
-	for i := range n.entries {
-		e := &n.entries[i]
-		tail := old.tail(e)
-		e.offset = uint16(len(tails))
-		tails = append(tails, tail...)
-	}
-	n.tails = tails
-}
-
-// split moves the entries from cut on to a new node.
-func (n *node) split(cut int) *node {
-	right := &node{entries: append(make([]entry, 0, len(n.entries)), n.entries[cut:]...)}
-	right.repack(n, len(n.tails))
-	n.entries = n.entries[:cut]
-	n.repack(n, len(n.tails))
-	return right
 }
 
 // middle returns the cut that halves the node's bytes.
 func (n *node) middle() int {
 	cut := 0
-	for size := 0; size < n.size()/2; cut++ {
-		size += entrySize + len(n.tail(&n.entries[cut]))
+	for size := 0; size < (len(n.entries)*entrySize+len(n.tails))/2; cut++ {
+		size += entryBytes(n.keySize(n.entries[cut]))
 	}
-	return min(max(cut, minEntries), len(n.entries)-minEntries)
+	return max(min(cut, len(n.entries)-minEntries), minEntries)
 }

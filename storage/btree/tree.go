@@ -2,6 +2,7 @@ package btree
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/storage/cache"
 )
@@ -11,6 +12,7 @@ type page = cache.Page[node]
 // Tree is a B-tree. Its methods may be called concurrently.
 type Tree struct {
 	pages *cache.Map[node, page]
+	bytes atomic.Int64
 
 	mu     sync.RWMutex
 	root   nodeID
@@ -38,19 +40,8 @@ func newTree(home cache.Home) *Tree {
 	return &Tree{pages: cache.NewMap(home, codec{}, cache.Bare)}
 }
 
-// Height is the number of levels.
-func (t *Tree) Height() int {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.height
-}
-
-// Bytes is the nominal size of the nodes.
-func (t *Tree) Bytes() int64 {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return int64(t.pages.Count()) * nodeSize
-}
+// Bytes is the size of the nodes.
+func (t *Tree) Bytes() int64 { return t.bytes.Load() }
 
 func (t *Tree) lock(usage *cache.Usage) {
 	t.mu.Lock()
@@ -65,79 +56,55 @@ func (t *Tree) add(n *node) nodeID {
 	if t.usage != nil {
 		t.usage.Dirtied++
 	}
+	t.bytes.Add(int64(n.size()))
 	return nodeID(t.pages.Add(n, cache.Summary{}).Number())
 }
 
-func (t *Tree) discard(id nodeID) { t.pages.Discard(int(id)) }
+func (t *Tree) discard(s *step) {
+	t.bytes.Add(-int64(s.node.size()))
+	t.pages.Discard(int(s.id))
+}
 
-// change changes a node on the path, under the write lock. The latch keeps out eviction.
-func (t *Tree) change(s *step, edit func(*node)) {
+// edit is a change of a node, whose latch is held until it is finished.
+type edit struct {
+	page   *page
+	node   *node
+	before int // its size
+}
+
+func startEdit(p *page, current *node, usage *cache.Usage) edit {
+	return edit{p, p.Change(current, usage), current.size()}
+}
+
+func (t *Tree) finish(e edit) {
+	e.page.Changed(e.node, cache.Summary{})
+	t.bytes.Add(int64(e.node.size() - e.before))
+}
+
+// change changes a node under the write lock. The latch keeps out eviction.
+func (t *Tree) change(s *step, alter func(*node)) {
 	p := t.page(s.id)
 	p.Latch.Lock()
 	defer p.Latch.Unlock()
-	s.node = p.Change(s.node, t.usage)
-	edit(s.node)
-	p.Changed(s.node, cache.Summary{})
+	e := startEdit(p, s.node, t.usage)
+	s.node = e.node
+	alter(e.node)
+	t.finish(e)
 }
 
 // descend fills path with the way to p's place, under the write lock, and returns its last step.
-func (t *Tree) descend(p *probe) (step, error) {
+func (t *Tree) descend(p *probe) (leaf *step, found bool, err error) {
 	t.path = t.path[:0]
-	for id := t.root; ; {
-		n, err := t.get(id, t.usage)
-		if err != nil {
-			return step{}, err
+	for s := (step{id: t.root}); ; s.id = s.node.children[s.index] {
+		if s.node, err = t.get(s.id, t.usage); err != nil {
+			return nil, false, err
 		}
 		if len(t.path) == t.height-1 {
-			t.path = append(t.path, step{id, n, n.search(0, p)})
-			return t.path[t.height-1], nil
+			s.index, found = s.node.find(p)
+			t.path = append(t.path, s)
+			return &t.path[t.height-1], found, nil
 		}
-		i := n.childFor(p)
-		t.path, id = append(t.path, step{id, n, i}), n.entries[i].child
-	}
-}
-
-// Remove deletes those of a run's entries that exist.
-func (t *Tree) Remove(run []byte, usage *cache.Usage) error {
-	t.lock(usage)
-	defer t.mu.Unlock()
-	// Neighbours in the run mostly share a leaf, which is rewritten once for all of them.
-	var leaf *node
-	var doomed []int
-	err := readRun(run, func(p *probe) error {
-		if leaf != nil {
-			if i := leaf.search(doomed[len(doomed)-1]+1, p); leaf.has(i, p) {
-				doomed = append(doomed, i)
-				return nil
-			}
-			t.removeAt(t.height-1, doomed)
-			leaf = nil
-		}
-		s, err := t.descend(p)
-		if err == nil && s.node.has(s.index, p) {
-			leaf, doomed = s.node, append(doomed[:0], s.index)
-		}
-		return err
-	})
-	if leaf != nil {
-		t.removeAt(t.height-1, doomed)
-	}
-	return err
-}
-
-// removeAt deletes entries, given in ascending order, of the path's node at a depth.
-func (t *Tree) removeAt(depth int, doomed []int) {
-	s := &t.path[depth]
-	t.change(s, func(n *node) { n.remove(doomed) })
-	id, kept := s.id, s.node.entries
-	switch {
-	case depth > 0 && len(kept) == 0:
-		t.discard(id)
-		t.removeAt(depth-1, []int{t.path[depth-1].index})
-	case depth == 0 && len(kept) == 0:
-		t.height = 1
-	case depth == 0 && len(kept) == 1 && t.height > 1:
-		t.discard(id)
-		t.root, t.height = kept[0].child, t.height-1
+		s.index = s.node.childFor(p)
+		t.path = append(t.path, s)
 	}
 }
