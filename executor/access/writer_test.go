@@ -17,7 +17,7 @@ import (
 
 const idColumn, countColumn, bodyColumn = 0, 1, 2
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -27,13 +27,15 @@ func must(t *testing.T, err error) {
 // fixture is the table (id int unique, count int, body text storage external), with a session.
 type fixture struct {
 	*Context
-	t            *testing.T
+	t            testing.TB
 	writer       *Writer
 	table, index *catalog.Relation
 }
 
-func newFixture(t *testing.T) *fixture {
-	engine, err := storage.Open(storage.Options{})
+func newFixture(t *testing.T) *fixture { return newFixtureWith(t, storage.Options{}) }
+
+func newFixtureWith(t testing.TB, options storage.Options) *fixture {
+	engine, err := storage.Open(options)
 	must(t, err)
 	t.Cleanup(func() { must(t, engine.Close()) })
 	store, tx := toast.NewStore(engine.Database(storage.FirstDatabase), toast.NewRegistry()), engine.Database(storage.FirstDatabase).NewTx()
