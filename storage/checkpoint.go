@@ -98,7 +98,7 @@ func (e *Engine) checkpoint(last bool) (err error) {
 // freeze is the checkpoint's instant. It returns nil if there is nothing new to save.
 func (e *Engine) freeze(last bool) (m *manifest, err error) {
 	d := e.disk
-	err = e.atInstant(func(end wal.LSN) {
+	err = e.atInstant(e.LSN, func(end wal.LSN) {
 		d.stopTimer()
 		d.checkpointWanted.Store(false)
 		// Half of the limit is left for what is logged while this checkpoint is written.
@@ -113,10 +113,11 @@ func (e *Engine) freeze(last bool) (m *manifest, err error) {
 	return m, err
 }
 
-// atInstant runs f while no operation does, and every commit in the log is durable and visible.
-func (e *Engine) atInstant(f func(end wal.LSN)) error {
+// atInstant runs f while no operation does, the log is flushed as far as durable says, and every
+// commit in it is visible.
+func (e *Engine) atInstant(durable func() wal.LSN, f func(end wal.LSN)) error {
 	// Flushing now leaves little to flush while writers wait.
-	if err := e.flush(e.LSN()); err != nil {
+	if err := e.flush(durable()); err != nil {
 		return err
 	}
 	e.gate.Lock()
@@ -124,7 +125,7 @@ func (e *Engine) atInstant(f func(end wal.LSN)) error {
 	if err := e.failed(); err != nil {
 		return err
 	}
-	if err := e.flush(e.LSN()); err != nil {
+	if err := e.flush(durable()); err != nil {
 		return err
 	}
 	e.publishThrough(nil)

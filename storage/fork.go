@@ -13,7 +13,7 @@ func (e *Engine) Fork() (fork *Engine, err error) {
 	var pin txn.Pin // keeps the undo of the open transactions
 	defer e.txns.Release(&pin)
 	var writers []openWriter
-	err = e.atInstant(func(wal.LSN) {
+	err = e.atInstant(e.promised, func(wal.LSN) {
 		if e.closed.Load() {
 			return
 		}
@@ -29,6 +29,14 @@ func (e *Engine) Fork() (fork *Engine, err error) {
 		}
 	}
 	return fork, nil
+}
+
+// promised is how much of the log must be durable before every commit in it may be visible. A fork
+// waits for no more than that.
+func (e *Engine) promised() wal.LSN {
+	e.commits.mu.Lock()
+	defer e.commits.mu.Unlock()
+	return e.commits.lastSync
 }
 
 // share returns an engine in memory with the same blocks. The gate is closed.
