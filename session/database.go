@@ -40,6 +40,7 @@ func (in *Instance) open(listed *catalog.Database) (*database, error) {
 		return d, nil
 	}
 	stored := in.engine.Database(listed.Storage)
+	stored.NameRelations(func(storage.RelID) string { return fmt.Sprintf("the catalog of database %q", listed.Name) })
 	objects, err := catalog.Open(stored, sysviews.Catalog())
 	if err != nil {
 		return nil, err
@@ -87,9 +88,9 @@ func (d *database) relationName(id storage.RelID) string {
 	for r := range catalog.All[*catalog.Relation](d.catalog.Snapshot()) {
 		switch id {
 		case r.Storage:
-			return r.Name
+			return fmt.Sprintf("relation %q", r.Name)
 		case r.Toast:
-			return fmt.Sprintf("pg_toast_%d", r.OID)
+			return fmt.Sprintf("the TOASTed values of relation %q", r.Name)
 		}
 	}
 	return ""
