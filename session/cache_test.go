@@ -104,3 +104,15 @@ func BenchmarkTransfer(b *testing.B) {
 		}
 	}
 }
+
+func TestStatementsThatNameSequencesAreCached(t *testing.T) {
+	s := newBank(t)
+	check(t, s.Query("create table ticket (id serial, holder int)"))
+	for _, sql := range []string{"INSERT INTO ticket (holder) VALUES (1)", "SELECT nextval('ticket_id_seq')"} {
+		check(t, s.Query(sql))
+		found, err := s.openCached(sql)
+		if check(t, err); !found {
+			t.Errorf("%s was not cached", sql)
+		}
+	}
+}

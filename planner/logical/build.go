@@ -45,7 +45,7 @@ func (b *builder) insert(command *query.Insert) {
 	b.Root, b.Output = b.columnsFor(source, b.exprs(command.Row))
 	if row, ok := b.Root.(*Extend); ok && slices.ContainsFunc(ItemExprs(row.Items), Volatile) {
 		// A plain value that does not fit its column fails before a default draws from a sequence.
-		plain, rest := partition(row.Items, func(item Item) bool { return ColumnsOf(item.Expr).Empty() && !Volatile(item.Expr) })
+		plain, rest := partition(row.Items, func(item Item) bool { return !isConst(item.Expr) && ColumnsOf(item.Expr).Empty() && !Volatile(item.Expr) })
 		row.Items = slices.Concat(plain, rest)
 	}
 	assigned := make([]int, len(command.Row))

@@ -107,7 +107,7 @@ func (c *command) alterOther(relation *catalog.Relation, actions []*pg_query.Alt
 		unlogged := action.Subtype == pg_query.AlterTableType_AT_SetUnLogged
 		switch name, known := tableActions[action.Subtype]; {
 		case !known:
-			return pgerr.Unsupported("ALTER TABLE %s on %s", actionWords(action), nouns[relation.Kind].withArticle)
+			return pgerr.Unsupported("%s on %s", actionWords(action), nouns[relation.Kind].withArticle)
 		case relation.Kind != catalog.KindSequence || !unlogged && action.Subtype != pg_query.AlterTableType_AT_SetLogged:
 			return wrongKind(relation, `ALTER action %s cannot be performed on relation "%s"`, name, relation.Name)
 		}

@@ -102,7 +102,7 @@ func (c *command) renameColumn(old *catalog.Relation, from, to string) error {
 	case old.Kind == catalog.KindSequence:
 		return wrongKind(old, `cannot rename columns of relation "%s"`, old.Name)
 	case i < 0:
-		return cmp.Or(checkNotSystemColumn(old, from, "rename"), error(pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from)))
+		return cmp.Or[error](checkNotSystemColumn(old, from, "rename"), pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from))
 	case old.FindColumn(to) >= 0:
 		return duplicateColumn(old, to)
 	}

@@ -49,6 +49,9 @@ func (s *source) storedSize(id storage.RelID) int64 {
 	if index := database.Index(id); index != nil {
 		return index.Bytes()
 	}
+	if sequence := database.Sequence(id); sequence != nil {
+		return sequence.Bytes()
+	}
 	return 0
 }
 

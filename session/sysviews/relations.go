@@ -98,6 +98,9 @@ func listClasses(s *source, add func(pgClass)) {
 
 // rowCount is pg_class.reltuples, in which -1 means unknown.
 func (s *source) rowCount(r *catalog.Relation) float32 {
+	if r.Sequence != nil {
+		return 1
+	}
 	if r.Index != nil {
 		r = s.Relation(r.Index.Table)
 	}
