@@ -11,7 +11,6 @@ const entryOverhead = 16
 func (x *Index) sweep(tx *Tx, doomed func(RowID) bool, pace func(VacuumStep) error) error {
 	cursor := Cursor{Usage: &tx.usage.Blocks}
 	for x.Seek(&cursor, nil, nil, false); ; {
-		tx.usage = TxUsage{}
 		rows, keys, err := cursor.Next(types.BatchSize, true)
 		if err != nil || len(rows) == 0 {
 			return err
@@ -26,7 +25,7 @@ func (x *Index) sweep(tx *Tx, doomed func(RowID) bool, pace func(VacuumStep) err
 		if err := x.remove(tx, &tx.run); err != nil {
 			return err
 		}
-		step.Changed, step.Usage = tx.run.Len() > 0, tx.usage
+		step.Changed = tx.run.Len() > 0
 		if err := pace(step); err != nil {
 			return err
 		}

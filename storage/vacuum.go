@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/pgcalf/pgcalf/storage/block"
+	"github.com/pgcalf/pgcalf/storage/cache"
 	"github.com/pgcalf/pgcalf/storage/txn"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -21,18 +22,15 @@ type Horizon = txn.Position
 type Vacuum struct {
 	table   *Table
 	horizon Horizon
-	tx      *Tx // Vacuum is not undone, so this only carries its records.
+	tx      *Tx
 
 	doomed []*doomedBlock // by number from first on; nil where there is nothing to free
 	first  int
 	memory int
 }
 
-// doomedBlock has the slots of a block that a pass will free.
-type doomedBlock struct {
-	slots [block.MaxRows / 64]uint64
-	cold  bool // only vacuum has brought it into the cache
-}
+// doomedBlock has a bit for each slot that a pass will free.
+type doomedBlock [block.MaxRows / 64]uint64
 
 const (
 	doomedBlockSize = int(unsafe.Sizeof(doomedBlock{}))
@@ -56,7 +54,23 @@ type VacuumStep struct {
 // StartVacuum waits for the table's other vacuums. The caller must Close the result.
 func (t *Table) StartVacuum() *Vacuum {
 	t.vacuuming.Lock()
-	return &Vacuum{table: t, horizon: t.engine.txns.Horizon(), tx: t.database.NewTx()}
+	return &Vacuum{table: t, horizon: t.engine.txns.Horizon(), tx: t.newVacuumTx(t.Bytes())}
+}
+
+// newVacuumTx returns a transaction that only carries records, since vacuum is not undone. It
+// borrows the blocks of a relation of that size if they would flood the cache.
+func (t *Table) newVacuumTx(size int64) *Tx {
+	tx := t.database.NewTx()
+	if t.engine.cache.Floods(size) {
+		tx.usage.Blocks.Borrowed = new(cache.Borrowed)
+	}
+	return tx
+}
+
+// endStep returns the blocks that a step borrowed, and notes what it used.
+func (tx *Tx) endStep(step *VacuumStep) {
+	tx.usage.Blocks.Return()
+	step.Usage, tx.usage = tx.usage, TxUsage{Blocks: Usage{Borrowed: tx.usage.Blocks.Borrowed}}
 }
 
 // Close ends the vacuum, at any point.
@@ -82,7 +96,8 @@ func (v *Vacuum) Scan(number int, always bool) (step VacuumStep, err error) {
 	}
 	var found *doomedBlock
 	if p := v.table.block(number); always || p.dead.Load() > 0 {
-		found, err = p.findDoomed(v.horizon, &step)
+		found, err = v.findDoomed(p, &step)
+		v.tx.endStep(&step)
 	}
 	if v.doomed, v.memory = append(v.doomed, found), v.memory+pointerSize; found != nil {
 		v.memory += doomedBlockSize
@@ -90,17 +105,17 @@ func (v *Vacuum) Scan(number int, always bool) (step VacuumStep, err error) {
 	return step, err
 }
 
-func (p *tableBlock) findDoomed(horizon Horizon, step *VacuumStep) (*doomedBlock, error) {
+func (v *Vacuum) findDoomed(p *tableBlock, step *VacuumStep) (*doomedBlock, error) {
 	p.Latch.RLock()
 	defer p.Latch.RUnlock()
-	found := &doomedBlock{cold: p.Cached(true) == nil}
-	b, err := p.read(nil, true, &step.Usage.Blocks)
+	found := new(doomedBlock)
+	b, err := p.read(nil, true, &v.tx.usage.Blocks)
 	if err != nil {
 		return nil, err
 	}
 	for slot := range int32(b.Rows()) {
-		if b.State(slot) == block.Dead && b.Undo(slot) < horizon {
-			found.slots[slot/64] |= 1 << (slot % 64)
+		if b.State(slot) == block.Dead && b.Undo(slot) < v.horizon {
+			found[slot/64] |= 1 << (slot % 64)
 			step.Rows++
 		}
 	}
@@ -114,33 +129,34 @@ func (p *tableBlock) findDoomed(horizon Horizon, step *VacuumStep) (*doomedBlock
 func (v *Vacuum) dooms(row RowID) bool {
 	number, slot := SplitRowID(row)
 	i := number - v.first
-	return uint(i) < uint(len(v.doomed)) && v.doomed[i] != nil && v.doomed[i].slots[slot/64]&(1<<(slot%64)) != 0
+	return uint(i) < uint(len(v.doomed)) && v.doomed[i] != nil && v.doomed[i][slot/64]&(1<<(slot%64)) != 0
 }
 
 // Sweep removes the entries of the pass's rows from an index. It calls pace after each step, with no
 // latch held, and stops at its error.
 func (v *Vacuum) Sweep(x *Index, pace func(VacuumStep) error) error {
-	return x.sweep(v.table.database.NewTx(), v.dooms, pace)
+	tx := v.table.newVacuumTx(x.Bytes())
+	return x.sweep(tx, v.dooms, func(step VacuumStep) error {
+		tx.endStep(&step)
+		return pace(step)
+	})
 }
 
 // Release frees the pass's rows in a block, once every index has been swept.
 func (v *Vacuum) Release(number int) (step VacuumStep, err error) {
-	doomed, t := v.doomed[number-v.first], v.table
+	doomed := v.doomed[number-v.first]
 	if doomed == nil {
 		return step, nil
 	}
 	slots := v.tx.slots[:0]
-	for i, word := range doomed.slots {
+	for i, word := range doomed {
 		for ; word != 0; word &= word - 1 {
 			slots = append(slots, int32(i*64+bits.TrailingZeros64(word)))
 		}
 	}
-	p := t.block(number)
-	v.tx.slots, v.tx.usage = slots, TxUsage{}
-	if step.Bytes, err = p.release(v.tx, slots); doomed.cold && t.engine.cache.Floods(t.Bytes()) {
-		p.Evict(&v.tx.usage.Blocks)
-	}
-	step.Changed, step.Usage = true, v.tx.usage
+	v.tx.slots, step.Changed = slots, true
+	step.Bytes, err = v.table.block(number).release(v.tx, slots)
+	v.tx.endStep(&step)
 	return step, err
 }
 

@@ -53,13 +53,15 @@ func (p *Page[T]) Load(need Need, usage *Usage) (*T, error) {
 	if f == nil {
 		return nil, p.frames.explain(p.number, ErrReleased)
 	}
+	if usage != nil && usage.Borrowed != nil && f.value.Load() == nil {
+		usage.Borrowed.pages = append(usage.Borrowed.pages, p)
+	}
 	value, err := f.load(need, usage)
 	return value, p.frames.explain(p.number, err)
 }
 
-// Evict gives up the memory of a block that is unlikely to be needed soon, if that can be done now.
-// The latch is not held.
-func (p *Page[T]) Evict(usage *Usage) {
+// evict gives up the block's memory, if that can be done now.
+func (p *Page[T]) evict(usage *Usage) {
 	if f := p.frame.Load(); f != nil && f.cache != nil {
 		_, _ = f.evict(usage) // The next writer meets the same failure, and reports it.
 	}

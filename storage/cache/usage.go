@@ -5,4 +5,19 @@ package cache
 type Usage struct {
 	Hits, Reads      int64
 	Dirtied, Written int64
+	// Borrowed, unless nil, collects the blocks that its owner's reads bring into the cache.
+	Borrowed *Borrowed
+}
+
+// Borrowed lists blocks that are wanted only for a moment, even if they are changed.
+type Borrowed struct{ pages []interface{ evict(*Usage) } }
+
+// Return evicts the borrowed blocks, before they push out any other. No latch is held.
+func (u *Usage) Return() {
+	if b := u.Borrowed; b != nil {
+		for _, p := range b.pages {
+			p.evict(u)
+		}
+		b.pages = b.pages[:0]
+	}
 }
