@@ -43,7 +43,7 @@ func BenchmarkFetchScatteredBatch(b *testing.B) {
 func BenchmarkBuildMillionEntries(b *testing.B) {
 	for b.Loop() {
 		f, key := open(b, nil), make([]byte, 4)
-		f.ok(f.index.Build(f.NewTx(), func(yield func([]byte, RowID) bool) {
+		f.ok(f.index.Build(f.NewTx(), 1, func(yield func([]byte, RowID) bool) {
 			for i := int64(0); i < 1e6 && yield(append(key[:0], 1, byte(i>>16), byte(i>>8), byte(i)), i); {
 				i++
 			}

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"iter"
 	"slices"
 	"sync/atomic"
 
@@ -135,38 +134,4 @@ func (x *Index) remove(tx *Tx, run *entries.Run) (err error) {
 	// The record comes first, because a vacuum that misses the entries may log their slots' release.
 	tx.logRun(recordIndexRemove, x, run)
 	return x.structure.Remove(run.Bytes(), &tx.usage.Blocks)
-}
-
-// Build fills an empty index with entries sorted by key and then row id; a key's memory may be
-// reused after it is yielded. The caller holds a lock that keeps out other writers, and gives the
-// rows seen by a snapshot taken after that lock and a NextCommand. Older versions are not
-// needed, because Usable turns older snapshots away.
-func (x *Index) Build(tx *Tx, sorted iter.Seq2[[]byte, RowID]) error {
-	const runSize = 64 << 10
-	snap := tx.Snapshot()
-	x.built.Store(&snap)
-	var run entries.Run
-	for key, row := range sorted {
-		if err := checkKey(key); err != nil {
-			return err
-		}
-		if run.Add(key, row); len(run.Bytes()) >= runSize {
-			if err := x.load(tx, &run); err != nil {
-				return err
-			}
-			run.Reset()
-		}
-	}
-	return x.load(tx, &run)
-}
-
-func (x *Index) load(tx *Tx, run *entries.Run) (err error) {
-	if err := x.enter(tx); err != nil {
-		return err
-	}
-	defer x.engine.leave(&err)
-	if err = x.structure.Load(run.Bytes(), &tx.usage.Blocks); err == nil {
-		tx.logRun(recordIndexInsert, x, run)
-	}
-	return err
 }

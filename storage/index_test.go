@@ -49,7 +49,7 @@ func TestHashIndexSurvivesCrashesAndIsForked(t *testing.T) {
 		for row := range next {
 			model[row] = string(hashedKey(row))
 		}
-		f.ok(f.Index(id).Build(tx, func(yield func([]byte, RowID) bool) {
+		f.ok(f.Index(id).Build(tx, 2, func(yield func([]byte, RowID) bool) {
 			for _, row := range slices.SortedFunc(maps.Keys(model), func(a, b RowID) int { return cmp.Or(cmp.Compare(model[a], model[b]), cmp.Compare(a, b)) }) {
 				yield([]byte(model[row]), row)
 			}
@@ -105,6 +105,21 @@ func TestPruneRemovesOnlyWhatNobodySees(t *testing.T) {
 	after.commit(func(tx *Tx) {
 		if rows := after.scanIndex(statement(tx)); len(rows) != 4 {
 			t.Errorf("found %v", rows)
+		}
+	})
+}
+
+func TestParallelBuildStopsWhenItCannotStore(t *testing.T) {
+	f := open(t, nil)
+	f.commit(func(tx *Tx) {
+		id, err := tx.CreateIndex(Hash, Logged)
+		f.ok(err)
+		endless := func(yield func([]byte, RowID) bool) {
+			for row := RowID(0); yield([]byte("not a hash code"), row); row++ {
+			}
+		}
+		if err := f.Index(id).Build(tx, 2, endless); err == nil {
+			t.Error("the build succeeded")
 		}
 	})
 }

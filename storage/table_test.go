@@ -195,7 +195,7 @@ func TestBuiltIndexTurnsAwayOlderSnapshots(t *testing.T) {
 	start := f.LSN()
 	f.commit(func(tx *Tx) {
 		id, _ = tx.CreateIndex(BTree, Logged)
-		f.ok(f.Index(id).Build(tx, func(yield func([]byte, RowID) bool) {
+		f.ok(f.Index(id).Build(tx, 1, func(yield func([]byte, RowID) bool) {
 			for i := int64(0); i < entries && yield(keyOf(i), i); {
 				i++
 			}

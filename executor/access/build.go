@@ -18,7 +18,7 @@ func BuildIndex(c *Context, table, index *catalog.Relation) error {
 	source := newEntrySource(c, table, index)
 	var stopped error
 	var previous []byte
-	err := c.Database.Index(index.Storage).Build(c.Tx, func(yield func([]byte, storage.RowID) bool) {
+	err := c.Database.Index(index.Storage).Build(c.Tx, source.goroutines(), func(yield func([]byte, storage.RowID) bool) {
 		stopped = source.sorted(func(key []byte, row storage.RowID, hasNull bool) error {
 			if index.Index.Unique {
 				if !hasNull && bytes.Equal(key, previous) {

@@ -26,16 +26,21 @@ func newEntrySource(c *Context, table, index *catalog.Relation) *entrySource {
 
 func (s *entrySource) schema() string { return s.c.Catalog.Schema(s.table.Schema).Name }
 
+// goroutines counts the leader and its workers.
+func (s *entrySource) goroutines() int {
+	settings := s.c.Settings
+	return min(runtime.GOMAXPROCS(0), 1+settings.MaxParallelMaintenanceWorkers, 1+settings.MaxParallelWorkers, max(1, s.rows.Blocks()))
+}
+
 // sorted gives the entries by key and then row id, until yield fails. Workers read and sort them,
 // within maintenance_work_mem. A key is valid only during its call.
 func (s *entrySource) sorted(yield func(key []byte, row storage.RowID, hasNull bool) error) error {
-	settings, ctx, blocks := s.c.Settings, s.c.Env.Context, s.rows.Blocks()
-	goroutines := min(runtime.GOMAXPROCS(0), 1+settings.MaxParallelMaintenanceWorkers, 1+settings.MaxParallelWorkers, max(1, blocks))
+	ctx, goroutines := s.c.Env.Context, s.goroutines()
 	var space spill.Space
-	space.Open(s.c.Database.Engine(), settings.MaintenanceWorkMem<<10)
+	space.Open(s.c.Database.Engine(), s.c.Settings.MaintenanceWorkMem<<10)
 	defer space.Close()
 	sorter := spill.NewKeySorter(ctx, &space, goroutines, int(s.rows.LiveRows()))
-	if err := parallel.For(ctx, goroutines, blocks, func(w *sortWorker, block int) error {
+	if err := parallel.For(ctx, goroutines, s.rows.Blocks(), func(w *sortWorker, block int) error {
 		if w.out == nil {
 			w.keyReader, w.out = s.newReader(), sorter.NewWriter()
 		}

@@ -141,6 +141,9 @@ func (t *Tree) insertAtPath(p *probe) error {
 // left as little room as can be, so that the next entries do not do the same.
 func (t *Tree) addBeside(leaf *step, p *probe, atEnd bool) {
 	added := new(node)
+	if atEnd { // It is likely to become like the last.
+		added.reserve(len(leaf.node.entries), len(leaf.node.tails))
+	}
 	if added.add(0, p); leaf.index == 0 {
 		first := leaf.node.whole(0)
 		t.change(leaf, func(n *node) { *n, *added = *added, *n })

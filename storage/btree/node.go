@@ -147,6 +147,10 @@ func entryBytes(keySize int) int {
 // fits reports whether a node may have that size and so many entries.
 func fits(size, entries int) bool { return size <= nodeSize || entries < 2*minEntries }
 
+func (n *node) reserve(entries, tailBytes int) {
+	n.entries, n.tails = slices.Grow(n.entries, entries), slices.Grow(n.tails, tailBytes)
+}
+
 func (n *node) insert(i int, p *probe) {
 	n.entries = append(n.entries, entry{})
 	copy(n.entries[i+1:], n.entries[i:])

@@ -78,8 +78,7 @@ func assemble(prefix []byte, pieces ...piece) *node {
 			n.children = append(n.children, p.node.children[p.from:p.to]...)
 		}
 	}
-	n.entries = slices.Grow(n.entries, count)
-	n.tails = slices.Grow(n.tails, sizeWith(len(prefix), pieces...)-n.size()-count*entrySize)
+	n.reserve(count, sizeWith(len(prefix), pieces...)-n.size()-count*entrySize)
 	var key []byte
 	for _, p := range pieces {
 		if len(p.node.prefix) == len(prefix) && len(p.node.tails) == 0 {
@@ -120,10 +119,16 @@ func (n *node) add(i int, p *probe) {
 	}
 	stripped, ok := n.strip(p)
 	if !ok {
-		*n = *assemble(n.prefix[:wire.SharedPrefix(n.prefix, p.key)], n.all())
+		n.shortenPrefix(wire.SharedPrefix(n.prefix, p.key))
 		stripped, _ = n.strip(p)
 	}
 	n.insert(i, &stripped)
+}
+
+// shortenPrefix keeps the leaf's memory, which an ascending load has reserved.
+func (n *node) shortenPrefix(length int) {
+	shorter := assemble(n.prefix[:length], n.all())
+	n.prefix, n.entries, n.tails = shorter.prefix, append(n.entries[:0], shorter.entries...), append(n.tails[:0], shorter.tails...)
 }
 
 // separator returns a short entry that is above left and not above right. It lies close to left if
