@@ -54,7 +54,7 @@ func (in *Instance) add(oid types.OID, stored *storage.Database, objects *catalo
 		oid: oid, storage: stored, catalog: objects, toast: toast.NewStore(stored, in.config.Codecs), stats: stats.NewCache(stored),
 		activity: activity.NewDatabase(&in.vacuums), users: map[*user]struct{}{},
 	}
-	stored.NameRelations(d.relationName)
+	stored.NameRelations(func(id storage.RelID) string { return in.describeRelation(d, id) })
 	in.lookAfter(d)
 	in.databases.open[oid] = d
 	return d
@@ -83,7 +83,15 @@ func (in *Instance) forgetIfGone(oid types.OID) {
 	}
 }
 
-// relationName tells storage what to call a relation in an error.
+// describeRelation tells storage what to call a relation in an error.
+func (in *Instance) describeRelation(d *database, id storage.RelID) string {
+	name, listed := d.relationName(id), in.shared.Snapshot().Database(d.oid)
+	if name == "" || listed == nil {
+		return name
+	}
+	return fmt.Sprintf("%s of database %q", name, listed.Name)
+}
+
 func (d *database) relationName(id storage.RelID) string {
 	for r := range catalog.All[*catalog.Relation](d.catalog.Snapshot()) {
 		switch id {

@@ -1,6 +1,7 @@
 package wal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -110,6 +111,24 @@ func TestMissingLastSegmentIsDamage(t *testing.T) {
 		must(t, fs.Remove(secondSegment))
 		wantDamage(t, fs, 0, secondSegment)
 	}
+}
+
+func TestCrashWhileCrossingIntoASegment(t *testing.T) {
+	fs, l := written(t, strings.Repeat("x", segmentSize-4*vfs.SectorSize))
+	start, random, acknowledged := l.End(), rand.New(rand.NewPCG(1, 0)), 0
+	fs.Intercept(func(op vfs.Op, name string) error {
+		if op == vfs.OpSync || op == vfs.OpSyncDir {
+			if _, got, err := reopen(fs.Crash(random), start); err != nil || len(got) < acknowledged {
+				t.Errorf("before %s of %s, replayed %d of %d records: %v", op, name, len(got), acknowledged, err)
+			}
+		}
+		return nil
+	})
+	for ; acknowledged < 4; acknowledged++ {
+		must(t, l.Reserve(int64(acknowledged)*segmentSize))
+		must(t, l.Flush(l.Append(bytes.Repeat([]byte{'y'}, 3*vfs.SectorSize/2))))
+	}
+	fs.Intercept(nil)
 }
 
 func TestReservedSpaceOutlastsAFullDisk(t *testing.T) {
