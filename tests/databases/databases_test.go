@@ -3,7 +3,10 @@ package databases_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -134,6 +137,28 @@ func TestCreateDatabaseCommitsAtOnceAndNotLateInAPipeline(t *testing.T) {
 		}
 	}
 	equal(t, s.run(listing), "kept postgres template0 template1")
+}
+
+func TestDamageNamesItsRelation(t *testing.T) {
+	dir := t.TempDir()
+	in := open(t, dir)
+	in.run("postgres", "CREATE TABLE calf AS SELECT md5(g::text) AS tag FROM generate_series(1, 20000) g", "CREATE DATABASE twin TEMPLATE postgres")
+	in.run("twin", "ALTER TABLE calf RENAME TO heifer")
+	must(t, in.Close())
+	file := filepath.Join(dir, "pgcalf.data")
+	data, err := os.ReadFile(file)
+	must(t, err)
+	const tag = "81dc9bdb52d04dc20036dbd8313ed055" // md5('1234'), which does not compress
+	data[strings.Index(string(data), tag[8:16])]++
+	must(t, os.WriteFile(file, data, 0o600))
+
+	in = open(t, dir)
+	for database, table := range map[string]string{"postgres": "calf", "twin": "heifer"} {
+		_, err := in.connect(database).try("SELECT max(tag) FROM " + table)
+		if codeOf(err) != "XX001" || !strings.Contains(err.Error(), `relation "`+table+`"`) {
+			t.Errorf("%s: %v", database, err)
+		}
+	}
 }
 
 func together(n int, f func(int)) {

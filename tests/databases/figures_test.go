@@ -34,7 +34,8 @@ func (s session) explain(sql string) node {
 func TestBuffersAreReadOnceAndSummedUpwards(t *testing.T) {
 	dir := t.TempDir()
 	in := open(t, dir)
-	in.run("postgres", "CREATE TABLE big AS SELECT g id, g % 7 n, g * 2 unread FROM generate_series(1, 100000) g", "CREATE INDEX ON big (id)")
+	in.run("postgres", "CREATE TABLE big AS SELECT g id, g % 7 n, g * 2 twice, g * 3 unread FROM generate_series(1, 100000) g", "CREATE INDEX ON big (id)")
+	in.run("postgres", "CREATE INDEX ON big USING hash (twice)")
 	must(t, in.Close())
 	s := open(t, dir, pgcalf.Set("max_parallel_workers_per_gather", "0")).connect("postgres")
 
@@ -54,8 +55,10 @@ func TestBuffersAreReadOnceAndSummedUpwards(t *testing.T) {
 			t.Errorf("%s: %d blocks, want %d", sql, got, scans*blocks)
 		}
 	}
-	if point := s.explain("SELECT n FROM big WHERE id = 5"); point.Type != "Index Scan" || point.blocks() < 2 || point.blocks() > 5 {
-		t.Errorf("a look-up: %+v", point)
+	for _, column := range []string{"id", "twice"} {
+		if point := s.explain("SELECT n FROM big WHERE 6 = " + column); point.Type != "Index Scan" || point.blocks() < 2 || point.blocks() > 5 {
+			t.Errorf("a look-up by %s: %+v", column, point)
+		}
 	}
 
 	s.run("SET max_parallel_workers_per_gather = 2; SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0; SET parallel_leader_participation = off")
