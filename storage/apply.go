@@ -81,20 +81,22 @@ type place struct {
 }
 
 // applyMove replaces a row by one, given as a cell for each column, in another place.
-func applyMove(w *writer, from, to place, row []block.Cell) {
+func applyMove(w *writer, from, to place, row []block.Cell, c change) {
 	b := to.Change(to.block, w.usage)
 	b.InsertRow(to.slot, row)
 	to.pushUndo(w, inserted, b, types.Only(to.slot), nil, 0)
 	if to.changed(b); from.tableBlock == to.tableBlock {
 		from.block = b
 	}
-	from.applyDelete(w, from.block, types.Only(from.slot), moved, MakeRowID(to.Number(), to.slot))
+	from.applyDelete(w, from.block, types.Only(from.slot), c, MakeRowID(to.Number(), to.slot))
+	copyLocks(from, to)
 }
 
 // applyVacuum frees Dead slots. The insertion mutex is held.
 func (p *tableBlock) applyVacuum(b *block.Block, slots types.Selection, usage *Usage) {
 	b = p.Change(b, usage)
 	b.Release(slots)
+	p.forgetLocks(slots)
 	p.changed(b)
 	p.offer()
 }
@@ -176,7 +178,8 @@ func (p *tableBlock) revert(u *undoRecord, usage *Usage, log func()) error {
 			b.Swap(slot, cell)
 		}
 		b.SetState(slot, block.Live)
-		b.SetUndo(slot, u.older[i])
+		b.SetUndo(slot, u.older[i].position)
+		b.SetXmin(types.Only(slot), u.older[i].xmin)
 	}
 	p.changed(b)
 	log()

@@ -32,44 +32,40 @@ type Database struct {
 }
 
 // registry holds things by id, including those whose creation has not committed.
+// Reading it takes no lock.
 type registry[T any] struct {
-	mu     sync.RWMutex
-	byID   map[uint64]T
+	byID   sync.Map // of uint64 to T
 	lastID atomic.Uint64
 }
 
 func (r *registry[T]) get(id uint64) T {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	return r.byID[id]
+	value, _ := r.byID.Load(id)
+	item, _ := value.(T)
+	return item
 }
 
 func (r *registry[T]) add(id uint64, item T) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.byID == nil {
-		r.byID = map[uint64]T{}
-	}
 	// Only recovery adds an id that did not come from the counter.
-	if r.byID[id] = item; id > r.lastID.Load() {
+	if r.byID.Store(id, item); id > r.lastID.Load() {
 		r.lastID.Store(id)
 	}
 }
 
 func (r *registry[T]) take(id uint64) T {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	defer delete(r.byID, id)
-	return r.byID[id]
+	defer r.byID.Delete(id)
+	return r.get(id)
+}
+
+func (r *registry[T]) each(yield func(uint64, T) bool) {
+	r.byID.Range(func(id, item any) bool { return yield(id.(uint64), item.(T)) })
 }
 
 // all returns the items in order of id.
 func (r *registry[T]) all() []T {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	items := make([]T, len(r.byID))
-	for i, id := range slices.Sorted(maps.Keys(r.byID)) {
-		items[i] = r.byID[id]
+	byID := maps.Collect(r.each)
+	items := make([]T, len(byID))
+	for i, id := range slices.Sorted(maps.Keys(byID)) {
+		items[i] = byID[id]
 	}
 	return items
 }
@@ -93,9 +89,8 @@ func (e *Engine) addDatabase(id DatabaseID, template *Database) {
 func (d *Database) share(e *Engine, id DatabaseID) *Database {
 	share := &Database{engine: e, id: id}
 	share.relations.lastID.Store(d.relations.lastID.Load())
-	share.relations.byID = make(map[RelID]stored, len(d.relations.byID))
-	for id, r := range d.relations.byID {
-		share.relations.byID[id] = r.share(identity{share, id, r.base().persistence})
+	for id, r := range d.relations.each {
+		share.add(r.share(identity{share, id, r.base().persistence}))
 	}
 	return share
 }
@@ -103,7 +98,7 @@ func (d *Database) share(e *Engine, id DatabaseID) *Database {
 func (d *Database) add(r stored) { d.relations.add(r.base().id, r) }
 
 func (d *Database) release() {
-	for _, r := range d.relations.all() {
+	for _, r := range d.relations.each {
 		release(r)
 	}
 }

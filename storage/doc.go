@@ -9,6 +9,7 @@
 //
 //   - The newest undo record is the row's write lock. Writers that find it taken queue in the lock
 //     manager, and only the head of the queue waits for the transaction.
+//   - Explicit row locks are bitmaps kept with each block (rowlock.go). A Move copies them.
 //   - An index entry is right for every version of its row: a change of an indexed value is a Move
 //     to a new slot. Entries are not undone; vacuum removes those of dead rows.
 //   - A vacuumed slot is not reused, nor its block AllVisible, for a snapshot that was open when

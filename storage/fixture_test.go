@@ -188,7 +188,7 @@ func (f *fixture) delete(tx *Tx, ids ...RowID) {
 }
 
 func (f *fixture) move(tx *Tx, id RowID, r row) RowID {
-	to, stop, err := f.table.Move(f.ctx, tx, statement(tx), id, allColumns, vectorsOf(r), 0)
+	to, stop, err := f.table.Move(f.ctx, tx, statement(tx), id, allColumns, vectorsOf(r), 0, true)
 	f.noConflict(stop, err)
 	f.addEntry(tx, r.key, to)
 	return to

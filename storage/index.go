@@ -83,7 +83,7 @@ func (x *Index) insert(tx *Tx, key []byte, row RowID, unique bool, cleared []Row
 // anyLive reports whether any of a key's rows stands in the way of a new one. It removes the
 // entries of those that nobody can see, which would otherwise pile up under a row that often moves.
 func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, key []byte, rows []RowID) (bool, error) {
-	w := write{t, tx, tx.Snapshot()}
+	w := write{table: t, tx: tx, snap: tx.Snapshot()}
 	horizon := x.engine.txns.Horizon()
 	tx.run.Reset()
 	for _, row := range rows {
@@ -109,7 +109,7 @@ func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, key []byte, rows 
 func (x *Index) Prune(t *Table, keys [][]byte, rows []RowID) (removed int, err error) {
 	// Pruning is not undone, so this transaction only carries its record.
 	tx, horizon := x.database.NewTx(), x.engine.txns.Horizon()
-	w := write{t, tx, AnyVersion()}
+	w := write{table: t, tx: tx, snap: AnyVersion()}
 	for i, row := range rows {
 		s, err := w.latchedStatus(row)
 		if err != nil {

@@ -30,7 +30,7 @@ const (
 	recordInsert                    // rows | a vector for each column
 	recordUpdate                    // rows | column numbers | a change for each row and column
 	recordDelete                    // rows
-	recordMove                      // one row | its new id | a change for each column
+	recordMove                      // one row | 1 if a key changes | its new id | a change for each column
 	recordVacuum                    // rows
 	recordIndexInsert               // a run of entries
 	recordIndexRemove               // a run of entries

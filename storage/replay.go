@@ -181,6 +181,7 @@ func (e *replayer) replayInsert(r *wire.Reader, w *writer, p *tableBlock, b *blo
 
 func (e *replayer) replayMove(r *wire.Reader, w *writer, from place) (err error) {
 	var row RowID
+	c := moved + change(r.Int(1))
 	row, e.cells = readMove(r, from.block, from.slot, e.cells[:0])
 	to := from
 	to.tableBlock, to.slot, err = from.table.locate(row)
@@ -195,7 +196,7 @@ func (e *replayer) replayMove(r *wire.Reader, w *writer, from place) (err error)
 		}
 	}
 	if r.Check(to.block.Accepts(types.Only(to.slot))) {
-		applyMove(w, from, to, e.cells)
+		applyMove(w, from, to, e.cells, c)
 	}
 	return r.Err()
 }

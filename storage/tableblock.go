@@ -23,6 +23,8 @@ type tableBlock struct {
 	rows, dead atomic.Int32
 	full       atomic.Bool
 
+	locks []*rowLocks // under the latch
+
 	// Under the table's insertion mutex.
 	offered, quarantined bool
 }

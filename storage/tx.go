@@ -19,8 +19,11 @@ type Tx struct {
 	locks    *lock.Owner
 	pin      txn.Pin
 	command  txn.Command
-	writer   *writer    // nil until the first write
-	place    queuePlace // held at the head of a row's queue
+	writer   *writer // nil until the first write
+
+	rowLockers    []*rowLocker
+	sealedLockers int        // how many of them a savepoint has closed
+	place         queuePlace // held at the head of a row's queue
 
 	// Scratch space.
 	record []byte
@@ -52,6 +55,15 @@ func (tx *Tx) ID() uint64 {
 		return 0
 	}
 	return tx.writer.id
+}
+
+// AssignID returns the transaction's id, giving it one if it has none.
+func (tx *Tx) AssignID() (id uint64, err error) {
+	if err := tx.enter(); err != nil {
+		return 0, err
+	}
+	defer tx.engine.leave(&err)
+	return tx.write().id, nil
 }
 
 // Snapshot sees every commit so far and the transaction's earlier commands: call NextCommand
@@ -95,18 +107,24 @@ func (tx *Tx) SetLockTimeout(timeout time.Duration) { tx.locks.Timeout = timeout
 
 // Savepoint is a place in a transaction.
 type Savepoint struct {
-	undo  txn.Position
-	locks lock.Mark
+	undo                     txn.Position
+	locks                    lock.Mark
+	rowLockers, sealedBefore int
 }
 
 // Savepoint returns the current place.
 func (tx *Tx) Savepoint() Savepoint {
-	s := Savepoint{locks: tx.locks.Mark()}
+	s := Savepoint{locks: tx.locks.Mark(), rowLockers: len(tx.rowLockers), sealedBefore: tx.sealedLockers}
+	tx.sealedLockers = len(tx.rowLockers)
 	if tx.writer != nil {
 		s.undo = tx.writer.last.end()
 	}
 	return s
 }
+
+// Release says that the transaction will not roll back to a savepoint or a later one, which saves
+// memory where there are many.
+func (tx *Tx) Release(s Savepoint) { tx.sealedLockers = s.sealedBefore }
 
 // RollbackTo undoes the changes and releases the locks since a savepoint, which stays valid.
 func (tx *Tx) RollbackTo(s Savepoint) error {
@@ -116,6 +134,7 @@ func (tx *Tx) RollbackTo(s Savepoint) error {
 		}
 	}
 	tx.leaveQueue()
+	tx.releaseRowLocks(s.rowLockers)
 	tx.locks.ReleaseTo(s.locks)
 	return nil
 }
@@ -144,7 +163,7 @@ func (tx *Tx) Rollback() error {
 	if tx.writer == nil {
 		return nil
 	}
-	if err := tx.RollbackTo(Savepoint{locks: tx.locks.Mark()}); err != nil {
+	if err := tx.RollbackTo(Savepoint{locks: tx.locks.Mark(), rowLockers: len(tx.rowLockers)}); err != nil {
 		return err
 	}
 	return tx.abort()
@@ -166,6 +185,11 @@ func (tx *Tx) write() *writer {
 	if tx.writer == nil {
 		tx.writer = tx.engine.begin(0, tx.locks)
 		tx.writer.usage = &tx.usage.Blocks
+		for _, locker := range tx.rowLockers {
+			locker.mu.Lock()
+			locker.xid = tx.writer.id
+			locker.mu.Unlock()
+		}
 	}
 	tx.writer.command = tx.command
 	return tx.writer
@@ -176,6 +200,7 @@ const maxScratch = 4 << 10
 
 func (tx *Tx) end() {
 	tx.leaveQueue()
+	tx.releaseRowLocks(0)
 	tx.locks.ReleaseTo(lock.Mark{})
 	tx.engine.txns.Release(&tx.pin)
 	tx.writer, tx.command = nil, 0

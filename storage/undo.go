@@ -21,8 +21,17 @@ const (
 	inserted
 	updated
 	deleted
-	moved // away; the row's arrival is a record of its own
+	moved   // away; the row's arrival is a record of its own
+	rekeyed // moved, with another key
 )
+
+// mode is the row lock that a change holds.
+func (c change) mode() RowLockMode {
+	if c == deleted || c == rekeyed {
+		return ForUpdate
+	}
+	return ForNoKeyUpdate
+}
 
 // undoRecord describes one change to a database, a relation, or some rows of one block.
 type undoRecord struct {
@@ -34,12 +43,12 @@ type undoRecord struct {
 	subject  ref
 
 	slots   types.Selection
-	older   []txn.Position // for each slot, its position before; none for an insertion
+	older   []olderVersion // for each slot; none for an insertion
 	cells   []block.Cell   // the old values: for each slot, the same columns
 	movedTo RowID
 
 	// Room for the commonest change, which then allocates nothing.
-	oneOlder [1]txn.Position
+	oneOlder [1]olderVersion
 	oneCell  [1]block.Cell
 }
 
@@ -82,9 +91,12 @@ func (p *tableBlock) pushUndo(w *writer, c change, b *block.Block, slots types.S
 		}
 		u.older = slices.Grow(u.oneOlder[:0], len(slots))
 		for _, slot := range slots {
-			u.older = append(u.older, b.Undo(slot))
+			u.older = append(u.older, olderVersion{b.Undo(slot), b.Xmin(slot)})
 		}
 	})
+	if c == inserted || c == updated {
+		b.SetXmin(slots, uint32(w.id))
+	}
 	if t.changes.Add(int64(len(slots))); t.backdating {
 		return
 	}

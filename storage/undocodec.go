@@ -15,7 +15,7 @@ import (
 //
 //	change | writer's id | its commit's number, or 0 | command | previous | database | relation
 //
-// followed for rows by their block, slots, older positions, old values and new place.
+// followed for rows by their block, slots, older positions and xmins, old values and new place.
 type undoCodec struct {
 	engine *Engine
 
@@ -56,7 +56,7 @@ func (c *undoCodec) recall(id, commit uint64) *writer {
 		return kept.writer
 	}
 	w := &writer{id: id}
-	w.Recall(max(commit, 1))
+	w.Recall(commit)
 	return w
 }
 
@@ -76,8 +76,8 @@ func (c *undoCodec) Append(dst []byte, u *undoRecord, end txn.Position) []byte {
 		return dst
 	}
 	dst = block.AppendSlots(wire.Append(dst, u.block), u.slots)
-	for _, position := range u.older {
-		dst = wire.Append(dst, position)
+	for _, before := range u.older {
+		dst = wire.Append(wire.Append(dst, before.position), before.xmin)
 	}
 	dst = wire.Append(dst, len(u.cells))
 	for _, cell := range u.cells {
@@ -87,7 +87,7 @@ func (c *undoCodec) Append(dst []byte, u *undoRecord, end txn.Position) []byte {
 }
 
 func (c *undoCodec) Read(r *wire.Reader, u *undoRecord) int {
-	if u.change = change(r.Int(int(moved))); u.change == 0 {
+	if u.change = change(r.Int(int(rekeyed))); u.change == 0 {
 		return 0
 	}
 	u.writer = c.recall(r.Uint(), r.Uint())
@@ -101,7 +101,7 @@ func (c *undoCodec) Read(r *wire.Reader, u *undoRecord) int {
 	if u.slots = keepSlots(u.slots); u.change != inserted {
 		u.older = slices.Grow(u.oneOlder[:0], len(u.slots))
 		for range u.slots {
-			u.older = append(u.older, txn.Position(r.Uint()))
+			u.older = append(u.older, olderVersion{txn.Position(r.Uint()), uint32(r.Int(math.MaxUint32))})
 		}
 	}
 	count := r.Count()

@@ -84,7 +84,7 @@ func (w *walk) pass(u *undoRecord, slot int32, patches []patch) []patch {
 			w.patch = int32(len(patches))
 		}
 	}
-	w.exists, w.position = true, u.older[i]
+	w.exists, w.position = true, u.older[i].position
 	return patches
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/block"
+	"github.com/pgcalf/pgcalf/storage/wire"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -84,7 +85,7 @@ func (t *Table) Update(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID
 	if err := t.checkVectors(columns, values, sel); err != nil {
 		return 0, stop, err
 	}
-	w := t.newWrite(tx, snap)
+	w := t.newWrite(tx, snap, ForNoKeyUpdate)
 	return w.each(ctx, rows, sel, func(p *tableBlock, b *block.Block, slots, sel types.Selection) {
 		cells := tx.cells[:0]
 		for _, i := range sel {
@@ -107,7 +108,7 @@ func (tx *Tx) keepCells(cells []block.Cell) {
 
 // Delete removes rows[i] for each i of sel, in the manner of Update.
 func (t *Table) Delete(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID, sel types.Selection) (done int, stop Conflict, err error) {
-	w := t.newWrite(tx, snap)
+	w := t.newWrite(tx, snap, ForUpdate)
 	return w.each(ctx, rows, sel, func(p *tableBlock, b *block.Block, slots, _ types.Selection) {
 		p.applyDelete(tx.write(), b, slots, deleted, 0)
 		tx.logRows(recordDelete, p, slots, nil)
@@ -116,13 +117,18 @@ func (t *Table) Delete(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID
 
 // Move is Update for one row, from row i of values, that gives the row a new place, for which the
 // caller adds index entries. Writers that wait for the old place are led to the new.
-func (t *Table) Move(ctx context.Context, tx *Tx, snap *Snapshot, row RowID, columns []int, values []*types.Vector, i int32) (to RowID, stop Conflict, err error) {
+// KeyChanges says that a column changes that a foreign key could refer to.
+func (t *Table) Move(ctx context.Context, tx *Tx, snap *Snapshot, row RowID, columns []int, values []*types.Vector, i int32, keyChanges bool) (to RowID, stop Conflict, err error) {
 	if err := t.checkVectors(columns, values, types.Only(i)); err != nil {
 		return 0, stop, err
 	}
-	w := t.newWrite(tx, snap)
+	c := moved
+	if keyChanges {
+		c = rekeyed
+	}
+	w := t.newWrite(tx, snap, c.mode())
 	for ok := false; !ok && err == nil && stop.Kind == NoConflict; {
-		if to, ok, err = w.tryMove(row, columns, values, i); !ok && err == nil {
+		if to, ok, err = w.tryMove(row, columns, values, i, c); !ok && err == nil {
 			stop, err = w.await(ctx, row)
 		}
 	}
@@ -130,19 +136,21 @@ func (t *Table) Move(ctx context.Context, tx *Tx, snap *Snapshot, row RowID, col
 	return to, stop, err
 }
 
-// write is one call of Update, Delete or Move.
+// write is one call of Update, Delete, Move or Lock.
 type write struct {
-	table *Table
-	tx    *Tx
-	snap  Snapshot
+	table     *Table
+	tx        *Tx
+	snap      Snapshot
+	mode      RowLockMode
+	impatient bool
 }
 
-func (t *Table) newWrite(tx *Tx, snap *Snapshot) write {
+func (t *Table) newWrite(tx *Tx, snap *Snapshot, mode RowLockMode) write {
 	if snap.IgnoresVisibility() {
 		// The newest version, but the row's lock must still be respected.
-		return write{t, tx, tx.Snapshot().As(tx.self(), math.MaxUint64)}
+		return write{table: t, tx: tx, snap: tx.Snapshot().As(tx.self(), math.MaxUint64), mode: mode}
 	}
-	return write{t, tx, *snap}
+	return write{table: t, tx: tx, snap: *snap, mode: mode}
 }
 
 // rowChange changes and logs writable rows of a latched block, which sel selected.
@@ -186,7 +194,7 @@ func (w *write) tryInBlock(rows []RowID, sel types.Selection, apply rowChange) (
 	slots := w.tx.slots[:0]
 	for _, i := range sel {
 		number, slot := SplitRowID(rows[i])
-		if number != p.Number() || int(slot) < types.Span(slots) || !w.writable(b, rows[i]) {
+		if number != p.Number() || int(slot) < types.Span(slots) || !w.writable(p, b, rows[i]) {
 			break
 		}
 		slots = append(slots, slot)
@@ -205,7 +213,7 @@ func (t *Table) locate(row RowID) (*tableBlock, int32, error) {
 	return nil, 0, pgerr.New(pgerr.InternalError, "storage relation %d has no block %d", t.id, number)
 }
 
-func (w *write) tryMove(row RowID, columns []int, values []*types.Vector, i int32) (to RowID, ok bool, err error) {
+func (w *write) tryMove(row RowID, columns []int, values []*types.Vector, i int32, c change) (to RowID, ok bool, err error) {
 	t, tx := w.table, w.tx
 	p, slot, err := t.locate(row)
 	if err == nil {
@@ -220,7 +228,7 @@ func (w *write) tryMove(row RowID, columns []int, values []*types.Vector, i int3
 	p.Latch.Lock()
 	defer p.Latch.Unlock()
 	b, err := p.whole(&tx.usage.Blocks)
-	if err != nil || !w.writable(b, row) {
+	if err != nil || !w.writable(p, b, row) {
 		return 0, false, err
 	}
 	target := place{tableBlock: t.target(tx), block: b}
@@ -241,8 +249,8 @@ func (w *write) tryMove(row RowID, columns []int, values []*types.Vector, i int3
 	}
 	tx.write()
 	to = MakeRowID(target.Number(), target.slot)
-	tx.logRows(recordMove, p, types.Only(slot), func(dst []byte) []byte { return appendMove(dst, b, slot, to, cells) })
-	applyMove(tx.writer, place{p, b, slot}, target, cells)
+	tx.logRows(recordMove, p, types.Only(slot), func(dst []byte) []byte { return appendMove(wire.Append(dst, c-moved), b, slot, to, cells) })
+	applyMove(tx.writer, place{p, b, slot}, target, cells, c)
 	tx.keepCells(cells)
 	return to, true, nil
 }

@@ -113,7 +113,7 @@ func (w *Writer) updateRows(c *Context, snap *storage.Snapshot, columns []int, n
 	for done < n && stop.Kind == storage.NoConflict && err == nil {
 		if w.moves[done] {
 			var id storage.RowID
-			id, stop, err = table.Move(c.Env.Context, c.Tx, snap, w.ids[done], columns, w.stored, int32(done))
+			id, stop, err = table.Move(c.Env.Context, c.Tx, snap, w.ids[done], columns, w.stored, int32(done), true)
 			if err == nil && stop.Kind == storage.NoConflict {
 				written.Move(w.ids[done], id)
 				err = w.insertEntries(c, int32(done), id)

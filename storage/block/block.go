@@ -29,12 +29,15 @@ const (
 
 // Block is a table block.
 type Block struct {
-	columns  []column
-	states   []State
-	counts   [Dead + 1]int32
-	undo     []txn.Position // of each slot's newest change; shorter than states where there is none
-	absent   int            // columns that have not been loaded
-	rowSize  int            // of a row's fixed-width values
+	columns []column
+	states  []State
+	counts  [Dead + 1]int32
+	undo    []txn.Position // of each slot's newest change; shorter than states where there is none
+	// Each slot's xmin is in xmins, which is empty while they all have the one.
+	xmins    []uint32
+	xmin     uint32
+	absent   int // columns that have not been loaded
+	rowSize  int // of a row's fixed-width values
 	expected int
 }
 
@@ -58,6 +61,7 @@ func (b *Block) addColumn(i int, layout Layout) *column {
 // if all are below the horizon. B must not change afterwards.
 func (b *Block) Clone(horizon txn.Position) *Block {
 	clone := b.view()
+	clone.xmins = slices.Clone(b.xmins)
 	if clone.states, clone.undo = slices.Clone(b.states), nil; b.changedSince(horizon) {
 		clone.undo = slices.Clone(b.undo)
 	}
@@ -80,7 +84,7 @@ func (b *Block) changedSince(horizon txn.Position) bool {
 
 // Footprint is the memory that the block takes.
 func (b *Block) Footprint() int {
-	size := int(unsafe.Sizeof(*b)) + cap(b.states) + cap(b.undo)*int(unsafe.Sizeof(txn.Position(0)))
+	size := int(unsafe.Sizeof(*b)) + cap(b.states) + 4*cap(b.xmins) + cap(b.undo)*int(unsafe.Sizeof(txn.Position(0)))
 	for i := range b.columns {
 		size += b.columns[i].footprint()
 	}
@@ -151,6 +155,30 @@ func (b *Block) SetUndo(slot int32, p txn.Position) {
 		b.undo = slices.Grow(b.undo, max(len(b.states), b.expected)-len(b.undo))[:len(b.states)]
 	}
 	b.undo[slot] = p
+}
+
+// Xmin returns the low half of the id of the transaction that wrote a slot's values.
+func (b *Block) Xmin(slot int32) uint32 {
+	if int(slot) >= len(b.xmins) {
+		return b.xmin
+	}
+	return b.xmins[slot]
+}
+
+// SetXmin sets what Xmin returns for ascending slots.
+func (b *Block) SetXmin(slots types.Selection, xmin uint32) {
+	if len(slots) == len(b.states) {
+		b.xmins, b.xmin = nil, xmin
+	}
+	if len(b.xmins) == 0 && xmin == b.xmin {
+		return
+	}
+	for len(b.xmins) < len(b.states) {
+		b.xmins = append(b.xmins, b.xmin)
+	}
+	for _, slot := range slots {
+		b.xmins[slot] = xmin
+	}
 }
 
 // Cell returns a column's value in a slot.

@@ -15,8 +15,8 @@
 //
 // On disk a block is a head, and a part for each column that is loaded only when it is needed. The
 // head has a State byte for each row; each column's layout, minimum, maximum and bytes of strings;
-// and the rows' undo positions, as differences, unless all are below the horizon. A column is a
-// vector:
+// and as differences the rows' xmins, unless all are the same, and their undo positions, unless all
+// are below the horizon. A column is a vector:
 //
 //	flags (1: has NULLs, 2: has packed values) | a byte a row for each flag set | values
 //

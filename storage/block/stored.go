@@ -30,15 +30,29 @@ func (b *Block) AppendHead(dst []byte, horizon txn.Position) []byte {
 		c := &b.columns[i]
 		dst = wire.Append(wire.AppendSigned(wire.AppendSigned(AppendLayout(dst, c.Layout), c.low), c.high), c.used)
 	}
-	if !b.changedSince(horizon) {
+	if dst = appendDifferences(wire.Append(dst, b.xmin), b.xmins); !b.changedSince(horizon) {
 		return append(dst, 0)
 	}
-	dst = wire.Append(dst, len(b.undo))
-	var previous txn.Position
-	for _, position := range b.undo {
-		dst, previous = wire.AppendSigned(dst, int64(position-previous)), position
+	return appendDifferences(dst, b.undo)
+}
+
+func appendDifferences[T uint32 | txn.Position](dst []byte, values []T) []byte {
+	dst = wire.Append(dst, len(values))
+	var previous T
+	for _, value := range values {
+		dst, previous = wire.AppendSigned(dst, int64(value)-int64(previous)), value
 	}
 	return dst
+}
+
+func readDifferences[T uint32 | txn.Position](r *wire.Reader, limit int) []T {
+	values := make([]T, r.Int(limit))
+	var value T
+	for i := range values {
+		value += T(r.Signed())
+		values[i] = value
+	}
+	return values
 }
 
 // DecodeHead returns a block with no column loaded.
@@ -57,12 +71,9 @@ func DecodeHead(data []byte, horizon txn.Position) (*Block, error) {
 		c := b.addColumn(i, ReadLayout(r))
 		c.low, c.high, c.used, c.absent = r.Signed(), r.Signed(), r.Int(math.MaxInt), true
 	}
-	b.absent, b.undo = len(b.columns), make([]txn.Position, r.Int(len(b.states)))
-	var position txn.Position
-	for slot := range b.undo {
-		position += txn.Position(r.Signed())
-		b.undo[slot] = position
-	}
+	b.absent, b.xmin = len(b.columns), uint32(r.Int(math.MaxUint32))
+	b.xmins = readDifferences[uint32](r, len(b.states))
+	b.undo = readDifferences[txn.Position](r, len(b.states))
 	if !b.changedSince(horizon) {
 		b.undo = nil
 	}

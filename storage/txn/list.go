@@ -20,9 +20,11 @@ func (l *list) oldest() *link {
 	return l.root.next
 }
 
-func (l *list) push(k *link) {
-	k.previous, k.next = l.root.previous, &l.root
-	k.previous.next, l.root.previous = k, k
+func (l *list) push(k *link) { k.insertAfter(l.root.previous) }
+
+func (k *link) insertAfter(previous *link) {
+	k.previous, k.next = previous, previous.next
+	k.previous.next, k.next.previous = k, k
 }
 
 func (k *link) remove() {

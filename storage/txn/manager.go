@@ -3,6 +3,7 @@ package txn
 import (
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/storage/cache"
 )
@@ -11,32 +12,33 @@ import (
 type Manager[R any] struct {
 	Undo UndoLog[R]
 
-	mu            sync.Mutex
-	commit        uint64
-	bound         Position
-	ticket        Ticket
-	writers, pins list
+	// What a snapshot is. They change under the mutex, and are read without it.
+	commit, bound atomic.Uint64
+	ticket        atomic.Uint64
+	stripes       [16]stripe
+	pinners       atomic.Uint32
 
-	// waiting are to be called when the horizon is past awaited.
+	mu      sync.Mutex
+	writers list
+	// waiting are to be called when the horizon is past awaited, which is the highest position while
+	// there are none.
 	waiting []func()
-	awaited Position
+	awaited atomic.Uint64
 }
-
-// Pin keeps the undo that a transaction's snapshots need. The zero Pin keeps nothing.
-type Pin struct {
-	link link
-	held bool // unlike the link, changed only by its owner
-}
-
-// Held reports whether a snapshot has been taken with the pin and not released.
-func (p *Pin) Held() bool { return p.held }
 
 // NewManager returns a Manager whose empty undo log begins at a position. The cache may be nil.
 func NewManager[R any](start Position, c *cache.Cache, codec RecordCodec[R]) *Manager[R] {
-	m := &Manager[R]{bound: start}
+	m := new(Manager[R])
 	m.Undo.init(start, c, codec)
+	m.bound.Store(uint64(start))
+	m.commit.Store(firstCommit)
+	m.ticket.Store(1)
+	m.awaited.Store(math.MaxUint64)
 	m.writers.init()
-	m.pins.init()
+	for i := range m.stripes {
+		m.stripes[i].pins.init()
+		m.stripes[i].publish()
+	}
 	return m
 }
 
@@ -54,38 +56,15 @@ func (m *Manager[R]) ShareUndo() *UndoImage[R] {
 // Restore returns a Manager with the undo that UndoImage.Append wrote, and the writers that need it.
 func Restore[R any](r *cache.Manifest, c *cache.Cache, codec RecordCodec[R], writers []*Writer) *Manager[R] {
 	m := NewManager(Position(r.Int(math.MaxInt)), c, codec)
-	r.Check(m.bound >= FirstPosition)
+	r.Check(m.Undo.Start() >= FirstPosition)
 	for _, w := range writers {
 		m.Begin(w)
 	}
 	for i := range uint64(r.Count()) {
 		m.Undo.extend(cache.ReadFrame(r, m.Undo.codec))
-		m.Undo.end.Store((uint64(m.bound)/blockRecords + i + 1) * blockRecords)
+		m.Undo.end.Store((m.bound.Load()/blockRecords + i + 1) * blockRecords)
 	}
 	return m
-}
-
-// Snapshot returns a snapshot of the commits so far, valid until the pin is released.
-func (m *Manager[R]) Snapshot(pin *Pin) Snapshot {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if !pin.held {
-		m.ticket++
-		pin.held, pin.link.floor, pin.link.ticket = true, m.bound, m.ticket
-		m.pins.push(&pin.link)
-	}
-	return Snapshot{commit: m.commit, bound: m.bound, ticket: pin.link.ticket}
-}
-
-// Release ends the snapshots taken with the pin.
-func (m *Manager[R]) Release(pin *Pin) {
-	if !pin.held {
-		return
-	}
-	m.mu.Lock()
-	pin.held = false
-	pin.link.remove()
-	m.unlockAndTrim()
 }
 
 // Begin registers a new Writer, before its first undo record is added.
@@ -99,36 +78,43 @@ func (m *Manager[R]) Begin(w *Writer) {
 // Commit makes a writer's changes visible to new snapshots.
 func (m *Manager[R]) Commit(w *Writer) {
 	m.mu.Lock()
-	m.commit++
-	w.commit.Store(m.commit)
+	number := m.commit.Load() + 1
+	w.commit.Store(number)
+	m.commit.Store(number)
+	w.visible.Store(true)
 	m.end(w)
-	m.unlockAndTrim()
+	m.mu.Unlock()
+	m.advance()
 }
 
 // Abort forgets a writer whose changes have been undone.
 func (m *Manager[R]) Abort(w *Writer) {
 	m.mu.Lock()
 	m.end(w)
-	m.unlockAndTrim()
+	m.mu.Unlock()
+	m.advance()
 }
 
 func (m *Manager[R]) end(w *Writer) {
 	w.link.remove()
 	if oldest := m.writers.oldest(); oldest != nil {
-		m.bound = oldest.floor
+		m.bound.Store(uint64(oldest.floor))
 	} else {
-		m.bound = m.Undo.End()
+		m.bound.Store(uint64(m.Undo.End()))
 	}
 }
 
-func (m *Manager[R]) unlockAndTrim() {
-	horizon := m.horizon()
-	var due []func()
-	if m.waiting != nil && horizon > m.awaited {
-		due, m.waiting = m.waiting, nil
+// advance follows a move of the horizon.
+func (m *Manager[R]) advance() {
+	horizon := m.Horizon()
+	if m.Undo.trim(horizon); uint64(horizon) <= m.awaited.Load() {
+		return
 	}
+	m.mu.Lock()
+	due := m.waiting
+	m.waiting = nil
+	m.awaited.Store(math.MaxUint64)
 	m.mu.Unlock()
-	m.Undo.trim(horizon)
 	for _, notify := range due {
 		notify()
 	}
@@ -137,40 +123,8 @@ func (m *Manager[R]) unlockAndTrim() {
 // WhenHorizonPasses calls notify as soon as the horizon is past a position that it has had.
 func (m *Manager[R]) WhenHorizonPasses(p Position, notify func()) {
 	m.mu.Lock()
-	passed := m.horizon() > p
-	if !passed {
-		m.waiting, m.awaited = append(m.waiting, notify), p
-	}
-	if m.mu.Unlock(); passed {
-		notify()
-	}
-}
-
-func (m *Manager[R]) horizon() Position {
-	if oldest := m.pins.oldest(); oldest != nil {
-		return oldest.floor
-	}
-	return m.bound
-}
-
-// Horizon is the position below which every change is visible to every snapshot, now and later.
-func (m *Manager[R]) Horizon() Position {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.horizon()
-}
-
-// Now returns a ticket for this moment.
-func (m *Manager[R]) Now() Ticket {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.ticket
-}
-
-// Outlived reports whether every snapshot that was open at the ticket's moment has closed.
-func (m *Manager[R]) Outlived(t Ticket) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	oldest := m.pins.oldest()
-	return oldest == nil || oldest.ticket > t
+	m.waiting = append(m.waiting, notify)
+	m.awaited.Store(uint64(p))
+	m.mu.Unlock()
+	m.advance()
 }

@@ -16,18 +16,30 @@ type Command uint64
 
 // Writer is a transaction that has written, as its undo records know it.
 type Writer struct {
-	link   link
-	commit atomic.Uint64
+	link    link
+	commit  atomic.Uint64
+	visible atomic.Bool // set after the commit is published
 }
 
+// firstCommit is a number that every snapshot sees.
+const firstCommit = 1
+
 // Committed reports whether new snapshots see the transaction.
-func (w *Writer) Committed() bool { return w.commit.Load() != 0 }
+func (w *Writer) Committed() bool { return w.visible.Load() }
 
 // Number is the place of its commit among all, or 0.
-func (w *Writer) Number() uint64 { return w.commit.Load() }
+func (w *Writer) Number() uint64 {
+	if !w.Committed() {
+		return 0
+	}
+	return w.commit.Load()
+}
 
-// Recall makes a new Writer stand for one that committed with the number.
-func (w *Writer) Recall(number uint64) { w.commit.Store(number) }
+// Recall makes a new Writer stand for one that committed with the number, or with 0 long ago.
+func (w *Writer) Recall(number uint64) {
+	w.commit.Store(max(number, firstCommit))
+	w.visible.Store(true)
+}
 
 // Snapshot decides which versions of rows a statement sees. It may be copied and shared.
 type Snapshot struct {

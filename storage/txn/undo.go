@@ -111,7 +111,12 @@ func (u *UndoLog[R]) trim(horizon Position) {
 	if horizon <= u.Start() {
 		return
 	}
-	u.mu.Lock()
+	// Less than a block is not worth a wait.
+	if horizon/blockRecords > u.Start()/blockRecords {
+		u.mu.Lock()
+	} else if !u.mu.TryLock() {
+		return
+	}
 	defer u.mu.Unlock()
 	start := u.Start()
 	if horizon <= start {

@@ -1,0 +1,52 @@
+package storage
+
+import (
+	"github.com/pgcalf/pgcalf/storage/block"
+	"github.com/pgcalf/pgcalf/storage/txn"
+)
+
+// Stamp is the system columns of a version of a row: the low halves of the ids of the transaction
+// that wrote it, and of the one that replaced or deleted it, or else locks it. Xmax may be 0.
+type Stamp struct{ Xmin, Xmax uint32 }
+
+// Stamp returns the stamp of the version of a row that snap sees. With AnyVersion that is the newest.
+func (t *Table) Stamp(snap *Snapshot, row RowID) (stamp Stamp, err error) {
+	w := write{table: t}
+	err = w.latched(row, false, func(p *tableBlock, b *block.Block, slot int32) error {
+		if stamp, err = t.engine.stamp(snap, b, slot); stamp.Xmax == 0 {
+			stamp.Xmax = p.lockedBy(slot)
+		}
+		return err
+	})
+	return stamp, err
+}
+
+func (e *Engine) stamp(snap *Snapshot, b *block.Block, slot int32) (Stamp, error) {
+	stamp := Stamp{Xmin: b.Xmin(slot)}
+	for position := b.Undo(slot); !snap.Settled(position); {
+		u, err := e.undoAt(position)
+		if err != nil || u.change == inserted || snap.Sees(&u.writer.Writer, u.command) {
+			return stamp, err
+		}
+		before := u.older[u.indexOf(slot)]
+		stamp, position = Stamp{before.xmin, uint32(u.writer.id)}, before.position
+	}
+	return stamp, nil
+}
+
+func (p *tableBlock) lockedBy(slot int32) uint32 {
+	for _, l := range p.locks {
+		if l.has(slot) {
+			l.locker.mu.Lock()
+			defer l.locker.mu.Unlock()
+			return uint32(l.locker.xid)
+		}
+	}
+	return 0
+}
+
+// olderVersion is what a slot had before a change, besides its values.
+type olderVersion struct {
+	position txn.Position
+	xmin     uint32
+}
