@@ -64,6 +64,7 @@ func TestIndexOnlyScansNeedNoVacuumAfterInserts(t *testing.T) {
 			if plan := a.answer(explain); !strings.Contains(plan, "Heap Fetches: "+want+",") {
 				t.Errorf("want %s heap fetches: %s", want, plan)
 			}
+			a.expect("t", "select (relallvisible = relpages) = ("+want+" = 0) from pg_class where relname = 'herd'")
 		}
 		a.herd(2000, "fillfactor = 100")
 		expectFetches("0")

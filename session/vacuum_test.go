@@ -61,7 +61,7 @@ func TestVacuumVerboseTellsWhatItDid(t *testing.T) {
 	in := open(t, "")
 	a, old := in.connect("postgres", said.listen), in.connect("postgres")
 	a.herd(10_000, manually)
-	a.do("create index on herd using btree (id); set min_parallel_index_scan_size = 0; delete from herd where id <= 3000")
+	a.do("create index on herd using hash (id); set min_parallel_index_scan_size = 0; delete from herd where id <= 3000")
 	old.expect("7000", "begin isolation level repeatable read; select count(*) from herd")
 	a.do("delete from herd where id <= 3010")
 	a.do("vacuum (verbose, index_cleanup off) herd")
@@ -190,7 +190,7 @@ func TestChurnKeepsSizesAndAnswers(t *testing.T) {
 	in := open(t, "", pgcalf.Set("autovacuum", "off"))
 	a := in.connect("postgres")
 	a.do(fmt.Sprintf(`create table herd (id int primary key, tag int, weight int, notes text); create index on herd (tag);
-		create index on herd using btree (tag); alter table herd alter notes set storage external;
+		create index on herd using hash (tag); alter table herd alter notes set storage external;
 		insert into herd select g, g, 1, case when g %% 50 = 0 then repeat('x', 3000) end from generate_series(0, %d) g`, writers*rowsEach-1))
 	total := fmt.Sprint(writers*rowsEach, " ", writers*rowsEach)
 	const size = "select pg_total_relation_size('herd')"

@@ -200,6 +200,17 @@ func (t *Table) Vacuum(ctx context.Context, indexes []*Index) (removed int64, er
 	return removed, err
 }
 
+// VisibleBlocks counts the blocks that have no dead row, and no change that some snapshot misses.
+func (t *Table) VisibleBlocks() (n int) {
+	horizon := t.engine.txns.Horizon()
+	for number := range t.Blocks() {
+		if p := t.block(number); p.dead.Load() == 0 && txn.Position(p.newest.Load()) < horizon {
+			n++
+		}
+	}
+	return n
+}
+
 // HasDeadRows reports whether a vacuum might find something in any table.
 func (d *Database) HasDeadRows() bool {
 	return slices.ContainsFunc(d.relations.all(), func(r stored) bool {

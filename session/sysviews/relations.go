@@ -73,6 +73,9 @@ func listClasses(s *source, add func(pgClass)) {
 			RelPages: int32((s.relationSize(r) + pageSize - 1) / pageSize), RelTuples: s.rowCount(r), RelHasIndex: len(r.Indexes) > 0,
 			RelPersistence: 'p', RelKind: char(r.Kind), RelNAtts: int16(len(r.Columns)), RelIsPopulated: true, RelReplIdent: 'n',
 		}
+		if table := s.env.Session.Database().Table(storageOf(r)); table != nil && row.RelPages > 0 {
+			row.RelAllVisible = int32(int64(row.RelPages) * int64(table.VisibleBlocks()) / int64(table.Blocks()))
+		}
 		switch {
 		case isView(r):
 			row.RelKind, row.RelHasRules = char(catalog.KindView), true
@@ -104,7 +107,7 @@ func (s *source) rowCount(r *catalog.Relation) float32 {
 	if r.Index != nil {
 		r = s.Relation(r.Index.Table)
 	}
-	if table := s.env.Session.Database().Table(r.Storage); table != nil {
+	if table := s.env.Session.Database().Table(storageOf(r)); table != nil {
 		return float32(table.LiveRows())
 	}
 	return -1

@@ -1,7 +1,7 @@
 CREATE TABLE herd (id int PRIMARY KEY, name text, notes text) WITH (autovacuum_enabled = off);
 ALTER TABLE herd ALTER notes SET STORAGE EXTERNAL;
 CREATE INDEX ON herd (name);
-CREATE INDEX ON herd USING btree (name);
+CREATE INDEX ON herd USING hash (name);
 CREATE VIEW few AS SELECT * FROM herd WHERE id < 3;
 INSERT INTO herd SELECT g, 'calf ' || g, CASE WHEN g % 100 = 0 THEN repeat(md5(g::text), 200) END FROM generate_series(1, 10000) g;
 
