@@ -162,7 +162,8 @@ func (c *aggregateCall) withGroups(vectors []*types.Vector, groups []int32, sel 
 
 // finish completes the input of so many groups.
 func (c *aggregateCall) finish(count int) error {
-	if c.accumulator.Resize(count); c.deferred == nil || c.deferred.isEmpty() {
+	c.accumulator.Resize(count)
+	if c.groups = count; c.deferred == nil || c.deferred.isEmpty() {
 		return nil
 	}
 	if c.seen != nil {
@@ -170,7 +171,7 @@ func (c *aggregateCall) finish(count int) error {
 		c.account.Hold(c.taken, c.growingBytes())
 	}
 	err := c.deferred.finish()
-	if c.groups, c.sliding, c.onDisk = count, c.collects, c.deferred.onDisk(); !c.sliding && err == nil {
+	if c.sliding, c.onDisk = c.collects, c.deferred.onDisk(); !c.sliding && err == nil {
 		_, err = c.deferred.feed(c, c.accumulator, 0, count, math.MaxInt)
 	}
 	return err
@@ -178,13 +179,20 @@ func (c *aggregateCall) finish(count int) error {
 
 // ready completes the groups from first up to end, or at least one of them, and returns how far it came.
 func (c *aggregateCall) ready(first, end int) (_ int, err error) {
-	if !c.sliding {
+	switch {
+	case !c.collects:
 		return end, nil
-	}
-	if first >= c.deferred.end {
+	case !c.sliding:
+		return min(end, first+groupsInBatch(c.accumulator, c.groups)), nil
+	case first >= c.deferred.end:
 		err = c.deferred.slide(c, first, c.groups)
 	}
-	return min(end, c.deferred.end), err
+	return min(end, c.deferred.end, first+groupsInBatch(c.deferred.window, c.deferred.end-c.deferred.first)), err
+}
+
+// groupsInBatch is about how many of an accumulator's groups make a batch that is not too large.
+func groupsInBatch(a expr.Accumulator, groups int) int {
+	return 1 + groups*spill.BatchBytes/max(a.Bytes(), 1)
 }
 
 // emit puts the results of some groups that are ready in c.out.

@@ -46,11 +46,21 @@ type hashJoin struct {
 	paired        int
 	matched       []bool // by row of batch
 	left, right   []int32
+	sweep         sweep
 	given         int // inner rows
 
 	nextSpilled func() (*types.Batch, error, bool)
 	stopSpilled func()
 }
+
+// A sweep tries some of the matches of each outer row, in a join that the first match settles. Each
+// tries more than the last, so that a key with many rows costs little if an early one passes.
+type sweep struct {
+	first, end    int     // among a key's rows
+	hits, numbers []int32 // that have more, for the next sweep
+}
+
+const sweepGrowth = 8
 
 func (w *worker) newHashJoin(n *plan.HashJoin, counters *explain.Counters) *hashJoin {
 	outer, inner := n.Input().Info().Output, n.Hash().Output
@@ -191,6 +201,7 @@ func (j *hashJoin) probe(wanted int) error {
 // lookUp makes an outer batch the current one.
 func (j *hashJoin) lookUp(batch *types.Batch, keys []*types.Vector) {
 	j.hits, j.numbers = j.inner.index.Probe(keys, batch.Sel, &j.scratch)
+	j.sweep.first, j.sweep.end, j.sweep.hits, j.sweep.numbers = 0, sweepGrowth, j.sweep.hits[:0], j.sweep.numbers[:0]
 	if j.batch, j.paired = batch, 0; j.givesOuterRows() {
 		j.matched = resized(j.matched, types.Span(j.batch.Sel))
 		clear(j.matched)
@@ -269,10 +280,14 @@ func (j *hashJoin) nextPairs() {
 	left, right, done := j.left[:0], j.right[:0], 0
 	for ; done < len(j.hits); done, j.paired = done+1, 0 {
 		row := j.hits[done]
-		if firstMatchSettles && j.matched[row] {
-			continue
+		matches, more := j.inner.index.Rows(j.numbers[done]), false
+		if firstMatchSettles {
+			if j.matched[row] {
+				continue
+			}
+			matches, more = matches[j.sweep.first:min(j.sweep.end, len(matches))], len(matches) > j.sweep.end
 		}
-		matches := j.inner.index.Rows(j.numbers[done])[j.paired:]
+		matches = matches[j.paired:]
 		some := matches[:min(len(matches), types.BatchSize-len(left))]
 		for _, match := range some {
 			left, right = append(left, row), append(right, match)
@@ -281,8 +296,14 @@ func (j *hashJoin) nextPairs() {
 			j.paired += len(some)
 			break
 		}
+		if more {
+			j.sweep.hits, j.sweep.numbers = append(j.sweep.hits, row), append(j.sweep.numbers, j.numbers[done])
+		}
 	}
 	j.left, j.right, j.hits, j.numbers = left, right, j.hits[done:], j.numbers[done:]
+	if s := &j.sweep; len(j.hits) == 0 && len(s.hits) > 0 { // The next sweep's list overwrites this one's, behind its reading.
+		j.hits, j.numbers, *s = s.hits, s.numbers, sweep{s.end, s.end * sweepGrowth, s.hits[:0], s.numbers[:0]}
+	}
 }
 
 // outerRows returns the rows of the outer batch that are given by whether they matched, or nil.
