@@ -2,7 +2,6 @@ package regress
 
 import (
 	"context"
-	"crypto/rand"
 	"flag"
 	"os"
 	"path/filepath"
@@ -13,7 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/pgcalf/pgcalf"
+	"github.com/pgcalf/pgcalf/tests/fixture"
 )
 
 var (
@@ -68,7 +67,7 @@ type script string
 
 func eachScript(t *testing.T, dir string, test func(*testing.T, script)) {
 	paths, err := filepath.Glob(filepath.Join(dir, "*.sql"))
-	must(t, err)
+	fixture.Must(t, err)
 	for _, path := range paths {
 		path = strings.TrimSuffix(path, ".sql")
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -80,16 +79,16 @@ func eachScript(t *testing.T, dir string, test func(*testing.T, script)) {
 
 func (s script) run(t *testing.T, conn *pgconn.PgConn) string {
 	text, err := os.ReadFile(string(s) + ".sql")
-	must(t, err)
+	fixture.Must(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), scriptTimeout)
 	defer cancel()
 	transcript, err := Run(ctx, conn, string(text))
-	must(t, err)
+	fixture.Must(t, err)
 	return transcript
 }
 
 func (s script) write(t *testing.T, conn *pgconn.PgConn) {
-	must(t, os.WriteFile(string(s)+".out", []byte(s.run(t, conn)), 0o644))
+	fixture.Must(t, os.WriteFile(string(s)+".out", []byte(s.run(t, conn)), 0o644))
 }
 
 func (s script) checkBothWays(t *testing.T) {
@@ -101,7 +100,7 @@ func (s script) checkBothWays(t *testing.T) {
 // check reports each paragraph that differs. Paragraphs are statements, unless a value has a blank line.
 func (s script) check(t *testing.T, conn *pgconn.PgConn) {
 	expected, err := os.ReadFile(string(s) + ".out")
-	must(t, err)
+	fixture.Must(t, err)
 	want, got := strings.Split(string(expected), "\n\n"), strings.Split(s.run(t, conn), "\n\n")
 	line := 1
 	for i := range min(len(want), len(got)) {
@@ -139,46 +138,9 @@ func difference(wantText, gotText string) string {
 
 // connectPgcalf connects to a new instance in memory. Each setting is name=value.
 func connectPgcalf(t *testing.T, settings []string) *pgconn.PgConn {
-	var options []pgcalf.Option
-	for _, setting := range settings {
-		name, value, _ := strings.Cut(setting, "=")
-		options = append(options, pgcalf.Set(name, value))
-	}
-	db, err := pgcalf.Open("", options...)
-	must(t, err)
-	t.Cleanup(func() { must(t, db.Close()) })
-	pool, err := db.Pool(t.Context())
-	must(t, err)
-	t.Cleanup(pool.Close)
-	return connect(t, &pool.Config().ConnConfig.Config)
+	return fixture.Connect(t, fixture.Pgcalf(t, "", settings...))
 }
 
-// connectPostgres connects to a new database, which is dropped after the test.
 func connectPostgres(t *testing.T, url string) *pgconn.PgConn {
-	config, err := pgconn.ParseConfig(url)
-	must(t, err)
-	admin := connect(t, config)
-	if version := admin.ParameterStatus("server_version"); !strings.HasPrefix(version, "16.") {
-		t.Fatalf("the server is PostgreSQL %s, not 16", version)
-	}
-	config = config.Copy()
-	config.Database = "regress_" + strings.ToLower(rand.Text())
-	config.RuntimeParams["TimeZone"], config.RuntimeParams["DateStyle"] = "UTC", "ISO, MDY"
-	must(t, admin.Exec(t.Context(), "CREATE DATABASE "+config.Database).Close())
-	t.Cleanup(func() { must(t, admin.Exec(context.Background(), "DROP DATABASE "+config.Database+" (FORCE)").Close()) })
-	return connect(t, config)
-}
-
-func connect(t *testing.T, config *pgconn.Config) *pgconn.PgConn {
-	conn, err := pgconn.ConnectConfig(t.Context(), config)
-	must(t, err)
-	t.Cleanup(func() { must(t, conn.Close(context.Background())) })
-	return conn
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	return fixture.Connect(t, fixture.Postgres(t, url))
 }
