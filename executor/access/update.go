@@ -40,6 +40,15 @@ func (w *Writer) Update(c *Context, snap *storage.Snapshot, rows []storage.RowID
 	return done, stop, w.describe(c, fault, int32(n))
 }
 
+// UpdateLockMode is the strongest lock that an update of columns takes on a row. It takes only
+// ForNoKeyUpdate on one whose keys keep their values.
+func (w *Writer) UpdateLockMode(columns []int) storage.RowLockMode {
+	if slices.ContainsFunc(columns, func(column int) bool { return slices.Contains(w.unique, column) }) {
+		return storage.ForUpdate
+	}
+	return storage.ForNoKeyUpdate
+}
+
 // oldColumns lists the columns whose old values an update needs: to check the new row, to see
 // whether a key changes, and to free chunks.
 func (w *Writer) oldColumns(changed []int, usesChunks bool) []int {
@@ -77,8 +86,9 @@ func (w *Writer) complete(c *Context, snap *storage.Snapshot, changed, columns [
 
 // findMoves marks the rows in which a key changes. If there is one, it gets all their keys ready.
 func (w *Writer) findMoves(c *Context, snap *storage.Snapshot, changed []int, n int) error {
-	w.moves = slices.Grow(w.moves[:0], n)[:n]
+	w.moves, w.rekeys = slices.Grow(w.moves[:0], n)[:n], slices.Grow(w.rekeys[:0], n)[:n]
 	clear(w.moves)
+	clear(w.rekeys)
 	for i, column := range changed {
 		if !slices.Contains(w.indexed, column) {
 			continue
@@ -87,12 +97,14 @@ func (w *Writer) findMoves(c *Context, snap *storage.Snapshot, changed []int, n 
 		if err = cmp.Or(err, w.expandKeys(c, changed[i:i+1], n)); err != nil {
 			return err
 		}
-		t := w.dest.Relation.Columns[column].Type
+		t, unique := w.dest.Relation.Columns[column].Type, slices.Contains(w.unique, column)
 		for _, row := range types.All(n) {
 			w.key = types.AppendKey(w.key[:0], t, old, row, types.Order{})
 			size := len(w.key)
 			w.key = types.AppendKey(w.key, t, w.keyRow[column], row, types.Order{})
-			w.moves[row] = w.moves[row] || !bytes.Equal(w.key[:size], w.key[size:])
+			if !bytes.Equal(w.key[:size], w.key[size:]) {
+				w.moves[row], w.rekeys[row] = true, w.rekeys[row] || unique
+			}
 		}
 	}
 	if !slices.Contains(w.moves, true) {
@@ -113,7 +125,7 @@ func (w *Writer) updateRows(c *Context, snap *storage.Snapshot, columns []int, n
 	for done < n && stop.Kind == storage.NoConflict && err == nil {
 		if w.moves[done] {
 			var id storage.RowID
-			id, stop, err = table.Move(c.Env.Context, c.Tx, snap, w.ids[done], columns, w.stored, int32(done), true)
+			id, stop, err = table.Move(c.Env.Context, c.Tx, snap, w.ids[done], columns, w.stored, int32(done), w.rekeys[done])
 			if err == nil && stop.Kind == storage.NoConflict {
 				written.Move(w.ids[done], id)
 				err = w.insertEntries(c, int32(done), id)

@@ -20,6 +20,7 @@ type Writer struct {
 	all       []int // every column
 	toastable []int
 	indexed   []int
+	unique    []int // the columns of unique indexes, to which a foreign key could refer
 	checks    []check
 
 	// The batch in hand. Its rows are numbered from 0, whatever the caller's selection was.
@@ -33,6 +34,7 @@ type Writer struct {
 	fetched []*types.Vector
 	found   []int32
 	moves   []bool
+	rekeys  []bool // the moves in which a unique column changes
 	large   []int32
 	key     []byte
 }
@@ -57,6 +59,9 @@ func NewWriter(dest *query.Destination) *Writer {
 	}
 	for _, index := range dest.Indexes {
 		w.indexed = include(w.indexed, keyColumns(index)...)
+		if index.Index.Unique {
+			w.unique = include(w.unique, keyColumns(index)...)
+		}
 	}
 	return w
 }
