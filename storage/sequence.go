@@ -86,12 +86,6 @@ func (s *Sequence) State() SequenceState {
 	return s.state
 }
 
-// Next returns the next value, or false if there is none within the limits.
-func (s *Sequence) Next(tx *Tx, step Step) (value int64, ok bool, err error) {
-	value, count, err := s.Draw(tx, step, 1)
-	return value, count > 0, err
-}
-
 // Draw takes count values in a row, each one increment past the last. That is fewer than wanted if
 // they reach a limit, and 0 if there is none left.
 func (s *Sequence) Draw(tx *Tx, step Step, wanted int64) (first, count int64, err error) {

@@ -22,7 +22,7 @@ func (f *fixture) newSequence(start int64, p Persistence) (id RelID) {
 
 // next takes a value in a transaction that never commits.
 func (f *fixture) next(id RelID) int64 {
-	value, _, err := f.Sequence(id).Next(f.NewTx(), counting)
+	value, _, err := f.Sequence(id).Draw(f.NewTx(), counting, 1)
 	f.ok(err)
 	return value
 }
@@ -68,10 +68,11 @@ func TestSequenceKeepsToItsLimits(t *testing.T) {
 		f := open(t, vfs.NewMemory())
 		s := f.Sequence(f.newSequence(3, Logged))
 		var got []int64
-		for range 4 {
-			value, ok, err := s.Next(f.NewTx(), c.step)
-			if f.ok(err); ok {
-				got = append(got, value)
+		for _, wanted := range []int64{3, 1, 1} {
+			first, count, err := s.Draw(f.NewTx(), c.step, wanted)
+			f.ok(err)
+			for i := range count {
+				got = append(got, first+i*c.step.Increment)
 			}
 		}
 		if !slices.Equal(got, c.want) {
@@ -87,5 +88,20 @@ func TestSetSurvivesACrash(t *testing.T) {
 	f.ok(f.Sequence(id).Set(f.NewTx(), SequenceState{Last: 5}))
 	if value := f.crash().next(id); value != 5 {
 		t.Errorf("got %d", value)
+	}
+}
+
+func TestRunOfValuesIsNotRepeated(t *testing.T) {
+	for _, wanted := range []int64{minAhead - 1, minAhead, minAhead + 1, 3 * maxAhead} {
+		f := open(t, vfs.NewMemory())
+		id := f.newSequence(1, Logged)
+		f.next(id)
+		first, count, err := f.Sequence(id).Draw(f.NewTx(), counting, wanted)
+		if f.ok(err); first != 2 || count != wanted {
+			t.Errorf("wanted %d, got %d from %d", wanted, count, first)
+		}
+		if value := f.crash().next(id); value < first+count {
+			t.Errorf("%d came again after a crash", value)
+		}
 	}
 }

@@ -93,19 +93,21 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 		Name: fmt.Sprintf("........pg.dropped.%d........", i+1), Type: column.Type, Typmod: column.Typmod, Strategy: column.Strategy, Dropped: true,
 	}
 	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool { return slices.Contains(c.Columns, i) })
+	dependents := slices.DeleteFunc(slices.Collect(a.snapshot().Dependents(a.table.OID)), func(r *catalog.Relation) bool {
+		goes := r.Sequence != nil && r.Sequence.Column == i || r.Index != nil && hasKey(r, i) || slices.Contains(views, r.OID)
+		return !goes
+	})
+	if len(dependents) == 0 {
+		return nil
+	}
 	if err := a.putTable(a.table); err != nil {
 		return err
 	}
 	d := a.newDeletion()
-	for _, dependent := range slices.Backward(slices.Collect(a.snapshot().Dependents(a.table.OID))) {
-		owned := dependent.Sequence != nil && dependent.Sequence.Column == i
-		if owned {
-			d.targets[dependent.OID] = true
-		}
-		if owned || dependent.Index != nil && hasKey(dependent, i) || slices.Contains(views, dependent.OID) {
-			if err := d.addDependent(dependent.OID, a.table, description); err != nil {
-				return err
-			}
+	for _, dependent := range slices.Backward(dependents) {
+		d.targets[dependent.OID] = dependent.Sequence != nil
+		if err := d.addDependent(dependent.OID, a.table, description); err != nil {
+			return err
 		}
 	}
 	return a.runDeletion(d, description, keyDescription, action.Behavior)
