@@ -70,7 +70,7 @@ func TestBuildsSpillAndAgreeWithTheTable(t *testing.T) {
 		return nil
 	})
 	f.Settings = new(*f.Settings)
-	f.Settings.MaintenanceWorkMem = 1024
+	f.Settings.MaintenanceWorkMem = 1 << 20
 	for i, column := range []int{idColumn, countColumn, bodyColumn} {
 		for _, method := range []storage.Method{storage.BTree, storage.Hash} {
 			f.Settings.MaxParallelMaintenanceWorkers = i

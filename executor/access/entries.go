@@ -37,7 +37,7 @@ func (s *entrySource) goroutines() int {
 func (s *entrySource) sorted(yield func(key []byte, row storage.RowID, hasNull bool) error) error {
 	ctx, goroutines := s.c.Env.Context, s.goroutines()
 	var space spill.Space
-	space.Open(s.c.Database.Engine(), s.c.Settings.MaintenanceWorkMem<<10)
+	space.Open(s.c.Database.Engine(), s.c.Settings.MaintenanceWorkMem)
 	defer space.Close()
 	sorter := spill.NewKeySorter(ctx, &space, goroutines, int(s.rows.LiveRows()))
 	if err := parallel.For(ctx, goroutines, s.rows.Blocks(), func(w *sortWorker, block int) error {
