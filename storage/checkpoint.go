@@ -63,10 +63,14 @@ func (e *Engine) startCheckpoint() {
 
 // awaitCheckpoint holds a writer back while the log is too long and a checkpoint is shortening it.
 func (e *Engine) awaitCheckpoint() {
-	if d := e.disk; e.log.End()-d.redo.Load() > d.maxLogSize {
+	if d := e.disk; e.logIsOverlong() {
 		d.checkpointing.RLock()
 		defer d.checkpointing.RUnlock()
 	}
+}
+
+func (e *Engine) logIsOverlong() bool {
+	return e.log != nil && e.log.End()-e.disk.redo.Load() > e.disk.maxLogSize
 }
 
 // checkpoint makes one. The last of an engine keeps what a crash would lose: the contents of unlogged

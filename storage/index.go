@@ -107,6 +107,9 @@ func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, key []byte, rows 
 // not pass them, and returns their number. The caller holds a snapshot that is older than its reading
 // of the entries, which keeps their slots from being reused.
 func (x *Index) Prune(t *Table, keys [][]byte, rows []RowID) (removed int, err error) {
+	if x.engine.logIsOverlong() { // A reader should not wait for the checkpoint as writers do.
+		return 0, nil
+	}
 	// Pruning is not undone, so this transaction only carries its record.
 	tx, horizon := x.database.NewTx(), x.engine.txns.Horizon()
 	w := write{t, tx, AnyVersion()}

@@ -4,7 +4,8 @@
 // Invariants:
 //   - Every version of a row has an entry in every index of its table. An update that would
 //     change a key therefore moves the row, and any other leaves it where it is.
-//   - An index key is types.AppendKey of each key column, one after the other.
+//   - An index key is types.AppendKey of each key column, one after the other. A hash index
+//     has storage.HashKey of that, and no entry for a NULL.
 //   - Rows are written in order up to the first that violates something, so a batch fails with
 //     the error that PostgreSQL, going row by row, would give. The caller then rolls back.
 //   - A chunk of TOAST has one owner: it is freed with the value, or at once if a conflict keeps
