@@ -21,6 +21,8 @@ type View struct {
 	Visible types.Selection
 	// Usage, unless nil, counts the blocks that Read touches.
 	Usage *Usage
+	// Undone counts the changes that the last Read went back past, to the versions that it shows.
+	Undone int
 
 	columns []viewColumn
 	patches []patch
@@ -35,7 +37,7 @@ type viewColumn struct {
 
 // Read makes view show some columns of a block, unless the ranges rule out all of its rows.
 func (t *Table) Read(snap *Snapshot, block int, columns []int, ranges []Range, view *View) error {
-	view.Visible, view.columns, view.patches = nil, view.columns[:0], view.patches[:0]
+	view.Visible, view.Undone, view.columns, view.patches = nil, 0, view.columns[:0], view.patches[:0]
 	p := t.block(block)
 	if err := t.engine.check(); err != nil || p == nil {
 		return err
@@ -81,7 +83,7 @@ func (t *Table) readUnlessSkipped(p *tableBlock, columns []int, ranges []Range, 
 
 func (v *View) findVisible(e *Engine, snap *Snapshot, b *block.Block) (err error) {
 	v.slots = append(v.slots[:0], types.All(b.Rows())...)
-	if v.walks, v.patches, err = e.versions(snap, b, v.slots, v.walks, v.patches); err == nil {
+	if v.walks, v.patches, v.Undone, err = e.versions(snap, b, v.slots, v.walks, v.patches); err == nil {
 		v.Visible = slices.DeleteFunc(v.slots, func(slot int32) bool { return slot == unseen })
 	}
 	return err
@@ -161,7 +163,7 @@ func (f *fetch) fromBlock(p *tableBlock) error {
 	}
 	var patches []patch
 	if !b.AllLive() || !p.settled(f.snap) {
-		if _, patches, err = p.table.engine.versions(f.snap, b, slots, make([]walk, 0, 4), make([]patch, 0, 4)); err != nil {
+		if _, patches, _, err = p.table.engine.versions(f.snap, b, slots, make([]walk, 0, 4), make([]patch, 0, 4)); err != nil {
 			return err
 		}
 	}

@@ -27,11 +27,11 @@ type walk struct {
 
 // versions finds what snap sees of some rows, which it numbers by their places in slots. It replaces
 // the slots of those that it does not see by unseen, and returns the patches of the rest, if not only
-// theirs. Walks and patches are empty scratch space.
+// theirs, and the number of changes that it went back past. Walks and patches are empty scratch space.
 //
 // The rows go down their chains abreast, so those that one statement changed meet its record
 // together, and it is loaded once however little of the undo log the cache can hold.
-func (e *Engine) versions(snap *Snapshot, b *block.Block, slots []int32, walks []walk, patches []patch) ([]walk, []patch, error) {
+func (e *Engine) versions(snap *Snapshot, b *block.Block, slots []int32, walks []walk, patches []patch) (_ []walk, _ []patch, passed int, err error) {
 	for row, slot := range slots {
 		state := b.State(slot)
 		exists := state == block.Live || state == block.Dead && snap.IgnoresVisibility()
@@ -46,9 +46,8 @@ func (e *Engine) versions(snap *Snapshot, b *block.Block, slots []int32, walks [
 		going := walks[:0]
 		for _, w := range walks {
 			if w.position != at {
-				var err error
 				if u, err = e.undoAt(w.position); err != nil {
-					return nil, nil, err
+					return nil, nil, 0, err
 				}
 				at = w.position
 			}
@@ -57,6 +56,7 @@ func (e *Engine) versions(snap *Snapshot, b *block.Block, slots []int32, walks [
 			case seen || u.change == inserted:
 				slots[w.row] = unseen
 			default:
+				passed++
 				if patches = w.pass(u, slots[w.row], patches); !snap.Settled(w.position) {
 					going = append(going, w)
 				}
@@ -64,7 +64,7 @@ func (e *Engine) versions(snap *Snapshot, b *block.Block, slots []int32, walks [
 		}
 		walks = going
 	}
-	return walks, patches, nil
+	return walks, patches, passed, nil
 }
 
 // pass takes the row back to before a change. It keeps one patch for each column, so that a long chain

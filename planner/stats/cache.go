@@ -28,6 +28,9 @@ type entry struct {
 type description struct {
 	column        *Column
 	rows, changes int64
+	// undone counts the uncommitted changes that were read past, beyond one a row. The next reading waits
+	// for as many more, or else a transaction that changes a table over and over would take quadratic time.
+	undone int64
 }
 
 // NewCache returns an empty cache.
@@ -55,7 +58,7 @@ func (c *Cache) Column(rel *catalog.Relation, column int) *Column {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	rows := table.LiveRows()
-	if e.column != nil && max(table.Changes()-e.changes, rows-e.rows, e.rows-rows) <= e.rows/10 {
+	if e.column != nil && max(table.Changes()-e.changes-e.undone, rows-e.rows, e.rows-rows) <= e.rows/10 {
 		return e.column
 	}
 	taken, _, err := c.describe(table, column, t)
@@ -72,7 +75,7 @@ func (c *Cache) describe(table *storage.Table, column int, t *types.Type) (descr
 	if err != nil {
 		return description{}, Reading{}, err
 	}
-	return description{s.summarize(t, float64(rows)), rows, changes}, Reading{s.blocksRead, s.rows, len(s.sample) + s.tooLong}, nil
+	return description{s.summarize(t, float64(rows)), rows, changes, max(int64(s.undone)-rows, 0)}, Reading{s.blocksRead, s.rows, len(s.sample) + s.tooLong}, nil
 }
 
 func (c *Cache) entry(table storage.RelID, column int) *entry {

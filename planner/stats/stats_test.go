@@ -135,3 +135,22 @@ func TestFreshness(t *testing.T) {
 		near(t, fmt.Sprint("distinct after ", step), f.Column(f.rel, 0).Distinct, step.distinct, 0)
 	}
 }
+
+func TestRepeatedUpdatesInOneTransactionAreSeldomRead(t *testing.T) {
+	f := newFixture(t, types.Int4)
+	f.insert(1, integer)
+	must(t, f.tx.Commit(false, nil))
+	value, readings := types.NewVectors(1), map[*Column]bool{}
+	value[0].Reset(types.Int4.Kind, 1)
+	for i := range 1000 {
+		value[0].Set(0, integer(i))
+		f.tx.NextCommand()
+		snapshot := f.tx.Snapshot()
+		_, _, err := f.database.Table(f.rel.Storage).Update(t.Context(), f.tx, &snapshot, []storage.RowID{0}, []int{0}, value, types.All(1))
+		must(t, err)
+		readings[f.Column(f.rel, 0)] = true
+	}
+	if len(readings) > 20 {
+		t.Errorf("the table was read %d times", len(readings))
+	}
+}

@@ -31,6 +31,8 @@ type survey struct {
 	// halves counts the values of alternate blocks. It is nil if every value is taken.
 	halves *[2]sketch
 
+	undone int // changes that it had to read past
+
 	notNull []int32
 }
 
@@ -41,7 +43,10 @@ func (c *Cache) survey(table *storage.Table, column int) (*survey, error) {
 	defer tx.ReleaseSnapshots()
 	s, err := surveyBlocks(table, tx.Snapshot(), column)
 	if err == nil && float64(s.rows)*s.unread() < float64(table.LiveRows())/2 {
-		return surveyBlocks(table, storage.AnyVersion(), column)
+		undone := s.undone
+		if s, err = surveyBlocks(table, storage.AnyVersion(), column); err == nil {
+			s.undone = undone
+		}
 	}
 	return s, err
 }
@@ -60,7 +65,7 @@ func surveyBlocks(table *storage.Table, snapshot storage.Snapshot, column int) (
 		if err := table.Read(&snapshot, i*s.blocks/s.blocksRead, columns, nil, &view); err != nil {
 			return nil, err
 		}
-		if len(view.Visible) == 0 {
+		if s.undone += view.Undone; len(view.Visible) == 0 {
 			continue
 		}
 		view.Load(0, view.Visible, &v)
