@@ -1,9 +1,7 @@
 package storage
 
 import (
-	"errors"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/pgcalf/pgcalf/storage/wal"
@@ -184,7 +182,7 @@ func (e *Engine) save(m *manifest) error {
 		if err := d.data.Sync(); err != nil {
 			return e.stop(err)
 		}
-		if err = d.stageManifest(m); err != nil && !errors.Is(err, syscall.ENOSPC) {
+		if err = d.stageManifest(m); err != nil && !diskFull(err) {
 			return e.stop(err)
 		}
 	}

@@ -188,6 +188,10 @@ func (e *Engine) stopOnPanic(cause any, err *error) {
 	}
 }
 
+func diskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
 // diskError gives a cause its SQLSTATE.
 func diskError(cause error, format string, args ...any) *pgerr.Error {
 	code, text, detail, hint := pgerr.IOError, cause.Error(), "", ""
@@ -196,7 +200,7 @@ func diskError(cause error, format string, args ...any) *pgerr.Error {
 		code, text, detail, hint = known.Code, known.Message, known.Detail, known.Hint
 	case errors.Is(cause, wire.ErrMalformed):
 		code = pgerr.DataCorrupted
-	case errors.Is(cause, syscall.ENOSPC), errors.Is(cause, syscall.EDQUOT):
+	case diskFull(cause):
 		code, hint = pgerr.DiskFull, "Check free disk space."
 	}
 	return pgerr.New(code, "%s: %s", fmt.Sprintf(format, args...), text).WithDetail("%s", detail).WithHint("%s", hint)
