@@ -1,9 +1,7 @@
 package storage
 
 import (
-	"errors"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/pgcalf/pgcalf/storage/wal"
@@ -63,10 +61,14 @@ func (e *Engine) startCheckpoint() {
 
 // awaitCheckpoint holds a writer back while the log is too long and a checkpoint is shortening it.
 func (e *Engine) awaitCheckpoint() {
-	if d := e.disk; e.log.End()-d.redo.Load() > d.maxLogSize {
+	if d := e.disk; e.logIsOverlong() {
 		d.checkpointing.RLock()
 		defer d.checkpointing.RUnlock()
 	}
+}
+
+func (e *Engine) logIsOverlong() bool {
+	return e.log != nil && e.log.End()-e.disk.redo.Load() > e.disk.maxLogSize
 }
 
 // checkpoint makes one. The last of an engine keeps what a crash would lose: the contents of unlogged
@@ -180,7 +182,7 @@ func (e *Engine) save(m *manifest) error {
 		if err := d.data.Sync(); err != nil {
 			return e.stop(err)
 		}
-		if err = d.stageManifest(m); err != nil && !errors.Is(err, syscall.ENOSPC) {
+		if err = d.stageManifest(m); err != nil && !diskFull(err) {
 			return e.stop(err)
 		}
 	}
