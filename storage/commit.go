@@ -76,9 +76,13 @@ func (e *Engine) unfinished() []*writer {
 
 // Commit ends the transaction, whatever it returns. With sync it waits until the commit is on
 // disk. Visible, unless nil, runs as the commit becomes visible, in commit order and before the
-// locks go; it may run on another goroutine, and must not use the Engine. After an error the engine
-// has stopped or closed, and only the next Open can tell whether the transaction committed.
+// locks go; it may run on another goroutine, and must not use the Engine. After 40001 it has rolled
+// back. After another error the engine has stopped or closed, and only the next Open can tell whether
+// the transaction committed.
 func (tx *Tx) Commit(sync bool, visible func()) error {
+	if err := tx.CheckSerializable(); err != nil {
+		return cmp.Or(tx.Rollback(), err)
+	}
 	defer tx.end()
 	e, w := tx.engine, tx.writer
 	if w == nil {

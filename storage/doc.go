@@ -14,6 +14,8 @@
 //     to a new slot. Entries are not undone; vacuum removes those of dead rows.
 //   - A vacuumed slot is not reused, nor its block AllVisible, for a snapshot that was open when
 //     its entries were removed.
+//   - Read, Fetch, BeginScan, SeekFor and every write report to package ssi on behalf of a
+//     serializable transaction (serializable.go). Any other pays a test for nil.
 //   - Commits become visible in log order, a synchronous one only once it is flushed.
 //
 // # Durability
@@ -38,7 +40,7 @@
 // # Lock order
 //
 // The gate; a table's insertion mutex; a block's latch or an index's locks; the commit queue; and
-// last the mutexes of the registries and of packages lock, txn, cache and wal. Only the holder of a
+// last the mutexes of the registries and of packages ssi, lock, txn, cache and wal. Only the holder of a
 // table's insertion mutex takes two of its latches.
 //
 // This package is internal to pgcalf; its API may change.

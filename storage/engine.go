@@ -14,6 +14,7 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/cache"
 	"github.com/pgcalf/pgcalf/storage/lock"
+	"github.com/pgcalf/pgcalf/storage/ssi"
 	"github.com/pgcalf/pgcalf/storage/txn"
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/storage/wal"
@@ -40,6 +41,7 @@ type Engine struct {
 	deadlockTimeout time.Duration
 	locks           *lock.Manager
 	txns            *txn.Manager[undoRecord]
+	serializable    *ssi.Manager
 	undoCodec       *undoCodec
 	databases       registry[*Database]
 	commits         commitQueue
@@ -72,6 +74,7 @@ func Open(options Options) (*Engine, error) {
 
 func newEngine(logger *slog.Logger, deadlockTimeout time.Duration) *Engine {
 	e := &Engine{logger: logger, deadlockTimeout: deadlockTimeout, locks: lock.NewManager(deadlockTimeout)}
+	e.serializable = ssi.NewManager(ssi.DefaultLimits())
 	e.commits.open, e.undoCodec = map[uint64]*writer{}, &undoCodec{engine: e, open: map[uint64]keptWriter{}}
 	return e
 }

@@ -49,11 +49,14 @@ func (x *Index) Insert(ctx context.Context, tx *Tx, key []byte, row RowID, uniqu
 	var cleared []RowID
 	for {
 		rivals, err := x.insert(tx, key, row, unique != nil, cleared)
-		if err != nil || len(rivals) == 0 {
+		if err == nil && len(rivals) > 0 {
+			duplicate, err = x.anyLive(ctx, tx, unique, key, rivals)
+		}
+		if err != nil {
 			return false, err
 		}
-		if duplicate, err = x.anyLive(ctx, tx, unique, key, rivals); duplicate || err != nil {
-			return duplicate, err
+		if duplicate || len(rivals) == 0 {
+			return duplicate, x.wroteKey(tx, key)
 		}
 		cleared = append(cleared, rivals...)
 		slices.Sort(cleared)

@@ -42,8 +42,16 @@ func (t *Table) Read(snap *Snapshot, block int, columns []int, ranges []Range, v
 	if err := t.engine.check(); err != nil || p == nil {
 		return err
 	}
+	if snap.Serial != nil {
+		if err := t.reading(snap.Serial, nil); err != nil {
+			return err
+		}
+	}
 	p.Latch.RLock()
 	defer p.Latch.RUnlock()
+	if snap.Serial != nil && !p.settled(snap) {
+		ranges = nil // Its writers conflict with the scan, as they would had they come later.
+	}
 	b, err := t.readUnlessSkipped(p, columns, ranges, view.Usage)
 	if b == nil {
 		return err
@@ -107,6 +115,11 @@ func (v *View) Load(i int, sel types.Selection, out *types.Vector) {
 func (t *Table) Fetch(snap *Snapshot, rows []RowID, columns []int, out []*types.Vector, found []int32, usage *Usage) ([]int32, error) {
 	if err := t.engine.check(); err != nil {
 		return found, err
+	}
+	if snap.Serial != nil && len(rows) > 0 {
+		if err := t.reading(snap.Serial, rows); err != nil {
+			return found, err
+		}
 	}
 	l := t.layout.Load()
 	for i, column := range columns {

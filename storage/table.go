@@ -55,11 +55,12 @@ func (t *Table) Changes() int64 { return t.changes.Load() }
 // Bytes is the size of the live and dead rows and of the free slots among them, before compression.
 func (t *Table) Bytes() int64 { return t.bytes.Load() }
 
-// AllVisible reports whether snap sees the row of every index entry that points into the block.
+// AllVisible reports whether snap sees the row of every index entry that points into the block. It never
+// does for a serializable reader, whose rows Fetch must record.
 func (t *Table) AllVisible(snap *Snapshot, block int) bool {
 	// Vacuum sets sweptAt before it lowers dead, so they are read in the other order.
 	p := t.block(block)
-	return p != nil && p.settled(snap) && p.dead.Load() == 0 && snap.After(txn.Ticket(p.sweptAt.Load()))
+	return p != nil && snap.Serial == nil && p.settled(snap) && p.dead.Load() == 0 && snap.After(txn.Ticket(p.sweptAt.Load()))
 }
 
 // block returns a block, or nil if there is none.

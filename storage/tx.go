@@ -7,6 +7,7 @@ import (
 	"github.com/pgcalf/pgcalf/storage/block"
 	"github.com/pgcalf/pgcalf/storage/entries"
 	"github.com/pgcalf/pgcalf/storage/lock"
+	"github.com/pgcalf/pgcalf/storage/ssi"
 	"github.com/pgcalf/pgcalf/storage/txn"
 )
 
@@ -19,7 +20,8 @@ type Tx struct {
 	locks    *lock.Owner
 	pin      txn.Pin
 	command  txn.Command
-	writer   *writer // nil until the first write
+	writer   *writer  // nil until the first write
+	serial   *ssi.Txn // nil unless it is serializable
 
 	rowLockers    []*rowLocker
 	sealedLockers int        // how many of them a savepoint has closed
@@ -160,7 +162,7 @@ func (tx *Tx) undoLast() (err error) {
 // Rollback undoes the transaction and ends it. It fails only if the engine has stopped or closed.
 func (tx *Tx) Rollback() error {
 	defer tx.end()
-	if tx.writer == nil {
+	if tx.abortSerial(); tx.writer == nil {
 		return nil
 	}
 	if err := tx.RollbackTo(Savepoint{locks: tx.locks.Mark(), rowLockers: len(tx.rowLockers)}); err != nil {
@@ -184,7 +186,9 @@ func (tx *Tx) abort() (err error) {
 func (tx *Tx) write() *writer {
 	if tx.writer == nil {
 		tx.writer = tx.engine.begin(0, tx.locks)
-		tx.writer.usage = &tx.usage.Blocks
+		if tx.writer.usage = &tx.usage.Blocks; tx.serial != nil {
+			tx.serial.Identify(tx.writer.id)
+		}
 		for _, locker := range tx.rowLockers {
 			locker.mu.Lock()
 			locker.xid = tx.writer.id
@@ -199,6 +203,10 @@ func (tx *Tx) write() *writer {
 const maxScratch = 4 << 10
 
 func (tx *Tx) end() {
+	if tx.serial != nil { // A rollback has ended it already.
+		tx.serial.Commit()
+		tx.serial = nil
+	}
 	tx.leaveQueue()
 	tx.releaseRowLocks(0)
 	tx.locks.ReleaseTo(lock.Mark{})

@@ -42,6 +42,7 @@ func (e *Engine) versions(snap *Snapshot, b *block.Block, slots []int32, walks [
 		}
 	}
 	var u *undoRecord
+	var passed *writer // the last that a serializable reader has reported
 	for at := txn.Position(0); len(walks) > 0; {
 		going := walks[:0]
 		for _, w := range walks {
@@ -49,7 +50,12 @@ func (e *Engine) versions(snap *Snapshot, b *block.Block, slots []int32, walks [
 				if u, err = e.undoAt(w.position); err != nil {
 					return nil, nil, 0, err
 				}
-				at = w.position
+				if at = w.position; snap.Serial != nil && u.writer != passed && !snap.Sees(&u.writer.Writer, u.command) {
+					if err := snap.Serial.Passed(u.writer.id); err != nil {
+						return nil, nil, err
+					}
+					passed = u.writer
+				}
 			}
 			switch seen := snap.Sees(&u.writer.Writer, u.command); {
 			case seen && w.exists:

@@ -25,6 +25,9 @@ func (t *Table) Insert(tx *Tx, columns []*types.Vector, sel types.Selection, row
 	for start := len(rows); err == nil && len(rows)-start < len(sel); {
 		rows, err = t.insertInBlock(tx, columns, sel[len(rows)-start:], rows)
 	}
+	if tx.serial != nil && err == nil && len(sel) > 0 {
+		err = tx.serial.Inserted(t.ref().tracked())
+	}
 	return rows, err
 }
 
@@ -132,7 +135,9 @@ func (t *Table) Move(ctx context.Context, tx *Tx, snap *Snapshot, row RowID, col
 			stop, err = w.await(ctx, row)
 		}
 	}
-	w.finish(stop)
+	if w.finish(stop); tx.serial != nil && err == nil && stop.Kind == NoConflict {
+		err = w.wroteRows([]RowID{row}, types.All(1))
+	}
 	return to, stop, err
 }
 
@@ -161,6 +166,8 @@ func (w *write) each(ctx context.Context, rows []RowID, sel types.Selection, app
 		var n int
 		if n, err = w.tryInBlock(rows, sel[done:], apply); n == 0 && err == nil {
 			stop, err = w.await(ctx, rows[sel[done]])
+		} else if err == nil {
+			err = w.wroteRows(rows, sel[done:done+n])
 		}
 		done += n
 	}

@@ -3,6 +3,8 @@ package txn
 import (
 	"math"
 	"sync/atomic"
+
+	"github.com/pgcalf/pgcalf/storage/ssi"
 )
 
 // Position is a place in the undo log. Zero is none, and is below every bound.
@@ -43,6 +45,9 @@ func (w *Writer) Recall(number uint64) {
 
 // Snapshot decides which versions of rows a statement sees. It may be copied and shared.
 type Snapshot struct {
+	// Serial, unless nil, is told of all that is read with the snapshot.
+	Serial *ssi.Txn
+
 	commit  uint64
 	bound   Position
 	ticket  Ticket
