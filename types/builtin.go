@@ -62,8 +62,8 @@ var builtins = withArrays(
 	Bool, Int2, Int4, Int8, Float4, Float8, Numeric,
 	Text, Varchar, Bpchar, Name, Char, Bytea,
 	Date, Time, Timestamp, Timestamptz, Interval,
-	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN,
-	Int2Vector, OidVector, Xid, Aclitem, NodeTree,
+	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN, Xid, Xid8, Tid,
+	Int2Vector, OidVector, Aclitem, NodeTree,
 	Unknown, Void, Record, Any, AnyElement, AnyArray, AnyNonArray, AnyCompatible, AnyCompatibleArray,
 )
 

@@ -7,7 +7,6 @@ import "strings"
 var (
 	Int2Vector = listType(22, 1006, "int2vector", Int2)
 	OidVector  = listType(30, 1013, "oidvector", Oid)
-	Xid        = scalar(28, 1011, "xid", "xid", KindInt64, 4, CategoryUser, ordinary, oidIO{})
 	Aclitem    = scalar(1033, 1034, "aclitem", "aclitem", KindBytes, 16, CategoryUser, ordinary, pseudoIO{name: "aclitem"})
 	NodeTree   = &Type{OID: 194, Name: "pg_node_tree", SQLName: "pg_node_tree", Kind: KindBytes, Length: -1, Category: CategoryInternal, IO: pseudoIO{name: "pg_node_tree"}}
 )

@@ -97,15 +97,17 @@ func (io *intIO) Send(dst []byte, v Value) []byte { return sendBits(dst, uint64(
 
 type oidIO struct{}
 
-// Parse follows C's strtoul: a leading 0 means octal, and a negative number wraps around.
-func (oidIO) Parse(_ *Style, text string, _ int32) (Value, error) {
+func (oidIO) Parse(_ *Style, text string, _ int32) (Value, error) { return parseUint32("oid", text) }
+
+// parseUint32 follows C's strtoul: a leading 0 means octal, and a negative number wraps around.
+func parseUint32(typeName, text string) (Value, error) {
 	x, err := strconv.ParseInt(trimBlanks(text), 0, 64)
 	if strings.ContainsAny(text, "_oO") {
 		err = strconv.ErrSyntax
 	} else if x < math.MinInt32 || x > math.MaxUint32 {
 		err = strconv.ErrRange
 	}
-	return IntValue(int64(uint32(x))), integerError(err, "oid", text)
+	return IntValue(int64(uint32(x))), integerError(err, typeName, text)
 }
 
 func (oidIO) Format(_ *Style, dst []byte, v Value) []byte { return strconv.AppendInt(dst, v.Int, 10) }

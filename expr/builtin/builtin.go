@@ -19,6 +19,7 @@ import (
 func Families() []expr.Family {
 	return []expr.Family{
 		comparisons(),
+		xidFamily(),
 		aggregate.Family(),
 		number.Family(),
 		number.LSNFamily(),

@@ -39,6 +39,8 @@ var orderedTypes = []struct {
 	{types.Timestamptz, "timestamptz_", comparisonOIDs{1152, 1153, 1154, 1155, 1157, 1156}},
 	{types.Interval, "interval_", comparisonOIDs{1162, 1163, 1164, 1165, 1167, 1166}},
 	{types.LSN, "pg_lsn_", comparisonOIDs{3233, 3236, 3231, 3232, 3235, 3234}},
+	{types.Xid8, "xid8", comparisonOIDs{5084, 5085, 5034, 5036, 5035, 5037}},
+	{types.Tid, "tid", comparisonOIDs{1292, 1265, 2791, 2793, 2790, 2792}},
 	{types.AnyArray, "array_", comparisonOIDs{744, 390, 391, 393, 392, 396}},
 }
 

@@ -18,8 +18,8 @@ import (
 const absentTypes = `aclitem bit box cid cidr circle cstring datemultirange daterange inet int2vector int4multirange
 	int4range int8multirange int8range json jsonb jsonpath line lseg macaddr macaddr8 money nummultirange numrange
 	oidvector path pg_node_tree pg_snapshot point polygon refcursor regcollation regconfig regdictionary regoper
-	regoperator regprocedure regrole tid timetz tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
-	txid_snapshot uuid varbit xid xid8 xml`
+	regoperator regprocedure regrole timetz tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
+	txid_snapshot uuid varbit xml`
 
 // builtinName resolves the name of a function, operator, type or collation. All are in pg_catalog.
 func (b *binder) builtinName(nodes []*pg.Node, at int32) (coerce.Name, error) {

@@ -102,7 +102,7 @@ func (b *binder) sortOrder(by *pg.SortBy, t *types.Type) (order types.Order, err
 				WithHint(`Ordering operators must be "<" or ">" members of btree operator families.`).At(by.Location)
 		}
 	}
-	if !t.Ordered() {
+	if !t.Ordered() || t == types.Xid {
 		return order, pgerr.New(pgerr.UndefinedFunction, "could not identify an ordering operator for type %s", t).
 			WithHint("Use an explicit ordering operator or modify the query.").At(locate(by.Node))
 	}
