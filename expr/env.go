@@ -60,6 +60,8 @@ type Session interface {
 	ResetLogStats()
 	// Sequences is for LeaderOnly functions.
 	Sequences() Sequences
+	// Backend is for LeaderOnly functions too.
+	Backend() Backend
 	// Identity says who is connected to what.
 	Identity() Identity
 }

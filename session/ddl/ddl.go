@@ -86,6 +86,8 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 		return write(c, "DROP "+objectWords(n.DropStmt.RemoveType), c.drop, n.DropStmt)
 	case *pg_query.Node_TruncateStmt:
 		return write(c, "TRUNCATE TABLE", c.truncate, n.TruncateStmt)
+	case *pg_query.Node_LockStmt:
+		return "LOCK TABLE", c.lockTables(n.LockStmt)
 	case *pg_query.Node_VacuumStmt:
 		return c.vacuum(n.VacuumStmt)
 	}
