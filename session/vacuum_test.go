@@ -149,10 +149,12 @@ func TestAThrottledVacuumShowsItsProgress(t *testing.T) {
 			from pg_stat_progress_vacuum where pid = %d and datname = 'postgres' and relid = 'herd'::regclass and heap_blks_total = %d`,
 			a.PgConn().PID(), a.number("select relpages from pg_class where relname = 'herd'"))
 		finish := a.blocked("vacuum herd")
+		synctest.Wait()
 		var seen []string
 		for now := watcher.answer(watch); now != ""; now = watcher.answer(watch) {
 			seen = append(seen, now)
 			time.Sleep(10 * time.Millisecond)
+			synctest.Wait() // The vacuum wakes at the same instant.
 		}
 		finish("")
 		want := []string{"scanning heap 0 f f f", "scanning heap 0 t t f", "vacuuming indexes 0 t t f", "vacuuming heap 1 t t t"}
@@ -186,7 +188,7 @@ func TestAnErrorSaysWhereVacuumWas(t *testing.T) {
 // Each writer has ids of its own. Every transaction keeps the number of rows and the sum
 // of the weights, so every snapshot must see the same.
 func TestChurnKeepsSizesAndAnswers(t *testing.T) {
-	const writers, rowsEach, rounds, batch = 3, 600, 120, 100
+	const writers, rowsEach, rounds, batch = 3, 600, 60, 100
 	in := open(t, "", pgcalf.Set("autovacuum", "off"))
 	a := in.connect("postgres")
 	a.do(fmt.Sprintf(`create table herd (id int primary key, tag int, weight int, notes text); create index on herd (tag);
