@@ -4,17 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"log/slog"
+	"math/rand/v2"
+	"net"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/pgcalf/pgcalf"
+	"github.com/pgcalf/pgcalf/server"
+	"github.com/pgcalf/pgcalf/session"
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/storage/vfs"
+	"github.com/pgcalf/pgcalf/toast"
 )
 
 // A third of the rows of a have one value of hot, as do half of b's. Numerics change their scale
@@ -42,21 +49,29 @@ const (
 
 type database struct {
 	*testing.T
-	dir, url string
+	fs  *vfs.Memory
+	url string
 }
 
 func open(t *testing.T) database {
-	dir := t.TempDir()
-	db, err := pgcalf.Open(dir, pgcalf.Set("fsync", "off"))
+	fs, logger := vfs.NewMemory(), slog.New(slog.DiscardHandler)
+	instance, err := session.Open(session.Config{Dir: "db", FS: fs, Settings: settings.Defaults(), Logger: logger, Codecs: toast.NewRegistry()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = db.Close() })
-	url, err := db.Listen("127.0.0.1:0")
+	served := server.New(instance, logger)
+	t.Cleanup(func() {
+		served.Close()
+		_ = instance.Close()
+	})
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err == nil {
+		err = served.Accept(listener)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := database{t, dir, url}
+	d := database{t, fs, fmt.Sprintf("postgres://postgres@%s/postgres", listener.Addr())}
 	d.connect(schema)
 	return d
 }
@@ -86,8 +101,19 @@ func (d database) text(conn *pgconn.PgConn, sql string) string {
 	return text.String()
 }
 
+// failure runs some statements, and returns their SQLSTATE if they have one.
+func (d database) failure(conn *pgconn.PgConn, sql string) string {
+	err := conn.Exec(d.Context(), sql).Close()
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
+	} else if err != nil {
+		d.Fatalf("%s: %v", sql, err)
+	}
+	return ""
+}
+
 func (d database) tempFiles() int {
-	files, err := os.ReadDir(filepath.Join(d.dir, "pgsql_tmp"))
+	files, err := d.fs.List("db/pgsql_tmp")
 	if err != nil {
 		d.Fatal(err)
 	}
@@ -220,13 +246,8 @@ func TestFilesGoAway(t *testing.T) {
 			"select 1 / (id - 140000) from many order by k":                            "22012",
 			"set statement_timeout = 50; select count(*)" + join + ", many z, many zz": "57014",
 		} {
-			var code string
-			_, err := conn.Exec(t.Context(), sql).ReadAll()
-			if e, ok := errors.AsType[*pgconn.PgError](err); ok {
-				code = e.Code
-			}
-			if n := d.tempFiles(); code != want || n > 0 {
-				t.Errorf("%s%s: error %v, and %d files are left", settings, sql, err, n)
+			if code, n := d.failure(conn, sql), d.tempFiles(); code != want || n > 0 {
+				t.Errorf("%s%s: SQLSTATE %q, and %d files are left", settings, sql, code, n)
 			}
 		}
 
@@ -250,6 +271,43 @@ func TestFilesGoAway(t *testing.T) {
 		suspended := d.tempFiles()
 		if exchange(&pgproto3.Close{ObjectType: 'P', Name: "p"}); suspended != 1 || d.tempFiles() != 0 {
 			t.Errorf("%sa portal has %d files, and leaves %d", settings, suspended, d.tempFiles())
+		}
+	}
+}
+
+func TestFullDiskFailsTheStatement(t *testing.T) {
+	d := open(t)
+	var callsLeft atomic.Int64
+	d.fs.Intercept(func(op vfs.Op, name string) error {
+		if (op == vfs.OpCreate || op == vfs.OpWrite) && strings.Contains(name, "pgsql_tmp") && callsLeft.Add(-1) < 0 {
+			return syscall.ENOSPC
+		}
+		return nil
+	})
+	conns, r := []*pgconn.PgConn{d.connect(tight + serial + hashed), d.connect(tight + eager)}, rand.New(rand.NewPCG(1, 1))
+	for _, query := range slices.Concat(orderedQueries, unorderedQueries) {
+		for _, conn := range conns {
+			callsLeft.Store(r.Int64N(1 << r.IntN(7)))
+			want, code := "", d.failure(conn, query)
+			if callsLeft.Load() < 0 && (code != "" || !strings.Contains(query, "limit")) { // A limit may be reached first.
+				want = "53100"
+			}
+			if n := d.tempFiles(); code != want || n > 0 {
+				t.Errorf("%s: SQLSTATE %q, want %q; %d files are left", query, code, want, n)
+			}
+		}
+	}
+}
+
+func TestSemiJoinFindsLateMatches(t *testing.T) {
+	d := open(t)
+	// Each row of a has one match, somewhere among the many of its key.
+	const query = "select count(*) from a where a.id <= 9000 and %s (select from b where a.hot = b.hot and a.id <= b.id and a.id >= b.id)"
+	for _, settings := range []string{serial + hashed, tight + serial + hashed} {
+		conn := d.connect(settings)
+		want := d.text(conn, "select count(*) from a join b using (id, hot); select 9000 - count(*) from a join b using (id, hot)")
+		if got := d.text(conn, fmt.Sprintf(query+";"+query, "exists", "not exists")); got != want {
+			t.Errorf("%sgot %s, want %s", settings, got, want)
 		}
 	}
 }
