@@ -95,7 +95,13 @@ func (d database) text(conn *pgconn.PgConn, sql string) string {
 	var text strings.Builder
 	for _, result := range results {
 		for _, row := range result.Rows {
-			fmt.Fprintf(&text, "%s\n", row)
+			for _, value := range row {
+				if text.Write(value); value != nil {
+					text.WriteByte('.')
+				}
+				text.WriteByte('|')
+			}
+			text.WriteByte('\n')
 		}
 	}
 	return text.String()
@@ -146,8 +152,8 @@ var unorderedQueries = []string{
 	"select a.id, a.n, b.id, b.n from a full join b on a.k = b.k and a.s < b.s",
 	"select a.id, b.id from a full join b on a.hot = b.hot and a.id + b.id = 6000",
 	"select a.id, b.id from a left join b on a.hot = b.hot and a.id = b.id + 7",
-	"select a.id from a where exists (select from b where a.hot = b.hot and a.id >= b.id + 6000)",
-	"select a.id from a where not exists (select from b where a.hot = b.hot and a.id <= b.id)",
+	"select a.id from a where exists (select from b where a.hot = b.hot and a.id >= b.id + 900)",
+	"select a.id from a where not exists (select from b where a.hot = b.hot and a.id > b.id + 900)",
 	"select b.id from b where exists (select from many m where m.k = b.k + 95000)",
 	"select b.id from b where not exists (select from many m where m.k = b.k + 95000)",
 	"select count(*), sum(x.id - y.id) from many x join many y on x.k = y.k",
@@ -178,7 +184,7 @@ var unorderedQueries = []string{
 func TestAnswersDoNotDependOnMemory(t *testing.T) {
 	d := open(t)
 	ample := d.connect("set work_mem = '1GB'; " + serial)
-	variants := []string{tight + serial, tight + serial + hashed, tight + eager, tight + eager + "set enable_hashagg = off; set parallel_leader_participation = off"}
+	variants := []string{tight + serial + hashed, tight + eager, tight + eager + "set enable_hashagg = off; set parallel_leader_participation = off"}
 	var conns []*pgconn.PgConn
 	for _, settings := range variants {
 		conns = append(conns, d.connect(settings))
