@@ -24,10 +24,11 @@ type modify struct {
 	returning *programs // over the values, as the columns that they go to, and then the input
 	newRow    []*types.Vector
 
-	recheck *recheck // made at the first need
-	written bool
-	results spool
-	scan    spoolScan
+	recheck  *recheck // made at the first need
+	counters *explain.Counters
+	written  bool
+	results  spool
+	scan     spoolScan
 }
 
 func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
@@ -43,7 +44,7 @@ func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
 		newRow = append(newRow, id)
 	}
 	return &modify{
-		worker: w, node: n, input: w.build(n.Input()), writer: access.NewWriter(n.Table),
+		worker: w, node: n, counters: counters, input: w.build(n.Input()), writer: access.NewWriter(n.Table),
 		values: newPicker(n.Values, layout), rowID: slices.Index(layout, n.Table.RowID),
 		returning: w.compileAll(logical.ItemExprs(n.Returning), newRow),
 		results:   w.newSpool(counters, len(n.Returning)), scan: w.newSpoolScan(counters, len(n.Returning)),
@@ -66,7 +67,7 @@ func (m *modify) close() {
 func (m *modify) next(wanted int) (*types.Batch, error) {
 	if !m.written {
 		m.written = true
-		if err := drain(m.input, m.write); err != nil {
+		if err := m.writeAll(); err != nil {
 			return nil, err
 		}
 		if err := m.results.finish(); err != nil {
@@ -75,6 +76,28 @@ func (m *modify) next(wanted int) (*types.Batch, error) {
 		m.scan.start(&m.results)
 	}
 	return m.scan.next(wanted)
+}
+
+// writeAll writes the rows as they come, unless the statement has spilled. They may then come a
+// partition at a time, and each would read and write every block again, so it sorts them first.
+func (m *modify) writeAll() error {
+	var byRowID *sorter
+	err := drain(m.input, func(batch *types.Batch) error {
+		if byRowID == nil && m.node.Command != logical.Insert && m.affected == 0 && m.space.Spilled() {
+			byRowID = new(m.newSorter(m.counters, sortFields{{typ: types.Int8}}, len(m.node.Input().Info().Output)))
+		}
+		if byRowID == nil {
+			return m.write(batch)
+		}
+		return byRowID.add(batch.Columns[m.rowID:], batch.Columns, batch.Sel)
+	})
+	if byRowID == nil || err != nil {
+		return err
+	}
+	if err := byRowID.finish(); err != nil {
+		return err
+	}
+	return consumeAll(byRowID, m.write)
 }
 
 func (m *modify) write(batch *types.Batch) error {

@@ -35,6 +35,13 @@ func (s *Space) Close() {
 // Bounded reports whether there is a budget.
 func (s *Space) Bounded() bool { return s.limit != unlimited }
 
+// Spilled reports whether anything has been written.
+func (s *Space) Spilled() bool {
+	s.file.mu.Lock()
+	defer s.file.mu.Unlock()
+	return s.file.temp != nil
+}
+
 // extentSize is how many bytes a tape collects before it writes them.
 func (s *Space) extentSize() int { return min(max(s.limit/512, 4<<10), 64<<10) }
 

@@ -317,3 +317,12 @@ func TestSemiJoinFindsLateMatches(t *testing.T) {
 		}
 	}
 }
+
+func TestSpilledUpdateGoesInTableOrder(t *testing.T) {
+	d := open(t)
+	conn := d.connect(tight + serial + hashed)
+	want := d.text(conn, "select a.id, b.s from a join b using (id) order by a.id")
+	if got := d.text(conn, "update a set s = b.s from b where a.id = b.id returning a.id, a.s"); got != want {
+		t.Error("the rows differ, or their order")
+	}
+}
