@@ -212,6 +212,7 @@ type ConstraintKind byte
 // The kinds of constraint.
 const (
 	Check      ConstraintKind = 'c'
+	ForeignKey ConstraintKind = 'f'
 	PrimaryKey ConstraintKind = 'p'
 	Unique     ConstraintKind = 'u'
 )
@@ -224,5 +225,7 @@ type Constraint struct {
 	Columns []int       // in the table's Columns
 	Check   string      // as SQL with one meaning
 	Uses    []types.OID // the relations that regclass constants of the check name
-	Index   types.OID   // that enforces a key
+	Index   types.OID   // that enforces a primary or unique key
+
+	Reference *Reference `json:",omitempty"` // of a foreign key
 }

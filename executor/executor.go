@@ -25,6 +25,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/executor/explain"
+	"github.com/pgcalf/pgcalf/executor/foreignkey"
 	"github.com/pgcalf/pgcalf/executor/hashtable"
 	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/planner/plan"
@@ -35,11 +36,20 @@ import (
 type Context struct {
 	access.Context
 	Workers *Workers
+	Keys    *foreignkey.Enforcer
 	// RepeatableRead makes a concurrent update an error, instead of a reason to read the row again.
 	RepeatableRead bool
 	// ComputedRows gives the columns of a system relation. Unless column is -1, only the rows that
 	// have key there are needed.
 	ComputedRows func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error)
+}
+
+// FireEvents ends a statement's writes, by doing what they have left for foreign keys.
+func (c *Context) FireEvents() error {
+	if c.Events == nil || c.Events.Empty() {
+		return nil
+	}
+	return c.Keys.Fire(&c.Context, c.RepeatableRead)
 }
 
 // Prepared is a plan with the operators of its finished runs, kept for the next. It is safe for
@@ -110,7 +120,9 @@ func (r *Run) Next(limit int) (*types.Batch, error) {
 	r.leader.refresh(r.Env)
 	r.unsound = true
 	batch, err := r.result.next(limit)
-	r.unsound = err != nil
+	if r.unsound = err != nil; err == nil {
+		err = r.FireEvents()
+	}
 	return batch, err
 }
 
@@ -121,6 +133,9 @@ func (r *Run) RowsAffected() int64 { return r.affected }
 func (r *Run) Close() {
 	r.result.close()
 	r.leader.close()
+	if r.Events != nil {
+		r.Events.Clear()
+	}
 	r.space.Close()
 	clear(r.subPlans)
 	clear(r.ctes)

@@ -90,7 +90,11 @@ func (c *copier) from() (rows int64, err error) {
 	c.takeSnapshot(c.frame)
 	input := c.client.CopyIn(len(c.columns))
 	defer func() { err = cmp.Or(err, input.Close()) }()
-	return bulk.From(&c.frame.Context.Context, destination, c.columns, defaults, c.options, input)
+	defer c.frame.Events.Clear()
+	if rows, err = bulk.From(&c.frame.Context.Context, destination, c.columns, defaults, c.options, input); err != nil {
+		return rows, err
+	}
+	return rows, c.frame.FireEvents()
 }
 
 func (c *copier) to(source *pg_query.Node) (rows int64, err error) {

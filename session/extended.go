@@ -304,5 +304,6 @@ func (s *Session) Sync() (err error) {
 		return nil
 	}
 	defer s.leave(&err)
+	s.interrupter.begin() // Deferred checks may wait.
 	return s.commit()
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/executor/access"
+	"github.com/pgcalf/pgcalf/executor/event"
+	"github.com/pgcalf/pgcalf/executor/foreignkey"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -35,6 +37,9 @@ type Session struct {
 	prepared map[string]*prepared // by name, "" included
 	portals  map[string]*portal   // the named ones
 	unnamed  *portal              // reused, and open only while it has a statement
+
+	deferred event.Deferred
+	checking *frame // of deferred checks; made at the first need
 
 	drawn    drawnValues
 	names    types.ObjectNames
@@ -134,16 +139,20 @@ func (s *Session) warn(e *pgerr.Error) {
 // A frame is everything that a statement sees while it runs.
 type frame struct {
 	executor.Context
-	env   expr.Env
-	style types.Style
+	env    expr.Env
+	events event.Queue
+	keys   foreignkey.Enforcer
+	style  types.Style
 }
 
 // initFrame sets the fields of f that never change.
 func (s *Session) initFrame(f *frame) {
 	d := s.database
 	f.env = expr.Env{Style: &f.style, Toast: d.toast, Session: s}
+	f.events.Deferred, f.keys.Session = &s.deferred, keySession{s}
 	f.Context = executor.Context{
-		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast, Activity: s.tx.activity},
+		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast, Activity: s.tx.activity, Events: &f.events},
+		Keys:    &f.keys,
 		Workers: s.instance.workers,
 		ComputedRows: func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
 			return sysviews.Rows(&f.env, rel, column, key)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
+	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
@@ -62,6 +63,7 @@ type savepoint struct {
 	catalog   catalog.Savepoint
 	databases catalog.Savepoint
 	activity  activity.Savepoint
+	deferred  event.Savepoint
 	state     state
 }
 
@@ -83,6 +85,10 @@ func (s *Session) begin() {
 func (s *Session) commit() error { return s.commitWith(s.settings.SynchronousCommit != "off") }
 
 func (s *Session) commitWith(sync bool) error {
+	if err := s.checkDeferred(); err != nil {
+		s.rollback()
+		return err
+	}
 	s.closePortals(0)
 	changes := s.catalogChangesSince(&savepoint{})
 	if err := s.tx.databases.CommitWith(s.tx.catalog, s.tx.storage, sync); err != nil {
@@ -129,6 +135,7 @@ func (s *Session) resetTransaction() {
 	if tx.doubtful != 0 {
 		s.instance.forgetIfGone(tx.doubtful)
 	}
+	s.deferred.Clear()
 	tx.catalog.Discard()
 	tx.databases.Discard()
 	*tx = transaction{storage: tx.storage, catalog: tx.catalog, databases: tx.databases, activity: tx.activity}
@@ -150,6 +157,7 @@ func (s *Session) undoInMemory(point *savepoint) {
 	s.tx.catalog.RollbackTo(point.catalog)
 	s.tx.databases.RollbackTo(point.databases)
 	s.tx.activity.RollbackTo(point.activity)
+	s.deferred.RollbackTo(point.deferred)
 	s.review(changes)
 }
 

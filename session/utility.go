@@ -32,6 +32,8 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 		tag.Command, err = s.deallocate(n.DeallocateStmt.Name)
 	case *pg_query.Node_DiscardStmt:
 		tag.Command, err = s.discard(n.DiscardStmt.Target)
+	case *pg_query.Node_ConstraintsSetStmt:
+		tag.Command, err = "SET CONSTRAINTS", s.setConstraints(n.ConstraintsSetStmt)
 	case *pg_query.Node_CheckPointStmt:
 		tag.Command, err = "CHECKPOINT", s.instance.engine.Checkpoint()
 	default:

@@ -17,6 +17,7 @@ package access
 import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
+	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
@@ -33,6 +34,8 @@ type Context struct {
 	Settings *settings.Values
 	Toast    *toast.Store
 	Activity *activity.Recorder
+	// Events takes what writes leave for foreign keys to do when the statement ends.
+	Events *event.Queue
 }
 
 // Usable reports whether an index has an entry for every row that the statement sees. It does not

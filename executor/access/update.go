@@ -16,7 +16,7 @@ import (
 func (w *Writer) Update(c *Context, snap *storage.Snapshot, rows []storage.RowID, columns []int, values []*types.Vector, sel types.Selection) (done int, stop storage.Conflict, err error) {
 	w.take(columns, values, sel)
 	w.takeIDs(rows, sel)
-	usesChunks := w.usesChunks(c, columns, len(sel))
+	usesChunks, linked := w.usesChunks(c, columns, len(sel)), w.findLinks(c)
 	n, err := w.complete(c, snap, columns, w.oldColumns(columns, usesChunks))
 	if err != nil {
 		return 0, stop, err
@@ -28,7 +28,10 @@ func (w *Writer) Update(c *Context, snap *storage.Snapshot, rows []storage.RowID
 	if err := w.convert(c, columns, n, usesChunks); err != nil {
 		return 0, stop, err
 	}
-	if done, stop, err = w.updateRows(c, snap, columns, n); err == nil && usesChunks {
+	if done, stop, err = w.updateRows(c, snap, columns, n); err == nil && linked {
+		err = w.queueUpdated(c, snap, columns, done)
+	}
+	if err == nil && usesChunks {
 		err = w.freeUnused(c, columns, done, n)
 	}
 	if err != nil || stop.Kind != storage.NoConflict || fault == nil {
@@ -52,10 +55,10 @@ func (w *Writer) UpdateLockMode(columns []int) storage.RowLockMode {
 // oldColumns lists the columns whose old values an update needs: to check the new row, to see
 // whether a key changes, and to free chunks.
 func (w *Writer) oldColumns(changed []int, usesChunks bool) []int {
-	w.needed = w.needed[:0]
+	w.needed = w.links.includeLinked(w.needed[:0], changed)
 	for _, column := range changed {
 		if slices.Contains(w.indexed, column) || usesChunks && slices.Contains(w.toastable, column) {
-			w.needed = append(w.needed, column)
+			w.needed = include(w.needed, column)
 		}
 	}
 	for i := range w.checks {
@@ -122,12 +125,14 @@ func (w *Writer) findMoves(c *Context, snap *storage.Snapshot, changed []int, n 
 func (w *Writer) updateRows(c *Context, snap *storage.Snapshot, columns []int, n int) (done int, stop storage.Conflict, err error) {
 	table := w.table(c)
 	var written activity.Writes
+	w.links.places = append(w.links.places[:0], w.ids...)
 	for done < n && stop.Kind == storage.NoConflict && err == nil {
 		if w.moves[done] {
 			var id storage.RowID
 			id, stop, err = table.Move(c.Env.Context, c.Tx, snap, w.ids[done], columns, w.stored, int32(done), w.rekeys[done])
 			if err == nil && stop.Kind == storage.NoConflict {
 				written.Move(w.ids[done], id)
+				w.links.places[done] = id
 				err = w.insertEntries(c, int32(done), id)
 				done++
 			}

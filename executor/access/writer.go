@@ -22,6 +22,7 @@ type Writer struct {
 	indexed   []int
 	unique    []int // the columns of unique indexes, to which a foreign key could refer
 	checks    []check
+	links     links
 
 	// The batch in hand. Its rows are numbered from 0, whatever the caller's selection was.
 	row    []*types.Vector // by column: the new value, or the old one if that is needed
@@ -82,6 +83,9 @@ func (w *Writer) Insert(c *Context, columns []*types.Vector, sel types.Selection
 	w.failed, w.ids = 0, w.ids[:0]
 	n, fault := w.checkRows(c, w.all, len(sel))
 	err := w.insertRows(c, n)
+	if err == nil {
+		err = w.queueInserted(c, w.ids)
+	}
 	if w.count(c, activity.Writes{Inserted: int64(len(w.ids))}); err != nil || fault == nil {
 		return err
 	}
@@ -117,18 +121,23 @@ func (w *Writer) insertRows(c *Context, n int) (err error) {
 // Delete deletes the selected rows. Done counts those before the conflict that stopped it, if any.
 func (w *Writer) Delete(c *Context, snap *storage.Snapshot, rows []storage.RowID, sel types.Selection) (done int, stop storage.Conflict, err error) {
 	defer func() { w.count(c, activity.Writes{Deleted: int64(done)}) }()
-	if !w.hasChunks(c) {
+	var owners []int // of chunks
+	if w.findLinks(c); w.hasChunks(c) {
+		owners = w.toastable
+	}
+	if w.needed = include(append(w.needed[:0], owners...), w.links.referenced...); len(w.needed) == 0 {
 		return w.table(c).Delete(c.Env.Context, c.Tx, snap, rows, sel)
 	}
 	w.takeIDs(rows, sel)
-	n, err := w.fetchOld(c, snap, w.ids, w.toastable)
+	n, err := w.fetchOld(c, snap, w.ids, w.needed)
 	if err != nil {
 		return 0, stop, err
 	}
 	if done, stop, err = w.table(c).Delete(c.Env.Context, c.Tx, snap, w.ids, types.All(n)); err != nil {
 		return done, stop, err
 	}
-	for _, column := range w.toastable {
+	err = w.queueDeleted(c, done)
+	for _, column := range owners {
 		err = cmp.Or(err, freeChunks(c, &w.columns[column].old, nil, types.All(done)))
 	}
 	return done, w.stopAt(done, stop), err

@@ -21,14 +21,15 @@ type alteration struct {
 	tableDefinition
 	old *catalog.Relation
 	// values has, for each column that is added or given a type, what an existing row gets there.
-	values map[int]expr.Expr
+	values    map[int]expr.Expr
+	validated []string // the constraints of VALIDATE CONSTRAINT
 }
 
 func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
 	if stmt.Objtype != pg_query.ObjectType_OBJECT_TABLE && stmt.Objtype != pg_query.ObjectType_OBJECT_SEQUENCE {
 		return pgerr.Unsupported("ALTER %s", objectWords(stmt.Objtype))
 	}
-	table, err := c.openAltered(stmt.Relation, storage.AccessExclusive, stmt.MissingOk)
+	table, err := c.openAltered(stmt.Relation, alterLockMode(stmt.Cmds), stmt.MissingOk)
 	switch {
 	case table == nil:
 		return err
@@ -42,6 +43,9 @@ func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
 	slices.SortStableFunc(actions, func(x, y *pg_query.AlterTableCmd) int { return cmp.Compare(passOf(x), passOf(y)) })
 	if table.Kind != catalog.KindTable {
 		return c.alterOther(table, actions)
+	}
+	if err := c.checkNoPendingEvents("ALTER TABLE", table); err != nil {
+		return err
 	}
 	a := &alteration{command: c, tableDefinition: tableDefinition{table: table.Clone()}, old: table, values: map[int]expr.Expr{}}
 	for _, action := range actions {
@@ -88,17 +92,19 @@ func passOf(action *pg_query.AlterTableCmd) int {
 
 // tableActions names the actions that only a table can take, or the last two a sequence as well.
 var tableActions = map[pg_query.AlterTableType]string{
-	pg_query.AlterTableType_AT_AddColumn:       "ADD COLUMN",
-	pg_query.AlterTableType_AT_DropColumn:      "DROP COLUMN",
-	pg_query.AlterTableType_AT_AddConstraint:   "ADD CONSTRAINT",
-	pg_query.AlterTableType_AT_DropConstraint:  "DROP CONSTRAINT",
-	pg_query.AlterTableType_AT_AlterColumnType: "ALTER COLUMN ... SET DATA TYPE",
-	pg_query.AlterTableType_AT_SetNotNull:      "ALTER COLUMN ... SET NOT NULL",
-	pg_query.AlterTableType_AT_DropNotNull:     "ALTER COLUMN ... DROP NOT NULL",
-	pg_query.AlterTableType_AT_SetStorage:      "ALTER COLUMN ... SET STORAGE",
-	pg_query.AlterTableType_AT_SetCompression:  "ALTER COLUMN ... SET COMPRESSION",
-	pg_query.AlterTableType_AT_SetLogged:       "SET LOGGED",
-	pg_query.AlterTableType_AT_SetUnLogged:     "SET UNLOGGED",
+	pg_query.AlterTableType_AT_AddColumn:          "ADD COLUMN",
+	pg_query.AlterTableType_AT_DropColumn:         "DROP COLUMN",
+	pg_query.AlterTableType_AT_AddConstraint:      "ADD CONSTRAINT",
+	pg_query.AlterTableType_AT_DropConstraint:     "DROP CONSTRAINT",
+	pg_query.AlterTableType_AT_AlterConstraint:    "ALTER CONSTRAINT",
+	pg_query.AlterTableType_AT_ValidateConstraint: "VALIDATE CONSTRAINT",
+	pg_query.AlterTableType_AT_AlterColumnType:    "ALTER COLUMN ... SET DATA TYPE",
+	pg_query.AlterTableType_AT_SetNotNull:         "ALTER COLUMN ... SET NOT NULL",
+	pg_query.AlterTableType_AT_DropNotNull:        "ALTER COLUMN ... DROP NOT NULL",
+	pg_query.AlterTableType_AT_SetStorage:         "ALTER COLUMN ... SET STORAGE",
+	pg_query.AlterTableType_AT_SetCompression:     "ALTER COLUMN ... SET COMPRESSION",
+	pg_query.AlterTableType_AT_SetLogged:          "SET LOGGED",
+	pg_query.AlterTableType_AT_SetUnLogged:        "SET UNLOGGED",
 }
 
 // alterOther is ALTER TABLE on a relation that is no table.
@@ -133,6 +139,11 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 		return a.addConstraint(constraint, words(constraint.Keys))
 	case pg_query.AlterTableType_AT_DropConstraint:
 		return a.dropConstraint(action)
+	case pg_query.AlterTableType_AT_AlterConstraint:
+		return a.alterConstraint(action.Def.GetConstraint())
+	case pg_query.AlterTableType_AT_ValidateConstraint:
+		a.validated = append(a.validated, action.Name)
+		return nil
 	case pg_query.AlterTableType_AT_SetLogged, pg_query.AlterTableType_AT_SetUnLogged:
 		if a.table.Unlogged != a.old.Unlogged {
 			return pgerr.New(pgerr.FeatureNotSupported, "cannot change persistence setting twice")
@@ -155,15 +166,15 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 func (a *alteration) dropConstraint(action *pg_query.AlterTableCmd) error {
 	i := slices.IndexFunc(a.table.Constraints, constraintNamed(action.Name))
 	if i < 0 {
-		return a.skip(action.MissingOk, pgerr.New(pgerr.UndefinedObject, `constraint "%s" of relation "%s" does not exist`, action.Name, a.table.Name))
+		return a.skip(action.MissingOk, undefinedConstraint(a.table, action.Name))
 	}
 	constraint := a.table.Constraints[i]
 	a.table.Constraints = slices.Delete(a.table.Constraints, i, i+1)
-	if constraint.Kind == catalog.Check {
+	if constraint.Index == 0 {
 		return nil
 	}
 	d, description, keyDescription := a.newDeletion(), a.describeConstraint(a.table, &constraint), ""
-	if constraint.Kind == catalog.PrimaryKey {
+	if d.targets[constraint.Index] = true; constraint.Kind == catalog.PrimaryKey {
 		keyDescription = description
 	}
 	if err := cmp.Or(a.putTable(a.table), d.addDependent(constraint.Index, a.table, description)); err != nil {
@@ -214,7 +225,10 @@ func (a *alteration) finish() error {
 	if err := cmp.Or(a.putTable(a.table), a.ownSerials(&a.tableDefinition)); err != nil {
 		return err
 	}
-	if err := a.validate(); err != nil || a.table.Unlogged == a.old.Unlogged {
+	if err := a.validate(); err != nil {
+		return err
+	}
+	if err := a.finishForeignKeys(); err != nil || a.table.Unlogged == a.old.Unlogged {
 		return err
 	}
 	return a.eachOwnedSequence(a.table, func(sequence *catalog.Relation) error { return a.setSequenceUnlogged(sequence, a.table.Unlogged) })

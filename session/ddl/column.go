@@ -76,8 +76,9 @@ func (d *tableDefinition) addColumn(column catalog.Column, constraints []*pg_que
 				return conflict("multiple default values specified")
 			}
 			defaultValue = constraint.RawExpr
-		case pg_query.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg_query.ConstrType_CONSTR_ATTR_IMMEDIATE:
-			if err := checkAttribute(constraint, constraints[:i]); err != nil {
+		case pg_query.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg_query.ConstrType_CONSTR_ATTR_IMMEDIATE,
+			pg_query.ConstrType_CONSTR_ATTR_DEFERRABLE, pg_query.ConstrType_CONSTR_ATTR_DEFERRED:
+			if err := d.addAttribute(constraints[:i+1]); err != nil {
 				return err
 			}
 		default:
@@ -91,24 +92,6 @@ func (d *tableDefinition) addColumn(column catalog.Column, constraints []*pg_que
 	}
 	d.table.Columns, d.defaults = append(d.table.Columns, column), append(d.defaults, defaultValue)
 	return nil
-}
-
-// checkAttribute checks that NOT DEFERRABLE or INITIALLY IMMEDIATE, which every key is, follows a key.
-func checkAttribute(attribute *pg_query.Constraint, before []*pg_query.Node) error {
-	for _, node := range slices.Backward(before) {
-		kind := node.GetConstraint().Contype
-		if kind == pg_query.ConstrType_CONSTR_PRIMARY || kind == pg_query.ConstrType_CONSTR_UNIQUE {
-			return nil
-		}
-		if kind < pg_query.ConstrType_CONSTR_ATTR_DEFERRABLE {
-			break
-		}
-	}
-	name := "NOT DEFERRABLE"
-	if attribute.Contype == pg_query.ConstrType_CONSTR_ATTR_IMMEDIATE {
-		name = "INITIALLY IMMEDIATE"
-	}
-	return pgerr.New(pgerr.SyntaxError, "misplaced %s clause", name).At(attribute.Location)
 }
 
 // setDefault binds a column's default. A nil node removes it.

@@ -20,16 +20,22 @@ type key struct {
 
 func (k key) primary() bool { return k.Contype == pg_query.ConstrType_CONSTR_PRIMARY }
 
-// addConstraint notes a CHECK, or a key over the named columns, and refuses the other kinds.
+// addConstraint notes a CHECK, or a key of any kind over the named columns, and refuses the other kinds.
 func (d *tableDefinition) addConstraint(constraint *pg_query.Constraint, columns []string) error {
 	kind := constraint.Contype
+	if kind == pg_query.ConstrType_CONSTR_FOREIGN {
+		if len(constraint.FkAttrs) > 0 {
+			columns = words(constraint.FkAttrs)
+		}
+		d.foreignKeys = append(d.foreignKeys, foreignKey{constraint, columns, constraint.Deferrable, constraint.Initdeferred, constraint.SkipValidation})
+		return nil
+	}
 	if err := refuse(
-		clause{kind == pg_query.ConstrType_CONSTR_FOREIGN, "FOREIGN KEY"},
 		clause{kind == pg_query.ConstrType_CONSTR_EXCLUSION, "an exclusion constraint"},
 		clause{kind == pg_query.ConstrType_CONSTR_IDENTITY, "an identity column"},
 		clause{kind == pg_query.ConstrType_CONSTR_GENERATED, "a generated column"},
-		clause{kind >= pg_query.ConstrType_CONSTR_ATTR_DEFERRABLE || constraint.Deferrable, "a deferrable constraint"},
-		clause{constraint.SkipValidation, "NOT VALID"},
+		clause{constraint.Deferrable, deferrableKey},
+		clause{constraint.SkipValidation, "NOT VALID on a check constraint"},
 		clause{constraint.IsNoInherit, "NO INHERIT"},
 		clause{constraint.NullsNotDistinct, "NULLS NOT DISTINCT"},
 		clause{len(constraint.Including) > 0, "INCLUDE"},

@@ -43,6 +43,9 @@ func (d *deletion) add(object catalog.Object, cause string) error {
 	}
 	d.seen[object.ID()] = true
 	description := d.describe(object)
+	if index, ok := object.(*catalog.Relation); ok && index.Index != nil && !d.targets[index.OID] {
+		description = cause // A foreign key depends on a table and its columns by way of their index.
+	}
 	for _, dependent := range slices.Backward(slices.Collect(d.snapshot().Dependents(object.ID()))) {
 		if dependent.Index != nil && dependent.Index.Table != object.ID() {
 			continue // it goes with its table

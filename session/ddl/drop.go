@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -109,7 +110,7 @@ func (c *command) describeConstraint(table *catalog.Relation, constraint *catalo
 // remove drops a locked object that has no dependents left.
 func (c *command) remove(object catalog.Object) error {
 	if relation, ok := object.(*catalog.Relation); ok {
-		if err := c.dropStorage(relation); err != nil {
+		if err := cmp.Or(c.checkNoPendingEvents("DROP TABLE", relation), c.lockFormerlyReferenced(relation.OID, nil), c.dropStorage(relation)); err != nil {
 			return err
 		}
 	}

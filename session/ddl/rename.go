@@ -77,7 +77,7 @@ func (c *command) renameConstraint(table *catalog.Relation, from, to string) err
 	switch {
 	case i < 0:
 		return pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, from, table.Name)
-	case table.Constraints[i].Kind == catalog.Check:
+	case table.Constraints[i].Index == 0:
 		return c.setConstraintName(table, i, to)
 	}
 	index, err := c.lockOID(table.Constraints[i].Index, storage.AccessExclusive)

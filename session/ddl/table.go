@@ -21,11 +21,12 @@ var systemColumns = []string{"tableoid", "cmax", "xmax", "cmin", "xmin", "ctid"}
 
 // tableDefinition is a table that gets columns, with what can be bound only once they all exist.
 type tableDefinition struct {
-	table    *catalog.Relation
-	defaults []*pg_query.Node // one for each new column
-	serials  []serial
-	checks   []*pg_query.Constraint
-	keys     []key
+	table       *catalog.Relation
+	defaults    []*pg_query.Node // one for each new column
+	serials     []serial
+	checks      []*pg_query.Constraint
+	keys        []key
+	foreignKeys []foreignKey
 }
 
 func (c *command) createTable(stmt *pg_query.CreateStmt) error {
@@ -123,6 +124,12 @@ func (c *command) defineTable(d *tableDefinition) error {
 			return err
 		}
 	}
+	for _, key := range d.foreignKeys {
+		key.notValid = false // There is no row to check.
+		if err := c.addForeignKey(table, key); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -152,6 +159,9 @@ func checkColumn(relation *catalog.Relation, i int) error {
 
 // putTable stores a copy of a table's definition, so that the caller may go on changing it.
 func (c *command) putTable(table *catalog.Relation) error {
+	if err := c.lockFormerlyReferenced(table.OID, table.Constraints); err != nil {
+		return err
+	}
 	var uses []types.OID
 	for _, column := range table.Columns {
 		if method := c.snapshot().AccessMethodByName(column.Compression); method != nil {

@@ -8,8 +8,9 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// truncate swaps in empty storage. CASCADE finds nothing to do, since no table has a foreign key.
+// truncate swaps in empty storage.
 func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
+	var tables []*catalog.Relation
 	for _, node := range stmt.Relations {
 		table, err := c.openRelation(node.GetRangeVar(), storage.AccessExclusive)
 		if err != nil {
@@ -19,6 +20,16 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 			return notA(catalog.KindTable, table)
 		}
 		if err := checkNotSystem(table); err != nil {
+			return err
+		}
+		tables = append(tables, table)
+	}
+	tables, err := c.withReferencing(tables, stmt.Behavior)
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if err := c.checkNoPendingEvents("TRUNCATE", table); err != nil {
 			return err
 		}
 		c.Activity.Truncated(table.OID)

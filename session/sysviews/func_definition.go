@@ -142,6 +142,8 @@ func getConstraintDef(s *source, args []types.Value) (types.Value, error) {
 		return null()
 	case constraint.Kind == catalog.PrimaryKey:
 		return text("PRIMARY KEY " + s.keyList(s.Relation(constraint.Index).Index))
+	case constraint.Kind == catalog.ForeignKey:
+		return text(s.foreignKeyDefinition(table, constraint))
 	case constraint.Kind == catalog.Unique:
 		return text("UNIQUE " + s.keyList(s.Relation(constraint.Index).Index))
 	default:

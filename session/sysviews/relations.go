@@ -72,6 +72,7 @@ func listClasses(s *source, add func(pgClass)) {
 			OID: r.OID, RelName: name(r.Name), RelNamespace: r.Schema, RelOwner: r.Owner, RelFileNode: oid(r.Storage),
 			RelPages: int32((s.relationSize(r) + pageSize - 1) / pageSize), RelTuples: s.rowCount(r), RelHasIndex: len(r.Indexes) > 0,
 			RelPersistence: 'p', RelKind: char(r.Kind), RelNAtts: int16(len(r.Columns)), RelIsPopulated: true, RelReplIdent: 'n',
+			RelHasTriggers: s.hasTriggers(r),
 		}
 		if table := s.env.Session.Database().Table(storageOf(r)); table != nil && row.RelPages > 0 {
 			row.RelAllVisible = int32(int64(row.RelPages) * int64(table.VisibleBlocks()) / int64(table.Blocks()))
@@ -252,10 +253,10 @@ func listConstraints(s *source, add func(pgConstraint)) {
 			row := pgConstraint{
 				OID: c.OID, ConName: name(c.Name), ConNamespace: r.Schema, ConType: char(c.Kind), ConValidated: true, ConRelID: r.OID,
 				ConIndID: c.Index, ConFUpdType: ' ', ConFDelType: ' ', ConFMatchType: ' ', ConIsLocal: true,
-				ConNoInherit: c.Kind != catalog.Check, ConBin: nonZero(nodeTree(c.Check)),
+				ConNoInherit: c.Kind != catalog.Check, ConBin: nonZero(nodeTree(c.Check)), ConKey: attnums(c.Columns),
 			}
-			for _, column := range c.Columns {
-				row.ConKey = append(row.ConKey, attnum(column))
+			if c.Reference != nil {
+				row.setReference(c.Reference)
 			}
 			add(row)
 		}

@@ -22,7 +22,7 @@ type pgTables struct {
 func listTables(s *source, add func(pgTables)) {
 	for r := range s.relations("", "tablename") {
 		if r.Kind == catalog.KindTable && !isView(r) {
-			add(pgTables{SchemaName: s.schemaName(r), TableName: name(r.Name), TableOwner: name(roleName(r.Owner)), HasIndexes: len(r.Indexes) > 0})
+			add(pgTables{SchemaName: s.schemaName(r), TableName: name(r.Name), TableOwner: name(roleName(r.Owner)), HasIndexes: len(r.Indexes) > 0, HasTriggers: s.hasTriggers(r)})
 		}
 	}
 }

@@ -1,7 +1,6 @@
 -- What is not built is refused by name.
 CREATE TABLE t (a int, b text);
 CREATE VIEW v AS SELECT * FROM t;
-CREATE TABLE u (a int REFERENCES t);
 CREATE TABLE u (a int GENERATED ALWAYS AS IDENTITY);
 CREATE TABLE u (a int GENERATED ALWAYS AS (1) STORED);
 CREATE TABLE u (a int UNIQUE DEFERRABLE);

@@ -1,0 +1,88 @@
+package session
+
+import (
+	"slices"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor/event"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// keySession is the session as foreign keys see it.
+type keySession struct{ *Session }
+
+func (s keySession) Binder() *binder.Context { return s.binderContext(&resolver{session: s.Session}) }
+
+// checkDeferred runs the checks that wait for the end of the transaction. If one fails, the caller
+// must roll back.
+func (s *Session) checkDeferred() error { return s.checkNow(s.deferred.Due()) }
+
+func (s *Session) checkNow(runs []*event.Run) error {
+	if len(runs) == 0 {
+		return nil
+	}
+	if s.checking == nil {
+		s.checking = new(frame)
+		s.initFrame(s.checking)
+	}
+	f := s.checking
+	s.refreshFrame(f)
+	s.tx.storage.SetLockTimeout(s.settings.LockTimeout)
+	s.takeSnapshot(f)
+	return f.Keys.Handle(&f.Context.Context, f.RepeatableRead, runs)
+}
+
+// setConstraints is SET CONSTRAINTS.
+func (s *Session) setConstraints(stmt *pg_query.ConstraintsSetStmt) error {
+	if !s.sharesTransaction() {
+		s.warn(errNeedsBlock("SET CONSTRAINTS"))
+	}
+	var named []types.OID
+	for _, node := range stmt.Constraints {
+		constraints, err := s.findConstraints(node.GetRangeVar())
+		if err != nil {
+			return err
+		}
+		for _, c := range constraints {
+			if c.Reference != nil && c.Reference.Deferrable {
+				named = append(named, c.OID)
+			} else if stmt.Deferred {
+				return pgerr.New(pgerr.WrongObjectType, `constraint "%s" is not deferrable`, c.Name)
+			}
+		}
+	}
+	all := len(stmt.Constraints) == 0
+	if all {
+		s.deferred.SetAll(stmt.Deferred)
+	} else {
+		s.deferred.Set(named, stmt.Deferred)
+	}
+	if stmt.Deferred {
+		return nil
+	}
+	return s.checkNow(slices.DeleteFunc(s.deferred.Due(), func(r *event.Run) bool { return !all && !slices.Contains(named, r.Constraint) }))
+}
+
+// findConstraints returns all the constraints with a name in the first schema that has any.
+func (s *Session) findConstraints(name *pg_query.RangeVar) ([]*catalog.Constraint, error) {
+	snapshot, path := s.Catalog(), s.settings.SearchPath
+	switch {
+	case name.Catalogname != "" && name.Catalogname != s.identity.Database:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s.%s.%s"`, name.Catalogname, name.Schemaname, name.Relname)
+	case name.Schemaname == "":
+	case snapshot.SchemaByName(name.Schemaname) == nil:
+		return nil, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schemaname)
+	default:
+		path = []string{name.Schemaname}
+	}
+	for schema := range snapshot.SearchSchemas(path, false) {
+		if found := snapshot.ConstraintsNamed(schema.OID, name.Relname); len(found) > 0 {
+			return found, nil
+		}
+	}
+	return nil, pgerr.New(pgerr.UndefinedObject, `constraint "%s" does not exist`, name.Relname)
+}
