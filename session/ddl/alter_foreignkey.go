@@ -133,5 +133,7 @@ func (a *alteration) checkPersistence(link catalog.Link, other types.OID) error 
 	if a.table.Unlogged {
 		message = `could not change table "%s" to unlogged because it references logged table "%s"`
 	}
-	return pgerr.New(pgerr.InvalidTableDefinition, message, a.table.Name, a.snapshot().Relation(other).Name)
+	err := pgerr.New(pgerr.InvalidTableDefinition, message, a.table.Name, a.snapshot().Relation(other).Name)
+	err.Schema, err.Table, err.Constraint = a.snapshot().Schema(a.table.Schema).Name, a.table.Name, link.Name
+	return err
 }
