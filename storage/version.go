@@ -42,7 +42,7 @@ func (e *Engine) versions(snap *Snapshot, b *block.Block, slots []int32, walks [
 		}
 	}
 	var u *undoRecord
-	var passed *writer // the last that a serializable reader has reported
+	var reported *writer // the last that a serializable reader has reported
 	for at := txn.Position(0); len(walks) > 0; {
 		going := walks[:0]
 		for _, w := range walks {
@@ -50,11 +50,11 @@ func (e *Engine) versions(snap *Snapshot, b *block.Block, slots []int32, walks [
 				if u, err = e.undoAt(w.position); err != nil {
 					return nil, nil, 0, err
 				}
-				if at = w.position; snap.Serial != nil && u.writer != passed && !snap.Sees(&u.writer.Writer, u.command) {
+				if at = w.position; snap.Serial != nil && u.writer != reported && !snap.Sees(&u.writer.Writer, u.command) {
 					if err := snap.Serial.Passed(u.writer.id); err != nil {
-						return nil, nil, err
+						return nil, nil, 0, err
 					}
-					passed = u.writer
+					reported = u.writer
 				}
 			}
 			switch seen := snap.Sees(&u.writer.Writer, u.command); {
