@@ -39,6 +39,7 @@ type search struct {
 // start begins a search of one side, with no keys yet.
 func (s *search) start(in *side, snapshot storage.Snapshot) {
 	s.release()
+	snapshot.Serial = s.c.Snapshot.Serial
 	s.side, s.table, s.snapshot = in, s.c.Database.Table(in.table.Storage), snapshot
 	c := s.c
 	c.Snapshot = snapshot
@@ -180,7 +181,7 @@ func (s *search) probeIndex(visit func() error) error {
 	for _, probe := range s.probes {
 		s.lower = append(s.lower[:0], probe...)
 		s.upper = appendSuccessor(s.upper[:0], probe)
-		index.Seek(&s.cursor, s.lower, s.upper, false)
+		index.SeekFor(&s.snapshot, &s.cursor, s.lower, s.upper, false)
 		for more := true; more; {
 			room := types.BatchSize - len(s.candidates)
 			rows, _, err := s.cursor.Next(room, false)
