@@ -18,14 +18,8 @@ type Manager struct {
 
 	mu       sync.Mutex
 	locks    map[Tag]*entry
+	sleepers map[*Owner]struct{}
 	searches uint64
-}
-
-// stripe lists those of its owners that have noted weak locks.
-type stripe struct {
-	mu     sync.Mutex
-	owners []*Owner
-	_      [32]byte // fills a cache line
 }
 
 // entry is a tag that is held or wanted.
@@ -37,12 +31,16 @@ type entry struct {
 
 type holder struct {
 	owner *Owner
-	modes modeSet
+	grant uint64 // tells this holding from the owner's others
+	modes [ForSession + 1]modeSet
 }
 
-// NewManager returns a Manager whose waiters look for a deadlock after the timeout.
+func (h holder) all() modeSet { return h.modes[ForTransaction] | h.modes[ForSession] }
+
+// NewManager returns a Manager whose waiters look for a deadlock after the timeout, unless their
+// process has its own.
 func NewManager(deadlockTimeout time.Duration) *Manager {
-	return &Manager{deadlockTimeout: deadlockTimeout, locks: map[Tag]*entry{}}
+	return &Manager{deadlockTimeout: deadlockTimeout, locks: map[Tag]*entry{}, sleepers: map[*Owner]struct{}{}}
 }
 
 // Held reports whether anybody holds the tag, which must not be a relation's.
@@ -65,32 +63,13 @@ func (m *Manager) entry(tag Tag) *entry {
 	return e
 }
 
-// collectNotes moves the weak locks noted on a tag into the table.
-func (m *Manager) collectNotes(tag Tag) {
-	for i := range m.stripes {
-		s := &m.stripes[i]
-		s.mu.Lock()
-		for _, o := range s.owners {
-			for j := range o.notes {
-				if n := &o.notes[j]; n.tag == tag && !n.moved {
-					n.moved = true
-					m.mu.Lock()
-					m.entry(tag).grant(o, n.mode)
-					m.mu.Unlock()
-				}
-			}
-		}
-		s.mu.Unlock()
-	}
-}
-
 // release gives up one mode of a lock in the table.
-func (m *Manager) release(o *Owner, r request) {
+func (m *Manager) release(o *Owner, r request, scope Scope) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	e := m.locks[r.tag]
 	i := e.holderIndex(o)
-	if e.holders[i].modes &^= r.mode.set(); e.holders[i].modes == 0 {
+	if e.holders[i].modes[scope] &^= r.mode.set(); e.holders[i].all() == 0 {
 		e.holders = slices.Delete(e.holders, i, i+1)
 	}
 	m.advance(e)
@@ -107,7 +86,7 @@ func (m *Manager) advance(e *entry) {
 			continue
 		}
 		e.queue = slices.Delete(e.queue, i, i+1)
-		e.grant(w, w.wait.mode)
+		e.grant(w, w.wait.mode, w.wait.scope)
 		w.resume()
 	}
 	if len(e.holders) == 0 {
@@ -119,46 +98,47 @@ func (e *entry) holderIndex(o *Owner) int {
 	return slices.IndexFunc(e.holders, func(h holder) bool { return h.owner == o })
 }
 
-func (e *entry) heldBy(o *Owner) modeSet {
+func (e *entry) heldBy(o *Owner) holder {
 	if i := e.holderIndex(o); i >= 0 {
-		return e.holders[i].modes
+		return e.holders[i]
 	}
-	return 0
+	return holder{}
 }
 
 func (h holder) blocks(o *Owner, mode Mode) bool {
-	return h.owner != o && h.modes&mode.conflicts() != 0
+	return h.owner != o && h.all()&mode.conflicts() != 0
 }
 
 func (e *entry) heldAgainst(o *Owner, mode Mode) bool {
 	return slices.ContainsFunc(e.holders, func(h holder) bool { return h.blocks(o, mode) })
 }
 
-func (e *entry) grant(o *Owner, mode Mode) {
-	if i := e.holderIndex(o); i >= 0 {
-		e.holders[i].modes |= mode.set()
-	} else {
-		e.holders = append(e.holders, holder{o, mode.set()})
+func (e *entry) grant(o *Owner, mode Mode, scope Scope) {
+	i := e.holderIndex(o)
+	if i < 0 {
+		o.grants++
+		i, e.holders = len(e.holders), append(e.holders, holder{owner: o, grant: o.grants})
 	}
+	e.holders[i].modes[scope] |= mode.set()
 }
 
-// request grants the mode or queues o for it, and reports which.
-func (e *entry) request(o *Owner, mode Mode) (granted bool) {
-	held, place := e.heldBy(o), len(e.queue)
-	granted = !e.heldAgainst(o, mode)
-	for i := 0; i < place && (granted || held != 0); i++ {
+// free reports whether o can have the mode without waiting, or passing anybody who waits.
+func (e *entry) free(o *Owner, mode Mode) bool {
+	return !e.heldAgainst(o, mode) && !slices.ContainsFunc(e.queue, func(w *Owner) bool { return w.wait.mode.conflicts()&mode.set() != 0 })
+}
+
+// place returns where o is to queue, which is ahead of those whom it blocks, and whether anybody
+// keeps it waiting there.
+func (e *entry) place(o *Owner, mode Mode) (place int, waits bool) {
+	held := e.heldBy(o).all()
+	waits = e.heldAgainst(o, mode)
+	for i := 0; i < len(e.queue) && (!waits || held != 0); i++ {
 		switch conflicts := e.queue[i].wait.mode.conflicts(); {
 		case conflicts&held != 0:
-			place = i
+			return i, waits
 		case conflicts&mode.set() != 0:
-			granted = false
+			waits = true
 		}
 	}
-	if granted {
-		e.grant(o, mode)
-		return true
-	}
-	e.queue = slices.Insert(e.queue, place, o)
-	o.wait = wait{entry: e, mode: mode}
-	return false
+	return len(e.queue), waits
 }

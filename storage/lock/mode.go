@@ -1,6 +1,6 @@
 package lock
 
-import "fmt"
+import "github.com/pgcalf/pgcalf/storage/waitevent"
 
 // Mode is one of PostgreSQL's eight lock modes.
 type Mode uint8
@@ -53,10 +53,22 @@ const (
 	Name                     // a name in a schema, which DDL is creating or removing
 	Object                   // any other catalog object
 	Row                      // the head of the queue of writers of row B of table A
-	Database                 // A is its OID; no database has these to itself
+	Database                 // B is its OID; no database has these to itself
+	Advisory                 // A is the key, and B says whether it was given as 1 number or as 2
+
+	// Nobody asks for these two: they stand for a transaction's end in reports.
+	Transaction        // A is its id
+	VirtualTransaction // A is the process whose transaction it is
 )
 
-var kindNames = [...]string{Relation: "relation", Name: "name", Object: "object", Row: "tuple", Database: "database"}
+var kindEvents = [...]waitevent.Event{
+	Relation: waitevent.LockRelation, Name: waitevent.LockObject, Object: waitevent.LockObject, Row: waitevent.LockTuple,
+	Database: waitevent.LockObject, Advisory: waitevent.LockAdvisory,
+	Transaction: waitevent.LockTransaction, VirtualTransaction: waitevent.LockVirtualTransaction,
+}
+
+// String is pg_locks.locktype.
+func (k Kind) String() string { return kindEvents[k].String() }
 
 // Tag names something to lock.
 type Tag struct {
@@ -65,9 +77,11 @@ type Tag struct {
 	A, B     uint64
 }
 
-func (t Tag) String() string {
-	if t.Kind == Relation {
-		return fmt.Sprintf("relation %d", t.A)
-	}
-	return fmt.Sprintf("%s %d/%d", kindNames[t.Kind], t.A, t.B)
-}
+// Scope says how long a lock is held.
+type Scope uint8
+
+// The scopes.
+const (
+	ForTransaction Scope = iota
+	ForSession
+)

@@ -7,10 +7,8 @@ import (
 	"time"
 )
 
-// maxNotes bounds the weak locks that an owner keeps to itself, and so the search among them.
-const maxNotes = 16
-
-// Owner holds a transaction's locks. One goroutine uses it at a time, except for Epoch.
+// Owner holds a transaction's locks, and those that its session keeps.
+// One goroutine uses it at a time, except for Epoch.
 type Owner struct {
 	// Timeout, unless zero, is how long any one wait may last.
 	Timeout time.Duration
@@ -18,29 +16,27 @@ type Owner struct {
 	manager *Manager
 	stripe  *stripe
 
+	process atomic.Pointer[Process]
+
 	notes []note // changed under the stripe's mutex
-	place int    // in the stripe, while there are notes
 	held  []request
+	kept  map[request]int // how many times each was taken ForSession
 
 	epoch   atomic.Uint64
 	watched atomic.Bool
 	wake    chan struct{}
-	timer   *time.Timer
+	timer   *time.Timer // of the search for a deadlock
 
 	// Under the Manager's mutex.
 	wait     wait
 	watchers []*Owner
 	searched uint64
+	grants   uint64
 }
 
 type request struct {
 	tag  Tag
 	mode Mode
-}
-
-type note struct {
-	request
-	moved bool // into the table
 }
 
 // NewOwner returns an owner that holds nothing. The Manager knows of it only while it holds or waits.
@@ -50,72 +46,79 @@ func (m *Manager) NewOwner() *Owner {
 
 // Acquire takes a lock until ReleaseTo. It fails with the context's cause or a deadlock error.
 func (o *Owner) Acquire(ctx context.Context, tag Tag, mode Mode) error {
-	r := request{tag, mode}
-	if tag.Kind == Relation && mode.weak() && o.note(r) {
-		return nil
+	_, err := o.acquire(ctx, request{tag, mode}, true)
+	return err
+}
+
+// TryAcquire is Acquire that reports whether it got the lock without a wait.
+func (o *Owner) TryAcquire(tag Tag, mode Mode) bool {
+	got, _ := o.acquire(context.Background(), request{tag, mode}, false) // Only a wait can fail.
+	return got
+}
+
+func (o *Owner) acquire(ctx context.Context, r request, patient bool) (got bool, err error) {
+	if r.tag.Kind == Relation && r.mode.weak() && o.note(r) {
+		return true, nil
 	}
 	if r.closesWeakPath() {
-		o.manager.strongCount(tag).Add(1)
-		o.manager.collectNotes(tag)
+		o.manager.strongCount(r.tag).Add(1)
+		o.manager.collectNotes(r.tag)
 	}
-	taken, err := o.take(ctx, r)
-	if taken {
+	answer, err := o.take(ctx, r, ForTransaction, patient)
+	if answer == taken {
 		o.held = append(o.held, r)
 	} else if r.closesWeakPath() {
-		o.manager.strongCount(tag).Add(-1)
+		o.manager.strongCount(r.tag).Add(-1)
 	}
-	return err
+	return answer != refused, err
 }
 
 func (r request) closesWeakPath() bool { return r.tag.Kind == Relation && r.mode.strong() }
 
-// note takes a weak lock without the table, if it can.
-func (o *Owner) note(r request) bool {
-	for i := range o.notes {
-		if o.notes[i].request == r {
-			return true
-		}
-	}
-	// The table may hold the same lock for this owner, and must not be given it twice.
-	if len(o.notes) == maxNotes || len(o.held) > maxNotes || slices.Contains(o.held, r) {
-		return false
-	}
-	s := o.stripe
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if o.manager.strongCount(r.tag).Load() != 0 {
-		return false
-	}
-	if len(o.notes) == 0 {
-		o.place, s.owners = len(s.owners), append(s.owners, o)
-	}
-	o.notes = append(o.notes, note{request: r})
-	return true
-}
+// An answer is what became of a request to the table.
+type answer uint8
 
-// take gets a lock from the table, and reports whether it is new to the owner.
-func (o *Owner) take(ctx context.Context, r request) (taken bool, err error) {
+const (
+	refused answer = iota
+	taken
+	heldAlready
+)
+
+func (o *Owner) take(ctx context.Context, r request, scope Scope, patient bool) (answer, error) {
 	m := o.manager
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	e := m.entry(r.tag)
-	if e.heldBy(o)&r.mode.set() != 0 {
-		return false, nil
+	own := e.heldBy(o)
+	if own.modes[scope]&r.mode.set() != 0 {
+		return heldAlready, nil
 	}
-	if !e.request(o, r.mode) {
-		err = o.sleep(ctx)
+	if !patient && own.all()&r.mode.set() == 0 && !e.free(o, r.mode) {
+		return refused, nil
 	}
-	return err == nil, err
+	place, waits := e.place(o, r.mode)
+	if !waits {
+		e.grant(o, r.mode, scope)
+		return taken, nil
+	}
+	// Two who each hold what the other wants need no timeout to find that out.
+	doomed := place < len(e.queue) && e.heldBy(e.queue[place]).blocks(o, r.mode)
+	e.queue = slices.Insert(e.queue, place, o)
+	o.wait = wait{entry: e, mode: r.mode, scope: scope, kind: r.tag.Kind}
+	if err := o.sleep(ctx, doomed); err != nil {
+		return refused, err
+	}
+	return taken, nil
 }
 
 // Enter waits to be the first in the tag's queue. The place is kept until Leave, not ReleaseTo.
 func (o *Owner) Enter(ctx context.Context, tag Tag) error {
-	_, err := o.take(ctx, request{tag, AccessExclusive})
+	_, err := o.take(ctx, request{tag, Exclusive}, ForTransaction, true)
 	return err
 }
 
 // Leave gives the place that Enter took to the next in the queue.
-func (o *Owner) Leave(tag Tag) { o.manager.release(o, request{tag, AccessExclusive}) }
+func (o *Owner) Leave(tag Tag) { o.manager.release(o, request{tag, Exclusive}, ForTransaction) }
 
 // Mark is the locks that an owner held at some time. The zero Mark is none.
 type Mark struct{ notes, held int }
@@ -129,27 +132,15 @@ func (o *Owner) ReleaseTo(mark Mark) {
 		o.releaseNotes(mark.notes)
 	}
 	for _, r := range o.held[mark.held:] {
-		if o.manager.release(o, r); r.closesWeakPath() {
+		if o.manager.release(o, r, ForTransaction); r.closesWeakPath() {
 			o.manager.strongCount(r.tag).Add(-1)
 		}
 	}
-	o.held = o.held[:mark.held]
+	if o.held = o.held[:mark.held]; mark.held == 0 && cap(o.held) > maxSpareRequests {
+		o.held = nil
+	}
 	o.wakeWatchers()
 }
 
-func (o *Owner) releaseNotes(keep int) {
-	s := o.stripe
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, n := range o.notes[keep:] {
-		if n.moved {
-			o.manager.release(o, n.request)
-		}
-	}
-	if o.notes = o.notes[:keep]; keep == 0 {
-		last := len(s.owners) - 1
-		s.owners[o.place] = s.owners[last]
-		s.owners[o.place].place = o.place
-		s.owners = slices.Delete(s.owners, last, last+1)
-	}
-}
+// maxSpareRequests is the room that a transaction's list of locks passes on to the next.
+const maxSpareRequests = 256

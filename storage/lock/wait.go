@@ -2,9 +2,7 @@ package lock
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -14,22 +12,31 @@ import (
 type wait struct {
 	entry *entry
 	mode  Mode
+	scope Scope
 	owner *Owner
+	kind  Kind
+	since time.Time
 }
+
+func (o *Owner) waiting() bool { return o.wait.kind != 0 }
 
 // Epoch counts the owner's calls of ReleaseTo. Read it before deciding to wait for the owner.
 func (o *Owner) Epoch() uint64 { return o.epoch.Load() }
 
 // WaitFor returns once other has left the epoch, by ending or by rolling back to a savepoint.
 func (o *Owner) WaitFor(ctx context.Context, other *Owner, epoch uint64) error {
+	return o.waitFor(ctx, other, epoch, Transaction)
+}
+
+func (o *Owner) waitFor(ctx context.Context, other *Owner, epoch uint64, kind Kind) error {
 	o.manager.mu.Lock()
 	defer o.manager.mu.Unlock()
 	if other.watched.Store(true); other.Epoch() != epoch {
 		return nil
 	}
 	other.watchers = append(other.watchers, o)
-	o.wait = wait{owner: other}
-	return o.sleep(ctx)
+	o.wait = wait{owner: other, mode: Share, kind: kind}
+	return o.sleep(ctx, false)
 }
 
 func (o *Owner) wakeWatchers() {
@@ -55,38 +62,48 @@ func (o *Owner) resume() {
 }
 
 // sleep waits for resume. The Manager's mutex is held on entry and on return.
-func (o *Owner) sleep(ctx context.Context) (err error) {
-	m := o.manager
-	if o.Timeout > 0 {
+func (o *Owner) sleep(ctx context.Context, doomed bool) error {
+	m, process := o.manager, o.Process()
+	patience := o.patience()
+	if patience.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, o.Timeout, pgerr.New(pgerr.LockNotAvailable, "canceling statement due to lock timeout"))
+		ctx, cancel = context.WithTimeoutCause(ctx, patience.Timeout, pgerr.New(pgerr.LockNotAvailable, "canceling statement due to lock timeout"))
 		defer cancel()
 	}
-	timeout := m.deadlockTimeout
 	if o.wake == nil {
-		o.wake, o.timer = make(chan struct{}, 1), time.NewTimer(timeout)
+		o.wake, o.timer = make(chan struct{}, 1), time.NewTimer(0)
 	}
-	o.timer.Reset(timeout)
+	if o.timer.Reset(patience.DeadlockTimeout); doomed {
+		o.timer.Reset(0)
+	}
 	defer o.timer.Stop()
-	for o.wait != (wait{}) {
-		if err != nil {
-			o.abandonWait()
-			return err
-		}
+	defer process.Waits.Begin(kindEvents[o.wait.kind]).End()
+	o.wait.since, m.sleepers[o] = time.Now(), struct{}{}
+	defer delete(m.sleepers, o)
+	status, logged := o.waitStatus(), false
+	for o.waiting() {
 		m.mu.Unlock()
 		select {
 		case <-o.wake:
 			m.mu.Lock()
 		case <-ctx.Done():
-			m.mu.Lock()
-			err = context.Cause(ctx)
+			if m.mu.Lock(); o.waiting() {
+				o.abandonWait()
+				return context.Cause(ctx)
+			}
 		case <-o.timer.C:
 			m.mu.Lock()
-			err = o.checkDeadlock()
-			// Somebody's reordering of a queue may yet close a cycle.
-			timeout *= 2
-			o.timer.Reset(timeout)
+			if cycle := o.findDeadlock(); cycle != nil {
+				return o.giveUp(cycle)
+			}
+			if patience.Log && !logged && o.waiting() {
+				logged = true
+				o.logWait("still waiting for", status, o.company())
+			}
 		}
+	}
+	if logged {
+		o.logWait("acquired", status, "")
 	}
 	return nil
 }
@@ -104,89 +121,4 @@ func (o *Owner) abandonWait() {
 func without(owners []*Owner, o *Owner) []*Owner {
 	i := slices.Index(owners, o)
 	return slices.Delete(owners, i, i+1)
-}
-
-// edge is one step of a cycle: a waiter, and whether only its place in a queue holds it back.
-type edge struct {
-	waiter *Owner
-	queued bool
-}
-
-// checkDeadlock returns an error if o is on a cycle that reordering queues does not break.
-func (o *Owner) checkDeadlock() error {
-	const maxReorderings = 32
-	m := o.manager
-	for reorderings := 0; ; reorderings++ {
-		// A cycle of holders alone is hopeless, and must not cost anybody their place.
-		m.searches++
-		if cycle := o.pathTo(o, false); cycle != nil {
-			return deadlockError(cycle)
-		}
-		m.searches++
-		cycle := o.pathTo(o, true)
-		if cycle == nil {
-			return nil
-		}
-		if reorderings == maxReorderings {
-			return deadlockError(cycle)
-		}
-		w := cycle[slices.IndexFunc(cycle, func(e edge) bool { return e.queued })].waiter
-		e := w.wait.entry
-		e.queue = slices.Insert(without(e.queue, w), 0, w)
-		m.advance(e)
-	}
-}
-
-// pathTo returns the waits that lead from o to goal, last first, or nil.
-func (o *Owner) pathTo(goal *Owner, throughQueues bool) []edge {
-	if o.searched == o.manager.searches {
-		return nil
-	}
-	o.searched = o.manager.searches
-	for blocker, queued := range o.blockers {
-		if queued && !throughQueues {
-			break
-		}
-		if blocker == goal {
-			return []edge{{o, queued}}
-		}
-		if path := blocker.pathTo(goal, throughQueues); path != nil {
-			return append(path, edge{o, queued})
-		}
-	}
-	return nil
-}
-
-// blockers yields those for whom o waits: holders, and then those queued ahead of it.
-func (o *Owner) blockers(yield func(blocker *Owner, queued bool) bool) {
-	w := o.wait
-	if w.owner != nil {
-		yield(w.owner, false)
-	}
-	if w.entry == nil {
-		return
-	}
-	for _, h := range w.entry.holders {
-		if h.blocks(o, w.mode) && !yield(h.owner, false) {
-			return
-		}
-	}
-	for _, ahead := range w.entry.queue {
-		if ahead == o || ahead.wait.mode.conflicts()&w.mode.set() != 0 && !yield(ahead, true) {
-			return
-		}
-	}
-}
-
-func deadlockError(cycle []edge) error {
-	slices.Reverse(cycle)
-	lines := make([]string, len(cycle))
-	for i, step := range cycle {
-		wanted := "the end of a transaction"
-		if w := step.waiter.wait; w.entry != nil {
-			wanted = fmt.Sprintf("%v on %v", w.mode, w.entry.tag)
-		}
-		lines[i] = fmt.Sprintf("Waiter %d waits for %s; blocked by waiter %d.", i+1, wanted, (i+1)%len(cycle)+1)
-	}
-	return pgerr.New(pgerr.TRDeadlockDetected, "deadlock detected").WithDetail("%s", strings.Join(lines, "\n"))
 }

@@ -1,0 +1,83 @@
+package storage
+
+import (
+	"context"
+
+	"github.com/pgcalf/pgcalf/storage/lock"
+)
+
+// TryLock is Lock on a relation that reports whether it got the lock without a wait.
+func (tx *Tx) TryLock(tag LockTag, mode LockMode) bool {
+	return tx.locks.TryAcquire(tx.here(tag), mode)
+}
+
+// WaitForLockers waits until those who now hold a relation against the mode have let go of it.
+func (tx *Tx) WaitForLockers(ctx context.Context, tag LockTag, mode LockMode) error {
+	return tx.locks.WaitForHolders(ctx, tx.here(tag), mode)
+}
+
+func (tx *Tx) here(tag LockTag) LockTag {
+	tag.Database = tx.database.id
+	return tag
+}
+
+// Blocking reports whether another transaction waits for one of this one's strong locks.
+func (tx *Tx) Blocking() bool { return tx.locks.Blocking() }
+
+// Attach says who runs the transactions, and where they publish their waits.
+func (tx *Tx) Attach(p lock.Process) {
+	p.Transactions = tx.engine.transactionIDs
+	tx.locks.Attach(&p)
+}
+
+// AdvisoryKey is what an advisory lock is on, in one database.
+type AdvisoryKey struct {
+	Value uint64
+	Parts int // the numbers that it was given as: keys of 1 and of 2 are distinct
+}
+
+func (k AdvisoryKey) tag() LockTag {
+	return LockTag{Kind: lock.Advisory, A: k.Value, B: uint64(k.Parts)}
+}
+
+// LockAdvisory takes an advisory lock, or unless it is patient, reports that it would have to wait.
+func (tx *Tx) LockAdvisory(ctx context.Context, key AdvisoryKey, mode LockMode, scope lock.Scope, patient bool) (got bool, err error) {
+	return tx.locks.Advise(ctx, tx.here(key.tag()), mode, scope, patient)
+}
+
+// UnlockAdvisory undoes one LockAdvisory for the session, and reports whether there was one.
+func (tx *Tx) UnlockAdvisory(key AdvisoryKey, mode LockMode) bool {
+	return tx.locks.Unkeep(tx.here(key.tag()), mode)
+}
+
+// UnlockAllAdvisory undoes them all. A session must call it as it ends.
+func (tx *Tx) UnlockAllAdvisory() { tx.locks.UnkeepAll() }
+
+// Locks lists the locks that are held or wanted.
+func (e *Engine) Locks() []lock.Status { return e.locks.List(e.transactionIDs()) }
+
+// Blockers returns the processes for which a process waits.
+func (e *Engine) Blockers(pid int32) []int32 { return e.locks.Blockers(pid) }
+
+// TransactionIDs returns the ids of the transactions that have one, by process.
+func (e *Engine) TransactionIDs() map[int32]uint64 {
+	ids := map[int32]uint64{}
+	for owner, id := range e.transactionIDs() {
+		ids[owner.Process().PID] = id
+	}
+	return ids
+}
+
+func (e *Engine) transactionIDs() map[*lock.Owner]uint64 {
+	q, ids := &e.commits, map[*lock.Owner]uint64{}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for w := q.first; w != nil; w = w.next {
+		ids[w.locks] = w.id
+	}
+	for _, w := range q.open {
+		ids[w.locks] = w.id
+	}
+	delete(ids, nil)
+	return ids
+}
