@@ -103,6 +103,7 @@ func (p *tableBlock) applyVacuum(b *block.Block, slots types.Selection, usage *U
 
 // applyUndo undoes the last change of one of a writer's chains. It calls log under the latch.
 func (e *Engine) applyUndo(w *writer, p Persistence, log func()) error {
+	w.prepared = nil
 	u, err := e.undoAt(w.last[p])
 	if err == nil {
 		err = e.revert(u, w.usage, log)

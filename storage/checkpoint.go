@@ -149,7 +149,11 @@ func (e *Engine) describe(redo wal.LSN) *manifest {
 
 func (e *Engine) openWriters() (writers []openWriter) {
 	for _, w := range e.unfinished() {
-		writers = append(writers, openWriter{w.id, w.last, slices.Clone(w.drops)})
+		open := openWriter{id: w.id, last: w.last, drops: slices.Clone(w.drops)}
+		if w.prepared != nil {
+			open.prepared = w.prepared.append(nil)
+		}
+		writers = append(writers, open)
 	}
 	return writers
 }

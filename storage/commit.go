@@ -24,6 +24,8 @@ type writer struct {
 	usage   *Usage // nil in replay
 	aborted atomic.Bool
 
+	prepared *Prepared // until it begins to roll back
+
 	// In the commit queue.
 	next    *writer
 	visible func()
@@ -51,6 +53,8 @@ type commitQueue struct {
 	first, last *writer
 	// lastSync is the end of the newest synchronous commit's record.
 	lastSync wal.LSN
+
+	prepared preparedList
 }
 
 // begin returns an open writer: the one with the id, which replay knows, or with 0 a new one.

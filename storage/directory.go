@@ -191,17 +191,21 @@ func (e *Engine) markStart() error {
 	return nil
 }
 
-// rollBackUnfinished returns the number of transactions.
-func (e *Engine) rollBackUnfinished() (int, error) {
-	writers := e.unfinished()
-	for _, w := range writers {
-		tx := e.newTx(nil)
-		tx.writer = w
-		if err := tx.Rollback(); err != nil {
+// rollBackUnfinished leaves the prepared transactions open, and returns the number of the others.
+func (e *Engine) rollBackUnfinished() (n int, err error) {
+	for _, w := range e.unfinished() {
+		if w.prepared != nil {
+			err = e.resumePrepared(w.prepared)
+		} else {
+			tx := e.newTx(nil)
+			tx.writer = w
+			n, err = n+1, tx.Rollback()
+		}
+		if err != nil {
 			return 0, err
 		}
 	}
-	return len(writers), nil
+	return n, nil
 }
 
 // closeFiles closes whatever is open, but for what forks still use.

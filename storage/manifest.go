@@ -19,9 +19,9 @@ const manifestMagic = "pgcalf manifest\n"
 //
 //	"pgcalf manifest\n" | format version (4) | the fields, in order | CRC of all before (4)
 //
-// where a list is its length and its items. A writer is its id, the ends of its chains and a list
-// of what it drops. A database is its id, its last RelID and a list of relations, each an id, a
-// persistence, a definition and contents.
+// where a list is its length and its items. A writer is its id, the ends of its chains, a list of
+// what it drops and its prepared state. A database is its id, its last RelID and a list of relations,
+// each an id, a persistence, a definition and contents.
 type manifest struct {
 	salt         uint32  // of the log's checksums
 	redo         wal.LSN // where replay begins
@@ -34,9 +34,10 @@ type manifest struct {
 
 // openWriter is what rolling back a transaction takes, besides the undo log.
 type openWriter struct {
-	id    uint64
-	last  chains
-	drops []ref
+	id       uint64
+	last     chains
+	drops    []ref
+	prepared []byte // empty unless it is
 }
 
 func (m *manifest) blocks() []cache.Blocks {
@@ -76,6 +77,7 @@ func (m *manifest) encode() []byte {
 		for _, name := range w.drops {
 			dst = name.append(dst)
 		}
+		dst = wire.AppendBytes(dst, w.prepared)
 	}
 	dst = wire.Append(m.undo.Append(dst), len(m.databases))
 	for _, d := range m.databases {
@@ -107,19 +109,27 @@ func (e *Engine) restore(body []byte) (redo wal.LSN, err error) {
 	e.disk.salt, redo, e.commits.lastID = uint32(r.Int(math.MaxUint32)), r.Uint(), r.Uint()
 	e.databases.lastID.Store(r.Uint())
 	var writers []*txn.Writer
+	prepared := map[*writer][]byte{}
 	for range r.Count() {
 		w := &writer{id: r.Uint(), last: chains{txn.Position(r.Uint()), txn.Position(r.Uint())}, drops: make([]ref, r.Count())}
 		for i := range w.drops {
 			w.drops[i] = readRef(r.Reader)
 		}
+		if state := r.Bytes(); len(state) > 0 {
+			prepared[w] = state
+		}
 		e.commits.open[w.id], writers = w, append(writers, &w.Writer)
 	}
+	e.undoCodec.restored = e.commits.lastID
 	e.txns = txn.Restore(r, e.cache, e.undoCodec, writers)
 	for _, w := range e.commits.open {
 		e.undoCodec.keep(w, e.txns.Undo.End())
 	}
 	for range r.Count() {
 		e.restoreDatabase(r)
+	}
+	for w, state := range prepared {
+		r.Check(e.applyPrepare(w, wire.NewReader(state)) == nil)
 	}
 	if r.Check(e.Database(SharedDatabase) != nil); r.Close() != nil {
 		return 0, fmt.Errorf("file %q: %w", manifestFile, r.Err())

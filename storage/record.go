@@ -21,6 +21,7 @@ const (
 	recordCommit         recordKind = iota + 1
 	recordAbort                     // after the transaction's every change has been undone
 	recordUndo                      // the transaction's last change
+	recordPrepare                   // see Prepared.append
 	recordStart                     // of an engine that has unlogged relations
 	recordCreateDatabase            // the template's id, or 0
 	recordCreate                    // persistence | definition

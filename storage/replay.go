@@ -59,7 +59,10 @@ func (e *replayer) loseUnlogged() {
 }
 
 func (e *replayer) replayTransaction(r *wire.Reader, kind recordKind, w *writer, name ref) error {
+	w.replayEnd()
 	switch d := e.Database(name.database); {
+	case kind == recordPrepare:
+		return e.applyPrepare(w, r)
 	case kind == recordCreate && d != nil:
 		if created := readRelation(r, d, name.relation); r.Close() == nil {
 			e.applyCreate(w, created)

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -41,10 +42,26 @@ type rowLocker struct {
 type rowLocks struct {
 	locker *rowLocker
 	mode   RowLockMode
-	slots  [block.MaxRows / 64]uint64
+	slots  slotSet
 }
 
-func (l *rowLocks) has(slot int32) bool { return l.slots[slot/64]&(1<<(slot%64)) != 0 }
+// slotSet has a bit for each slot of a block.
+type slotSet [block.MaxRows / 64]uint64
+
+func (s *slotSet) has(slot int32) bool { return s[slot/64]&(1<<(slot%64)) != 0 }
+func (s *slotSet) add(slot int32)      { s[slot/64] |= 1 << (slot % 64) }
+func (s *slotSet) remove(slot int32)   { s[slot/64] &^= 1 << (slot % 64) }
+
+func (s *slotSet) appendTo(slots types.Selection) types.Selection {
+	for i, word := range s {
+		for ; word != 0; word &= word - 1 {
+			slots = append(slots, int32(i*64+bits.TrailingZeros64(word)))
+		}
+	}
+	return slots
+}
+
+func (l *rowLocks) has(slot int32) bool { return l.slots.has(slot) }
 
 // grant locks a row. The write latch is held.
 func (p *tableBlock) grant(locker *rowLocker, mode RowLockMode, slot int32) {
@@ -63,7 +80,7 @@ func (p *tableBlock) grant(locker *rowLocker, mode RowLockMode, slot int32) {
 		i, p.locks = len(p.locks), append(p.locks, &rowLocks{locker: locker, mode: mode})
 		locker.blocks = append(locker.blocks, p)
 	}
-	p.locks[i].slots[slot/64] |= 1 << (slot % 64)
+	p.locks[i].slots.add(slot)
 }
 
 // copyLocks gives a row's locks to its new place too.
@@ -79,7 +96,7 @@ func copyLocks(from, to place) {
 func (p *tableBlock) forgetLocks(slots types.Selection) {
 	for _, l := range p.locks {
 		for _, slot := range slots {
-			l.slots[slot/64] &^= 1 << (slot % 64)
+			l.slots.remove(slot)
 		}
 	}
 }

@@ -18,6 +18,8 @@ import (
 // followed for rows by their block, slots, older positions and xmins, old values and new place.
 type undoCodec struct {
 	engine *Engine
+	// restored is the last id from before recovery, when commits were numbered otherwise.
+	restored uint64
 
 	// A record stored while its writer was open cannot say what became of it, so the writer is kept
 	// until the horizon has passed all such records.
@@ -56,6 +58,9 @@ func (c *undoCodec) recall(id, commit uint64) *writer {
 		return kept.writer
 	}
 	w := &writer{id: id}
+	if id <= c.restored {
+		commit = 0
+	}
 	w.Recall(commit)
 	return w
 }

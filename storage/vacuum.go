@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"math/bits"
 	"slices"
 	"time"
 	"unsafe"
@@ -24,16 +23,13 @@ type Vacuum struct {
 	horizon Horizon
 	tx      *Tx
 
-	doomed []*doomedBlock // by number from first on; nil where there is nothing to free
+	doomed []*slotSet // by number from first on; nil where there is nothing to free
 	first  int
 	memory int
 }
 
-// doomedBlock has a bit for each slot that a pass will free.
-type doomedBlock [block.MaxRows / 64]uint64
-
 const (
-	doomedBlockSize = int(unsafe.Sizeof(doomedBlock{}))
+	doomedBlockSize = int(unsafe.Sizeof(slotSet{}))
 	pointerSize     = int(unsafe.Sizeof(uintptr(0)))
 )
 
@@ -94,7 +90,7 @@ func (v *Vacuum) Scan(number int, always bool) (step VacuumStep, err error) {
 	if len(v.doomed) == 0 {
 		v.first = number
 	}
-	var found *doomedBlock
+	var found *slotSet
 	if p := v.table.block(number); always || p.dead.Load() > 0 {
 		found, err = v.findDoomed(p, &step)
 		v.tx.endStep(&step)
@@ -105,17 +101,17 @@ func (v *Vacuum) Scan(number int, always bool) (step VacuumStep, err error) {
 	return step, err
 }
 
-func (v *Vacuum) findDoomed(p *tableBlock, step *VacuumStep) (*doomedBlock, error) {
+func (v *Vacuum) findDoomed(p *tableBlock, step *VacuumStep) (*slotSet, error) {
 	p.Latch.RLock()
 	defer p.Latch.RUnlock()
-	found := new(doomedBlock)
+	found := new(slotSet)
 	b, err := p.read(nil, true, &v.tx.usage.Blocks)
 	if err != nil {
 		return nil, err
 	}
 	for slot := range int32(b.Rows()) {
 		if b.State(slot) == block.Dead && b.Undo(slot) < v.horizon {
-			found[slot/64] |= 1 << (slot % 64)
+			found.add(slot)
 			step.Rows++
 		}
 	}
@@ -129,7 +125,7 @@ func (v *Vacuum) findDoomed(p *tableBlock, step *VacuumStep) (*doomedBlock, erro
 func (v *Vacuum) dooms(row RowID) bool {
 	number, slot := SplitRowID(row)
 	i := number - v.first
-	return uint(i) < uint(len(v.doomed)) && v.doomed[i] != nil && v.doomed[i][slot/64]&(1<<(slot%64)) != 0
+	return uint(i) < uint(len(v.doomed)) && v.doomed[i] != nil && v.doomed[i].has(slot)
 }
 
 // Sweep removes the entries of the pass's rows from an index. It calls pace after each step, with no
@@ -148,12 +144,7 @@ func (v *Vacuum) Release(number int) (step VacuumStep, err error) {
 	if doomed == nil {
 		return step, nil
 	}
-	slots := v.tx.slots[:0]
-	for i, word := range doomed {
-		for ; word != 0; word &= word - 1 {
-			slots = append(slots, int32(i*64+bits.TrailingZeros64(word)))
-		}
-	}
+	slots := doomed.appendTo(v.tx.slots[:0])
 	v.tx.slots, step.Changed = slots, true
 	step.Bytes, err = v.table.block(number).release(v.tx, slots)
 	v.tx.endStep(&step)
