@@ -99,7 +99,10 @@ func (e *Engine) Close() (err error) {
 	for _, d := range e.databases.all() {
 		d.release()
 	}
-	return errors.Join(err, e.closeFiles())
+	if cause := e.closeFiles(); cause != nil {
+		err = errors.Join(err, diskError(cause, "could not close the data directory"))
+	}
+	return err
 }
 
 // Verify reads from disk every block that is there, and reports each that is damaged.

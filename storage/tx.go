@@ -87,7 +87,11 @@ func (tx *Tx) Lock(ctx context.Context, tag LockTag, mode LockMode) error {
 	if tag.Kind != LockDatabase {
 		tag.Database = tx.database.id
 	}
-	return tx.locks.Acquire(ctx, tag, mode)
+	if err := tx.locks.Acquire(ctx, tag, mode); err != nil {
+		return err
+	}
+	// A commit that failed may have removed what the lock is for, and left the catalog naming it.
+	return tx.engine.failed()
 }
 
 // SetLockTimeout makes a wait for a lock or a row fail with 55P03 after the time; 0 means never.

@@ -72,7 +72,7 @@ func (c *client) run(format string, args ...any) error {
 	c.columns, c.rows = nil, nil
 	if err := c.session.Query(sql); err != nil {
 		c.session.Abort()
-		return fmt.Errorf("%.120s: %w", sql, err)
+		return fmt.Errorf("%.120s: %w%s", sql, err, pgerr.From(err).Backtrace)
 	}
 	return nil
 }

@@ -87,6 +87,26 @@ func TestFailingCalls(t *testing.T) {
 	}
 }
 
+// The commit has removed storage that the catalog, which it never published, still names.
+func TestStatementsAfterAFailedCommitOfDDL(t *testing.T) {
+	t.Parallel()
+	_, disk, _ := stored(t, sample...)
+	in, err := open(disk, nil)
+	must(t, err)
+	must(t, inSession(in, settings.Database, func(c *client) error {
+		disk.Intercept(func(op vfs.Op, _ string) error { return map[vfs.Op]error{vfs.OpSync: syscall.EIO}[op] })
+		for _, sql := range []string{"truncate w0_t", "table w0_t", "update w0_t set n = 1 where id = 1", "vacuum w0_t"} {
+			if err := c.run("%s", sql); !stopped(err) {
+				t.Errorf("got %v", err)
+			}
+		}
+		return nil
+	}))
+	if err := in.Close(); !stopped(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
 // fullDisk fills the disk at some call in the first half of each life, and makes room for the second.
 type fullDisk struct {
 	countdown, refusals int
