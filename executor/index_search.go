@@ -48,7 +48,7 @@ func (x *indexSearch) next(s *indexScan, wanted int) error {
 	out.rows, out.keys, out.bytes = out.rows[:0], out.keys[:0], out.bytes[:0]
 	for len(out.rows) < wanted && (x.seeking || len(x.ranges) > 0) {
 		if !x.seeking {
-			x.index.Seek(&x.cursor, x.ranges[0].lower, x.ranges[0].upper, s.node.Backward)
+			x.index.SeekFor(&s.Snapshot, &x.cursor, x.ranges[0].lower, x.ranges[0].upper, s.node.Backward)
 			x.ranges = x.ranges[1:]
 			s.scans.Started++
 		}

@@ -29,7 +29,7 @@ func (s *seqScan) open() error {
 	s.restart()
 	s.scans.Started++
 	s.table = s.Database.Table(s.node.Table.Relation.Storage)
-	s.blocks, s.view.Usage = s.table.Blocks(), s.usage
+	s.blocks, s.view.Usage = s.table.BeginScan(&s.Snapshot), s.usage
 	s.own.Store(0)
 	s.claimed = sharedState(s.worker, s.node, &s.own)
 	s.ranges = s.ranges[:0]

@@ -62,6 +62,8 @@ type Session interface {
 	Sequences() Sequences
 	// Backend is for LeaderOnly functions too.
 	Backend() Backend
+	// ExportSnapshot is pg_export_snapshot, a LeaderOnly function.
+	ExportSnapshot() (name string, err error)
 	// Identity says who is connected to what.
 	Identity() Identity
 }

@@ -237,7 +237,7 @@ func (s *Session) DescribeStatement(name string) (params []*types.Type, result R
 		return nil, result, err
 	}
 	if p.result.HasRows {
-		err = s.admit(p.statement)
+		err = s.checkNotFailed(p.statement)
 	}
 	return p.params, p.result, err
 }

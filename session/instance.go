@@ -55,6 +55,7 @@ type Instance struct {
 	autovacuum       *autovacuum.Launcher
 	sharedAutovacuum *autovacuum.Database
 
+	exports     exports
 	logBaseline atomic.Pointer[logBaseline]
 
 	databases struct {

@@ -142,8 +142,16 @@ func (p *portal) close() {
 	p.statement, p.binding, p.prepared = nil, nil, prepared{}
 }
 
-// admit refuses a statement that a failed transaction cannot run.
+// admit comes before a statement is bound or run.
 func (s *Session) admit(st *statement) error {
+	if err := s.checkNotFailed(st); err != nil {
+		return err
+	}
+	return s.beginSerializable(st.Node)
+}
+
+// checkNotFailed refuses a statement that a failed transaction cannot run.
+func (s *Session) checkNotFailed(st *statement) error {
 	if s.tx.phase == failed && st.Node != nil && !endsFailure(st.Node) {
 		return errFailedTransaction()
 	}

@@ -17,8 +17,9 @@ import (
 
 // A transaction's modes look like settings, but are kept apart so that BEGIN copies no Values.
 const (
-	isolationSetting = "transaction_isolation"
-	readOnlySetting  = "transaction_read_only"
+	isolationSetting  = "transaction_isolation"
+	readOnlySetting   = "transaction_read_only"
+	deferrableSetting = "transaction_deferrable"
 )
 
 // Settings returns the values in force.
@@ -34,6 +35,8 @@ func (s *Session) Setting(name string) (string, error) {
 		return s.isolation, nil
 	case readOnlySetting:
 		return settings.FormatBool(s.readOnly), nil
+	case deferrableSetting:
+		return settings.FormatBool(s.deferrable), nil
 	}
 	return s.settings.Show(name)
 }
@@ -72,6 +75,8 @@ func (s *Session) set(name, value string, local bool) error {
 		return s.setIsolation(setting.Raw(next))
 	case setting.Name == readOnlySetting:
 		return s.setReadOnly(setting.Raw(next))
+	case setting.Name == deferrableSetting:
+		return s.setDeferrable(setting.Raw(next))
 	case next.DefaultToastCompression != s.settings.DefaultToastCompression:
 		err = checkCompression(next, s.Catalog())
 	}
@@ -106,7 +111,7 @@ func checkCompression(values *settings.Values, snapshot *catalog.Snapshot) error
 
 // runSet runs SET and RESET.
 func (s *Session) runSet(stmt *pg_query.VariableSetStmt) (command string, err error) {
-	if stmt.IsLocal && !s.sharesTransaction() {
+	if stmt.IsLocal && stmt.Kind != pg_query.VariableSetKind_VAR_SET_MULTI && !s.sharesTransaction() {
 		s.warn(errNeedsBlock("SET LOCAL"))
 	}
 	switch stmt.Kind {
@@ -130,6 +135,8 @@ func (s *Session) setTransaction(stmt *pg_query.VariableSetStmt) error {
 	switch stmt.Name {
 	case "SESSION CHARACTERISTICS":
 		return s.setModes("default_transaction_", stmt.Args, stmt.IsLocal)
+	case "TRANSACTION SNAPSHOT":
+		return s.importSnapshot(constantText(stmt.Args[0]), stmt.IsLocal)
 	case "TRANSACTION":
 		if !s.sharesTransaction() {
 			s.warn(errNeedsBlock("SET TRANSACTION"))

@@ -40,8 +40,9 @@ type transaction struct {
 	// doubtful is an open database that the transaction creates or drops.
 	doubtful types.OID
 
-	queried bool             // a statement has taken a snapshot
-	first   storage.Snapshot // that snapshot, which REPEATABLE READ keeps
+	queried  bool             // a statement has taken a snapshot
+	first    storage.Snapshot // that snapshot, which REPEATABLE READ and SERIALIZABLE keep
+	exported []string         // the names of its exported snapshots
 }
 
 // state is the part of a session that a rollback restores.
@@ -53,8 +54,8 @@ type state struct {
 
 // modes are a transaction's characteristics.
 type modes struct {
-	isolation string
-	readOnly  bool
+	isolation            string
+	readOnly, deferrable bool
 }
 
 type savepoint struct {
@@ -72,13 +73,16 @@ func (s *Session) Status() byte {
 	return [...]byte{idle: 'I', implicit: 'I', inBlock: 'T', failed: 'E'}[s.tx.phase]
 }
 
-func (s *Session) repeatableRead() bool { return s.isolation == settings.RepeatableRead }
+// repeatableRead reports whether the transaction keeps to one snapshot.
+func (s *Session) repeatableRead() bool {
+	return s.isolation == settings.RepeatableRead || s.serializable()
+}
 
 // sharesTransaction reports whether other statements run in the current one's transaction.
 func (s *Session) sharesTransaction() bool { return s.tx.phase != implicit || s.tx.shared }
 
 func (s *Session) begin() {
-	s.modes = modes{s.settings.DefaultTransactionIsolation, s.settings.DefaultTransactionReadOnly}
+	s.modes = modes{s.settings.DefaultTransactionIsolation, s.settings.DefaultTransactionReadOnly, s.settings.DefaultTransactionDeferrable}
 	s.tx.phase, s.tx.started, s.tx.before = implicit, s.received, s.state
 }
 
@@ -136,6 +140,7 @@ func (s *Session) resetTransaction() {
 		s.instance.forgetIfGone(tx.doubtful)
 	}
 	s.deferred.Clear()
+	s.instance.exports.close(tx.exported)
 	tx.catalog.Discard()
 	tx.databases.Discard()
 	*tx = transaction{storage: tx.storage, catalog: tx.catalog, databases: tx.databases, activity: tx.activity}
@@ -193,6 +198,9 @@ func (s *Session) takeSnapshot(f *frame) {
 	tx := &s.tx
 	tx.storage.NextCommand()
 	f.Catalog = s.Catalog()
+	if !tx.queried && s.serializable() { // in a statement that admit did not expect to need one
+		tx.queried, tx.first = true, tx.storage.BeginSerializable(s.onlyReads())
+	}
 	if tx.queried && s.repeatableRead() {
 		f.Snapshot = tx.storage.Refresh(tx.first)
 		return

@@ -89,10 +89,13 @@ func transactions() []*Setting {
 	timeout := bounds{0, 0, maxInt, "ms"}
 	return []*Setting{
 		enum("default_transaction_isolation", ReadCommitted, levels, "The isolation level of new transactions.",
-			func(v *Values) *string { return &v.DefaultTransactionIsolation }).except(Serializable),
+			func(v *Values) *string { return &v.DefaultTransactionIsolation }),
 		boolean("default_transaction_read_only", false, "Whether new transactions are read-only.",
 			func(v *Values) *bool { return &v.DefaultTransactionReadOnly }).with(Reported),
-		enum("transaction_isolation", ReadCommitted, levels, "The isolation level of this transaction.", nil).except(Serializable),
+		boolean("default_transaction_deferrable", false, "Whether new transactions are deferrable.",
+			func(v *Values) *bool { return &v.DefaultTransactionDeferrable }),
+		boolean("transaction_deferrable", false, "Whether this transaction, if serializable and read-only, waits for a safe snapshot.", nil),
+		enum("transaction_isolation", ReadCommitted, levels, "The isolation level of this transaction.", nil),
 		boolean("transaction_read_only", false, "Whether this transaction is read-only.", nil),
 		integer("statement_timeout", timeout, "The longest that a statement may take; 0 is no limit.",
 			func(v *Values) *time.Duration { return &v.StatementTimeout }),
@@ -189,7 +192,7 @@ func hints() []*Setting {
 		list = append(list, boolean(name, true, hintDescription, nil))
 	}
 	for _, name := range []string{
-		"jit", "default_transaction_deferrable", "transaction_deferrable", "enable_partitionwise_aggregate", "enable_partitionwise_join",
+		"jit", "enable_partitionwise_aggregate", "enable_partitionwise_join",
 	} {
 		list = append(list, boolean(name, false, hintDescription, nil))
 	}

@@ -92,19 +92,6 @@ func (s *Setting) in(context Context) *Setting {
 	return s
 }
 
-// except refuses values that PostgreSQL takes but that would change behaviour in a way we cannot.
-func (s *Setting) except(refused ...string) *Setting {
-	assign := s.assign
-	s.assign = func(v *Values, value string) (string, error) {
-		canonical, err := assign(v, value)
-		if err == nil && slices.Contains(refused, canonical) {
-			return "", errUnsupportedValue(s.Name, value)
-		}
-		return canonical, err
-	}
-	return s
-}
-
 // fixed refuses every valid value but the default.
 func (s *Setting) fixed() *Setting {
 	assign := s.assign

@@ -52,7 +52,6 @@ func TestRefusedValues(t *testing.T) {
 		},
 		pgerr.FeatureNotSupported: {
 			{"datestyle", "German"}, {"client_encoding", "LATIN1"}, {"standard_conforming_strings", "off"},
-			{"default_transaction_isolation", "serializable"},
 		},
 		pgerr.CantChangeRuntimeParam: {{"server_version", "9"}, {"shared_buffers", "1GB"}, {"fsync", "off"}},
 		pgerr.UndefinedObject:        {{"no_such_setting", "1"}},

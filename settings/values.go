@@ -33,10 +33,11 @@ type Values struct {
 	ByteaOutput       string
 	ClientMinMessages string
 
-	DefaultTransactionIsolation string
-	DefaultTransactionReadOnly  bool
-	StatementTimeout            time.Duration
-	LockTimeout                 time.Duration
+	DefaultTransactionIsolation  string
+	DefaultTransactionDeferrable bool
+	DefaultTransactionReadOnly   bool
+	StatementTimeout             time.Duration
+	LockTimeout                  time.Duration
 
 	Fsync                   bool
 	SynchronousCommit       string

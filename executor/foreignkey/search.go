@@ -153,7 +153,7 @@ func (e *Enforcer) scan(s *side, snapshot *storage.Snapshot, ranges []storage.Ra
 	scans := activity.Scans{Started: 1}
 	defer func() { e.countScans(s.table.OID, scans) }()
 	var view storage.View
-	for block := range table.Blocks() {
+	for block := range table.BeginScan(snapshot) {
 		if err := e.c.Env.Interrupted(); err != nil {
 			return err
 		}

@@ -113,6 +113,11 @@ func (c *command) remove(object catalog.Object) error {
 		if err := cmp.Or(c.checkNoPendingEvents("DROP TABLE", relation), c.lockFormerlyReferenced(relation.OID, nil), c.dropStorage(relation)); err != nil {
 			return err
 		}
+		if relation.Kind == catalog.KindTable {
+			if err := c.Tx.Overwrite(relation.Storage); err != nil {
+				return err
+			}
+		}
 	}
 	return c.editor.Remove(object)
 }

@@ -39,8 +39,12 @@ func (c *command) rebuildIndexes(indexes []types.OID) error {
 // swapStorage gives a clone of a relation new, empty storage, and stores it. The old stays readable
 // until the transaction commits.
 func (c *command) swapStorage(relation *catalog.Relation) error {
+	old := relation.Storage
 	if err := cmp.Or(c.dropStorage(relation), c.createStorage(relation)); err != nil {
 		return err
+	}
+	if relation.Kind == catalog.KindTable {
+		c.Database.InheritReaders(relation.Storage, old)
 	}
 	return c.editor.Put(relation.Clone())
 }

@@ -199,6 +199,9 @@ func (c *command) createStorage(relation *catalog.Relation) (err error) {
 
 // dropStorage frees a relation's storage when the transaction commits.
 func (c *command) dropStorage(relation *catalog.Relation) error {
+	if relation.Index != nil {
+		c.Database.InheritReaders(c.snapshot().Relation(relation.Index.Table).Storage, relation.Storage)
+	}
 	for _, id := range []storage.RelID{relation.Storage, relation.Toast} {
 		if id == 0 {
 			continue

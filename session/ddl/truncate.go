@@ -32,6 +32,9 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 		if err := c.checkNoPendingEvents("TRUNCATE", table); err != nil {
 			return err
 		}
+		if err := c.Tx.Overwrite(table.Storage); err != nil {
+			return err
+		}
 		c.Activity.Truncated(table.OID)
 		for _, oid := range append([]types.OID{table.OID}, table.Indexes...) {
 			if err := c.swapStorage(c.snapshot().Relation(oid).Clone()); err != nil {

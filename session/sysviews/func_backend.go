@@ -7,7 +7,9 @@ import (
 
 // onBackend declares a strict function that works on the session's backend.
 func onBackend(id oid, proname string, f func(expr.Backend, *expr.Env, []types.Value) (types.Value, error), result *types.Type, args ...*types.Type) *expr.Func {
-	kernel := expr.LiftValues(func(env *expr.Env, args []types.Value) (types.Value, error) { return f(env.Session.Backend(), env, args) })
+	kernel := expr.LiftValues(func(env *expr.Env, args []types.Value) (types.Value, error) {
+		return f(env.Session.Backend(), env, args)
+	})
 	declared := expr.Strict(id, proname, kernel, result, args...).With(expr.Volatile)
 	declared.LeaderOnly = true
 	return declared

@@ -42,7 +42,8 @@ func sessionFuncs() expr.Family {
 		return types.IntValue(int64(s.env.Session.Identity().PID)), nil
 	}
 	set := lenient(stable(2078, "set_config", setConfig, types.Text, types.Text, types.Text, types.Bool)).With(expr.Volatile)
-	set.LeaderOnly = true
+	export := stable(3809, "pg_export_snapshot", exportSnapshot, types.Text).With(expr.Volatile)
+	set.LeaderOnly, export.LeaderOnly = true, true
 	return expr.Family{Funcs: []*expr.Func{
 		stable(89, "version", version, types.Text),
 		stable(745, "current_user", user, types.Name),
@@ -53,7 +54,7 @@ func sessionFuncs() expr.Family {
 		stable(2026, "pg_backend_pid", pid, types.Int4),
 		stable(2077, "current_setting", currentSetting, types.Text, types.Text),
 		stable(3294, "current_setting", currentSetting, types.Text, types.Text, types.Bool),
-		set,
+		set, export,
 		stable(810, "pg_client_encoding", setting("client_encoding"), types.Name),
 		stable(1039, "getdatabaseencoding", setting("server_encoding"), types.Name),
 		stable(1597, "pg_encoding_to_char", encodingName, types.Name, types.Int4),
@@ -109,6 +110,11 @@ func setConfig(s *source, args []types.Value) (_ types.Value, err error) {
 	}
 	value, err = session.SetSetting(args[0].Str, value, args[2].Bool())
 	return types.StringValue(value), err
+}
+
+func exportSnapshot(s *source, _ []types.Value) (types.Value, error) {
+	name, err := s.env.Session.ExportSnapshot()
+	return types.StringValue(name), err
 }
 
 func encodingName(_ *source, args []types.Value) (types.Value, error) {
