@@ -36,18 +36,23 @@ func (e *Enforcer) act(k *key, w event.Window, kind event.Kind) (end int32, err 
 	newest := e.newest()
 	e.search.start(&k.referencing, newest)
 	if err := e.eachKey(k, w, 0, func(values []*types.Vector, row, number int32) bool {
-		e.search.add(&k.referenced, values, row, w.First+number)
+		e.search.add(&k.referenced, values, row, number)
 		return true
 	}); err != nil {
 		return 0, err
 	}
 	current := e.current(newest)
+	e.acted = cleared(e.acted, int(w.End-w.First))
 	err = e.search.claimEach(&current, func(snapshot *storage.Snapshot, rows []storage.RowID, numbers []int32) (int, storage.Conflict, error) {
 		u, sel := k.updates[kind], types.All(len(rows))
 		if u == nil {
 			return k.writer.Delete(&e.c, snapshot, rows, sel)
 		}
-		if err := u.evaluate(e.c.Env, w.Values[len(k.Columns):], numbers); err != nil {
+		e.found = e.found[:0]
+		for _, number := range numbers {
+			e.acted[number], e.found = true, append(e.found, w.First+number)
+		}
+		if err := u.evaluate(e.c.Env, w.Values[len(k.Columns):], e.found); err != nil {
 			return 0, storage.Conflict{}, err
 		}
 		return k.writer.Update(&e.c, snapshot, rows, u.columns, u.values, sel)
@@ -55,7 +60,7 @@ func (e *Enforcer) act(k *key, w event.Window, kind event.Kind) (end int32, err 
 	if err != nil || action != catalog.SetDefault {
 		return w.End, err
 	}
-	f, err := e.checkUnreferenced(k, w, catalog.NoAction) // The default may be the very key that went.
+	f, err := e.checkUnreferenced(k, w, action) // The default may be the very key that went.
 	return w.End, cmp.Or(err, f.err)
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -19,7 +18,7 @@ type fault struct {
 type scratch struct {
 	loaded, compared []*types.Vector
 	found, numbers   []int32
-	marks            []bool
+	marks, acted     []bool
 }
 
 func (s *scratch) vectors(n int) []*types.Vector {
@@ -80,25 +79,6 @@ func (e *Enforcer) checkPresent(k *key, values []*types.Vector, sel types.Select
 	return fault{sel[i], violated.WithDetail(`Key %s is not present in table "%s".`, text, k.referenced.table.Name)}, err
 }
 
-// Validate checks the rows that a table has against one of its foreign keys. It locks none: the key
-// is in force already, or else the caller keeps out the writers of both tables.
-func (e *Enforcer) Validate(c *access.Context, constraint types.OID) error {
-	e.begin(c, false)
-	k, err := e.key(constraint)
-	if err != nil {
-		return err
-	}
-	newest := e.newest()
-	return e.scan(&k.referencing, &newest, nil, func(_ int, values []*types.Vector, sel types.Selection) error {
-		e.search.start(&k.referenced, newest)
-		f, err := e.checkPresent(k, values, sel, false)
-		if err != nil {
-			return err
-		}
-		return f.err
-	})
-}
-
 // eachKey gives visit the referenced keys of a window as comparable values, until it returns false.
 // They are in the window's columns from first on, and number is a key's place in the window.
 func (e *Enforcer) eachKey(k *key, w event.Window, first int, visit func(values []*types.Vector, row, number int32) bool) (err error) {
@@ -124,8 +104,8 @@ func (e *Enforcer) eachKey(k *key, w event.Window, first int, visit func(values 
 	return nil
 }
 
-// checkUnreferenced checks that nothing refers to keys that have gone. Under NO ACTION, something
-// may if another row has taken the key since.
+// checkUnreferenced checks that nothing refers to keys that have gone. Except under RESTRICT,
+// something may if another row has taken the key since. After SET DEFAULT only the keys acted on count.
 func (e *Enforcer) checkUnreferenced(k *key, w event.Window, action catalog.Action) (f fault, err error) {
 	n := int(w.End - w.First)
 	e.marks, e.numbers = cleared(e.marks, n), e.numbers[:0]
@@ -143,7 +123,7 @@ func (e *Enforcer) checkUnreferenced(k *key, w event.Window, action catalog.Acti
 	}
 	e.search.start(&k.referencing, e.newest())
 	if err := e.eachKey(k, w, 0, func(values []*types.Vector, row, number int32) bool {
-		if action == catalog.Restrict || !e.marks[e.numbers[number]] {
+		if action == catalog.Restrict || !e.marks[e.numbers[number]] && (action != catalog.SetDefault || e.acted[number]) {
 			e.search.add(&k.referenced, values, row, number)
 		}
 		return true
