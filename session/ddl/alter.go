@@ -170,7 +170,10 @@ func (a *alteration) dropConstraint(action *pg_query.AlterTableCmd) error {
 	}
 	constraint := a.table.Constraints[i]
 	a.table.Constraints = slices.Delete(a.table.Constraints, i, i+1)
-	if constraint.Index == 0 {
+	if constraint.Kind == catalog.ForeignKey {
+		return a.checkNoPendingEvents("ALTER TABLE", a.snapshot().Relation(constraint.Reference.Table))
+	}
+	if constraint.Kind == catalog.Check {
 		return nil
 	}
 	d, description, keyDescription := a.newDeletion(), a.describeConstraint(a.table, &constraint), ""
