@@ -276,7 +276,7 @@ func (s *Snapshot) listIndexes(changed *Relation) {
 	listed := table.Indexes
 	table.Indexes = nil
 	for dependent := range s.Dependents(oid) {
-		if dependent.Index != nil {
+		if dependent.Index != nil && dependent.Index.State != IndexAbandoned {
 			table.Indexes = append(table.Indexes, dependent.OID)
 		}
 	}

@@ -163,7 +163,7 @@ func (s *Session) plan(bound *query.Statement, f *frame) (*readyPlan, error) {
 // usable reports whether an index has every row that the frame's snapshot sees. Only REPEATABLE
 // READ keeps a snapshot from before an index that it knows of.
 func (f *frame) usable(index *catalog.Relation) bool {
-	return !f.RepeatableRead || access.Usable(&f.Context.Context, index)
+	return index.Index.Valid() && (!f.RepeatableRead || access.Usable(&f.Context.Context, index))
 }
 
 func (f *frame) predatesIndex(b *binding) bool {

@@ -63,7 +63,7 @@ func (in *Instance) checkRelations(ctx context.Context, d *database, checked *Ch
 		case r.Kind == catalog.KindTable:
 			checked.Tables++
 			access.VerifyValues(&f.Context.Context, r, inRelation)
-		case r.Kind == catalog.KindIndex:
+		case r.Kind == catalog.KindIndex && r.Index.Valid():
 			checked.Indexes++
 			problem = access.VerifyIndex(&f.Context.Context, r)
 		}

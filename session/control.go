@@ -13,7 +13,7 @@ import (
 func endsFailure(node *pg_query.Node) bool {
 	switch node.GetTransactionStmt().GetKind() {
 	case pg_query.TransactionStmtKind_TRANS_STMT_COMMIT, pg_query.TransactionStmtKind_TRANS_STMT_ROLLBACK,
-		pg_query.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO:
+		pg_query.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO, pg_query.TransactionStmtKind_TRANS_STMT_PREPARE:
 		return true
 	}
 	return false
@@ -39,8 +39,13 @@ func (s *Session) control(stmt *pg_query.TransactionStmt) (command string, err e
 		return "RELEASE", s.releaseSavepoint(stmt.SavepointName)
 	case pg_query.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO:
 		return "ROLLBACK", s.rollbackToSavepoint(stmt.SavepointName)
+	case pg_query.TransactionStmtKind_TRANS_STMT_PREPARE:
+		return s.prepareTransaction(stmt.Gid)
+	case pg_query.TransactionStmtKind_TRANS_STMT_COMMIT_PREPARED:
+		return "COMMIT PREPARED", s.finishPrepared("COMMIT PREPARED", stmt.Gid, true)
+	default:
+		return "ROLLBACK PREPARED", s.finishPrepared("ROLLBACK PREPARED", stmt.Gid, false)
 	}
-	return "", pgerr.Unsupported("two-phase commit")
 }
 
 func errNeedsBlock(command string) *pgerr.Error {

@@ -113,6 +113,8 @@ func resources() []*Setting {
 	return []*Setting{
 		integer("max_connections", bounds{100, 1, 262143, ""}, "The most sessions at one time.",
 			func(v *Values) *int { return &v.MaxConnections }).in(AtStartup),
+		integer("max_prepared_transactions", bounds{0, 0, 262143, ""}, "The most transactions that may be prepared at one time.",
+			func(v *Values) *int { return &v.MaxPreparedTransactions }).in(AtStartup),
 		integer("shared_buffers", bounds{16384, 16, maxInt / 2, "8kB"}, "The size of the block cache.",
 			func(v *Values) *int { return &v.SharedBuffers }).in(AtStartup),
 		integer("max_wal_size", bounds{1024, 2, maxInt, "MB"}, "The growth of the log that starts a checkpoint.",

@@ -43,12 +43,13 @@ type Values struct {
 	SynchronousCommit       string
 	DefaultToastCompression string
 
-	MaxConnections     int
-	SharedBuffers      int
-	MaxWalSize         int
-	CheckpointTimeout  time.Duration
-	WorkMem            int
-	MaintenanceWorkMem int
+	MaxConnections          int
+	SharedBuffers           int
+	MaxWalSize              int
+	MaxPreparedTransactions int
+	CheckpointTimeout       time.Duration
+	WorkMem                 int
+	MaintenanceWorkMem      int
 
 	VacuumCost VacuumCost
 	Autovacuum Autovacuum

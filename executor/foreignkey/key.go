@@ -76,6 +76,9 @@ func compileAssignment(c *binder.Context, source, target catalog.Column) (*expr.
 func (s *side) chooseIndex(snapshot *catalog.Snapshot) {
 	for _, oid := range s.table.Indexes {
 		index := snapshot.Relation(oid)
+		if !index.Index.Valid() {
+			continue
+		}
 		var leading []int
 		for _, k := range index.Index.Keys {
 			i := slices.Index(s.columns, k.Column)

@@ -82,7 +82,7 @@ func (e *Estimator) summary(s *source) *stats.Column {
 
 func (s *source) unique() bool {
 	return slices.ContainsFunc(s.table.Indexes, func(index *catalog.Relation) bool {
-		return index.Index.Unique && len(index.Index.Keys) == 1 && index.Index.Keys[0].Column == s.column
+		return index.Index.Unique && index.Index.Valid() && len(index.Index.Keys) == 1 && index.Index.Keys[0].Column == s.column
 	})
 }
 

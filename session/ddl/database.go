@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -59,9 +60,12 @@ func (c *command) isCurrent(d *catalog.Database) bool {
 
 // vacate fails unless every other session leaves the database, which the error calls by its role.
 func (c *command) vacate(role string, d *catalog.Database, terminate bool) error {
+	if err := c.checkNonePrepared(role, d); err != nil {
+		return err
+	}
 	sessions, err := c.Databases.Vacate(c.Env.Context, d, terminate)
 	if err != nil || sessions == 0 {
-		return err
+		return cmp.Or(err, c.checkNonePrepared(role, d))
 	}
 	others := "is 1 other session"
 	if sessions > 1 {
@@ -69,6 +73,20 @@ func (c *command) vacate(role string, d *catalog.Database, terminate bool) error
 	}
 	return pgerr.New(pgerr.ObjectInUse, `%s "%s" is being accessed by other users`, role, d.Name).
 		WithDetail("There %s using the database.", others)
+}
+
+func (c *command) checkNonePrepared(role string, d *catalog.Database) error {
+	prepared := c.Database.Engine().PreparedTransactions()
+	prepared = slices.DeleteFunc(prepared, func(p *storage.Prepared) bool { return p.Database != d.Storage })
+	if len(prepared) == 0 {
+		return nil
+	}
+	count := "is 1 prepared transaction"
+	if len(prepared) > 1 {
+		count = fmt.Sprintf("are %d prepared transactions", len(prepared))
+	}
+	return pgerr.New(pgerr.ObjectInUse, `%s "%s" is being accessed by other users`, role, d.Name).
+		WithDetail("There %s using the database.", count)
 }
 
 func (c *command) createDatabase(stmt *pg_query.CreatedbStmt) error {

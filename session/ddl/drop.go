@@ -19,8 +19,8 @@ var relationKinds = map[pg_query.ObjectType]catalog.RelationKind{
 }
 
 func (c *command) drop(stmt *pg_query.DropStmt) error {
-	if err := refuse(clause{stmt.Concurrent, "DROP INDEX CONCURRENTLY"}); err != nil {
-		return err
+	if stmt.Concurrent {
+		return c.dropConcurrently(stmt)
 	}
 	var targets []catalog.Object
 	for _, node := range stmt.Objects {
@@ -35,6 +35,10 @@ func (c *command) drop(stmt *pg_query.DropStmt) error {
 		}
 		targets = append(targets, target)
 	}
+	return c.dropAll(targets, stmt.Behavior)
+}
+
+func (c *command) dropAll(targets []catalog.Object, behavior pg_query.DropBehavior) error {
 	d := c.newDeletion()
 	for _, target := range targets {
 		d.targets[target.ID()] = true
@@ -48,7 +52,7 @@ func (c *command) drop(stmt *pg_query.DropStmt) error {
 	if len(targets) == 1 {
 		only = c.describe(targets[0])
 	}
-	return d.run(only, stmt.Behavior)
+	return d.run(only, behavior)
 }
 
 // lockTarget finds and locks an object that DROP names. It returns nil if IF EXISTS finds none.
@@ -76,11 +80,11 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 	if err != nil {
 		return nil, err
 	}
-	return c.lockDroppedRelation(relation, kind, stmt.MissingOk)
+	return c.lockDroppedRelation(relation, kind, stmt)
 }
 
-func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.RelationKind, ifExists bool) (catalog.Object, error) {
-	if err := c.excludeIndexUsers(name); err != nil {
+func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.RelationKind, stmt *pg_query.DropStmt) (catalog.Object, error) {
+	if err := c.lockTableOfIndex(name, tableLockFor(stmt.Concurrent)); err != nil {
 		return nil, err
 	}
 	relation, err := c.lockRelation(name, storage.AccessExclusive)
@@ -88,7 +92,7 @@ func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.Rela
 	case err != nil:
 		return nil, err
 	case relation == nil:
-		return nil, c.skip(ifExists, c.undefinedRelation(name, nouns[kind].one, name.Relname))
+		return nil, c.skip(stmt.MissingOk, c.undefinedRelation(name, nouns[kind].one, name.Relname))
 	case relation.Kind != kind:
 		actual := nouns[relation.Kind]
 		return nil, notA(kind, relation).WithHint("Use DROP %s to remove %s.", strings.ToUpper(actual.one), actual.withArticle)

@@ -23,14 +23,20 @@ var hashParameters = map[string]parameter{"fillfactor": indexParameters["fillfac
 
 func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 	if err := cmp.Or(refuse(
-		clause{stmt.Concurrent, "CREATE INDEX CONCURRENTLY"},
 		clause{stmt.WhereClause != nil, "a partial index"},
 		clause{len(stmt.IndexIncludingParams) > 0 && stmt.AccessMethod != hashMethod, "INCLUDE"},
 		clause{stmt.NullsNotDistinct, "NULLS NOT DISTINCT"},
 	), checkTablespace(stmt.TableSpace), c.checkMethod(stmt.AccessMethod, catalog.IndexMethod)); err != nil {
 		return err
 	}
-	table, err := c.openRelation(stmt.Relation, storage.Share)
+	mode := storage.Share
+	if stmt.Concurrent {
+		if err := c.checkAlone("CREATE INDEX CONCURRENTLY"); err != nil {
+			return err
+		}
+		mode = storage.ShareUpdateExclusive
+	}
+	table, err := c.openRelation(stmt.Relation, mode)
 	if err != nil {
 		return err
 	}
@@ -69,6 +75,9 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 	}
 	if taken {
 		return c.skip(stmt.IfNotExists, duplicateRelation(index.Name))
+	}
+	if stmt.Concurrent {
+		return c.buildConcurrently(index)
 	}
 	return c.buildIndex(table, index)
 }

@@ -13,41 +13,73 @@ import (
 
 // reindex builds indexes anew, in storage of their own, so a rollback brings back the old.
 func (c *command) reindex(stmt *pg_query.ReindexStmt) error {
-	for _, node := range stmt.Params {
-		if err := checkReindexOption(node.GetDefElem()); err != nil {
-			return err
-		}
+	concurrently, err := readReindexOptions(stmt.Params)
+	if err == nil && concurrently {
+		err = c.checkAlone("REINDEX CONCURRENTLY")
 	}
-	indexes, err := c.lockReindexed(stmt)
 	if err != nil {
 		return err
 	}
-	return c.rebuildIndexes(indexes)
+	indexes, err := c.lockReindexed(stmt, tableLockFor(concurrently))
+	switch {
+	case err != nil:
+		return err
+	case !concurrently:
+		return c.rebuildIndexes(indexes)
+	}
+	for _, oid := range indexes {
+		switch index := c.snapshot().Relation(oid); {
+		case index == nil: // It was dropped between two steps.
+		case !index.Index.Valid() && stmt.Kind != pg_query.ReindexObjectType_REINDEX_OBJECT_INDEX:
+			c.Warn(pgerr.New(pgerr.FeatureNotSupported, `cannot reindex invalid index "%s.%s" concurrently, skipping`, c.snapshot().Schema(index.Schema).Name, index.Name))
+		default:
+			if err := c.reindexConcurrently(oid); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
-func checkReindexOption(element *pg_query.DefElem) error {
-	option := optionOf(element)
-	switch on, isBool := parseBool(option.Value); {
-	case option.Name == "tablespace":
-		return checkTablespace(option.Value)
-	case option.Name != "verbose" && option.Name != "concurrently":
-		return pgerr.New(pgerr.SyntaxError, `unrecognized REINDEX option "%s"`, option.Name).At(element.Location)
-	case !isBool:
-		return pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Name)
-	default:
-		return refuse(clause{on, "REINDEX " + strings.ToUpper(option.Name)})
+func readReindexOptions(options []*pg_query.Node) (concurrently bool, err error) {
+	for _, node := range options {
+		option := optionOf(node.GetDefElem())
+		switch on, isBool := parseBool(option.Value); {
+		case option.Name == "tablespace":
+			err = checkTablespace(option.Value)
+		case option.Name != "verbose" && option.Name != "concurrently":
+			err = pgerr.New(pgerr.SyntaxError, `unrecognized REINDEX option "%s"`, option.Name).At(node.GetDefElem().Location)
+		case !isBool:
+			err = pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Name)
+		case option.Name == "verbose":
+			err = refuse(clause{on, "REINDEX VERBOSE"})
+		default:
+			concurrently = on
+		}
+		if err != nil {
+			return false, err
+		}
 	}
+	return concurrently, nil
+}
+
+// tableLockFor is the lock on a table whose index is rebuilt or dropped.
+func tableLockFor(concurrently bool) storage.LockMode {
+	if concurrently {
+		return storage.ShareUpdateExclusive
+	}
+	return storage.AccessExclusive
 }
 
 // lockReindexed returns the indexes that a statement names, with their table locked.
-func (c *command) lockReindexed(stmt *pg_query.ReindexStmt) ([]types.OID, error) {
+func (c *command) lockReindexed(stmt *pg_query.ReindexStmt, mode storage.LockMode) ([]types.OID, error) {
 	if stmt.Relation == nil {
 		return nil, pgerr.Unsupported("REINDEX %s", strings.TrimPrefix(stmt.Kind.String(), "REINDEX_OBJECT_"))
 	}
-	if err := c.excludeIndexUsers(stmt.Relation); err != nil {
+	if err := c.lockTableOfIndex(stmt.Relation, mode); err != nil {
 		return nil, err
 	}
-	relation, err := c.openRelation(stmt.Relation, storage.AccessExclusive)
+	relation, err := c.openRelation(stmt.Relation, mode)
 	oneIndex := stmt.Kind == pg_query.ReindexObjectType_REINDEX_OBJECT_INDEX
 	switch {
 	case err != nil:
@@ -64,10 +96,10 @@ func (c *command) lockReindexed(stmt *pg_query.ReindexStmt) ([]types.OID, error)
 	return relation.Indexes, nil
 }
 
-// excludeIndexUsers locks the table of the index with that name, if there is one. Queries lock
+// lockTableOfIndex locks the table of the index with that name, if there is one. Queries lock
 // only the table.
-func (c *command) excludeIndexUsers(name *pg_query.RangeVar) error {
-	_, err := catalog.LockFound(c.editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Relation {
+func (c *command) lockTableOfIndex(name *pg_query.RangeVar, mode storage.LockMode) error {
+	_, err := catalog.LockFound(c.editor, mode, func(s *catalog.Snapshot) *catalog.Relation {
 		if index := c.finder(name)(s); index != nil && index.Index != nil {
 			return s.Relation(index.Index.Table)
 		}

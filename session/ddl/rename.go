@@ -30,7 +30,7 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 	if !whole && !ofColumn && stmt.RenameType != pg_query.ObjectType_OBJECT_TABCONSTRAINT {
 		return pgerr.Unsupported("%s ... RENAME", renameTag(stmt))
 	}
-	if err := c.excludeIndexUsers(stmt.Relation); err != nil {
+	if err := c.lockTableOfIndex(stmt.Relation, storage.AccessExclusive); err != nil {
 		return err
 	}
 	relation, err := c.openAltered(stmt.Relation, storage.AccessExclusive, stmt.MissingOk)

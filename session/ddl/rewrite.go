@@ -25,7 +25,7 @@ func (c *command) rewrite(old, table *catalog.Relation, computed map[int]expr.Ex
 // rebuildIndexes fills indexes afresh, from their tables as the catalog has them.
 func (c *command) rebuildIndexes(indexes []types.OID) error {
 	for _, oid := range indexes {
-		index := c.snapshot().Relation(oid).Clone()
+		index := inState(c.snapshot().Relation(oid), catalog.IndexValid)
 		if err := c.swapStorage(index); err != nil {
 			return err
 		}

@@ -198,7 +198,8 @@ func listIndexes(s *source, add func(pgIndex)) {
 		keys := len(r.Index.Keys)
 		row := pgIndex{
 			IndexRelID: r.OID, IndRelID: r.Index.Table, IndNAtts: int16(keys), IndNKeyAtts: int16(keys),
-			IndIsUnique: r.Index.Unique, IndIsPrimary: r.Index.Primary, IndImmediate: true, IndIsValid: true, IndIsReady: true, IndIsLive: true,
+			IndIsUnique: r.Index.Unique, IndIsPrimary: r.Index.Primary, IndImmediate: true, IndIsValid: r.Index.Valid(),
+			IndIsReady: r.Index.State != catalog.IndexAbandoned, IndIsLive: r.Index.State != catalog.IndexAbandoned,
 			IndClass: make(oidvector, keys), IndOption: make(int2vector, keys),
 		}
 		for i, key := range r.Index.Keys {

@@ -7,6 +7,7 @@ func views() []definition {
 	return []definition{
 		declare(12033, "pg_tables", listTables),
 		declare(12043, "pg_indexes", listIndexDefinitions),
+		declare(12090, "pg_prepared_xacts", listPreparedXacts),
 		declare(12028, "pg_views", listViews),
 	}
 }

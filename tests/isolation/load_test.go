@@ -34,6 +34,7 @@ func TestLoads(t *testing.T) {
 		{"job-queue", "rc", jobQueue},
 		{"orphans", "rc rr", orphans},
 		{"ddl", "rc", ddlUnderLoad},
+		{"concurrently", "rc rr", indexesUnderLoad},
 	} {
 		for level := range strings.FieldsSeq(w.levels) {
 			t.Run(w.name+"/"+level, func(t *testing.T) {

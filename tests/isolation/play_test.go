@@ -59,7 +59,7 @@ func (s *schedule) test(t *testing.T, level string) {
 		runRace(t, fixture.Postgres(t, url), play)
 		return
 	}
-	synctest.Test(t, func(t *testing.T) { runRace(t, fixture.Pgcalf(t, ""), play) })
+	synctest.Test(t, func(t *testing.T) { runRace(t, fixture.Pgcalf(t, "", "max_prepared_transactions=10"), play) })
 }
 
 type player struct {

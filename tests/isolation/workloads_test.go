@@ -194,3 +194,27 @@ func ddlUnderLoad(l *load) {
 	stopReader()
 	g.verify(reader)
 }
+
+// indexesUnderLoad builds, rebuilds and drops indexes beside transfers that change their keys.
+func indexesUnderLoad(l *load) {
+	var g ledger
+	designer, reader, r := l.connect(""), l.connect(""), random(clients)
+	g.open(designer)
+	reader.do("set enable_seqscan = off")
+	stopReader := l.repeat(func() {
+		reader.do("begin isolation level " + levelNames[l.level])
+		for range 3 {
+			reader.expect("select count(*), sum(balance) from account where balance > -100000000", allMoney)
+			reader.expect("select count(*), sum(balance) from account where id >= 0", allMoney)
+		}
+		reader.do("commit")
+	})
+	stopDesigner := l.repeat(func() {
+		designer.do(pick(r, "create unique index concurrently extra on account (balance, id)", "create index concurrently extra on account (balance)"),
+			pick(r, "reindex table concurrently account", "vacuum account"), "drop index concurrently extra")
+	})
+	l.swarm(func(_ int, c *client, r *rand.Rand) bool { return g.transfer(l, c, r) })
+	stopDesigner()
+	stopReader()
+	g.verify(reader)
+}
