@@ -65,7 +65,7 @@ const sweepGrowth = 8
 func (w *worker) newHashJoin(n *plan.HashJoin, counters *explain.Counters) *hashJoin {
 	outer, inner := n.Input().Info().Output, n.Hash().Output
 	j := &hashJoin{
-		worker: w, node: n, counters: counters, reusable: n.Hash().Reusable && w.restarted && w.pinned == nil && n.Workers == 0,
+		worker: w, node: n, counters: counters, reusable: n.Hash().Reusable && w.restarted && n.Workers == 0,
 		outer: w.build(n.Input()), keys: w.newHashKeys(n.OuterKeys, outer), builder: w.newHashBuilder(n.Hash()),
 		output: w.newPairColumns(n.Output, outer, inner),
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/storage"
@@ -21,33 +20,39 @@ type modify struct {
 	writer    *access.Writer
 	values    picker
 	rowID     int       // its place in the input, for UPDATE and DELETE
-	returning *programs // over the values, as the columns that they go to, and then the input
+	returning *programs // over system, the values as the columns that they go to, and then the input
+	system    systemColumns
 	newRow    []*types.Vector
 
 	recheck  *recheck // made at the first need
+	version  [1]rowVersion
 	counters *explain.Counters
 	written  bool
 	results  spool
 	scan     spoolScan
 }
 
+// hidden stands in a layout for a column that is not to be read.
+const hidden expr.ColumnID = -1
+
 func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
 	layout := n.Input().Info().Output
-	var newRow []expr.ColumnID
+	system := newSystemColumns(n.Table.Table, logical.ColumnsOf(logical.ItemExprs(n.Returning)...))
+	newRow := slices.Clone(system.ids)
 	for _, column := range n.Assigned {
 		newRow = append(newRow, n.Table.Columns[column])
 	}
-	for _, id := range layout {
-		if slices.Contains(newRow[:len(n.Assigned)], id) { // The old value is hidden.
-			id = n.Table.RowID
+	for i, id := range layout {
+		if slices.Contains(newRow[:len(newRow)-i], id) { // The old value is hidden.
+			id = hidden
 		}
 		newRow = append(newRow, id)
 	}
 	return &modify{
 		worker: w, node: n, counters: counters, input: w.build(n.Input()), writer: access.NewWriter(n.Table),
 		values: newPicker(n.Values, layout), rowID: slices.Index(layout, n.Table.RowID),
-		returning: w.compileAll(logical.ItemExprs(n.Returning), newRow),
-		results:   w.newSpool(counters, len(n.Returning)), scan: w.newSpoolScan(counters, len(n.Returning)),
+		system: system, returning: w.compileAll(logical.ItemExprs(n.Returning), newRow),
+		results: w.newSpool(counters, len(n.Returning)), scan: w.newSpoolScan(counters, len(n.Returning)),
 	}
 }
 
@@ -59,9 +64,7 @@ func (m *modify) open() error {
 func (m *modify) close() {
 	m.results.reset()
 	m.scan.close()
-	if m.input.close(); m.recheck != nil {
-		m.recheck.root.close()
-	}
+	m.input.close()
 }
 
 func (m *modify) next(wanted int) (*types.Batch, error) {
@@ -106,7 +109,7 @@ func (m *modify) write(batch *types.Batch) error {
 		if sel = sel[done:]; err != nil || len(sel) == 0 {
 			return err
 		}
-		if err := m.resolve(conflict, batch.Columns, sel[:1]); err != nil {
+		if err := m.resolve(conflict, batch.Columns, sel[0]); err != nil {
 			return err
 		}
 	}
@@ -126,7 +129,10 @@ func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types
 	if m.affected += int64(done); err != nil || done == 0 || len(m.node.Returning) == 0 {
 		return done, conflict, err
 	}
-	m.newRow = append(append(m.newRow[:0], values...), columns...)
+	if err := m.loadSystemColumns(snapshot, columns, sel[:done]); err != nil {
+		return done, conflict, err
+	}
+	m.newRow = append(append(append(m.newRow[:0], m.system.vectors...), values...), columns...)
 	results, err := m.returning.eval(m.newRow, sel[:done])
 	if err == nil {
 		err = m.results.add(results, sel[:done])
@@ -134,37 +140,45 @@ func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types
 	return done, conflict, err
 }
 
-// resolve deals with a row that could not be written. Under READ COMMITTED, one that another
-// transaction updated is put through the plan again as it is now, and written if it still qualifies.
-func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row types.Selection) error {
-	if m.RepeatableRead && conflict.Kind != storage.SelfModified {
-		change := "update"
-		if conflict.Kind == storage.Deleted {
-			change = "delete"
+// loadSystemColumns gives RETURNING those of the versions that were just written, or deleted.
+func (m *modify) loadSystemColumns(snapshot *storage.Snapshot, columns []*types.Vector, sel types.Selection) error {
+	switch {
+	case m.system.rowIDs == nil:
+	case m.node.Command == logical.Delete:
+		copy(m.system.resetRowIDs(sel), types.Values[int64](columns[m.rowID]))
+	default:
+		ids, places := m.system.resetRowIDs(sel), m.writer.Places()
+		for i, row := range sel {
+			ids[row] = places[i]
 		}
-		return pgerr.New(pgerr.TRSerializationFailure, "could not serialize access due to concurrent %s", change)
+		newest := storage.AnyVersion()
+		return m.system.load(m.Database, &newest, sel)
 	}
-	for conflict.Kind == storage.Updated {
-		if m.recheck == nil {
-			m.recheck = m.newRecheck()
-		}
-		pinned := &m.recheck.pinned
-		pinned.row, pinned.snapshot, pinned.missing = conflict.Row, m.Tx.Snapshot(), false
-		if err := m.recheck.root.open(); err != nil {
-			return err
-		}
-		batch, err := m.recheck.root.next(1)
-		switch {
-		case err != nil:
-			return err
-		case batch != nil:
-			_, conflict, err = m.writeUntilConflict(&pinned.snapshot, batch.Columns, batch.Sel[:1])
-		case !pinned.missing:
-			return nil
-		default: // Yet another commit has moved or deleted it. The original attempt finds out where it went.
-			if _, conflict, err = m.writeUntilConflict(&m.Snapshot, columns, row); conflict.Row == pinned.row {
-				return err
-			}
+	return m.system.load(m.Database, snapshot, sel)
+}
+
+// resolve deals with a row that could not be written. Under READ COMMITTED, one that another
+// transaction updated is written as it is now if it still qualifies, and otherwise only locked.
+// Meanwhile the transaction heads the row's queue, and so needs no lock to keep others from it.
+func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row int32) error {
+	switch {
+	case conflict.Kind == storage.Deleted && m.RepeatableRead:
+		return errConcurrent("delete")
+	case conflict.Kind != storage.Updated:
+		return nil
+	case m.RepeatableRead:
+		return errConcurrent("update")
+	case m.recheck == nil:
+		m.recheck = m.newRecheck(m.node.Recheck, m.node.Input().Info().Output)
+	}
+	for version := &m.version[0]; conflict.Kind == storage.Updated; {
+		version.newest(m.Tx, conflict)
+		batch, err := m.recheck.run(columns, row, m.version[:])
+		if batch != nil {
+			_, conflict, err = m.writeUntilConflict(&version.snapshot, batch.Columns, batch.Sel)
+		} else if err == nil {
+			table := m.Database.Table(m.node.Table.Relation.Storage)
+			_, conflict, err = table.Lock(m.env.Context, m.Tx, &version.snapshot, version.row[:], types.All(1), m.lockMode(), true)
 		}
 		if err != nil {
 			return err
@@ -173,64 +187,9 @@ func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row
 	return nil
 }
 
-// A recheck is a second copy of the input, in which the target table has only one row.
-type recheck struct {
-	pinned pinnedRow
-	root   operator
-}
-
-type pinnedRow struct {
-	rowID    expr.ColumnID // of the target table
-	row      storage.RowID
-	snapshot storage.Snapshot
-	missing  bool // the snapshot has no row there
-}
-
-func (p *pinnedRow) replaces(n *plan.Scan) bool { return p != nil && p.rowID == n.Table.RowID }
-
-func (m *modify) newRecheck() *recheck {
-	r := &recheck{pinned: pinnedRow{rowID: m.node.Table.RowID}}
-	m.pinned = &r.pinned
-	r.root = m.build(m.node.Input())
-	m.pinned = nil
-	return r
-}
-
-// pinnedScan gives the pinned row, if it satisfies all that a scan of its table would test.
-type pinnedScan struct {
-	scan
-	node    *plan.Scan
-	row     *pinnedRow
-	fetched bool
-	found   []int32
-}
-
-func (w *worker) newPinnedScan(n *plan.Scan, bounds []plan.Bound) *pinnedScan {
-	tested := *n
-	tested.Filter = nil
-	for _, bound := range bounds {
-		tested.Filter = append(tested.Filter, bound.Condition)
+func (m *modify) lockMode() storage.RowLockMode {
+	if m.node.Command == logical.Delete {
+		return storage.ForUpdate
 	}
-	tested.Filter = append(tested.Filter, n.Filter...)
-	return &pinnedScan{scan: w.newScan(&tested, new(explain.Counters)), node: n, row: w.pinned}
-}
-
-func (s *pinnedScan) open() error {
-	s.fetched = false
-	return nil
-}
-
-func (s *pinnedScan) next(int) (_ *types.Batch, err error) {
-	if s.fetched {
-		return nil, nil
-	}
-	s.fetched = true
-	s.rowIDs.Fill(types.KindInt64, types.IntValue(s.row.row), 1)
-	table := s.Database.Table(s.node.Table.Relation.Storage)
-	s.found, err = table.Fetch(&s.row.snapshot, types.Values[int64](s.rowIDs), s.columns, s.vectors, s.found[:0], nil)
-	if s.row.missing = len(s.found) == 0; s.row.missing || err != nil {
-		return nil, err
-	}
-	s.pending = types.All(1)
-	return s.filterPending(nil)
+	return m.writer.UpdateLockMode(m.node.Assigned)
 }

@@ -21,10 +21,14 @@ type scan struct {
 	usage    *storage.Usage // or nil
 	columns  []int          // of the table, that are read
 	vectors  []*types.Vector
-	rowIDs   *types.Vector // or nil
-	steps    []scanStep    // the last has no test, and loads what is only output
+	system   systemColumns
+	inputs   []*types.Vector // of the conditions: the system columns, and then vectors
+	steps    []scanStep      // the last has no test, and loads what is only output
 	batch    types.Batch
-	pending  types.Selection // the rows of the run that are yet to be filtered
+	pending  types.Selection   // the rows of the run that are yet to be filtered
+	version  *storage.Snapshot // that the run was read with
+	block    int               // that the run is, if it was not fetched
+	found    []int32           // of the rows that were asked for, those that were fetched
 
 	counted types.OID // the table or index whose scans these are
 	scans   activity.Scans
@@ -34,6 +38,7 @@ type scan struct {
 type scanStep struct {
 	loads     []int // places in scan.vectors
 	loaded    []*types.Vector
+	system    bool // it is the first to read a system column
 	condition *expr.Program
 	keys      *scanKeyFilter
 }
@@ -49,13 +54,17 @@ type scanKeyFilter struct {
 
 func (w *worker) newScan(n *plan.Scan, counters *explain.Counters) scan {
 	s := scan{worker: w, counters: counters, usage: w.blockUsage(counters), counted: n.Table.Relation.OID}
-	var layout []expr.ColumnID
+	s.system = newSystemColumns(n.Table, logical.ColumnsOf(n.Filter...).Union(logical.SetOf(n.Output...)))
+	layout, unloaded := slices.Clone(s.system.ids), logical.SetOf(s.system.ids...)
 	addStep := func(reads logical.ColumnSet) *scanStep {
-		var step scanStep
+		step := scanStep{system: reads.Intersects(unloaded)}
+		if step.system {
+			unloaded = nil
+		}
 		for id := range reads.All() {
 			if column := slices.Index(n.Table.Columns, id); column >= 0 && !slices.Contains(layout, id) {
 				v := new(types.Vector)
-				step.loads, step.loaded = append(step.loads, len(layout)), append(step.loaded, v)
+				step.loads, step.loaded = append(step.loads, len(s.vectors)), append(step.loaded, v)
 				layout, s.columns, s.vectors = append(layout, id), append(s.columns, column), append(s.vectors, v)
 			}
 		}
@@ -75,17 +84,13 @@ func (w *worker) newScan(n *plan.Scan, counters *explain.Counters) scan {
 	cheap := cheapConditions(n.Filter)
 	addConditions(n.Filter[:cheap])
 	for _, f := range n.KeyFilters {
-		if w.pinned == nil {
-			step := addStep(logical.SetOf(f.Column))
-			step.keys = &scanKeyFilter{number: f.Number, column: s.vectors[slices.Index(layout, f.Column)]}
-		}
+		step := addStep(logical.SetOf(f.Column))
+		step.keys = &scanKeyFilter{number: f.Number, column: s.vectors[slices.Index(layout, f.Column)-len(s.system.ids)]}
 	}
 	addConditions(n.Filter[cheap:])
 	addStep(logical.SetOf(n.Output...))
-	if slices.Contains(n.Output, n.Table.RowID) {
-		s.rowIDs = new(types.Vector)
-	}
-	s.batch.Columns = newPicker(n.Output, append(layout, n.Table.RowID)).pick(append(slices.Clone(s.vectors), s.rowIDs))
+	s.inputs = slices.Concat(s.system.vectors, s.vectors)
+	s.batch.Columns = newPicker(n.Output, layout).pick(s.inputs)
 	return s
 }
 
@@ -101,7 +106,7 @@ func cheapConditions(conditions []expr.Expr) int {
 }
 
 func (s *scan) restart() {
-	s.pending = nil
+	s.pending, s.version = nil, &s.Snapshot
 	for _, step := range s.steps {
 		if f := step.keys; f != nil {
 			f.filter, f.seen, f.passed = s.keyFilters[f.number].Load(), 0, 0
@@ -129,6 +134,28 @@ func (s *scan) reportScans() {
 	s.scans = activity.Scans{}
 }
 
+// fetch makes the pending run of those of the rows that snapshot sees.
+func (s *scan) fetch(table *storage.Table, snapshot *storage.Snapshot, rows []storage.RowID) (err error) {
+	s.found, err = table.Fetch(snapshot, rows, s.columns, s.vectors, s.found[:0], s.usage)
+	if s.pending, s.version = types.All(len(s.found)), snapshot; s.system.rowIDs != nil {
+		ids := s.system.resetRowIDs(s.pending)
+		for i, place := range s.found {
+			ids[i] = rows[place]
+		}
+	}
+	return err
+}
+
+func (s *scan) loadSystemColumns(sel types.Selection, wholeBlock bool) error {
+	if wholeBlock && s.system.rowIDs != nil {
+		ids := s.system.resetRowIDs(sel)
+		for _, slot := range sel {
+			ids[slot] = storage.MakeRowID(s.block, slot)
+		}
+	}
+	return s.system.load(s.Database, s.version, sel)
+}
+
 // filterPending returns the pending rows that pass, or nil if none does. It may leave some
 // pending. view has the columns, unless it is nil and they are all loaded.
 func (s *scan) filterPending(view *storage.View) (_ *types.Batch, err error) {
@@ -141,6 +168,11 @@ func (s *scan) filterPending(view *storage.View) (_ *types.Batch, err error) {
 				view.Load(place, sel, s.vectors[place])
 			}
 		}
+		if step.system {
+			if err := s.loadSystemColumns(sel, view != nil); err != nil {
+				return nil, err
+			}
+		}
 		if some := expandable(step.loaded, sel); len(some) < len(sel) {
 			end, _ := slices.BinarySearch(rows, sel[len(some)])
 			sel, s.pending = some, rows[end:]
@@ -148,7 +180,7 @@ func (s *scan) filterPending(view *storage.View) (_ *types.Batch, err error) {
 		before := len(sel)
 		switch {
 		case step.condition != nil:
-			sel, err = step.condition.Filter(&s.env, s.vectors, sel)
+			sel, err = step.condition.Filter(&s.env, s.inputs, sel)
 			s.counters.Removed += before - len(sel)
 		case step.keys != nil:
 			sel = step.keys.apply(sel)

@@ -21,7 +21,6 @@ type indexScan struct {
 	prunes bool
 
 	entries indexEntries
-	found   []int32 // the entries whose rows are visible
 	doubted []storage.RowID
 	seen    []int32
 	keyOf   []*types.Vector // for each key column, where an index-only scan puts it, or nil
@@ -105,14 +104,8 @@ func (s *indexScan) load() (err error) {
 	if s.scans.Read += int64(len(s.entries.rows)); s.node.Only {
 		return s.loadFromKeys()
 	}
-	s.found, err = s.table.Fetch(&s.Snapshot, s.entries.rows, s.columns, s.vectors, s.found[:0], s.usage)
-	if s.scans.Fetched += int64(len(s.found)); s.rowIDs != nil {
-		s.rowIDs.Reset(types.KindInt64, len(s.found))
-		ids := types.Values[int64](s.rowIDs)
-		for i, entry := range s.found {
-			ids[i] = s.entries.rows[entry]
-		}
-	}
+	err = s.fetch(s.table, &s.Snapshot, s.entries.rows)
+	s.scans.Fetched += int64(len(s.found))
 	return err
 }
 

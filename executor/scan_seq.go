@@ -21,7 +21,6 @@ type seqScan struct {
 	blocks  int
 	claimed *atomic.Int64
 	own     atomic.Int64
-	block   int
 	view    storage.View
 }
 
@@ -65,15 +64,7 @@ func (s *seqScan) next(int) (*types.Batch, error) {
 			s.scans.Read += int64(len(s.pending))
 			continue
 		}
-		batch, err := s.filterPending(&s.view)
-		if batch != nil && s.rowIDs != nil {
-			s.rowIDs.Reset(types.KindInt64, types.Span(batch.Sel))
-			ids := types.Values[int64](s.rowIDs)
-			for _, slot := range batch.Sel {
-				ids[slot] = storage.MakeRowID(s.block, slot)
-			}
-		}
-		if batch != nil || err != nil {
+		if batch, err := s.filterPending(&s.view); batch != nil || err != nil {
 			return batch, err
 		}
 	}

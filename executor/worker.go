@@ -2,7 +2,6 @@ package executor
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/executor/spill"
@@ -33,8 +32,6 @@ type worker struct {
 	env    expr.Env
 	number int   // for EXPLAIN
 	team   *team // of its Gather
-	// pinned, while the operators of a re-check are built, replaces the scan of the target table.
-	pinned *pinnedRow
 	// restarted is set while operators are built that may be opened many times.
 	restarted bool
 	// cleanups close what the worker's expressions have opened.
@@ -94,18 +91,16 @@ func (w *worker) build(n plan.Node) operator {
 func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	switch n := n.(type) {
 	case *plan.SeqScan:
-		switch {
-		case w.pinned.replaces(&n.Scan):
-			return w.newPinnedScan(&n.Scan, nil)
-		case n.Table.Relation.Computed:
+		if n.Table.Relation.Computed {
 			return &computedScan{scan: w.newScan(&n.Scan, counters), node: n, keys: w.compileBounds(n.Bounds)}
 		}
 		return &seqScan{scan: w.newScan(&n.Scan, counters), node: n, bounds: w.compileBounds(n.Bounds)}
 	case *plan.IndexScan:
-		if w.pinned.replaces(&n.Scan) {
-			return w.newPinnedScan(&n.Scan, slices.Concat(n.Keys...))
-		}
 		return w.newIndexScan(n, counters)
+	case *plan.TidScan:
+		return &tidScan{scan: w.newScan(&n.Scan, counters), node: n, value: w.compile(n.Bound.Value, nil)}
+	case *plan.LockRows:
+		return w.newLockRows(n)
 	case *plan.Values:
 		return w.newValues(n)
 	case *plan.Sets:

@@ -43,9 +43,11 @@ func (p *planner) prune(n plan.Node, needed logical.ColumnSet) (free logical.Col
 func outputs(n plan.Node, available []expr.ColumnID) (all []expr.ColumnID, choose bool) {
 	switch n := n.(type) {
 	case *plan.SeqScan:
-		return append(slices.Clone(n.Table.Columns), n.Table.RowID), true
+		return n.Table.AllColumns(), true
 	case *plan.IndexScan:
-		return append(slices.Clone(n.Table.Columns), n.Table.RowID), true
+		return n.Table.AllColumns(), true
+	case *plan.TidScan:
+		return n.Table.AllColumns(), true
 	case *plan.Values:
 		return n.Columns, true
 	case *plan.Sets:
@@ -64,7 +66,7 @@ func outputs(n plan.Node, available []expr.ColumnID) (all []expr.ColumnID, choos
 			all = append(all, aggregate.ID)
 		}
 		return all, false
-	case *plan.Filter, *plan.Limit, *plan.Unique:
+	case *plan.Filter, *plan.Limit, *plan.Unique, *plan.LockRows:
 		return available, false
 	case *plan.CTEScan, *plan.Append, *plan.SetOp, *plan.Modify:
 		return n.Info().Output, false
@@ -83,6 +85,10 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 			exprs = append(exprs, bound.Condition)
 		}
 		return p.evaluated(exprs...)
+	case *plan.TidScan:
+		return p.evaluated(n.Filter...).Union(p.evaluated(n.Bound.Condition))
+	case *plan.LockRows:
+		return p.recheckReads(n.Recheck, needed)
 	case *plan.Values:
 		return p.evaluated(slices.Concat(n.List...)...)
 	case *plan.Sets:
@@ -168,13 +174,14 @@ func dropUnneeded(n *plan.Append, needed logical.ColumnSet) {
 }
 
 func (p *planner) modifyReads(n *plan.Modify) logical.ColumnSet {
-	var assigned logical.ColumnSet
+	assigned := logical.SetOf(n.Table.SystemColumns()...)
 	for _, column := range n.Assigned {
 		assigned.Add(n.Table.Columns[column])
 	}
 	columns := p.evaluated(logical.ItemExprs(n.Returning)...).Minus(assigned).Union(logical.SetOf(n.Values...))
 	if n.Command != logical.Insert {
 		columns.Add(n.Table.RowID)
+		return columns.Union(p.recheckReads(n.Recheck, columns))
 	}
 	return columns
 }

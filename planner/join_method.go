@@ -216,7 +216,7 @@ func (s *joinStep) nestedLoop(kind plan.JoinKind, outer paths, outerColumns logi
 
 // mayUseIndex reports whether planning a relation again, for one outer row, could pay.
 func (s *joinStep) mayUseIndex(r *relation) bool {
-	if logical.PropertiesOf(r.node).Volatile {
+	if !logical.PropertiesOf(r.node).Repeatable() {
 		return false
 	}
 	columns := logical.ColumnsOf(s.on...).Intersect(r.output)
@@ -224,7 +224,7 @@ func (s *joinStep) mayUseIndex(r *relation) bool {
 	if table == nil { // Stopping at one level keeps planning from growing exponentially.
 		return !s.rescanned && !columns.Empty()
 	}
-	return slices.ContainsFunc(table.Indexes, func(index *catalog.Relation) bool {
+	return columns.Has(table.RowID) || slices.ContainsFunc(table.Indexes, func(index *catalog.Relation) bool {
 		return slices.ContainsFunc(index.Index.Keys, func(key catalog.IndexKey) bool { return columns.Has(table.Columns[key.Column]) })
 	})
 }

@@ -87,8 +87,8 @@ func (p *planner) onlyPath(n logical.Node) plan.Node {
 		return &plan.Values{Base: plan.Base{Rows: rows, Total: rows * hashInsertCost}, List: n.Rows, Columns: n.Columns}
 	case *logical.CTEScan:
 		return p.cteScan(n)
-	case *logical.Sort:
-		return p.sorted(p.paths(n.Input, n.Keys), n.Keys, nil, allRows)
+	case *logical.Sort, *logical.Lock:
+		return p.firstRows(n, nil, allRows)
 	case *logical.Limit:
 		return p.limit(n)
 	case *logical.Unique:
@@ -196,7 +196,10 @@ func (p *planner) append(arms []logical.Body, columns []expr.ColumnID) *plan.App
 func (p *planner) sorted(input paths, keys []query.SortKey, limit *plan.Limit, wanted float64) plan.Node {
 	sort := func(input plan.Node) plan.Node {
 		in := input.Info()
-		kept := max(2, min(in.Rows, wanted))
+		kept := max(2, in.Rows)
+		if limit != nil {
+			kept = max(2, min(kept, wanted))
+		}
 		perRow := sortKeyCost + (compareCost*math.Log2(kept)+2*copyCost(in.Width))*kept/max(2, in.Rows)
 		n := &plan.Sort{Base: blocking(input, perRow), Keys: keys, Limit: limit}
 		penalize(&n.Base, p.Settings.EnableSort)
@@ -209,15 +212,21 @@ func (p *planner) sorted(input paths, keys []query.SortKey, limit *plan.Limit, w
 	return cheapest(wanted, best, p.gather(sort(input.partial), input.rows(), keys))
 }
 
+// firstRows gives the cheapest way to get the first wanted rows of a node. limit may be nil.
+func (p *planner) firstRows(n logical.Node, limit *plan.Limit, wanted float64) plan.Node {
+	switch n := n.(type) {
+	case *logical.Sort:
+		return p.sorted(p.paths(n.Input, n.Keys), n.Keys, limit, wanted)
+	case *logical.Lock:
+		return p.lock(n, wanted)
+	}
+	return p.complete(p.paths(n, nil), wanted)
+}
+
 func (p *planner) limit(n *logical.Limit) plan.Node {
 	limit := &plan.Limit{Offset: n.Offset, Count: n.Count}
 	offset, count := p.RowCount(n.Offset, 0), p.RowCount(n.Count, allRows)
-	var input plan.Node
-	if sort, ok := n.Input.(*logical.Sort); ok {
-		input = p.sorted(p.paths(sort.Input, sort.Keys), sort.Keys, limit, offset+count)
-	} else {
-		input = p.complete(p.paths(n.Input, nil), offset+count)
-	}
+	input := p.firstRows(n.Input, limit, offset+count)
 	limit.Base = above(input, 0, 0)
 	limit.Rows, limit.Total = max(1, min(count, limit.Rows-offset)), costOf(input, offset+count)
 	return limit

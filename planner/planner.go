@@ -42,6 +42,7 @@ type planner struct {
 	ctes   map[*logical.CTE]*plan.CTE
 	// rescanned is set while planning a part that runs once for each outer row.
 	rescanned bool
+	rechecks  []*logical.Recheck // whose subqueries are yet to be finished
 }
 
 // Plan chooses a plan. It does not change stmt.
@@ -57,13 +58,16 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 		result:    &plan.Plan{Statement: stmt, Columns: tree.Columns, SubPlans: map[expr.SubqueryBody]*plan.SubPlan{}},
 		ctes:      map[*logical.CTE]*plan.CTE{},
 	}
-	body := p.body(tree.Body, allRows)
-	if tree.Modify != nil {
-		body = p.modify(body, tree.Modify)
+	var body plan.Body
+	if tree.Modify == nil {
+		body = p.body(tree.Body, allRows)
+	} else {
+		body = p.modify(tree.Body, tree.Modify)
 		p.result.BatchesVolatile = !tree.Effects.Entangled
 	}
 	p.result.Body = body
 	p.finish(body)
+	p.finishRechecks()
 	p.result.Generic = !p.UsedParams() && !tree.ForTheseParams
 	for _, table := range tree.Tables {
 		if !table.Relation.Computed {
@@ -75,11 +79,15 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 
 // body plans a query of whose rows the first few, or allRows, are wanted.
 func (p *planner) body(b logical.Body, wanted float64) plan.Body {
-	return plan.Body{Root: p.complete(p.paths(logical.PushDown(b.Root, nil), nil), wanted), Result: b.Output}
+	return plan.Body{Root: p.firstRows(logical.PushDown(b.Root, nil), nil, wanted), Result: b.Output}
 }
 
-func (p *planner) modify(source plan.Body, m *logical.Modify) plan.Body {
-	n := &plan.Modify{Base: above(source.Root, 0, writeCost), Modify: m, Values: source.Result}
+func (p *planner) modify(source logical.Body, m *logical.Modify) plan.Body {
+	rows := logical.PushDown(source.Root, nil)
+	n := &plan.Modify{Base: above(p.firstRows(rows, nil, allRows), 0, writeCost), Modify: m, Values: source.Output}
+	if m.Command != logical.Insert {
+		n.Recheck = p.tree.RecheckOf(rows, m.Table.Table)
+	}
 	for _, item := range m.Returning {
 		n.Output = append(n.Output, item.ID)
 	}

@@ -28,14 +28,16 @@ type tableScan struct {
 func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query.SortKey) paths {
 	s := tableScan{planner: p, table: table, size: p.Size(table), conditions: p.inEvaluationOrder(conditions)}
 	s.columns = slices.DeleteFunc(slices.Clone(table.Columns), func(id expr.ColumnID) bool { return !p.tree.Used.Has(id) })
+	p.Derived([]expr.ColumnID{table.RowID}, s.size.Rows)
 	s.rows = max(1, s.size.Rows*p.Selectivity(conditions...))
 	for i, condition := range s.conditions {
-		if bound, ok := boundOf(condition, table); ok {
+		if bound, ok := boundOf(condition, table, table.Columns); ok {
 			bound.Value = s.guarded(bound.Value, s.conditions[:i])
 			s.bounds = append(s.bounds, bound)
 		}
 	}
-	ps := paths{whole: s.sequential(0)}
+	ps := s.byRowID()
+	ps.consider(paths{whole: s.sequential(0)})
 	if workers := p.workersFor(float64(s.size.Bytes), p.Settings.MinParallelTableScanSize); workers > 0 {
 		ps.partial = s.sequential(workers)
 	}
@@ -53,7 +55,7 @@ func (s *tableScan) guarded(value expr.Expr, earlier []expr.Expr) expr.Expr {
 	if !logical.MayFail(value) {
 		return value
 	}
-	own := logical.SetOf(s.table.Columns...)
+	own := logical.SetOf(s.table.AllColumns()...)
 	guards := slices.DeleteFunc(slices.Clone(earlier), func(e expr.Expr) bool {
 		return logical.ColumnsOf(e).Intersects(own) || logical.Volatile(e)
 	})
@@ -88,14 +90,14 @@ func isInteger(t *types.Type) bool {
 	return t.Kind == types.KindInt16 || t.Kind == types.KindInt32 || t.Kind == types.KindInt64
 }
 
-// boundOf recognises a condition that an index on one of the table's columns could answer.
-func boundOf(condition expr.Expr, table *query.Table) (plan.Bound, bool) {
+// boundOf recognises a condition that an index on one of the columns could answer.
+func boundOf(condition expr.Expr, table *query.Table, columns []expr.ColumnID) (plan.Bound, bool) {
 	bound := func(operand expr.Expr, op expr.CompareOp, value expr.Expr, isAny bool) (plan.Bound, bool) {
 		column := estimate.PlainColumn(operand)
-		if column == nil || logical.Volatile(value) || logical.ColumnsOf(value).Intersects(logical.SetOf(table.Columns...)) {
+		if column == nil || logical.Volatile(value) || logical.ColumnsOf(value).Intersects(logical.SetOf(table.AllColumns()...)) {
 			return plan.Bound{}, false
 		}
-		place := slices.Index(table.Columns, column.ID)
+		place := slices.Index(columns, column.ID)
 		return plan.Bound{Condition: condition, Column: place, Op: op, Value: value, Any: isAny}, place >= 0
 	}
 	switch c := condition.(type) {
@@ -213,7 +215,7 @@ func (s *tableScan) matchOrder(index *catalog.Index, bounds [][]plan.Bound, orde
 
 // covers reports whether the index's keys hold every value that is read.
 func (s *tableScan) covers(index *catalog.Index) bool {
-	return s.Settings.EnableIndexOnlyScan && !index.Hashed && !s.tree.Used.Has(s.table.RowID) &&
+	return s.Settings.EnableIndexOnlyScan && !index.Hashed && !slices.ContainsFunc(s.table.SystemColumns(), s.tree.Used.Has) &&
 		!slices.ContainsFunc(s.columns, func(id expr.ColumnID) bool {
 			return !slices.ContainsFunc(index.Keys, func(key catalog.IndexKey) bool {
 				return s.table.Columns[key.Column] == id && types.KeyIsLossless(s.table.Relation.Columns[key.Column].Type)

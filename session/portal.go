@@ -220,7 +220,10 @@ func commandOf(bound *query.Statement) string {
 func (s *Session) checkQuery(bound *query.Statement) error {
 	switch command := commandOf(bound); command {
 	case selectTag:
-		return nil
+		if bound.RowLock.Mode == 0 {
+			return nil
+		}
+		return s.checkWritable(selectTag + " " + bound.RowLock.String())
 	case insertTag:
 		return s.checkWritable("INSERT")
 	default:

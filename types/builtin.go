@@ -62,7 +62,7 @@ var builtins = withArrays(
 	Bool, Int2, Int4, Int8, Float4, Float8, Numeric,
 	Text, Varchar, Bpchar, Name, Char, Bytea,
 	Date, Time, Timestamp, Timestamptz, Interval,
-	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN, Xid, Xid8, Tid,
+	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN, Xid, Xid8, Cid, Tid,
 	Int2Vector, OidVector, Aclitem, NodeTree,
 	Unknown, Void, Record, Any, AnyElement, AnyArray, AnyNonArray, AnyCompatible, AnyCompatibleArray,
 )

@@ -11,7 +11,9 @@ import (
 // The types of the system columns, and of transaction ids.
 var (
 	// Xid is the low half of a transaction's id. It has equality, but no order.
-	Xid = scalar(28, 1011, "xid", "xid", KindInt64, 4, CategoryUser, ordinary, xidIO{})
+	Xid = scalar(28, 1011, "xid", "xid", KindInt64, 4, CategoryUser, ordinary, uint32IO{name: "xid"})
+	// Cid numbers the commands of a transaction.
+	Cid = scalar(29, 1012, "cid", "cid", KindInt64, 4, CategoryUser, ordinary, uint32IO{name: "cid"})
 	// Xid8 is a whole id. Values are held as those of LSN are: use Xid8Value and Value.Xid8.
 	Xid8 = scalar(5069, 271, "xid8", "xid8", KindInt64, 8, CategoryUser, ordinary, xid8IO{})
 	// Tid is the place of a row. A value is storage's row id, whose slots start at 0 where a tid's
@@ -25,9 +27,14 @@ func Xid8Value(id uint64) Value { return LSNValue(id) }
 // Xid8 returns the id that a value of type xid8 stands for.
 func (v Value) Xid8() uint64 { return v.LSN() }
 
-type xidIO struct{ oidIO }
+type uint32IO struct {
+	oidIO
+	name string
+}
 
-func (xidIO) Parse(_ *Style, text string, _ int32) (Value, error) { return parseUint32("xid", text) }
+func (io uint32IO) Parse(_ *Style, text string, _ int32) (Value, error) {
+	return parseUint32(io.name, text)
+}
 
 type xid8IO struct{}
 

@@ -17,7 +17,6 @@ type links struct {
 	outgoing, incoming []catalog.Link
 	referenced         []int // the columns that the incoming ones refer to
 
-	places   []storage.RowID // of the rows that an update has written
 	written  types.Vector
 	values   []*types.Vector
 	selected []int32
@@ -166,7 +165,7 @@ func (w *Writer) queueUpdated(c *Context, snap *storage.Snapshot, changed []int,
 		if err := w.selectDoubtful(c, snap, link, changed, n); err != nil {
 			return err
 		}
-		l.setWritten(l.places)
+		l.setWritten(w.places)
 		if err := w.queue(c, link, event.RowWritten, base, l.selected); err != nil {
 			return err
 		}

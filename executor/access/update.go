@@ -125,14 +125,14 @@ func (w *Writer) findMoves(c *Context, snap *storage.Snapshot, changed []int, n 
 func (w *Writer) updateRows(c *Context, snap *storage.Snapshot, columns []int, n int) (done int, stop storage.Conflict, err error) {
 	table := w.table(c)
 	var written activity.Writes
-	w.links.places = append(w.links.places[:0], w.ids...)
+	w.places = append(w.places[:0], w.ids...)
 	for done < n && stop.Kind == storage.NoConflict && err == nil {
 		if w.moves[done] {
 			var id storage.RowID
 			id, stop, err = table.Move(c.Env.Context, c.Tx, snap, w.ids[done], columns, w.stored, int32(done), w.rekeys[done])
 			if err == nil && stop.Kind == storage.NoConflict {
 				written.Move(w.ids[done], id)
-				w.links.places[done] = id
+				w.places[done] = id
 				err = w.insertEntries(c, int32(done), id)
 				done++
 			}

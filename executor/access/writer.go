@@ -29,6 +29,7 @@ type Writer struct {
 	keyRow []*types.Vector // the same, expanded, for the indexed columns
 	stored []*types.Vector // the written columns, as storage takes them
 	ids    []storage.RowID
+	places []storage.RowID // of the rows, once they are written
 	failed int32
 
 	needed  []int // the columns to fetch
@@ -83,6 +84,7 @@ func (w *Writer) Insert(c *Context, columns []*types.Vector, sel types.Selection
 	w.failed, w.ids = 0, w.ids[:0]
 	n, fault := w.checkRows(c, w.all, len(sel))
 	err := w.insertRows(c, n)
+	w.places = append(w.places[:0], w.ids...)
 	if err == nil {
 		err = w.queueInserted(c, w.ids)
 	}
@@ -92,6 +94,9 @@ func (w *Writer) Insert(c *Context, columns []*types.Vector, sel types.Selection
 	w.failed = int32(n)
 	return w.describe(c, fault, int32(n))
 }
+
+// Places lists where the rows that Insert or Update has just written are, in the order of its selection.
+func (w *Writer) Places() []storage.RowID { return w.places }
 
 // FailedRow is the place in its selection of the row that made Insert fail, or 0 if no one row did.
 func (w *Writer) FailedRow() int32 { return w.failed }

@@ -18,7 +18,12 @@ func (n *node) identify(relationship string) {
 	case *plan.SeqScan:
 		aware = shown.Workers > 0
 		n.name("Seq Scan")
-		n.scan(&shown.Scan, nil)
+		n.scan(&shown.Scan, "")
+	case *plan.TidScan:
+		n.name("Tid Scan")
+		n.scan(&shown.Scan, "TID Cond", shown.Bound)
+	case *plan.LockRows:
+		n.name("LockRows")
 	case *plan.IndexScan:
 		aware = shown.Workers > 0
 		n.indexScan(shown)
@@ -102,15 +107,14 @@ func (n *node) onTable(table *query.Table, columns []expr.ColumnID) {
 	n.on("Relation Name", n.Catalog.Schema(table.Relation.Schema).Name, table.Relation.Name, table.Alias, columns)
 }
 
-func (n *node) scan(scan *plan.Scan, bounds []plan.Bound) {
-	n.onTable(scan.Table, append(slices.Clone(scan.Table.Columns), scan.Table.RowID))
-	n.define(scan.Table.RowID, "ctid")
+func (n *node) scan(scan *plan.Scan, boundsKey string, bounds ...plan.Bound) {
+	n.onTable(scan.Table, scan.Table.AllColumns())
 	var conditions []expr.Expr
 	for _, bound := range bounds {
 		conditions = append(conditions, bound.Condition)
 	}
 	if len(conditions) > 0 {
-		n.details.add(both, "Index Cond", n.conditions(conditions))
+		n.details.add(both, boundsKey, n.conditions(conditions))
 	}
 	counters := n.counters(n.shown)
 	if len(scan.KeyFilters) > 0 {
@@ -137,7 +141,7 @@ func (n *node) indexScan(scan *plan.IndexScan) {
 	n.title += " using " + expr.QuoteIdentifier(scan.Index.Name)
 	n.add(jsonOnly, "Scan Direction", text(direction))
 	n.add(jsonOnly, "Index Name", text(scan.Index.Name))
-	if n.scan(&scan.Scan, slices.Concat(scan.Keys...)); scan.Only && n.Analyze {
+	if n.scan(&scan.Scan, "Index Cond", slices.Concat(scan.Keys...)...); scan.Only && n.Analyze {
 		n.footnotes.add(both, "Heap Fetches", integer(n.counters(scan).HeapFetches))
 	}
 }

@@ -70,7 +70,7 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	}
 	return &query.Statement{
 		Command: command, Columns: b.columns, Params: params, Result: b.describe(outputs),
-		Literals: b.literals, Transient: b.coerce.Transient(), NamesObjects: b.coerce.NamesObjects(),
+		Literals: b.literals, Transient: b.coerce.Transient(), NamesObjects: b.coerce.NamesObjects(), RowLock: b.rowLock,
 	}, nil
 }
 
@@ -104,6 +104,7 @@ type binder struct {
 	origins    []origin           // by expr.ColumnID
 	references []value            // where columns were named, for errors
 	literals   []query.Literal
+	rowLock    query.RowLock
 
 	views         []*catalog.Relation // all that were expanded
 	openViews     []types.OID         // those being expanded

@@ -105,6 +105,9 @@ func (item *rangeItem) find(name string, at int32) (found expr.Expr, err error) 
 		}
 		found = column.value
 	}
+	if i := slices.IndexFunc(item.system, func(c rangeColumn) bool { return c.name == name }); i >= 0 && found == nil {
+		found = item.system[i].value
+	}
 	return found, nil
 }
 

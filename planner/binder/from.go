@@ -11,7 +11,6 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
-	"github.com/pgcalf/pgcalf/types"
 )
 
 // fromItem is a bound item of FROM, with the names that it brings into sight. The last is its own.
@@ -101,12 +100,13 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 			return single(ref, item), b.rename(item, n.Alias)
 		}
 	}
-	rel, err := b.relation(n, storage.AccessShare)
+	rel, err := b.relation(n, b.scope.readMode(alias))
 	if err != nil {
 		return fromItem{}, err
 	}
 	if rel.Kind != catalog.KindView {
 		table, item := b.scan(rel, alias)
+		b.showSystemColumns(item, table)
 		return single(table, item), b.rename(item, n.Alias)
 	}
 	view, item, err := b.expandView(rel, alias)
@@ -155,7 +155,7 @@ func (b *binder) scan(rel *catalog.Relation, alias string) (*query.Table, *range
 			live = append(live, table.Columns[i])
 		}
 	}
-	table.RowID = b.newColumn(expr.Of(types.Int8), "ctid", alias, origin{}).ID
+	b.addSystemColumns(table)
 	item := b.newItem(alias, live)
 	item.relation = rel
 	return table, item
@@ -170,7 +170,9 @@ func (b *binder) cteRef(cte *query.CTE, alias string) (*query.CTERef, *rangeItem
 		}
 		ref.Columns = append(ref.Columns, b.newTarget(output.Name, b.column(output.ID)).ID)
 	}
-	return ref, b.newItem(alias, ref.Columns)
+	item := b.newItem(alias, ref.Columns)
+	item.withQuery = true
+	return ref, item
 }
 
 func (b *binder) expandView(rel *catalog.Relation, alias string) (*query.Derived, *rangeItem, error) {
@@ -178,7 +180,7 @@ func (b *binder) expandView(rel *catalog.Relation, alias string) (*query.Derived
 		return nil, nil, pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, rel.Name)
 	}
 	b.views = append(b.views, rel)
-	body, err := b.viewBody(rel)
+	body, err := b.viewBody(rel, b.scope.locksRows(alias))
 	if err != nil {
 		return nil, nil, unplaced(err)
 	}
@@ -191,7 +193,7 @@ func (b *binder) expandView(rel *catalog.Relation, alias string) (*query.Derived
 	return &query.Derived{Alias: alias, Query: body, View: rel, Schema: b.schemaName(rel)}, item, nil
 }
 
-func (b *binder) viewBody(rel *catalog.Relation) (*query.Select, error) {
+func (b *binder) viewBody(rel *catalog.Relation, locked bool) (*query.Select, error) {
 	node, err := b.stored.get(rel.Query, parseQuery)
 	if err != nil {
 		return nil, err
@@ -199,12 +201,14 @@ func (b *binder) viewBody(rel *catalog.Relation) (*query.Select, error) {
 	defer swap(&b.openViews, append(b.openViews, rel.OID))()
 	defer swap(&b.copying, true)()
 	defer b.enter(b.isolatedScope())()
+	b.scope.inLockedItem = locked
 	return b.query(node.GetSelectStmt())
 }
 
 func (b *binder) subselect(n *pg.RangeSubselect) (fromItem, error) {
 	defer swap(&b.scope.clause, inFromSubquery)()
 	defer swap(&b.scope.lateral, n.Lateral)()
+	defer swap(&b.scope.inLockedItem, b.scope.locksRows(n.Alias.GetAliasname()))()
 	body, err := b.query(n.Subquery.GetSelectStmt())
 	if err != nil {
 		return fromItem{}, err

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 )
 
@@ -63,8 +62,8 @@ type lookalike struct {
 
 // errMissingColumn explains why a name, qualified by table if that is not "", is not that of a column in sight.
 func (b *binder) errMissingColumn(table, name string, at int32) error {
-	if b.isSystemColumn(table, name) {
-		return pgerr.Unsupported(`system column "%s"`, name).At(at)
+	if err := b.refuseSystemColumn(table, name, at); err != nil {
+		return err
 	}
 	err := pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, name).At(at)
 	if table != "" {
@@ -90,21 +89,6 @@ func (b *binder) errMissingColumn(table, name string, at int32) error {
 		err = err.WithHint("Perhaps you meant to reference %s.", strings.Join(names, " or "))
 	}
 	return err
-}
-
-func isSystemName(name string) bool {
-	return slices.Contains([]string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}, name)
-}
-
-func (b *binder) isSystemColumn(table, name string) bool {
-	for s := b.scope; s != nil && isSystemName(name); s = s.parent {
-		for _, item := range s.items {
-			if rel := item.relation; rel != nil && rel.Kind == catalog.KindTable && (table == "" || table == item.name) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // lookalikes finds the columns whose names are closest to a name, in sight or not.

@@ -31,6 +31,7 @@ func (b *binder) writtenTable(n *pg.RangeVar) (*query.Destination, error) {
 		return nil, err
 	}
 	b.scope.written = item
+	b.showSystemColumns(item, dest.Table)
 	return dest, b.rename(item, n.Alias)
 }
 

@@ -1,6 +1,8 @@
 package binder
 
 import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -21,18 +23,23 @@ type scope struct {
 	clause    clause
 	singleRow bool // it is the one row of an INSERT's VALUES, which may call set-returning functions
 
+	locking      []*pg.Node // its locking clauses
+	inLockedItem bool       // the view or subquery being bound is one that they apply to
+
 	aggregates []*query.Aggregate
 	sets       []query.SetCall
 }
 
 // rangeItem is a FROM item as names see it.
 type rangeItem struct {
-	name     string // "" if it has no alias and no name
-	relation *catalog.Relation
-	aliased  bool
-	joined   bool // its columns are those of other items
-	columns  []rangeColumn
-	scalar   bool // a function with one result, which its name stands for
+	name      string // "" if it has no alias and no name
+	relation  *catalog.Relation
+	aliased   bool
+	joined    bool // its columns are those of other items
+	withQuery bool
+	columns   []rangeColumn
+	system    []rangeColumn
+	scalar    bool // a function with one result, which its name stands for
 }
 
 // isRelation reports whether the item goes by a relation's own name, which a schema may qualify.

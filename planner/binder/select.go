@@ -30,6 +30,7 @@ func (b *binder) selection(stmt *pg.SelectStmt) (_ *selection, err error) {
 		return nil, err
 	}
 	defer b.enter(b.nestedScope())()
+	b.scope.locking = stmt.LockingClause
 	sel := newSelection()
 	if sel.With, err = b.with(stmt.WithClause); err != nil {
 		return nil, err
@@ -52,7 +53,8 @@ func (b *binder) selection(stmt *pg.SelectStmt) (_ *selection, err error) {
 		return nil, err
 	}
 	sel.Aggregates, sel.Sets = b.scope.aggregates, b.scope.sets
-	if sel.Grouped = sel.Grouped || sel.Aggregates != nil || sel.Having != nil; sel.Grouped {
+	sel.Grouped = sel.Grouped || sel.Aggregates != nil || sel.Having != nil
+	if err = b.lockingClauses(sel.Select, stmt); err == nil && sel.Grouped {
 		err = b.applyGrouping(sel.Select)
 	}
 	return sel, err
@@ -64,8 +66,6 @@ func refuseClauses(stmt *pg.SelectStmt) error {
 		return pgerr.New(pgerr.SyntaxError, "SELECT ... INTO is not allowed here").At(stmt.IntoClause.Rel.Location)
 	case stmt.WindowClause != nil:
 		return pgerr.Unsupported("the WINDOW clause")
-	case stmt.LockingClause != nil:
-		return pgerr.Unsupported("SELECT FOR UPDATE or FOR SHARE")
 	case stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES:
 		return pgerr.Unsupported("FETCH FIRST ... WITH TIES")
 	}

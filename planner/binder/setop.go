@@ -16,6 +16,9 @@ var setOpKinds = map[pg.SetOperation]query.SetOpKind{
 }
 
 func (b *binder) setOperation(sel *selection, stmt *pg.SelectStmt) error {
+	if err := refuseLockedOperand(stmt); err != nil {
+		return err
+	}
 	op := &query.SetOp{Kind: setOpKinds[stmt.Op], All: stmt.All}
 	sides, err := mapEach([]*pg.SelectStmt{stmt.Larg, stmt.Rarg}, b.selection)
 	if err != nil {

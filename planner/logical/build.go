@@ -38,6 +38,7 @@ type builder struct {
 	inlined    map[expr.ColumnID]expr.Expr
 	ctes       map[*query.CTE]*CTE
 	groupJoins int
+	unlocked   []*query.Table // marked by a locking clause, but under no Lock yet
 }
 
 func (b *builder) insert(command *query.Insert) {
@@ -45,7 +46,9 @@ func (b *builder) insert(command *query.Insert) {
 	b.Root, b.Output = b.columnsFor(source, b.exprs(command.Row))
 	if row, ok := b.Root.(*Extend); ok && slices.ContainsFunc(ItemExprs(row.Items), Volatile) {
 		// A plain value that does not fit its column fails before a default draws from a sequence.
-		plain, rest := partition(row.Items, func(item Item) bool { return !isConst(item.Expr) && ColumnsOf(item.Expr).Empty() && !Volatile(item.Expr) })
+		plain, rest := partition(row.Items, func(item Item) bool {
+			return !isConst(item.Expr) && ColumnsOf(item.Expr).Empty() && !Volatile(item.Expr)
+		})
 		row.Items = slices.Concat(plain, rest)
 	}
 	assigned := make([]int, len(command.Row))
@@ -134,14 +137,19 @@ func (b *builder) subquery(bound *expr.Subquery) expr.Expr {
 	}
 	s.Body, s.Test = &body, b.expr(bound.Test)
 	body.failure, b.err = b.err, earlier
-	for id := range PropertiesOf(body.Root).Free.All() {
-		s.Args, s.Params = append(s.Args, b.Columns.Ref(id)), append(s.Params, id)
-	}
+	b.Columns.passFree(s, &body)
 	if s.Kind == expr.AllSubquery { // NOT ANY is the form that can be hashed.
 		s.Kind, s.Test = expr.AnySubquery, negate(s.Test)
 		return &expr.Not{Arg: s}
 	}
 	return s
+}
+
+// passFree makes arguments of the outer columns that a subquery's body reads.
+func (c *Columns) passFree(s *expr.Subquery, body *Body) {
+	for id := range PropertiesOf(body.Root).Free.All() {
+		s.Args, s.Params = append(s.Args, c.Ref(id)), append(s.Params, id)
+	}
 }
 
 // columnsFor returns a column for each expression, extending input by those that it lacks.

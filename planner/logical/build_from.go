@@ -23,6 +23,9 @@ func (b *builder) fromItem(item query.FromItem, nullable bool) Node {
 	case *query.Table:
 		b.Tables = append(b.Tables, item)
 		b.LeaderOnly = b.LeaderOnly || item.Relation.Computed
+		if item.Lock.Mode != 0 {
+			b.unlocked = append(b.unlocked, item)
+		}
 		return &Scan{Table: item}
 	case *query.Derived:
 		return b.query(item.Query, nullable)
@@ -50,7 +53,7 @@ func (b *builder) cteRef(ref *query.CTERef, nullable bool) Node {
 	if cte == nil {
 		outputs := targetIDs(ref.CTE.Query.Outputs())
 		root := b.query(ref.CTE.Query, nullable)
-		if ref.CTE.References <= 1 && ref.CTE.Materialize != query.MaterializeAlways && !PropertiesOf(root).Volatile {
+		if ref.CTE.References <= 1 && ref.CTE.Materialize != query.MaterializeAlways && PropertiesOf(root).Repeatable() {
 			for i, id := range ref.Columns {
 				b.inlined[id] = b.inlined[outputs[i]]
 			}

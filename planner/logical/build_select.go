@@ -17,6 +17,7 @@ func (b *builder) body(s *query.Select) Body {
 // query builds a SELECT and leaves its targets in b.inlined. nullable says that an outer join may
 // pad the rows, after which only real columns, and strict expressions of them, come out NULL.
 func (b *builder) query(s *query.Select, nullable bool) Node {
+	unlocked := len(b.unlocked)
 	n := b.where(b.from(s.From, false), s.Where)
 	if s.Grouped {
 		n = b.where(b.group(n, s), s.Having)
@@ -36,7 +37,7 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 	if n = b.order(n, s); setsLast {
 		n = &Sets{Input: n, Calls: b.setCalls(s.Sets)}
 	}
-	if s.Offset != nil || s.Limit != nil {
+	if n = b.lock(n, s, unlocked); s.Offset != nil || s.Limit != nil {
 		n = &Limit{Input: n, Offset: b.expr(s.Offset), Count: b.expr(s.Limit)}
 	}
 	var computed []expr.ColumnID

@@ -141,6 +141,8 @@ type Tree struct {
 	Effects    expr.Effects
 	// ForTheseParams says that the tree holds only for the parameter values that it was built with.
 	ForTheseParams bool
+	// unnested holds the aggregates of the subqueries that have become joins.
+	unnested ColumnSet
 }
 
 // Modify says what to do with the rows of a Tree.

@@ -12,7 +12,11 @@ type Properties struct {
 	Output   ColumnSet
 	Free     ColumnSet // the outer columns that it reads
 	Volatile bool
+	Locks    bool // it has a Lock
 }
+
+// Repeatable reports whether running the subtree more or less often changes nothing.
+func (p *Properties) Repeatable() bool { return !p.Volatile && !p.Locks }
 
 type cached struct{ properties *Properties }
 
@@ -26,11 +30,12 @@ func PropertiesOf(n Node) *Properties {
 	}
 	inputs, exprs := parts(n)
 	p := &Properties{Free: ColumnsOf(exprs...), Volatile: slices.ContainsFunc(exprs, Volatile)}
+	_, p.Locks = n.(*Lock)
 	var available ColumnSet
 	for _, input := range inputs {
 		in := PropertiesOf(input)
 		available, p.Free = available.Union(in.Output), p.Free.Union(in.Free)
-		p.Volatile = p.Volatile || in.Volatile
+		p.Volatile, p.Locks = p.Volatile || in.Volatile, p.Locks || in.Locks
 	}
 	p.Free, p.Output = p.Free.Minus(available), output(n, available)
 	c.properties = p
@@ -63,6 +68,8 @@ func parts(n Node) (inputs []Node, exprs []expr.Expr) {
 		return []Node{n.Input}, nil
 	case *Unique:
 		return []Node{n.Input}, nil
+	case *Lock:
+		return []Node{n.Input}, nil
 	case *Limit:
 		return []Node{n.Input}, []expr.Expr{n.Offset, n.Count}
 	case *Append:
@@ -78,8 +85,7 @@ func parts(n Node) (inputs []Node, exprs []expr.Expr) {
 func output(n Node, available ColumnSet) ColumnSet {
 	switch n := n.(type) {
 	case *Scan:
-		available = SetOf(n.Table.Columns...)
-		available.Add(n.Table.RowID)
+		return SetOf(n.Table.AllColumns()...)
 	case *Values:
 		return SetOf(n.Columns...)
 	case *CTEScan:
@@ -159,7 +165,9 @@ func Volatile(e expr.Expr) bool {
 		case *expr.Call:
 			return e.Func.Volatility == expr.Volatile
 		case *expr.Subquery:
-			return PropertiesOf(e.Body.(*Body).Root).Volatile
+			// One that reads no outer column locks its rows once, wherever it stands.
+			body := PropertiesOf(e.Body.(*Body).Root)
+			return body.Volatile || body.Locks && !body.Free.Empty()
 		}
 		return false
 	})

@@ -37,6 +37,9 @@ func PushDown(n Node, conditions []expr.Expr) Node {
 	case *Sort:
 		input, above := pushPast(n, n.Input, outputOf(n), conditions)
 		return filter(&Sort{Input: input, Keys: n.Keys}, above)
+	case *Lock: // As in PostgreSQL, a row that an enclosing query rejects is not locked.
+		input, above := pushPast(n, n.Input, outputOf(n), conditions)
+		return filter(&Lock{Input: input, Tables: n.Tables}, above)
 	case *Limit:
 		return filter(&Limit{Input: PushDown(n.Input, nil), Offset: n.Offset, Count: n.Count}, conditions)
 	case *Append:

@@ -137,7 +137,7 @@ func skipsSubquery(e expr.Expr) bool {
 // ordered reports whether n's rows come in an order that a join on top would lose.
 func ordered(n Node) bool {
 	switch n.(type) {
-	case *Sort, *Limit, *Unique:
+	case *Sort, *Limit, *Unique, *Lock:
 		return true
 	case *Extend, *Filter, *Sets:
 		inputs, _ := parts(n)
@@ -173,6 +173,9 @@ func (b *builder) joinWithGroups(input Node, body *Body, guarded bool) (joined N
 	rows, keys := b.columnsFor(rows, innerKeys)
 	for i, key := range keys {
 		on[i] = &expr.Compare{Op: expr.Eq, Left: outerKeys[i], Right: b.Columns.Ref(key)}
+	}
+	for _, aggregate := range whole.Aggregates {
+		b.unnested.Add(aggregate.ID)
 	}
 	groups := &Aggregate{Input: rows, Keys: withoutRepeats(keys), Aggregates: whole.Aggregates}
 	return &Join{Kind: query.LeftJoin, Left: input, Right: groups, On: on}, Substitute(value, b.countsOrZero(whole))

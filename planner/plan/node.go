@@ -61,6 +61,12 @@ type IndexScan struct {
 	Only     bool // the index has every column that is read
 }
 
+// TidScan reads the rows whose ctid equals the value of Bound.
+type TidScan struct {
+	Scan
+	Bound Bound
+}
+
 // Bound compares a column with a value that is known when the scan starts.
 type Bound struct {
 	Condition expr.Expr // as written
@@ -194,6 +200,12 @@ type Unique struct {
 	Keys []expr.ColumnID
 }
 
+// LockRows locks the rows of Recheck.Tables that each input row is made of.
+type LockRows struct {
+	Base
+	Recheck *logical.Recheck
+}
+
 // Limit is OFFSET and LIMIT. Either may be nil.
 type Limit struct {
 	Base
@@ -223,5 +235,6 @@ type Gather struct {
 type Modify struct {
 	Base
 	*logical.Modify
-	Values []expr.ColumnID // for each of Assigned
+	Values  []expr.ColumnID  // for each of Assigned
+	Recheck *logical.Recheck // of UPDATE and DELETE
 }

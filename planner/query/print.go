@@ -90,7 +90,7 @@ func (w *writer) query(s *Select) string {
 			return w.sortItem(list, key.Column) + direction(key.Order)
 		})
 	}
-	return sql + w.clause(1, "OFFSET ", asWritten(s.Offset)) + w.clause(1, "LIMIT ", asWritten(s.Limit))
+	return sql + w.clause(1, "OFFSET ", asWritten(s.Offset)) + w.clause(1, "LIMIT ", asWritten(s.Limit)) + w.locking(s.Locking)
 }
 
 // asWritten returns a row count without the cast that it gets by being one.

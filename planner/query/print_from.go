@@ -43,6 +43,9 @@ func (w *writer) declare(item FromItem) {
 		w.declare(item.Right)
 	case *Table:
 		w.declareRelation(item, item.Alias, item.Relation, item.Columns)
+		for _, id := range item.SystemColumns() {
+			w.names[id] = columnName{w.ranges[item].alias, w.columns[id].Name}
+		}
 	case *Derived:
 		var ids []expr.ColumnID
 		var own []string

@@ -9,6 +9,8 @@
 package query
 
 import (
+	"slices"
+
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/types"
@@ -28,6 +30,8 @@ type Statement struct {
 	// NamesObjects is set if a constant was read from the catalog, as 't'::regclass is. The same text
 	// may then bind differently in another snapshot.
 	NamesObjects bool
+	// RowLock is the strongest that any of its locking clauses takes.
+	RowLock RowLock
 }
 
 // Literal is a plain value that is bound as a parameter. Another literal of the same class (string,
@@ -83,6 +87,8 @@ type Select struct {
 	// DistinctOn lists targets. For a plain DISTINCT it is nil and Distinct is set.
 	Distinct   bool
 	DistinctOn []expr.ColumnID
+
+	Locking []LockedItem
 
 	Offset, Limit expr.Expr // int8, or nil
 }
@@ -183,8 +189,19 @@ type Table struct {
 	Relation *catalog.Relation
 	Indexes  []*catalog.Relation
 	Columns  []expr.ColumnID // one for each of Relation.Columns
-	RowID    expr.ColumnID   // an int8 that no SQL can name
+	// The system columns. RowID is ctid.
+	RowID, Xmin, Xmax, TableOID expr.ColumnID
+	// Lock is what the locking clauses of its query, and of those that have that in FROM, ask for.
+	Lock RowLock
 }
+
+// SystemColumns lists the columns that are not the relation's own.
+func (t *Table) SystemColumns() []expr.ColumnID {
+	return []expr.ColumnID{t.RowID, t.Xmin, t.Xmax, t.TableOID}
+}
+
+// AllColumns lists Columns and the system columns.
+func (t *Table) AllColumns() []expr.ColumnID { return slices.Concat(t.Columns, t.SystemColumns()) }
 
 // Derived reads a subquery or a view. Its columns are the query's outputs.
 type Derived struct {
