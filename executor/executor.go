@@ -87,7 +87,10 @@ func (p *Prepared) Start(c *Context) (*Run, error) {
 	if !ok {
 		r = p.newRun(nil)
 	}
-	return r, r.start(c)
+	if err := r.start(c); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 func (p *Prepared) newRun(profile *explain.Profile) *Run {

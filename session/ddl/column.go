@@ -117,7 +117,8 @@ func duplicateColumn(table *catalog.Relation, name string) *pgerr.Error {
 }
 
 func isSystemColumn(relation *catalog.Relation, name string) bool {
-	return relation.Kind == catalog.KindTable && slices.Contains(systemColumns, name)
+	_, found := catalog.FindSystemColumn(name)
+	return found && relation.Kind == catalog.KindTable
 }
 
 func checkNotSystemColumn(relation *catalog.Relation, name, verb string) error {

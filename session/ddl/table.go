@@ -16,9 +16,6 @@ import (
 // maxColumns is the most columns that a table or view may have.
 const maxColumns = 1600
 
-// systemColumns are the names that PostgreSQL keeps for itself in every table.
-var systemColumns = []string{"tableoid", "cmax", "xmax", "cmin", "xmin", "ctid"}
-
 // tableDefinition is a table that gets columns, with what can be bound only once they all exist.
 type tableDefinition struct {
 	table       *catalog.Relation

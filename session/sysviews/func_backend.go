@@ -19,6 +19,7 @@ func onBackend(id oid, proname string, f func(expr.Backend, *expr.Env, []types.V
 func backendFuncs() expr.Family {
 	return expr.Family{Funcs: []*expr.Func{
 		transactionID(2943, "txid_current", true, types.Int8),
+		onBackend(1181, "age", xidAge, types.Int4, types.Xid).With(expr.Stable),
 		transactionID(3348, "txid_current_if_assigned", false, types.Int8),
 	}}
 }
