@@ -68,7 +68,7 @@ type Run struct {
 	prepared *Prepared
 	plan     *plan.Plan
 	leader   *worker
-	result   *projection
+	result   operator
 	affected int64
 	// unsound is set while operators run and after they fail, when they are not fit for reuse.
 	unsound bool
@@ -101,7 +101,7 @@ func (p *Prepared) newRun(profile *explain.Profile) *Run {
 		keyFilters: make([]atomic.Pointer[hashtable.KeyFilter], p.plan.KeyFilters),
 	}
 	r.leader = r.newWorker(explain.Leader)
-	r.result = r.leader.results(p.plan.Body)
+	r.result = r.leader.completing(r.leader.results(p.plan.Body))
 	return r
 }
 

@@ -97,7 +97,7 @@ func (s *cteScan) rows() (*queryResult, error) {
 		old.rows.reset()
 	}
 	return shared.get(func() (*queryResult, error) {
-		result, err := s.collect(s.cte.Body, s.counters)
+		result, err := s.computeCTE(s.cte, s.counters)
 		if err == nil {
 			result.params = params
 		}

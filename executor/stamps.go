@@ -40,6 +40,20 @@ func (s *systemColumns) resetRowIDs(sel types.Selection) []storage.RowID {
 	return types.Values[int64](s.rowIDs)
 }
 
+// loadAt is load for rows that are at some places, listed in the order of sel.
+func (s *systemColumns) loadAt(database *storage.Database, snapshot storage.Snapshot, places []storage.RowID, sel types.Selection) error {
+	if len(s.ids) == 0 {
+		return nil
+	}
+	if s.rowIDs != nil {
+		ids := s.resetRowIDs(sel)
+		for i, row := range sel {
+			ids[row] = places[i]
+		}
+	}
+	return s.load(database, &snapshot, sel)
+}
+
 // load computes the other columns of rows that have their ids, for the versions that snapshot sees.
 func (s *systemColumns) load(database *storage.Database, snapshot *storage.Snapshot, sel types.Selection) (err error) {
 	if s.tableOID != nil {

@@ -130,6 +130,9 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.Gather:
 		return w.newGather(n, counters)
 	case *plan.Modify:
+		if n.OnConflict != nil {
+			return w.newUpsert(n, counters)
+		}
 		return w.newModify(n, counters)
 	}
 	panic(fmt.Sprintf("executor: unhandled %T", n))

@@ -16,6 +16,13 @@ func (p *planner) finish(body plan.Body) {
 	p.addKeyFilters(body.Root)
 }
 
+func (p *planner) finishCTE(cte *plan.CTE) {
+	if !slices.Contains(p.result.CTEs, cte) {
+		cte.Index, p.result.CTEs = len(p.result.CTEs), append(p.result.CTEs, cte)
+		p.within(len(cte.Params) > 0, func() { p.finish(cte.Body) })
+	}
+}
+
 // prune sets the output of n, which must have those of the needed columns that it can give, and
 // drops what only other columns would take. It returns the outer columns that n reads.
 func (p *planner) prune(n plan.Node, needed logical.ColumnSet) (free logical.ColumnSet) {
@@ -98,10 +105,7 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 		}
 		return p.evaluated(exprs...)
 	case *plan.CTEScan:
-		if !slices.Contains(p.result.CTEs, n.CTE) {
-			n.CTE.Index, p.result.CTEs = len(p.result.CTEs), append(p.result.CTEs, n.CTE)
-			p.within(len(n.CTE.Params) > 0, func() { p.finish(n.CTE.Body) })
-		}
+		p.finishCTE(n.CTE)
 		return logical.SetOf(n.CTE.Params...)
 	case *plan.Filter:
 		return p.evaluated(n.Conditions...)
@@ -174,6 +178,9 @@ func dropUnneeded(n *plan.Append, needed logical.ColumnSet) {
 }
 
 func (p *planner) modifyReads(n *plan.Modify) logical.ColumnSet {
+	if n.OnConflict != nil {
+		p.evaluated(n.OnConflict.Exprs()...) // They read nothing of the input.
+	}
 	assigned := logical.SetOf(n.Table.SystemColumns()...)
 	for _, column := range n.Assigned {
 		assigned.Add(n.Table.Columns[column])

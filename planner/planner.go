@@ -14,6 +14,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/estimate"
@@ -58,14 +60,9 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 		result:    &plan.Plan{Statement: stmt, Columns: tree.Columns, SubPlans: map[expr.SubqueryBody]*plan.SubPlan{}},
 		ctes:      map[*logical.CTE]*plan.CTE{},
 	}
-	var body plan.Body
-	if tree.Modify == nil {
-		body = p.body(tree.Body, allRows)
-	} else {
-		body = p.modify(tree.Body, tree.Modify)
-		p.result.BatchesVolatile = !tree.Effects.Entangled
-	}
-	p.result.Body = body
+	body := p.whole(tree.Body, tree.Modify)
+	p.result.Body, p.result.BatchesVolatile = body, tree.Modify != nil && !tree.Effects.Entangled
+	p.addWrites(tree.Writes)
 	p.finish(body)
 	p.finishRechecks()
 	p.result.Generic = !p.UsedParams() && !tree.ForTheseParams
@@ -80,6 +77,14 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 // body plans a query of whose rows the first few, or allRows, are wanted.
 func (p *planner) body(b logical.Body, wanted float64) plan.Body {
 	return plan.Body{Root: p.firstRows(logical.PushDown(b.Root, nil), nil, wanted), Result: b.Output}
+}
+
+// whole plans for all the rows of a query, and for writing them unless m is nil.
+func (p *planner) whole(b logical.Body, m *logical.Modify) plan.Body {
+	if m == nil {
+		return p.body(b, allRows)
+	}
+	return p.modify(b, m)
 }
 
 func (p *planner) modify(source logical.Body, m *logical.Modify) plan.Body {
@@ -125,13 +130,27 @@ func (p *planner) subPlan(s *expr.Subquery) *plan.SubPlan {
 	return sub
 }
 
-func (p *planner) cteScan(n *logical.CTEScan) plan.Node {
-	cte := p.ctes[n.CTE]
+func (p *planner) cte(n *logical.CTE) *plan.CTE {
+	cte := p.ctes[n]
 	if cte == nil {
-		cte = &plan.CTE{Name: n.CTE.Name, Params: logical.PropertiesOf(n.CTE.Root).Free.List()}
-		p.within(len(cte.Params) > 0, func() { cte.Body = p.body(n.CTE.Body, allRows) })
-		p.ctes[n.CTE] = cte
+		cte = &plan.CTE{Name: n.Name, Params: logical.PropertiesOf(n.Root).Free.List()}
+		p.within(len(cte.Params) > 0, func() { cte.Body = p.whole(n.Body, n.Modify) })
+		p.ctes[n] = cte
 	}
+	return cte
+}
+
+func (p *planner) addWrites(writes []*logical.CTE) {
+	for _, n := range writes {
+		p.result.Writes = append(p.result.Writes, p.cte(n))
+	}
+	for _, cte := range slices.Backward(p.result.Writes) { // A CTE is listed before those that it reads.
+		p.finishCTE(cte)
+	}
+}
+
+func (p *planner) cteScan(n *logical.CTEScan) plan.Node {
+	cte := p.cte(n.CTE)
 	source := cte.Root.Info()
 	p.Derived(n.Columns, source.Rows)
 	base := plan.Base{Output: n.Columns, Rows: source.Rows, Width: source.Width, Total: source.Rows * copyCost(source.Width)}

@@ -220,10 +220,13 @@ func commandOf(bound *query.Statement) string {
 func (s *Session) checkQuery(bound *query.Statement) error {
 	switch command := commandOf(bound); command {
 	case selectTag:
-		if bound.RowLock.Mode == 0 {
-			return nil
+		if bound.RowLock.Mode != 0 {
+			return s.checkWritable(selectTag + " " + bound.RowLock.String())
 		}
-		return s.checkWritable(selectTag + " " + bound.RowLock.String())
+		if len(bound.Writes) > 0 {
+			return s.checkWritable(selectTag)
+		}
+		return nil
 	case insertTag:
 		return s.checkWritable("INSERT")
 	default:

@@ -40,6 +40,21 @@ func checkKey(key []byte) error {
 // that table has the key, waiting for any open transaction on which that depends. Pass nil for a
 // key that has a NULL, and for a hash index.
 func (x *Index) Insert(ctx context.Context, tx *Tx, key []byte, row RowID, unique *Table) (duplicate bool, err error) {
+	if duplicate, err = x.add(ctx, tx, key, row, unique, true); err != nil {
+		return false, err
+	}
+	return duplicate, x.wroteKey(tx, key)
+}
+
+// TryInsert is Insert with a unique key, except that it gives up where that would wait.
+func (x *Index) TryInsert(ctx context.Context, tx *Tx, key []byte, row RowID, unique *Table) (added bool, err error) {
+	if blocked, err := x.add(ctx, tx, key, row, unique, false); blocked || err != nil {
+		return false, err
+	}
+	return true, x.wroteKey(tx, key)
+}
+
+func (x *Index) add(ctx context.Context, tx *Tx, key []byte, row RowID, unique *Table, wait bool) (duplicate bool, err error) {
 	if err := checkKey(key); err != nil {
 		return false, err
 	}
@@ -50,13 +65,10 @@ func (x *Index) Insert(ctx context.Context, tx *Tx, key []byte, row RowID, uniqu
 	for {
 		rivals, err := x.insert(tx, key, row, unique != nil, cleared)
 		if err == nil && len(rivals) > 0 {
-			duplicate, err = x.anyLive(ctx, tx, unique, key, rivals)
+			duplicate, err = x.anyLive(ctx, tx, unique, key, rivals, wait)
 		}
-		if err != nil {
-			return false, err
-		}
-		if duplicate || len(rivals) == 0 {
-			return duplicate, x.wroteKey(tx, key)
+		if err != nil || duplicate || len(rivals) == 0 {
+			return duplicate, err
 		}
 		cleared = append(cleared, rivals...)
 		slices.Sort(cleared)
@@ -85,13 +97,16 @@ func (x *Index) insert(tx *Tx, key []byte, row RowID, unique bool, cleared []Row
 
 // anyLive reports whether any of a key's rows stands in the way of a new one. It removes the
 // entries of those that nobody can see, which would otherwise pile up under a row that often moves.
-func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, key []byte, rows []RowID) (bool, error) {
+func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, key []byte, rows []RowID, wait bool) (bool, error) {
 	w := write{table: t, tx: tx, snap: tx.Snapshot()}
 	horizon := x.engine.txns.Horizon()
 	tx.run.Reset()
 	for _, row := range rows {
 		s, err := w.latchedStatus(row)
 		for err == nil && s.holder != nil {
+			if !wait {
+				return true, nil
+			}
 			if err = tx.locks.WaitFor(ctx, s.holder, s.epoch); err == nil {
 				s, err = w.latchedStatus(row)
 			}

@@ -9,7 +9,7 @@ func (x *Index) Complete(ctx context.Context, tx *Tx, key []byte, row RowID, uni
 		return false, err
 	}
 	// The rival was live a moment ago, so if this row still is, they both were.
-	if live, err := x.anyLive(ctx, tx, unique, key, []RowID{row}); live || err != nil {
+	if live, err := x.anyLive(ctx, tx, unique, key, []RowID{row}, true); live || err != nil {
 		return live, err
 	}
 	return x.Insert(ctx, tx, key, row, nil)

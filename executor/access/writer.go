@@ -22,6 +22,7 @@ type Writer struct {
 	indexed   []int
 	unique    []int // the columns of unique indexes, to which a foreign key could refer
 	checks    []check
+	arbiters  int // the first indexes, in which a rival gives errLostRace: see Upserter
 	links     links
 
 	// The batch in hand. Its rows are numbered from 0, whatever the caller's selection was.
@@ -206,7 +207,7 @@ func (w *Writer) expandKeys(c *Context, columns []int, n int) (err error) {
 // insertEntries indexes a row of the batch, which is stored at id.
 func (w *Writer) insertEntries(c *Context, row int32, id storage.RowID) error {
 	table := w.dest.Relation
-	for _, index := range w.dest.Indexes {
+	for i, index := range w.dest.Indexes {
 		var hasNull bool
 		if w.key, hasNull = appendKey(w.key[:0], table, index, w.keyRow, row); len(w.key) > storage.MaxKeySize {
 			return errKeyTooLong(w.dest.SchemaName, table, index, len(w.key))
@@ -217,6 +218,12 @@ func (w *Writer) insertEntries(c *Context, row int32, id storage.RowID) error {
 		var unique *storage.Table
 		if index.Index.Unique && !hasNull {
 			unique = w.table(c)
+		}
+		if unique != nil && i < w.arbiters {
+			if added, err := c.Database.Index(index.Storage).TryInsert(c.Env.Context, c.Tx, w.key, id, unique); err != nil || !added {
+				return cmp.Or(err, errLostRace)
+			}
+			continue
 		}
 		duplicate, err := c.Database.Index(index.Storage).Insert(c.Env.Context, c.Tx, w.key, id, unique)
 		if err != nil {

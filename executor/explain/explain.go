@@ -87,6 +87,8 @@ type Counters struct {
 	Removed        int           // by its filter
 	RemovedByKeys  int           // by the filters of hash joins
 	HeapFetches    int
+	Inserted       int // by ON CONFLICT
+	Conflicting    int
 	Launched       int // workers
 	Memory         int // bytes
 	Disk           int // bytes
@@ -128,6 +130,7 @@ func (p *Profile) sum(n plan.Node, test func(*Counters) bool) (sum Counters) {
 			sum.Loops, sum.Rows, sum.Startup, sum.Total = sum.Loops+c.Loops, sum.Rows+c.Rows, sum.Startup+c.Startup, sum.Total+c.Total
 			sum.Removed, sum.RemovedByKeys = sum.Removed+c.Removed, sum.RemovedByKeys+c.RemovedByKeys
 			sum.HeapFetches, sum.Launched = sum.HeapFetches+c.HeapFetches, max(sum.Launched, c.Launched)
+			sum.Inserted, sum.Conflicting = sum.Inserted+c.Inserted, sum.Conflicting+c.Conflicting
 			sum.Memory, sum.TopN = max(sum.Memory, c.Memory), sum.TopN || c.TopN
 			sum.Disk, sum.Batches = max(sum.Disk, c.Disk), max(sum.Batches, c.Batches)
 		}

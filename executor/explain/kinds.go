@@ -314,7 +314,9 @@ func (n *node) modify(modify *plan.Modify) {
 	n.name("ModifyTable")
 	n.title = modify.Command.String()
 	n.add(jsonOnly, "Operation", text(n.title))
-	n.onTable(modify.Table.Table, nil)
+	if n.onTable(modify.Table.Table, nil); modify.OnConflict != nil {
+		n.onConflict(modify)
+	}
 	for _, item := range modify.Returning {
 		n.define(item.ID, n.print(item.Expr))
 	}

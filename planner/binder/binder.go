@@ -51,10 +51,10 @@ type Resolver interface {
 // Bind binds a SELECT, VALUES, INSERT, UPDATE or DELETE.
 func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	b := newBinder(c)
-	command, outputs, err := b.command(stmt)
+	command, outputs, err := b.statement(stmt)
 	for b.missedRename() {
 		b = newBinder(c)
-		command, outputs, err = b.command(stmt)
+		command, outputs, err = b.statement(stmt)
 	}
 	if err != nil {
 		return nil, err
@@ -69,7 +69,7 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 		}
 	}
 	return &query.Statement{
-		Command: command, Columns: b.columns, Params: params, Result: b.describe(outputs),
+		Command: command, Columns: b.columns, Params: params, Result: b.describe(outputs), Writes: b.writes,
 		Literals: b.literals, Transient: b.coerce.Transient(), NamesObjects: b.coerce.NamesObjects(), RowLock: b.rowLock,
 	}, nil
 }
@@ -104,7 +104,10 @@ type binder struct {
 	origins    []origin           // by expr.ColumnID
 	references []value            // where columns were named, for errors
 	literals   []query.Literal
-	rowLock    query.RowLock
+
+	topWith *pg.WithClause // the statement's own, in which alone a CTE may write
+	writes  []*query.CTE
+	rowLock query.RowLock
 
 	views         []*catalog.Relation // all that were expanded
 	openViews     []types.OID         // those being expanded

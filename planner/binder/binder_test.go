@@ -183,8 +183,6 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 		"SELECT grouping(i) FROM t GROUP BY i":                  "GROUPING",
 		"SELECT mode() WITHIN GROUP (ORDER BY i) FROM t":        "WITHIN GROUP",
 		"WITH RECURSIVE r AS (SELECT 1) TABLE r":                "RECURSIVE",
-		"WITH w AS (DELETE FROM t) SELECT 1":                    "data-modifying",
-		"INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING":       "ON CONFLICT",
 		"SELECT i FROM t FOR UPDATE":                            "FOR UPDATE",
 		"MERGE INTO t USING v ON true WHEN MATCHED THEN DELETE": "MERGE",
 		"SELECT i FROM t TABLESAMPLE system (1)":                "TABLESAMPLE",

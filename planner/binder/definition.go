@@ -127,7 +127,7 @@ func InsertFrom(c *Context, rel *catalog.Relation, source *query.Statement) (*qu
 	if err := b.insertRow(&insertion{Insert: insert, columns: allColumns(rel)}, &selection{Select: sel}); err != nil {
 		return nil, err
 	}
-	return &query.Statement{Command: insert, Columns: b.columns, Params: source.Params}, nil
+	return &query.Statement{Command: insert, Columns: b.columns, Params: source.Params, Writes: source.Writes}, nil
 }
 
 // destination opens rel for writing, with its CHECK constraints.

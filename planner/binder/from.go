@@ -96,6 +96,9 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 	alias := aliasOr(n.Alias, n.Relname)
 	for s := b.scope; s != nil && n.Schemaname == ""; s = s.parent {
 		if cte := s.findCTE(n.Relname); cte != nil {
+			if err := checkReadable(cte, n.Location); err != nil {
+				return fromItem{}, err
+			}
 			ref, item := b.cteRef(cte, alias)
 			return single(ref, item), b.rename(item, n.Alias)
 		}

@@ -32,9 +32,6 @@ func allColumns(rel *catalog.Relation) (columns []int) {
 
 // insert binds an INSERT. OVERRIDING changes nothing, as it concerns only identity columns.
 func (b *binder) insert(stmt *pg.InsertStmt, insert *query.Insert) (err error) {
-	if stmt.OnConflictClause != nil {
-		return pgerr.Unsupported("ON CONFLICT").At(stmt.OnConflictClause.Location)
-	}
 	if insert.With, err = b.with(stmt.WithClause); err != nil {
 		return err
 	}
@@ -53,6 +50,9 @@ func (b *binder) insert(stmt *pg.InsertStmt, insert *query.Insert) (err error) {
 		return err
 	}
 	b.scope.show(b.scope.written)
+	if insert.OnConflict, err = b.onConflict(stmt.OnConflictClause, insert.Into); err != nil {
+		return err
+	}
 	insert.Returning, err = b.returning(stmt.ReturningList)
 	return err
 }

@@ -126,17 +126,16 @@ func (b *binder) with(clause *pg.WithClause) ([]*query.CTE, error) {
 		switch {
 		case b.scope.findCTE(n.Ctename) != nil:
 			return nil, pgerr.New(pgerr.DuplicateAlias, `WITH query name "%s" specified more than once`, n.Ctename).At(n.Location)
-		case n.Ctequery.GetSelectStmt() == nil:
-			return nil, pgerr.Unsupported("a data-modifying statement in WITH").At(n.Location)
+		case n.Ctequery.GetMergeStmt() != nil:
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "MERGE not supported in WITH query").At(n.Location)
 		case n.SearchClause != nil || n.CycleClause != nil:
 			return nil, pgerr.New(pgerr.SyntaxError, "WITH query is not recursive").At(n.Location)
 		}
-		body, err := b.query(n.Ctequery.GetSelectStmt())
-		if err != nil {
+		cte := &query.CTE{Name: n.Ctename, ColumnNames: identifiers(n.Aliascolnames), Materialize: materializations[n.Ctematerialized]}
+		if err := b.cteBody(cte, n, clause); err != nil {
 			return nil, err
 		}
-		cte := &query.CTE{Name: n.Ctename, ColumnNames: identifiers(n.Aliascolnames), Query: body, Materialize: materializations[n.Ctematerialized]}
-		if have, want := len(body.Outputs()), len(cte.ColumnNames); have < want {
+		if have, want := len(cte.Query.Outputs()), len(cte.ColumnNames); have < want {
 			return nil, pgerr.New(pgerr.InvalidColumnReference, `WITH query "%s" has %d columns available but %d columns specified`, n.Ctename, have, want).At(n.Location)
 		}
 		b.scope.ctes = append(b.scope.ctes, cte)

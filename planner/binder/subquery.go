@@ -1,6 +1,8 @@
 package binder
 
 import (
+	"strings"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/expr"
@@ -45,6 +47,8 @@ func (b *binder) subLinkBody(n *pg.SubLink) (*query.Select, error) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in DEFAULT expression").At(n.Location)
 	case inTransform:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in transform expression").At(n.Location)
+	case inIndexExpression, inIndexPredicate:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(string(b.scope.clause), "s")).At(n.Location)
 	case inCheck:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in check constraint").At(n.Location)
 	}

@@ -16,17 +16,10 @@ func Build(stmt *query.Statement, env *expr.Env, custom bool) (*Tree, error) {
 		inlined: map[expr.ColumnID]expr.Expr{},
 		ctes:    map[*query.CTE]*CTE{},
 	}
-	switch command := stmt.Command.(type) {
-	case *query.Select:
-		b.Body = b.body(command)
-	case *query.Insert:
-		b.insert(command)
-	case *query.Update:
-		b.update(command)
-	case *query.Delete:
-		b.Root = b.rowsToChange(command.Table, command.Using, command.Where)
-		b.modify(Delete, command.Table, nil, command.Returning)
+	for _, cte := range stmt.Writes {
+		b.write(cte)
 	}
+	b.command(stmt.Command)
 	b.ForTheseParams = b.readParams
 	return b.Tree, b.err
 }
@@ -39,6 +32,21 @@ type builder struct {
 	ctes       map[*query.CTE]*CTE
 	groupJoins int
 	unlocked   []*query.Table // marked by a locking clause, but under no Lock yet
+}
+
+// command sets the tree's Body and Modify.
+func (b *builder) command(command query.Command) {
+	switch command := command.(type) {
+	case *query.Select:
+		b.Body = b.body(command)
+	case *query.Insert:
+		b.insert(command)
+	case *query.Update:
+		b.update(command)
+	case *query.Delete:
+		b.Root = b.rowsToChange(command.Table, command.Using, command.Where)
+		b.modify(Delete, command.Table, nil, command.Returning)
+	}
 }
 
 func (b *builder) insert(command *query.Insert) {
@@ -56,6 +64,7 @@ func (b *builder) insert(command *query.Insert) {
 		assigned[i] = i
 	}
 	b.modify(Insert, command.Into, assigned, command.Returning)
+	b.Modify.OnConflict = b.onConflict(command.OnConflict)
 }
 
 func (b *builder) update(command *query.Update) {

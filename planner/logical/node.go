@@ -42,6 +42,7 @@ type CTEScan struct {
 type CTE struct {
 	Name string
 	Body
+	Modify *Modify // if it writes the rows of Body, and gives those of RETURNING
 }
 
 // Filter keeps the rows for which every condition is true.
@@ -132,6 +133,7 @@ func (*Body) SubqueryBody() {}
 type Tree struct {
 	Body
 	Modify  *Modify
+	Writes  []*CTE
 	Columns *Columns
 	Tables  []*query.Table
 	// Used holds every column that some expression or output reads.
@@ -150,8 +152,9 @@ type Modify struct {
 	Command Command
 	Table   *query.Destination
 	// Assigned lists the table's columns that get a value: the one at the same place in Tree.Output.
-	Assigned  []int
-	Returning []Item
+	Assigned   []int
+	Returning  []Item
+	OnConflict *query.OnConflict
 }
 
 // Command is a kind of DML.

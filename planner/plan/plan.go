@@ -24,6 +24,7 @@ type Plan struct {
 	Columns   *logical.Columns
 	SubPlans  map[expr.SubqueryBody]*SubPlan
 	CTEs      []*CTE
+	Writes    []*CTE // those of CTEs that must run even if nothing reads them, in their order
 	// SubPlanCount is the highest Number of a SubPlan.
 	SubPlanCount int
 	// KeyFilters counts the filters that hash joins pass down to scans.

@@ -22,6 +22,7 @@ type Statement struct {
 	Columns []ColumnInfo // by expr.ColumnID
 	Params  []*types.Type
 	Result  []ResultColumn // what the client gets
+	Writes  []*CTE         // the data-modifying ones, in their order
 	// Literals are those that the binder lifted out: the first is bound as Param 0, and so on.
 	Literals []Literal
 	// Transient is set if a constant was read from the clock, as 'now' is. The same text may then
@@ -159,6 +160,8 @@ type CTE struct {
 	Query       *Select
 	Materialize Materialize
 	References  int
+	// Write, unless nil, is the INSERT, UPDATE or DELETE that it runs. Query then has only the targets of RETURNING.
+	Write Command
 }
 
 // Materialize is what WITH says about computing a query once.
@@ -291,8 +294,9 @@ type Insert struct {
 	Into   *Destination
 	Source *Select
 	// Row has a value for each of the table's columns, over Source's outputs, with defaults and casts.
-	Row       []expr.Expr
-	Returning []Target
+	Row        []expr.Expr
+	OnConflict *OnConflict
+	Returning  []Target
 }
 
 // Update is UPDATE. In RETURNING, the table's columns are those of the new row.

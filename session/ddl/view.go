@@ -30,6 +30,9 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 	if err != nil {
 		return err
 	}
+	if len(source.Writes) > 0 {
+		return pgerr.New(pgerr.FeatureNotSupported, "views must not contain data-modifying statements in WITH")
+	}
 	if len(stmt.Aliases) > len(source.Result) {
 		return pgerr.New(pgerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}

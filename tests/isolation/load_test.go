@@ -31,6 +31,7 @@ func TestLoads(t *testing.T) {
 		{"phantom-booking", "ser", phantomBooking},
 		{"list-append", "rc rr ser", listAppend},
 		{"upsert", "rc", upsert},
+		{"upsert-runs", "rc rr", upsertRuns},
 		{"job-queue", "rc", jobQueue},
 		{"orphans", "rc rr", orphans},
 		{"ddl", "rc", ddlUnderLoad},
