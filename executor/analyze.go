@@ -7,6 +7,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -49,10 +50,14 @@ func (r *Run) exhaust(c *Context) error {
 // blockUsage is where a node counts the blocks that it reads, or nil if nobody has asked.
 func (w *worker) blockUsage(counters *explain.Counters) *storage.Usage {
 	if w.profile == nil || !w.profile.Buffers {
-		return nil
+		return &storage.Usage{Waiter: w}
 	}
+	counters.Blocks.Waiter = w
 	return &counters.Blocks
 }
+
+// Waits returns the slot of whoever the worker now runs for.
+func (w *worker) Waits() *waitevent.Slot { return w.env.Process.Waits() }
 
 // measured counts an operator's rows and time.
 type measured struct {

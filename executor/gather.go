@@ -7,6 +7,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -43,7 +44,7 @@ func newQueue(senders int) *queue {
 	return q
 }
 
-func (q *queue) send(t *team, batch *types.Batch) error {
+func (q *queue) send(t *team, batch *types.Batch, waits *waitevent.Slot) error {
 	var out *types.Batch
 	select {
 	case out = <-q.empty:
@@ -54,6 +55,7 @@ func (q *queue) send(t *team, batch *types.Batch) error {
 		out.Columns[i].Gather(v, batch.Sel)
 	}
 	out.Sel = types.All(len(batch.Sel))
+	defer waits.Begin(waitevent.QueueSend).End()
 	select {
 	case q.full <- out:
 		return nil
@@ -63,7 +65,8 @@ func (q *queue) send(t *team, batch *types.Batch) error {
 }
 
 // receive waits for a batch. It returns nil once every sender is done.
-func (q *queue) receive(t *team) (*types.Batch, error) {
+func (q *queue) receive(t *team, waits *waitevent.Slot) (*types.Batch, error) {
+	defer waits.Begin(waitevent.Gather).End()
 	if q.lent != nil {
 		q.empty <- q.lent
 	}
@@ -163,9 +166,10 @@ func (g *gather) work(number int, q *queue) {
 		}
 	}()
 	p := g.newParticipant(number)
-	g.workers[number] = p
+	g.workers[number], p.env.Process = p, p.env.Process.AddWorker(g.own.cancel)
+	defer p.env.Process.Leave()
 	err := drain(p.root, func(batch *types.Batch) error {
-		return q.send(g.own, &types.Batch{Columns: p.columns.pick(batch.Columns), Sel: batch.Sel})
+		return q.send(g.own, &types.Batch{Columns: p.columns.pick(batch.Columns), Sel: batch.Sel}, p.Waits())
 	})
 	if err != nil {
 		g.own.cancel(err)
@@ -190,5 +194,5 @@ func (g *gather) next(wanted int) (*types.Batch, error) {
 	if len(g.queues) == 0 {
 		return nil, nil
 	}
-	return g.queues[0].receive(g.own)
+	return g.queues[0].receive(g.own, g.Waits())
 }

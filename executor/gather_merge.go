@@ -33,7 +33,7 @@ func (g *gather) startMerging() (err error) {
 		streams = append(streams, stream{next: func() (*types.Batch, error) { return g.leader.next(types.BatchSize) }})
 	}
 	for _, q := range g.queues {
-		streams = append(streams, stream{next: func() (*types.Batch, error) { return q.receive(g.own) }})
+		streams = append(streams, stream{next: func() (*types.Batch, error) { return q.receive(g.own, g.Waits()) }})
 	}
 	for i := range streams {
 		streams[i].keys = new(g.newColumnSortKeys(g.node.Keys, g.layout()))

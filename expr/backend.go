@@ -1,7 +1,19 @@
 package expr
 
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
 // Backend is a session as a holder of locks and as one among others. It is for LeaderOnly functions.
 type Backend interface {
-	// TransactionID returns the transaction's id. If it has none, it gets one with assign, or else the answer is 0.
-	TransactionID(assign bool) (uint64, error)
+	// Transaction returns the holder of the session's locks.
+	Transaction() *storage.Tx
+	Processes() *activity.Processes
+	// CatalogOf returns the newest catalog of a database, or nil if that is not in use.
+	CatalogOf(database types.OID) *catalog.Snapshot
+	Warn(*pgerr.Error)
 }

@@ -23,6 +23,8 @@ type Env struct {
 	Toast         Expander
 	Session       Session
 	StatementTime time.Time
+	// Process is the session or the worker that the goroutine is, or nil.
+	Process *activity.Process
 }
 
 // Interrupted returns the reason to stop the statement, if there is one. Loops call it once a batch.

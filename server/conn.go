@@ -11,6 +11,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -21,6 +22,7 @@ type conn struct {
 	server  *Server
 	socket  net.Conn
 	session *session.Session
+	waits   *waitevent.Slot // the session's
 	// ctx ends when the connection must: with the server, and once there is a session, with that.
 	ctx context.Context
 	in  *bufio.Reader

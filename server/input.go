@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -28,6 +29,7 @@ func (r flushingReader) Read(p []byte) (int, error) {
 	if err := r.flush(); err != nil {
 		return 0, err
 	}
+	defer r.waits.Begin(waitevent.ClientRead).End()
 	return r.socket.Read(p)
 }
 

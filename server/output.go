@@ -12,6 +12,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -24,7 +25,9 @@ const (
 
 func (c *conn) flush() error {
 	if len(c.out) > 0 && c.broken == nil {
+		c.waits.Begin(waitevent.ClientWrite)
 		_, c.broken = c.socket.Write(c.out)
+		c.waits.End()
 	}
 	c.out = c.out[:0]
 	return c.broken
@@ -55,6 +58,7 @@ func (c *conn) end(start int) { binary.BigEndian.PutUint32(c.out[start:], uint32
 
 func (c *conn) ready() error {
 	c.session.ReportSettings()
+	c.session.Idle()
 	start := c.begin('Z')
 	c.out = append(c.out, c.session.Status())
 	c.end(start)

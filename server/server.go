@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/server/pipe"
 	"github.com/pgcalf/pgcalf/session"
@@ -68,7 +69,7 @@ func (s *Server) Accept(listener net.Listener) error {
 // Close ends every connection and waits for their transactions to roll back.
 func (s *Server) Close() {
 	s.mu.Lock()
-	s.stop(session.Terminated())
+	s.stop(activity.Terminated())
 	s.mu.Unlock()
 	s.running.Wait()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"io"
+	"net"
 	"slices"
 	"strings"
 	"time"
@@ -61,10 +62,14 @@ func (c *conn) logIn(minorVersion uint16, packet *message) error {
 	if minorVersion > 0 || extensions != nil {
 		c.negotiateVersion(extensions)
 	}
+	if address, ok := c.socket.RemoteAddr().(*net.TCPAddr); ok {
+		login.Client = address.AddrPort()
+	}
 	c.send(&pgproto3.AuthenticationOk{})
 	if c.session, err = c.server.instance.Connect(c.server.ctx, login, c); err != nil {
 		return err
 	}
+	c.waits = c.session.Waits()
 	c.session.ReportSettings()
 	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.session.Identity().PID), SecretKey: uint32(c.session.Secret())})
 	if err := c.socket.SetReadDeadline(time.Time{}); err != nil {

@@ -67,11 +67,21 @@ func TestPlainTextsShareOnePlan(t *testing.T) {
 
 func TestTheCacheIsBounded(t *testing.T) {
 	var cache statementCache
-	for i := range 2 * maxCachedStatements {
-		cache.put(fmt.Append(nil, i), &statement{})
+	const offered = 4 * maxCachedStatements
+	for i := range offered {
+		key, st := fmt.Append(nil, i), &statement{}
+		if cache.put(key, st); cache.get(key) != st {
+			t.Fatalf("statement %d was not kept", i)
+		}
 	}
-	if n := len(cache.byKey); n != maxCachedStatements {
-		t.Errorf("it holds %d statements", n)
+	kept := 0
+	for i := range offered {
+		if cache.get(fmt.Append(nil, i)) != nil {
+			kept++
+		}
+	}
+	if kept != maxCachedStatements {
+		t.Errorf("it holds %d statements", kept)
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"log/slog"
-	"math"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 
@@ -51,6 +51,7 @@ type Instance struct {
 	shared  *catalog.Catalog // the list of databases
 	workers *executor.Workers
 
+	processes        activity.Processes
 	vacuums          activity.Vacuums
 	autovacuum       *autovacuum.Launcher
 	sharedAutovacuum *autovacuum.Database
@@ -65,7 +66,6 @@ type Instance struct {
 
 	mu       sync.Mutex
 	sessions map[int32]*Session // by process id
-	lastPID  int32
 }
 
 // Open opens the storage and loads the catalog.
@@ -88,7 +88,7 @@ func Open(config Config) (*Instance, error) {
 func newInstance(config Config, engine *storage.Engine) *Instance {
 	in := &Instance{config: config, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
 	in.databases.open = map[types.OID]*database{}
-	in.autovacuum = autovacuum.NewLauncher(config.Settings, config.Logger, in.newPID)
+	in.autovacuum = autovacuum.NewLauncher(config.Settings, config.Logger, &in.processes)
 	in.resetLogStats()
 	return in
 }
@@ -119,6 +119,7 @@ func (in *Instance) Close() error {
 type Login struct {
 	User, Database string
 	Settings       []Parameter
+	Client         netip.AddrPort // zero unless it came over TCP
 }
 
 // Parameter is a setting's name and value.
@@ -146,6 +147,7 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 	}
 	s := newSession(in, u, client, values)
 	s.identity.User, s.identity.Database, s.identity.DatabaseOID = login.User, name, u.database.oid
+	s.appear(login)
 	in.register(s)
 	return s, nil
 }
@@ -153,19 +155,10 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 func (in *Instance) register(s *Session) {
 	var secret [4]byte
 	_, _ = rand.Read(secret[:]) // It never fails.
-	s.identity.PID, s.secret = in.newPID(), int32(binary.BigEndian.Uint32(secret[:]))
+	s.secret = int32(binary.BigEndian.Uint32(secret[:]))
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.sessions[s.identity.PID] = s
-}
-
-func (in *Instance) newPID() int32 {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	for taken := true; taken; _, taken = in.sessions[in.lastPID] {
-		in.lastPID = in.lastPID%math.MaxInt32 + 1
-	}
-	return in.lastPID
 }
 
 func (in *Instance) unregister(s *Session) {
@@ -179,6 +172,6 @@ func (in *Instance) Cancel(pid, secret int32) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if s := in.sessions[pid]; s != nil && s.secret == secret {
-		s.interrupter.interrupt(errCanceled("user request"))
+		s.interrupter.interrupt(activity.Canceled("user request"))
 	}
 }

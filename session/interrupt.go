@@ -5,12 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 )
-
-func errCanceled(reason string) error {
-	return pgerr.New(pgerr.QueryCanceled, "canceling statement due to %s", reason)
-}
 
 // An interrupter stops a session's statements. They all share one context until it is cancelled, so
 // that a statement with no timeout allocates nothing.
@@ -41,7 +37,7 @@ func (i *interrupter) limit(timeout time.Duration) {
 	}
 	if i.timer = nil; timeout > 0 {
 		cancel := i.cancel
-		i.timer = time.AfterFunc(timeout, func() { cancel(errCanceled("statement timeout")) })
+		i.timer = time.AfterFunc(timeout, func() { cancel(activity.Canceled("statement timeout")) })
 	}
 }
 

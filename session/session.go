@@ -28,6 +28,7 @@ type Session struct {
 	identity    expr.Identity
 	secret      int32
 	interrupter interrupter
+	presence    presence
 
 	tx       transaction
 	state                     // the part that rolls back
@@ -67,6 +68,7 @@ func newSession(in *Instance, u *user, client Client, values *settings.Values) *
 // Close rolls back the transaction and ends the session.
 func (s *Session) Close() {
 	defer s.user.leave()
+	defer s.disappear()
 	defer s.instance.unregister(s)
 	defer s.interrupter.close()
 	defer s.tx.activity.Close()
@@ -108,6 +110,7 @@ func (s *Session) beginStatement() {
 	if s.tx.phase == idle {
 		s.begin()
 	}
+	s.publishActive()
 	s.interrupter.limit(s.settings.StatementTimeout)
 }
 
@@ -123,7 +126,7 @@ func (s *Session) leave(err *error) {
 func (s *Session) notice(e *pgerr.Error) {
 	if e.Code[:2] == pgerr.Warning[:2] {
 		s.warn(e)
-	} else if least := s.settings.ClientMinMessages; least != "warning" && least != "error" {
+	} else if s.settings.ClientGets("notice") {
 		s.client.Notice("NOTICE", e)
 	}
 }
@@ -131,7 +134,7 @@ func (s *Session) notice(e *pgerr.Error) {
 func (s *Session) inform(e *pgerr.Error) { s.client.Notice("INFO", e) }
 
 func (s *Session) warn(e *pgerr.Error) {
-	if s.settings.ClientMinMessages != "error" {
+	if s.settings.ClientGets("warning") {
 		s.client.Notice("WARNING", e)
 	}
 }
@@ -148,7 +151,7 @@ type frame struct {
 // initFrame sets the fields of f that never change.
 func (s *Session) initFrame(f *frame) {
 	d := s.database
-	f.env = expr.Env{Style: &f.style, Toast: d.toast, Session: s}
+	f.env = expr.Env{Style: &f.style, Toast: d.toast, Session: s, Process: s.presence.process}
 	f.events.Deferred, f.keys.Session = &s.deferred, keySession{s}
 	f.Context = executor.Context{
 		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast, Activity: s.tx.activity, Events: &f.events},

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"sync"
 	"sync/atomic"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -61,40 +60,6 @@ func (st *statement) isUtility() bool { return st.query == nil || st.query != st
 // worthCaching leaves out the statements that are seldom repeated, or that are large.
 func (st *statement) worthCaching() bool {
 	return len(st.source) <= maxCachedText && (!st.isUtility() || st.Node.GetTransactionStmt() != nil)
-}
-
-// The bounds of the cache.
-const (
-	maxCachedStatements = 512
-	maxCachedText       = 4 << 10
-)
-
-// statementCache finds statements by their text. When full it forgets one at random, which costs
-// readers no bookkeeping.
-type statementCache struct {
-	mu    sync.RWMutex
-	byKey map[string]*statement
-}
-
-func (c *statementCache) get(key []byte) *statement {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return c.byKey[string(key)]
-}
-
-func (c *statementCache) put(key []byte, st *statement) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.byKey == nil {
-		c.byKey = map[string]*statement{}
-	}
-	for victim := range c.byKey {
-		if len(c.byKey) < maxCachedStatements {
-			break
-		}
-		delete(c.byKey, victim)
-	}
-	c.byKey[string(key)] = st
 }
 
 // startKey begins a cache key in s.key. No pair in a plan key has an empty name, so it ends at the NUL.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
 )
@@ -23,11 +24,6 @@ type user struct {
 	ctx        context.Context // ends when it is asked to leave
 	stop       context.CancelCauseFunc
 	gone       chan struct{}
-}
-
-// Terminated is the cause of a session that is ended from outside.
-func Terminated() error {
-	return pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
 }
 
 func (d *database) admit(ctx context.Context, background bool) *user {
@@ -129,9 +125,9 @@ func (d *database) vacate(ctx context.Context, self *user, terminate bool) (rema
 	others := d.usersBut(self)
 	for _, u := range others {
 		if u.background {
-			u.stop(errCanceled("a conflict with another command"))
+			u.stop(activity.Canceled("a conflict with another command"))
 		} else if terminate {
-			u.stop(Terminated())
+			u.stop(activity.Terminated())
 		}
 	}
 	patience, cancel := context.WithTimeout(ctx, vacateTimeout)

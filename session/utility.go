@@ -35,7 +35,7 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 	case *pg_query.Node_ConstraintsSetStmt:
 		tag.Command, err = "SET CONSTRAINTS", s.setConstraints(n.ConstraintsSetStmt)
 	case *pg_query.Node_CheckPointStmt:
-		tag.Command, err = "CHECKPOINT", s.instance.engine.Checkpoint()
+		tag.Command, err = "CHECKPOINT", s.checkpoint()
 	default:
 		tag.Command, err = s.runDDL(&p.frame, p.statement)
 	}
@@ -114,5 +114,6 @@ func (s *Session) discard(target pg_query.DiscardMode) (command string, err erro
 	s.closePortals(0)
 	clear(s.prepared)
 	s.drawn = drawnValues{}
+	s.tx.storage.UnlockAllAdvisory()
 	return command, s.resetAll()
 }

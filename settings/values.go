@@ -38,6 +38,10 @@ type Values struct {
 	DefaultTransactionReadOnly   bool
 	StatementTimeout             time.Duration
 	LockTimeout                  time.Duration
+	DeadlockTimeout              time.Duration
+	LogLockWaits                 bool
+	IdleInTransactionTimeout     time.Duration
+	IdleSessionTimeout           time.Duration
 
 	Fsync                   bool
 	SynchronousCommit       string

@@ -103,7 +103,7 @@ func (tx *Tx) Commit(sync bool, visible func()) error {
 	if e.log != nil && !sync {
 		e.log.FlushSoon()
 	}
-	if err := e.flush(durable); err != nil {
+	if err := tx.flush(durable); err != nil {
 		return err
 	}
 	e.publishThrough(w)

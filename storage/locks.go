@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/pgcalf/pgcalf/storage/lock"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
+	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
 // TryLock is Lock on a relation that reports whether it got the lock without a wait.
@@ -28,6 +30,18 @@ func (tx *Tx) Blocking() bool { return tx.locks.Blocking() }
 func (tx *Tx) Attach(p lock.Process) {
 	p.Transactions = tx.engine.transactionIDs
 	tx.locks.Attach(&p)
+	tx.usage.Blocks.Waiter = tx
+}
+
+// Waits returns where the transaction publishes its waits, or nil.
+func (tx *Tx) Waits() *waitevent.Slot { return tx.locks.Process().Waits }
+
+// flush is Engine.flush that publishes its wait.
+func (tx *Tx) flush(upTo wal.LSN) error {
+	if log := tx.engine.log; log != nil && log.Await(upTo, tx.Waits()) == nil {
+		return nil
+	}
+	return tx.engine.flush(upTo) // which stops the engine if the log has failed
 }
 
 // AdvisoryKey is what an advisory lock is on, in one database.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 )
 
 // file hands out the room of a temporary file.
@@ -67,6 +68,7 @@ func (f *file) close() {
 }
 
 func (a *Account) write(data []byte) (extent, error) {
+	defer waitevent.Of(a.Waiter).Begin(waitevent.TempFileWrite).End()
 	offset, err := a.space.file.allocate(len(data))
 	if err == nil {
 		_, err = a.space.file.temp.WriteAt(data, offset)
@@ -77,6 +79,7 @@ func (a *Account) write(data []byte) (extent, error) {
 
 // read returns an extent's bytes, in buffer if that is large enough.
 func (a *Account) read(e extent, buffer []byte) ([]byte, error) {
+	defer waitevent.Of(a.Waiter).Begin(waitevent.TempFileRead).End()
 	data := slices.Grow(buffer[:0], e.size)[:e.size]
 	if _, err := a.space.file.temp.ReadAt(data, e.offset); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -50,6 +51,9 @@ type Usage struct{ Read, Written int }
 
 // Account is one goroutine's stake in a space.
 type Account struct {
+	// Waiter, unless nil, is said to wait while the file is read or written.
+	Waiter waitevent.Waiter
+
 	space *Space
 	usage *Usage
 	held  int

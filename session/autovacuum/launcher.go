@@ -18,15 +18,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // Launcher runs the workers of an instance. It is safe for concurrent use.
 type Launcher struct {
-	settings *settings.Values
-	logger   *slog.Logger
-	newPID   func() int32
+	settings  *settings.Values
+	logger    *slog.Logger
+	processes *activity.Processes
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -46,9 +47,9 @@ type task struct {
 	table    types.OID
 }
 
-// NewLauncher returns a launcher with nothing to do. newPID numbers the workers among the sessions.
-func NewLauncher(values *settings.Values, logger *slog.Logger, newPID func() int32) *Launcher {
-	l := &Launcher{settings: values, logger: logger, newPID: newPID, queued: map[task]bool{}}
+// NewLauncher returns a launcher with nothing to do. Its workers are listed among the processes.
+func NewLauncher(values *settings.Values, logger *slog.Logger, processes *activity.Processes) *Launcher {
+	l := &Launcher{settings: values, logger: logger, processes: processes, queued: map[task]bool{}}
 	l.ctx, l.stop = context.WithCancel(context.Background())
 	return l
 }
@@ -113,9 +114,8 @@ func (l *Launcher) wake() {
 }
 
 func (l *Launcher) work() {
-	pid := l.newPID()
 	for t, ok := l.next(); ok; t, ok = l.next() {
-		t.database.visit(pid, t.table)
+		t.database.visit(t.table)
 	}
 }
 

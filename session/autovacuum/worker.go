@@ -1,14 +1,17 @@
 package autovacuum
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session/vacuum"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/lock"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -20,9 +23,14 @@ var errYielded = errors.New("canceling autovacuum task")
 
 // visit does what a table is due for. It queues the table again if that is still something, unless
 // the work failed: then the table's next write does.
-func (d *Database) visit(pid int32, oid types.OID) {
+func (d *Database) visit(oid types.OID) {
 	d.Enter(d.Launcher.ctx, func(ctx context.Context, name string) {
-		w := worker{Database: d, ctx: ctx, name: name, pid: pid, tx: d.Storage.NewTx()}
+		ctx, stop := context.WithCancelCause(ctx)
+		defer stop(nil)
+		p := d.Launcher.processes.Add(&activity.Process{Kind: activity.AutovacuumWorker, Database: d.OID, Cancel: stop, Terminate: stop})
+		defer p.Leave()
+		w := worker{Database: d, ctx: ctx, name: name, process: p, tx: d.Storage.NewTx()}
+		w.tx.Attach(lock.Process{PID: p.PID, Waits: p.Waits()})
 		err := w.maintain(oid)
 		if err == nil || errors.Is(err, errYielded) || ctx.Err() != nil {
 			d.review(oid, d.Activity.Uncommitted())
@@ -36,10 +44,10 @@ func (d *Database) visit(pid int32, oid types.OID) {
 // A worker maintains one table.
 type worker struct {
 	*Database
-	ctx  context.Context
-	name string // of the database
-	pid  int32
-	tx   *storage.Tx // holds the table's lock
+	ctx     context.Context
+	name    string // of the database
+	process *activity.Process
+	tx      *storage.Tx // holds the table's lock
 
 	blockingSince time.Time
 }
@@ -60,6 +68,7 @@ func (w *worker) maintain(oid types.OID) (err error) {
 		return nil
 	}
 	main, due := vacuum.Target{Table: table}, w.assess(table, w.Activity.Uncommitted())
+	w.announce(objects, table, due.vacuum || due.vacuumToast, due.analyze)
 	if due.vacuum {
 		err = w.vacuum(objects, main)
 	}
@@ -70,6 +79,19 @@ func (w *worker) maintain(oid types.OID) (err error) {
 		err = w.vacuum(objects, vacuum.Target{Table: table, Toast: true})
 	}
 	return err
+}
+
+// announce shows the work in pg_stat_activity, in PostgreSQL's words.
+func (w *worker) announce(objects *catalog.Snapshot, table *catalog.Relation, vacuum, analyze bool) {
+	query, now := "autovacuum:", time.Now()
+	if vacuum {
+		query += " VACUUM"
+	}
+	if analyze {
+		query += " ANALYZE"
+	}
+	query += " " + objects.Schema(cmp.Or(table.Schema, catalog.SystemSchemaOID)).Name + "." + table.Name
+	w.process.Publish(&activity.Status{State: activity.Active, Query: query, TransactionStart: now, QueryStart: now, StateChange: now, Transactions: 1})
 }
 
 func (w *worker) vacuum(objects *catalog.Snapshot, target vacuum.Target) error {
@@ -113,7 +135,7 @@ func (w *worker) run(target vacuum.Target, work func(*vacuum.Job) error) error {
 func (w *worker) newJob(target vacuum.Target) *vacuum.Job {
 	values := w.Launcher.settings
 	job := &vacuum.Job{
-		Database: w.Storage, DatabaseOID: w.OID, DatabaseName: w.name, Activity: w.Activity, PID: w.pid, Automatic: true,
+		Database: w.Storage, DatabaseOID: w.OID, DatabaseName: w.name, Activity: w.Activity, Process: w.process, Automatic: true,
 		Memory: values.MaintenanceWorkMem, Cost: values.VacuumCost, Check: w.yield,
 	}
 	own := &values.Autovacuum

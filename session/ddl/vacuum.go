@@ -84,7 +84,7 @@ func (c *command) maintenanceTargets(list []*pg_query.Node) (targets []maintaine
 func (c *command) newVacuumJob(o *vacuumOptions) vacuum.Job {
 	values, who := c.Settings, c.Env.Session.Identity()
 	job := vacuum.Job{
-		Database: c.Database, DatabaseOID: who.DatabaseOID, DatabaseName: who.Database, Activity: c.Activity.Database, PID: who.PID,
+		Database: c.Database, DatabaseOID: who.DatabaseOID, DatabaseName: who.Database, Activity: c.Activity.Database, Process: c.Env.Process,
 		IndexCleanup: o.indexCleanup, EveryBlock: o.disablePageSkipping, Memory: values.MaintenanceWorkMem, Cost: values.VacuumCost,
 		Workers: min(values.MaxParallelMaintenanceWorkers, values.MaxParallelWorkers), MinIndexSize: values.MinParallelIndexScanSize,
 	}

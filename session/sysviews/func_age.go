@@ -12,9 +12,9 @@ func xidAge(b expr.Backend, env *expr.Env, args []types.Value) (types.Value, err
 	if args[0].Int == 0 {
 		return types.IntValue(math.MaxInt32), nil
 	}
-	now, err := b.TransactionID(false)
+	now := b.Transaction().ID()
 	if now == 0 {
 		now = env.Session.Database().Engine().NextTransactionID()
 	}
-	return types.IntValue(int64(int32(int64(now) - args[0].Int))), err
+	return types.IntValue(int64(int32(int64(now) - args[0].Int))), nil
 }

@@ -8,7 +8,7 @@ import (
 // tablespaceOID is that of the only tablespace.
 const tablespaceOID oid = 1663
 
-// instanceCatalogs describe the databases, the role, the settings and the log.
+// instanceCatalogs describe the databases, the role, the settings, the log, and who waits for whom.
 func instanceCatalogs() []definition {
 	return []definition{
 		declare(databaseCatalog, "pg_database", listDatabases),
@@ -17,6 +17,8 @@ func instanceCatalogs() []definition {
 		declare(2396, "pg_shdescription", listSharedDescriptions),
 		declare(12000, "pg_roles", listRoles),
 		declare(12014, "pg_user", listUsers),
+		declare(12073, "pg_locks", listLocks),
+		declare(12222, "pg_stat_activity", listProcesses),
 		declare(12104, "pg_settings", listSettings),
 		declare(12297, "pg_stat_wal", listLogStats),
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 )
 
 // pageSize is the unit of sizes and costs.
@@ -60,6 +61,7 @@ func (p *pacer) charge(ctx context.Context, step storage.VacuumStep) error {
 }
 
 func (p *pacer) sleep(ctx context.Context, delay time.Duration) error {
+	defer p.job.Process.Waits().Begin(waitevent.VacuumDelay).End()
 	select {
 	case <-time.After(delay):
 	case <-ctx.Done():

@@ -34,7 +34,7 @@ type Job struct {
 	DatabaseOID  types.OID
 	DatabaseName string
 	Activity     *activity.Database
-	PID          int32
+	Process      *activity.Process
 	Automatic    bool
 
 	// IndexCleanup, unless nil, overrides the table's vacuum_index_cleanup.
@@ -155,7 +155,7 @@ func (j *Job) newRun(ctx context.Context, objects *catalog.Snapshot, target Targ
 		Job: j, ctx: ctx, name: target.Name(objects), table: table, stored: table.StartVacuum(), blocks: table.Blocks(),
 		frees: target.Frees(j.IndexCleanup), pacer: newPacer(j), started: time.Now(),
 		progress: activity.Progress{
-			PID: j.PID, Database: j.DatabaseOID, Table: target.Table.OID, Phase: activity.Scanning,
+			PID: j.Process.PID, Database: j.DatabaseOID, Table: target.Table.OID, Phase: activity.Scanning,
 			Pages: Pages(table.Bytes()), MaxDeadRows: storage.MaxDoomedRows(j.Memory),
 		},
 	}

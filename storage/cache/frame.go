@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/storage/extent"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 )
 
 // ErrReleased is the error of reading a block that nothing names any more.
@@ -128,7 +129,12 @@ func (f *Frame[T]) cached(passing bool) *T {
 }
 
 func (f *Frame[T]) load(need Need, usage *Usage) (*T, error) {
+	var waits *waitevent.Slot
+	if usage != nil {
+		waits = waitevent.Of(usage.Waiter).Begin(waitevent.DataFileRead)
+	}
 	value, err := f.decode(need)
+	waits.End()
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,7 @@
 package cache
 
+import "github.com/pgcalf/pgcalf/storage/waitevent"
+
 // Usage counts blocks, as EXPLAIN (BUFFERS) shows them. One goroutine owns it. Wherever one is
 // asked for, nil counts nothing.
 type Usage struct {
@@ -7,6 +9,8 @@ type Usage struct {
 	Dirtied, Written int64
 	// Borrowed, unless nil, collects the blocks that its owner's reads bring into the cache.
 	Borrowed *Borrowed
+	// Waiter, unless nil, is said to wait while a block is read.
+	Waiter waitevent.Waiter
 }
 
 // Borrowed lists blocks that are wanted only for a moment, even if they are changed.

@@ -79,3 +79,14 @@ func (s *Slot) End() { s.Begin(None) }
 
 // Event returns what is published now.
 func (s *Slot) Event() Event { return Event(s.event.Load()) }
+
+// Waiter has a slot, though perhaps not always the same one.
+type Waiter interface{ Waits() *Slot }
+
+// Of returns the slot of a waiter, which may be nil.
+func Of(w Waiter) *Slot {
+	if w == nil {
+		return nil
+	}
+	return w.Waits()
+}

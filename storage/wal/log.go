@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/storage/vfs"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
@@ -102,20 +103,23 @@ func (l *Log) flushInBackground() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.due = 0
-	l.flush(l.End())
+	l.flush(l.End(), nil)
 	if len(l.buffer) == 0 && cap(l.spare) > eagerBacklog {
 		l.buffer, l.spare = nil, nil // the load is over
 	}
 }
 
 // Flush returns once the log is durable up to the position.
-func (l *Log) Flush(upTo LSN) error {
+func (l *Log) Flush(upTo LSN) error { return l.Await(upTo, nil) }
+
+// Await is Flush that publishes its wait.
+func (l *Log) Await(upTo LSN, waits *waitevent.Slot) error {
 	if l.flushed.Load() >= upTo {
 		return nil
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.flush(upTo); l.flushed.Load() >= upTo {
+	if l.flush(upTo, waits); l.flushed.Load() >= upTo {
 		return nil
 	}
 	return l.err
@@ -142,11 +146,12 @@ func (l *Log) Cut() (LSN, error) {
 	return end, l.Flush(end)
 }
 
-func (l *Log) flush(upTo LSN) {
+func (l *Log) flush(upTo LSN, waits *waitevent.Slot) {
+	defer waits.Begin(waitevent.LogTurn).End()
 	for l.err == nil && l.flushed.Load() < upTo {
 		switch {
 		case !l.flushing:
-			l.lead()
+			l.lead(waits)
 		case upTo <= l.start:
 			l.turn[l.round%2].Wait()
 		default:
@@ -156,12 +161,15 @@ func (l *Log) flush(upTo LSN) {
 }
 
 // lead writes the gathered frame, without the mutex meanwhile.
-func (l *Log) lead() {
+func (l *Log) lead(waits *waitevent.Slot) {
 	frame, at := l.buffer, l.start
 	l.buffer, l.spare, l.start = l.spare[:0], nil, at+LSN(len(frame))
 	l.flushing = true
 	l.round++
 	l.mu.Unlock()
+	if waits.Begin(waitevent.LogWrite); vfs.Syncs(l.files.fs) {
+		waits.Begin(waitevent.LogSync)
+	}
 	seal(frame, at, l.salt)
 	err := l.allocate(at + LSN(len(frame)))
 	if err == nil {

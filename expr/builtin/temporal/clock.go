@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/datetime"
 )
@@ -49,6 +50,7 @@ func sleep(oid types.OID, name string, arg *types.Type, seconds func(types.Value
 	const longest = math.MaxInt32 // seconds; a time.Duration holds it
 	kernel := expr.LiftValues(func(env *expr.Env, args []types.Value) (types.Value, error) {
 		if s := seconds(args[0]); s > 0 {
+			defer env.Process.Waits().Begin(waitevent.Sleep).End()
 			select {
 			case <-time.After(time.Duration(min(s, longest) * float64(time.Second))):
 			case <-env.Context.Done():
