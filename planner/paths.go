@@ -214,6 +214,9 @@ func (p *planner) sorted(input paths, keys []query.SortKey, limit *plan.Limit, w
 
 // firstRows gives the cheapest way to get the first wanted rows of a node. limit may be nil.
 func (p *planner) firstRows(n logical.Node, limit *plan.Limit, wanted float64) plan.Node {
+	if p.Env.Interrupted() != nil {
+		return abandoned().whole
+	}
 	switch n := n.(type) {
 	case *logical.Sort:
 		return p.sorted(p.paths(n.Input, n.Keys), n.Keys, limit, wanted)

@@ -2,7 +2,8 @@
 //
 // Build flattens subqueries in FROM, folds constants (fold.go, boolean.go) and turns subqueries in
 // expressions into joins (unnest.go). PushDown then moves conditions towards the scans and
-// simplifies outer joins (pushdown.go, infer.go, strict.go).
+// simplifies outer joins (pushdown.go, infer.go, strict.go). RecheckOf gives what is left of a tree
+// when all but the locked or written rows are pinned (recheck.go).
 //
 // Invariants:
 //   - Nodes are immutable, so the planner can try several rewrites of one subtree.

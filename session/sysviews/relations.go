@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // The OIDs of the catalogs that other rows refer to.
@@ -138,6 +139,9 @@ var compressionCodes = map[string]char{"pglz": 'p', "lz4": 'l'}
 
 func listAttributes(s *source, add func(pgAttribute)) {
 	for r := range s.relations("attrelid", "") {
+		if r.Kind != catalog.KindView && r.Kind != catalog.KindIndex {
+			listSystemAttributes(r, add)
+		}
 		for i, column := range r.Columns {
 			t := column.Type
 			row := pgAttribute{
@@ -160,6 +164,16 @@ func listAttributes(s *source, add func(pgAttribute)) {
 			}
 			add(row)
 		}
+	}
+}
+
+func listSystemAttributes(r *catalog.Relation, add func(pgAttribute)) {
+	for _, column := range catalog.SystemColumns() {
+		t := column.Type
+		add(pgAttribute{
+			AttRelID: r.OID, AttName: name(column.Name), AttTypID: t.OID, AttLen: t.Length, AttNum: column.Attnum, AttCacheOff: -1,
+			AttTypmod: types.NoTypmod, AttByVal: byValue(t), AttAlign: alignment(t), AttStorage: 'p', AttNotNull: true, AttIsLocal: true,
+		})
 	}
 }
 

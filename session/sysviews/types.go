@@ -76,13 +76,13 @@ func typeOID(t *types.Type) oid {
 	return t.OID
 }
 
-func byValue(t *types.Type) bool { return t.Length > 0 && t.Length <= 8 }
+func byValue(t *types.Type) bool { return t.Length > 0 && t.Length <= 8 && t != types.Tid }
 
 func alignment(t *types.Type) char {
 	switch {
 	case t.Length == 8 || t.Length == 16 || t.Elem != nil && alignment(t.Elem) == 'd':
 		return 'd'
-	case t.Length == 2:
+	case t.Length == 2 || t == types.Tid:
 		return 's'
 	case t.Length == 4 || t.Length == -1:
 		return 'i'

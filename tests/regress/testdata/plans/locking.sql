@@ -1,0 +1,14 @@
+create table job (id int primary key, state text, due int);
+insert into job select g, 'ready', g % 1000 from generate_series(1, 50000) g;
+vacuum analyze;
+set parallel_setup_cost = 0;
+set min_parallel_table_scan_size = 0;
+explain (costs off) select * from job order by due limit 5 for update;
+explain (costs off) select id from job where state = 'ready' order by id limit 1 for update skip locked;
+explain (costs off) select * from (select * from job for share) j where id = 5;
+explain (costs off) update job set state = 'running' where id in (select id from job where state = 'ready' order by id limit 10 for update skip locked);
+explain (costs off) delete from job where id = (select id from job order by id limit 1 for update skip locked);
+explain (costs off) with next as (select id from job limit 3 for update skip locked) delete from job using next where job.id = next.id;
+explain (costs off) select * from job where ctid = '(0,1)' and due > 0;
+explain (costs off) delete from job where ctid in (select ctid from job limit 10);
+explain (costs off) delete from job where ctid = any (array(select ctid from job limit 10));
