@@ -10,8 +10,8 @@ import (
 // Checkpoint writes every changed block, so that recovery needs none of the log so far. In memory
 // it does nothing.
 func (e *Engine) Checkpoint() error {
-	if err := e.check(); err != nil || e.disk == nil {
-		return err
+	if e.disk == nil {
+		return e.check()
 	}
 	return e.checkpoint(false)
 }
@@ -53,7 +53,7 @@ func (e *Engine) startCheckpoint() {
 		return
 	}
 	d.background.Go(func() {
-		if err := e.checkpoint(false); err != nil {
+		if err := e.checkpoint(false); err != nil && !e.closed.Load() {
 			e.logger.Error("checkpoint failed", "error", err)
 		}
 	})
@@ -77,6 +77,10 @@ func (e *Engine) checkpoint(last bool) (err error) {
 	d := e.disk
 	d.checkpointing.Lock()
 	defer d.checkpointing.Unlock()
+	// After its own, Close releases the blocks, and a later one would save the tables without them.
+	if err := e.check(); err != nil && !last {
+		return err
+	}
 	defer func() { e.stopOnPanic(recover(), &err) }()
 	m, err := e.freeze(last)
 	if m == nil {
@@ -183,6 +187,11 @@ func (e *Engine) save(m *manifest) error {
 	d := e.disk
 	err := m.flush()
 	if err == nil {
+		// Blocks are written without the undo positions of transactions that have ended since the
+		// instant, so recovery must not find one of those still prepared.
+		if err := e.flush(e.LSN()); err != nil {
+			return err
+		}
 		if err := d.data.Sync(); err != nil {
 			return e.stop(err)
 		}

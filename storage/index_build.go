@@ -69,6 +69,7 @@ func encodeRuns(sorted iter.Seq2[[]byte, RowID], take func(*entries.Run) (*entri
 }
 
 func (x *Index) load(tx *Tx, run *entries.Run) (err error) {
+	defer x.repay(x.borrow(len(run.Bytes())))
 	if err := x.enter(tx); err != nil {
 		return err
 	}

@@ -123,7 +123,8 @@ func (e *Engine) restore(body []byte) (redo wal.LSN, err error) {
 	e.undoCodec.restored = e.commits.lastID
 	e.txns = txn.Restore(r, e.cache, e.undoCodec, writers)
 	for _, w := range e.commits.open {
-		e.undoCodec.keep(w, e.txns.Undo.End())
+		// One more, so that a writer that has no undo yet is kept as well.
+		e.undoCodec.keep(w, e.txns.Undo.End()+1)
 	}
 	for range r.Count() {
 		e.restoreDatabase(r)

@@ -1,5 +1,7 @@
 package storage
 
+import "github.com/pgcalf/pgcalf/types"
+
 const (
 	// logMargin is the room that the log keeps for operations under way, and for commits.
 	logMargin = 1 << 20
@@ -7,6 +9,10 @@ const (
 	undoRecordSize = 16
 	// A writer adds to the engine's debt once for this many changes; the margin covers the rest.
 	debtStep = 64
+	// smallRecord is the size of which the margin covers one for each writer.
+	smallRecord = 8 << 10
+	// cellOverhead is the most that a record spends on a value, besides the bytes of a string.
+	cellOverhead = 12
 )
 
 // prepare makes room for a change, in the cache and in the log. On a full disk it is what fails, so
@@ -50,4 +56,39 @@ func (e *Engine) settle(w *writer) {
 	if w.changes >= debtStep {
 		e.debt.Add(-w.changes / debtStep * debtStep)
 	}
+}
+
+// borrow makes prepare keep room for a record of so many bytes, until the result is repaid.
+func (r *relation) borrow(bytes int) (loan int64) {
+	if bytes > smallRecord && r.logs() {
+		loan = int64(bytes / undoRecordSize)
+		r.engine.debt.Add(loan)
+	}
+	return loan
+}
+
+func (r *relation) repay(loan int64) {
+	if loan > 0 {
+		r.engine.debt.Add(-loan)
+	}
+}
+
+func (r *relation) logs() bool { return r.engine.log != nil && r.persistence == Logged }
+
+// logSize is the most that logging the selected rows takes, and the most for one of them.
+func (t *Table) logSize(values []*types.Vector, sel types.Selection) (all, one int) {
+	if !t.logs() {
+		return 0, 0
+	}
+	for _, v := range values {
+		longest := 0
+		if !v.Kind.Fixed() {
+			texts := types.Values[string](v)
+			for _, row := range sel {
+				all, longest = all+len(texts[row]), max(longest, len(texts[row]))
+			}
+		}
+		all, one = all+cellOverhead*len(sel), one+cellOverhead+longest
+	}
+	return all, one
 }

@@ -22,6 +22,9 @@ func (t *Table) Insert(tx *Tx, columns []*types.Vector, sel types.Selection, row
 			return rows, err
 		}
 	}
+	// A record has what fills one block, and the row that overfills it.
+	all, one := t.logSize(columns, sel)
+	defer t.repay(t.borrow(min(all, logMargin/2+one)))
 	for start := len(rows); err == nil && len(rows)-start < len(sel); {
 		rows, err = t.insertInBlock(tx, columns, sel[len(rows)-start:], rows)
 	}
@@ -88,6 +91,8 @@ func (t *Table) Update(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID
 	if err := t.checkVectors(columns, values, sel); err != nil {
 		return 0, stop, err
 	}
+	size, _ := t.logSize(values, sel)
+	defer t.repay(t.borrow(size))
 	w := t.newWrite(tx, snap, ForNoKeyUpdate)
 	return w.each(ctx, rows, sel, func(p *tableBlock, b *block.Block, slots, sel types.Selection) {
 		cells := tx.cells[:0]
@@ -125,6 +130,8 @@ func (t *Table) Move(ctx context.Context, tx *Tx, snap *Snapshot, row RowID, col
 	if err := t.checkVectors(columns, values, types.Only(i)); err != nil {
 		return 0, stop, err
 	}
+	size, _ := t.logSize(values, types.Only(i))
+	defer t.repay(t.borrow(size))
 	c := moved
 	if keyChanges {
 		c = rekeyed
