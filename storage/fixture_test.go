@@ -194,9 +194,22 @@ func (f *fixture) move(tx *Tx, id RowID, r row) RowID {
 	return to
 }
 
-func (f *fixture) vacuum() int64 {
-	removed, err := f.table.Vacuum(f.ctx, []*Index{f.index})
-	f.ok(err)
+// vacuum makes one pass over the table.
+func (f *fixture) vacuum() (removed int64) {
+	v, blocks := f.table.StartVacuum(), f.table.Blocks()
+	defer v.Close()
+	for number := range blocks {
+		step, err := v.Scan(number, false)
+		f.ok(err)
+		removed += step.Rows
+	}
+	if removed > 0 {
+		f.ok(v.Sweep(f.index, func(VacuumStep) error { return nil }))
+	}
+	for number := range blocks {
+		_, err := v.Release(number)
+		f.ok(err)
+	}
 	return removed
 }
 

@@ -173,24 +173,6 @@ func (p *tableBlock) release(tx *Tx, slots types.Selection) (size int64, err err
 	return size, nil
 }
 
-// Vacuum makes one pass over the whole table, whose indexes must all be given.
-func (t *Table) Vacuum(ctx context.Context, indexes []*Index) (removed int64, err error) {
-	v, blocks := t.StartVacuum(), t.Blocks()
-	defer v.Close()
-	for number := 0; number < blocks && err == nil; number++ {
-		var step VacuumStep
-		step, err = v.Scan(number, false)
-		removed += step.Rows
-	}
-	for i := 0; i < len(indexes) && removed > 0 && err == nil; i++ {
-		err = v.Sweep(indexes[i], func(VacuumStep) error { return context.Cause(ctx) })
-	}
-	for number := 0; number < blocks && err == nil; number++ {
-		_, err = v.Release(number)
-	}
-	return removed, err
-}
-
 // VisibleBlocks counts the blocks that have no dead row, and no change that some snapshot misses.
 func (t *Table) VisibleBlocks() (n int) {
 	horizon := t.engine.txns.Horizon()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/storagetest"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -180,8 +181,7 @@ func TestPackCopyAndFree(t *testing.T) {
 		must(t, store.Free(t.Context(), tx, packed))
 	}
 	must(t, tx.Commit(false, nil))
-	_, err = engine.Database(storage.FirstDatabase).Table(policy.Chunks).Vacuum(t.Context(), nil)
-	must(t, err)
+	must(t, storagetest.Vacuum(engine.Database(storage.FirstDatabase).Table(policy.Chunks)))
 
 	for i, c := range cases {
 		packed := types.Values[string](&copied)[i]

@@ -11,6 +11,7 @@ import (
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/storagetest"
 	"github.com/pgcalf/pgcalf/toast"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -168,10 +169,8 @@ func TestChunksFollowTheirRows(t *testing.T) {
 }
 
 func (f *fixture) vacuum() {
-	_, err := f.Database.Table(f.table.Storage).Vacuum(f.Env.Context, []*storage.Index{f.Database.Index(f.index.Storage)})
-	must(f.t, err)
-	_, err = f.Database.Table(f.table.Toast).Vacuum(f.Env.Context, nil)
-	must(f.t, err)
+	must(f.t, storagetest.Vacuum(f.Database.Table(f.table.Storage), f.Database.Index(f.index.Storage)))
+	must(f.t, storagetest.Vacuum(f.Database.Table(f.table.Toast)))
 }
 
 func TestUnchangedValuesStayInPlace(t *testing.T) {
