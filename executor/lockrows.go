@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -104,7 +105,7 @@ func (l *lockRows) lock(table *query.Table, snapshot *storage.Snapshot, rows []s
 // lockNewest follows a row that could not be locked to its newest version. It may have to skip the row.
 func (l *lockRows) lockNewest(table *query.Table, conflict storage.Conflict, version *rowVersion) (locked bool, err error) {
 	if l.RepeatableRead && (conflict.Kind == storage.Updated || conflict.Kind == storage.Deleted) {
-		return false, errConcurrent("update")
+		return false, access.ErrConcurrent("update")
 	}
 	for conflict.Kind == storage.Updated {
 		version.newest(l.Tx, conflict)

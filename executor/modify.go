@@ -15,6 +15,7 @@ import (
 // modify writes all the rows of its input, and then gives those of RETURNING.
 type modify struct {
 	*worker
+	stash
 	node      *plan.Modify
 	input     operator
 	writer    *access.Writer
@@ -27,9 +28,6 @@ type modify struct {
 	recheck  *recheck // made at the first need
 	version  [1]rowVersion
 	counters *explain.Counters
-	written  bool
-	results  spool
-	scan     spoolScan
 }
 
 // hidden stands in a layout for a column that is not to be read.
@@ -48,37 +46,18 @@ func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
 		}
 		newRow = append(newRow, id)
 	}
-	return &modify{
+	m := &modify{
 		worker: w, node: n, counters: counters, input: w.build(n.Input()), writer: access.NewWriter(n.Table),
 		values: newPicker(n.Values, layout), rowID: slices.Index(layout, n.Table.RowID),
 		system: system, returning: w.compileAll(logical.ItemExprs(n.Returning), newRow),
-		results: w.newSpool(counters, len(n.Returning)), scan: w.newSpoolScan(counters, len(n.Returning)),
 	}
-}
-
-func (m *modify) open() error {
-	m.written = false
-	return nil
+	m.stash = w.newStash(counters, len(n.Returning), m.writeAll)
+	return m
 }
 
 func (m *modify) close() {
-	m.results.reset()
-	m.scan.close()
+	m.stash.close()
 	m.input.close()
-}
-
-func (m *modify) next(wanted int) (*types.Batch, error) {
-	if !m.written {
-		m.written = true
-		if err := m.writeAll(); err != nil {
-			return nil, err
-		}
-		if err := m.results.finish(); err != nil {
-			return nil, err
-		}
-		m.scan.start(&m.results)
-	}
-	return m.scan.next(wanted)
 }
 
 // writeAll writes the rows as they come, unless the statement has spilled. They may then come a
@@ -135,24 +114,18 @@ func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types
 	m.newRow = append(append(append(m.newRow[:0], m.system.vectors...), values...), columns...)
 	results, err := m.returning.eval(m.newRow, sel[:done])
 	if err == nil {
-		err = m.results.add(results, sel[:done])
+		err = m.kept.add(results, sel[:done])
 	}
 	return done, conflict, err
 }
 
 // loadSystemColumns gives RETURNING those of the versions that were just written, or deleted.
 func (m *modify) loadSystemColumns(snapshot *storage.Snapshot, columns []*types.Vector, sel types.Selection) error {
-	switch {
-	case m.system.rowIDs == nil:
-	case m.node.Command == logical.Delete:
+	if m.node.Command != logical.Delete {
+		return m.system.loadAt(m.Database, storage.AnyVersion(), m.writer.Places(), sel)
+	}
+	if m.system.rowIDs != nil {
 		copy(m.system.resetRowIDs(sel), types.Values[int64](columns[m.rowID]))
-	default:
-		ids, places := m.system.resetRowIDs(sel), m.writer.Places()
-		for i, row := range sel {
-			ids[row] = places[i]
-		}
-		newest := storage.AnyVersion()
-		return m.system.load(m.Database, &newest, sel)
 	}
 	return m.system.load(m.Database, snapshot, sel)
 }
@@ -163,11 +136,11 @@ func (m *modify) loadSystemColumns(snapshot *storage.Snapshot, columns []*types.
 func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row int32) error {
 	switch {
 	case conflict.Kind == storage.Deleted && m.RepeatableRead:
-		return errConcurrent("delete")
+		return access.ErrConcurrent("delete")
 	case conflict.Kind != storage.Updated:
 		return nil
 	case m.RepeatableRead:
-		return errConcurrent("update")
+		return access.ErrConcurrent("update")
 	case m.recheck == nil:
 		m.recheck = m.newRecheck(m.node.Recheck, m.node.Input().Info().Output)
 	}

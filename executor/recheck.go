@@ -5,7 +5,6 @@ import (
 
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/storage"
@@ -21,10 +20,6 @@ type rowVersion struct {
 // newest makes v the last committed version of a row that a conflict has led to.
 func (v *rowVersion) newest(tx *storage.Tx, conflict storage.Conflict) {
 	v.row[0], v.snapshot = conflict.Row, tx.Snapshot()
-}
-
-func errConcurrent(change string) error {
-	return pgerr.New(pgerr.TRSerializationFailure, "could not serialize access due to concurrent %s", change)
 }
 
 // A recheck runs the steps of a logical.Recheck.

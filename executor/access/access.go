@@ -19,6 +19,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/toast"
@@ -43,6 +44,11 @@ type Context struct {
 func Usable(c *Context, index *catalog.Relation) bool {
 	stored := c.Database.Index(index.Storage)
 	return stored != nil && stored.Usable(&c.Snapshot)
+}
+
+// ErrConcurrent is how a statement above READ COMMITTED fails on an "update" or "delete" that it does not see.
+func ErrConcurrent(change string) error {
+	return pgerr.New(pgerr.TRSerializationFailure, "could not serialize access due to concurrent %s", change)
 }
 
 // countScan counts a reading of all of a table's rows by DDL.

@@ -140,11 +140,7 @@ func (u *Upserter) attempt(c *Context) error {
 		return pgerr.New(pgerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
 			WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
 	}
-	return errConcurrent("update")
-}
-
-func errConcurrent(change string) error {
-	return pgerr.New(pgerr.TRSerializationFailure, "could not serialize access due to concurrent %s", change)
+	return ErrConcurrent("update")
 }
 
 // settles reports whether a rival calls for the statement's action, with no wait and no error.
@@ -264,7 +260,7 @@ func (u *Upserter) lockRun(c *Context, rival storage.Rival) (err error) {
 	case err != nil:
 		return err
 	case stop.Kind == storage.Deleted && u.RepeatableRead:
-		return errConcurrent("delete")
+		return ErrConcurrent("delete")
 	case u.RepeatableRead:
 		s.Snapshot = c.Snapshot // It sees the same versions, and a serializable transaction's reads count.
 	}

@@ -3,7 +3,7 @@ package foreignkey
 import (
 	"slices"
 
-	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -33,7 +33,7 @@ func (s *search) claimEach(snapshot *storage.Snapshot, take claim) error {
 // transaction updated is claimed as it is now, if it still matches.
 func (s *search) resolve(stop storage.Conflict, snapshot *storage.Snapshot, row []storage.RowID, number []int32, take claim) (err error) {
 	if s.repeatableRead && stop.Kind != storage.SelfModified {
-		return pgerr.New(pgerr.TRSerializationFailure, "could not serialize access due to concurrent update")
+		return access.ErrConcurrent("update")
 	}
 	for stop.Kind == storage.Updated && err == nil {
 		newest, at := s.c.Tx.Snapshot(), stop.Row
