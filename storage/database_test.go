@@ -112,3 +112,33 @@ func TestForkAllocatesTheSameWhateverTheSize(t *testing.T) {
 		t.Errorf("%v allocations for one row, and %v for many", small, large)
 	}
 }
+
+func TestManifestListsSharedBlocksOnce(t *testing.T) {
+	const copies, bytesPerCopy = 20, 64
+	manifestSize := func(f *fixture) int {
+		f.ok(f.Checkpoint())
+		data, err := vfs.ReadFile(f.fs, "/db/"+manifestFile)
+		f.ok(err)
+		return len(data)
+	}
+	f := open(t, vfs.NewMemory())
+	ids := f.seed(noisyAccounts(3000)...)
+	want, alone := f.scan(statement(f.NewTx())), manifestSize(f)
+	var last DatabaseID
+	for range 2 { // The second time, what is shared comes from a manifest.
+		for range copies / 2 {
+			f.commit(func(tx *Tx) { last = f.copyDatabase(tx) })
+		}
+		if size := manifestSize(f); size > alone+copies*bytesPerCopy {
+			t.Errorf("the manifest grew from %d to %d bytes", alone, size)
+		}
+		f = f.crash()
+	}
+	f.commit(func(tx *Tx) { f.in(last).update(tx, ids[0], account(0, 1)) })
+	f.ok(f.Checkpoint())
+	f = f.crash()
+	f.wantCommitted(want)
+	f.in(last - 1).wantCommitted(want)
+	want[ids[0]] = account(0, 1)
+	f.in(last).wantCommitted(want)
+}

@@ -28,7 +28,7 @@ type structure interface {
 
 	Blocks() cache.Blocks
 	Verify(report func(error))
-	Append(dst []byte) []byte
+	Append(dst []byte, written cache.Written) []byte
 }
 
 func newIndex(i identity, s structure) *Index {
@@ -79,7 +79,9 @@ func (x *Index) appendDefinition(dst []byte) []byte {
 
 func readIndex(r *wire.Reader, i identity) *Index { return emptyIndex(i, Method(r.Int(int(Hash)))) }
 
-func (x *Index) appendContents(dst []byte) []byte { return x.structure.Append(dst) }
+func (x *Index) appendContents(dst []byte, written cache.Written) []byte {
+	return x.structure.Append(dst, written)
+}
 
 func (x *Index) restoreContents(r *cache.Manifest) {
 	if x.blocks().Release(); x.method() == Hash {

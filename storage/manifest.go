@@ -80,11 +80,12 @@ func (m *manifest) encode() []byte {
 		dst = wire.AppendBytes(dst, w.prepared)
 	}
 	dst = wire.Append(m.undo.Append(dst), len(m.databases))
+	written := cache.Written{}
 	for _, d := range m.databases {
 		relations := d.relations.all()
 		dst = wire.Append(wire.Append(wire.Append(dst, d.id), d.relations.lastID.Load()), len(relations))
 		for _, r := range relations {
-			dst = r.appendContents(appendRelation(wire.Append(dst, r.base().id), r))
+			dst = r.appendContents(appendRelation(wire.Append(dst, r.base().id), r), written)
 		}
 	}
 	return binary.LittleEndian.AppendUint32(dst, wire.Checksum(0, dst))

@@ -39,7 +39,7 @@ type stored interface {
 	// appendDefinition appends its kind and what readRelation needs to make it empty.
 	appendDefinition(dst []byte) []byte
 	// appendContents appends a flushed share, for restoreContents to fill an empty one with.
-	appendContents(dst []byte) []byte
+	appendContents(dst []byte, written cache.Written) []byte
 	restoreContents(r *cache.Manifest)
 	// verify reports the blocks of a share that are damaged on disk.
 	verify(report func(error))

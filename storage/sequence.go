@@ -196,6 +196,6 @@ func (s *Sequence) appendDefinition(dst []byte) []byte {
 	return s.start.append(wire.Append(dst, sequenceKind))
 }
 
-func (s *Sequence) appendContents(dst []byte) []byte { return s.state.append(dst) }
+func (s *Sequence) appendContents(dst []byte, _ cache.Written) []byte { return s.state.append(dst) }
 
 func (s *Sequence) restoreContents(r *cache.Manifest) { s.applyBound(readSequenceState(r.Reader)) }

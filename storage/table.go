@@ -132,7 +132,9 @@ func (t *Table) appendDefinition(dst []byte) []byte {
 	return t.layout.Load().append(wire.Append(dst, tableKind))
 }
 
-func (t *Table) appendContents(dst []byte) []byte { return t.pages.Append(dst) }
+func (t *Table) appendContents(dst []byte, written cache.Written) []byte {
+	return t.pages.Append(dst, written)
+}
 
 func (t *Table) restoreContents(r *cache.Manifest) {
 	t.pages.Restore(r, func(number int, s cache.Summary) {

@@ -27,8 +27,8 @@ func (t *Tree) Blocks() cache.Blocks { return t.pages }
 func (t *Tree) Verify(report func(error)) { t.pages.Verify(nil, report) }
 
 // Append appends a flushed share: its nodes, its root, its height and its size.
-func (t *Tree) Append(dst []byte) []byte {
-	return wire.Append(wire.Append(wire.Append(t.pages.Append(dst), t.root), t.height), t.bytes.Load())
+func (t *Tree) Append(dst []byte, written cache.Written) []byte {
+	return wire.Append(wire.Append(wire.Append(t.pages.Append(dst, written), t.root), t.height), t.bytes.Load())
 }
 
 // Restore reads what Append wrote. The nodes load when they are needed.

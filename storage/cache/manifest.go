@@ -27,14 +27,28 @@ func (m *frames[T]) Flush() error {
 	return nil
 }
 
-// Append appends a flushed Map: its length, and for each number a zero, or a one and its frame.
-func (m *frames[T]) Append(dst []byte) []byte {
+// anyChunk is a chunk of frames of any type.
+type anyChunk interface{ release() }
+
+// Written numbers, from 1, the chunks that are in a manifest so far, so that copies of a Map take
+// little room.
+type Written map[anyChunk]int
+
+// Append appends a flushed Map: its length and its chunks. A chunk is the number under which it was
+// written before, or else a zero and for each of its places a zero, or a one and the frame.
+func (m *frames[T]) Append(dst []byte, written Written) []byte {
 	dst = wire.Append(dst, m.Len())
-	for _, f := range m.array.all() {
-		if f == nil {
-			dst = append(dst, 0)
-		} else {
-			dst = f.Append(append(dst, 1))
+	for _, c := range m.array.chunks {
+		if dst = wire.Append(dst, written[c]); written[c] > 0 {
+			continue
+		}
+		written[c] = len(written) + 1
+		for _, f := range c.frames {
+			if f == nil {
+				dst = append(dst, 0)
+			} else {
+				dst = f.Append(append(dst, 1))
+			}
 		}
 	}
 	return dst
@@ -46,11 +60,12 @@ type Manifest struct {
 	*wire.Reader
 	cache  *Cache
 	frames map[extent.Extent]content
+	chunks []anyChunk
 }
 
 // NewManifest returns a Manifest of frames in the cache's file.
 func NewManifest(r *wire.Reader, c *Cache) *Manifest {
-	return &Manifest{r, c, map[extent.Extent]content{}}
+	return &Manifest{Reader: r, cache: c, frames: map[extent.Extent]content{}}
 }
 
 // ReadFrame reads what Frame.Append wrote, and returns a reference; or nil, if the reader has failed.
@@ -69,18 +84,42 @@ func ReadFrame[T any](r *Manifest, codec Codec[T]) *Frame[T] {
 	return f
 }
 
+// readChunk returns a reference to a chunk of so many places; or nil, if the reader has failed.
+func readChunk[T any](r *Manifest, codec Codec[T], places int) *chunk[T] {
+	if number := r.Int(len(r.chunks)); number > 0 {
+		c, ok := r.chunks[number-1].(*chunk[T])
+		if !r.Check(ok && len(c.frames) == places) {
+			return nil
+		}
+		c.references.Add(1)
+		return c
+	}
+	c := newChunk(make([]*Frame[T], places))
+	for i := range c.frames {
+		if r.Int(1) == 1 {
+			c.frames[i] = ReadFrame(r, codec)
+		}
+	}
+	if r.chunks = append(r.chunks, c); r.Err() != nil {
+		return nil
+	}
+	return c
+}
+
 // Restore fills a new Map from what Append wrote. Visit, unless nil, is told of each block.
 func (m *frames[T]) Restore(r *Manifest, visit func(number int, summary Summary)) {
-	for number := range r.Count() {
-		var f *Frame[T]
-		if r.Int(1) == 1 {
-			f = ReadFrame(r, m.codec)
+	for length := r.Int(math.MaxInt32); m.Len() < length; {
+		c := readChunk(r, m.codec, min(chunkSize, length-m.Len()))
+		if c == nil {
+			return
 		}
-		m.set(number, f)
-		if m.length.Add(1); f == nil {
-			m.noteUnused(number)
-		} else if visit != nil {
-			visit(number, f.summary)
+		m.array.chunks = append(m.array.chunks, c)
+		for _, f := range c.frames {
+			if number := int(m.length.Add(1)) - 1; f == nil {
+				m.noteUnused(number)
+			} else if visit != nil {
+				visit(number, f.summary)
+			}
 		}
 	}
 }

@@ -17,8 +17,6 @@ type Home struct {
 type Blocks interface {
 	// Flush gives every frame an extent. The Map must be a share that nobody changes.
 	Flush() error
-	// Append appends a flushed Map.
-	Append(dst []byte) []byte
 	// Release drops the frames, after which reads fail.
 	Release()
 }

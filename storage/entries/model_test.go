@@ -28,7 +28,7 @@ type set interface {
 	Check(ctx context.Context) error
 	Bytes() int64
 	Blocks() cache.Blocks
-	Append(dst []byte) []byte
+	Append(dst []byte, written cache.Written) []byte
 }
 
 type pair struct {
@@ -224,7 +224,7 @@ func TestAgainstSortedSlice(t *testing.T) {
 					saved := share(s, home)
 					must(t, saved.Blocks().Flush())
 					home = smallHome(t, fs)
-					manifest := cache.NewManifest(wire.NewReader(saved.Append(nil)), home.Cache)
+					manifest := cache.NewManifest(wire.NewReader(saved.Append(nil, cache.Written{})), home.Cache)
 					s = w.restore(home, manifest)
 					must(t, manifest.Close())
 				}

@@ -30,8 +30,8 @@ func (t *Table) Verify(report func(error)) { t.pages.Verify(nil, report) }
 
 // Append appends a flushed share: its pages, its number of entries, and for each bucket a list of
 // links. A link is the page's number, and but for the first its least code and row id.
-func (t *Table) Append(dst []byte) []byte {
-	dst = wire.Append(wire.Append(t.pages.Append(dst), t.count.Load()), len(t.buckets))
+func (t *Table) Append(dst []byte, written cache.Written) []byte {
+	dst = wire.Append(wire.Append(t.pages.Append(dst, written), t.count.Load()), len(t.buckets))
 	for _, chain := range t.buckets {
 		dst = wire.Append(dst, len(chain))
 		for i, l := range chain {
