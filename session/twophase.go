@@ -32,6 +32,9 @@ func (s *Session) handOver(name string) error {
 		return err
 	}
 	s.closePortals(0)
+	if len(s.tx.exported) > 0 {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has exported snapshots")
+	}
 	if s.tx.databases.Dirty() {
 		return pgerr.Unsupported("PREPARE TRANSACTION after ALTER DATABASE")
 	}

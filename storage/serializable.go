@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pgcalf/pgcalf/storage/ssi"
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -17,6 +18,7 @@ func (tx *Tx) BeginSerializable(readOnly bool) (snap Snapshot) {
 }
 
 func (tx *Tx) serialize(serial *ssi.Txn, snap Snapshot) Snapshot {
+	serial.Process.Store(tx.locks.Process().PID)
 	if tx.serial, snap.Serial = serial, serial; tx.writer != nil {
 		serial.Identify(tx.writer.id)
 	}
@@ -26,6 +28,7 @@ func (tx *Tx) serialize(serial *ssi.Txn, snap Snapshot) Snapshot {
 // BeginDeferred is BeginSerializable for a read-only transaction that waits until it has a snapshot
 // with which it cannot fail. It fails with the context's cause.
 func (tx *Tx) BeginDeferred(ctx context.Context) (Snapshot, error) {
+	defer tx.locks.Process().Waits.Begin(waitevent.SafeSnapshot).End()
 	for ctx.Err() == nil {
 		snap := tx.BeginSerializable(true)
 		select {
@@ -60,6 +63,9 @@ func (tx *Tx) abortSerial() {
 		tx.serial = nil
 	}
 }
+
+// SerializableReads lists what serializable transactions have read, for as long as that matters.
+func (e *Engine) SerializableReads() []ssi.Read { return e.serializable.Reads() }
 
 // BeginScan is Blocks for one who will Read them all. The rows of later blocks count as read too.
 func (t *Table) BeginScan(snap *Snapshot) (blocks int) {

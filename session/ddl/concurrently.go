@@ -115,6 +115,7 @@ func (c *command) retire(index *catalog.Relation) (err error) {
 	if index, err = c.nextStep(index, storage.AccessExclusive); err != nil {
 		return err
 	}
+	c.bequeathReaders(index) // Writers are about to pass it by.
 	if err := c.editor.Put(inState(index, catalog.IndexAbandoned)); err != nil {
 		return err
 	}

@@ -194,10 +194,15 @@ func (c *command) createStorage(relation *catalog.Relation) (err error) {
 	return err
 }
 
+// bequeathReaders makes an index's serializable readers those of its whole table.
+func (c *command) bequeathReaders(index *catalog.Relation) {
+	c.Database.InheritReaders(c.snapshot().Relation(index.Index.Table).Storage, index.Storage)
+}
+
 // dropStorage frees a relation's storage when the transaction commits.
 func (c *command) dropStorage(relation *catalog.Relation) error {
 	if relation.Index != nil {
-		c.Database.InheritReaders(c.snapshot().Relation(relation.Index.Table).Storage, relation.Storage)
+		c.bequeathReaders(relation)
 	}
 	for _, id := range []storage.RelID{relation.Storage, relation.Toast} {
 		if id == 0 {

@@ -39,6 +39,7 @@ func listLocks(s *source, add func(pgLocks)) {
 		row.Granted, row.FastPath, row.WaitStart = l.Since.IsZero(), l.Noted, moment(l.Since)
 		add(row)
 	}
+	namer.listReads(s.env.Session.Database().Engine().SerializableReads(), add)
 }
 
 // DescribeLock names what a lock is on, as PostgreSQL's messages do.

@@ -23,6 +23,9 @@ const (
 // Txn is a serializable transaction. Its reads may be reported concurrently, and all else by one
 // goroutine at a time.
 type Txn struct {
+	// Process is who runs it, for Reads to report.
+	Process atomic.Int32
+
 	manager  *Manager
 	readOnly bool // as declared
 	wrote    bool

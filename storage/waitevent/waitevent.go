@@ -29,6 +29,7 @@ const (
 	Gather
 	QueueSend
 	Checkpoint
+	SafeSnapshot
 	Termination
 	Sleep
 	VacuumDelay
@@ -52,6 +53,7 @@ var names = [...]struct{ class, name string }{
 	Gather:                 {"IPC", "ExecuteGather"},
 	QueueSend:              {"IPC", "MessageQueueSend"},
 	Checkpoint:             {"IPC", "CheckpointDone"},
+	SafeSnapshot:           {"IPC", "SafeSnapshot"},
 	Termination:            {"IPC", "BackendTermination"},
 	Sleep:                  {"Timeout", "PgSleep"},
 	VacuumDelay:            {"Timeout", "VacuumDelay"},
