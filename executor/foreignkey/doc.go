@@ -6,6 +6,7 @@
 //   - That writer then looks for referrers in the newest snapshot, at every isolation level. Under
 //     REPEATABLE READ it writes them in its own, which fails if they are newer than that.
 //   - Events are handled many at a time, with the outcome of handling them singly in their order.
+//     See maxRetries for the exception.
 //   - An action only queues further events, so a cascade of any depth takes no stack.
 //
 // This package is internal to pgcalf; its API may change.

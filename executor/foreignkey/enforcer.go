@@ -60,6 +60,10 @@ func (p place) limit(run int) int64 {
 	return p.serial
 }
 
+// maxRetries is how often a check waits for just the actions before it, at the price of a search or
+// a scan each time. After that all the actions go first.
+const maxRetries = 32
+
 // Handle handles the events that are due in some runs.
 //
 // The checks go ahead of the actions: no action can spoil one that has passed without queueing
@@ -67,7 +71,7 @@ func (p place) limit(run int) int64 {
 func (e *Enforcer) Handle(c *access.Context, repeatableRead bool, runs []*event.Run) error {
 	e.begin(c, repeatableRead)
 	defer e.search.release()
-	for window := math.MaxInt; ; window = 1 {
+	for window, retries := math.MaxInt, 0; ; window, retries = 1, retries+1 {
 		stop := place{serial: math.MaxInt64}
 		var first error
 		for i, run := range runs {
@@ -78,6 +82,9 @@ func (e *Enforcer) Handle(c *access.Context, repeatableRead bool, runs []*event.
 			if v.err != nil {
 				stop, first = place{v.serial, i}, v.err
 			}
+		}
+		if retries == maxRetries {
+			stop = place{serial: math.MaxInt64}
 		}
 		acted := false
 		for i, run := range runs {

@@ -96,6 +96,12 @@ INSERT INTO more SELECT i / 2 + 1 FROM generate_series(0, 9999) i;
 UPDATE many SET id = id - 1;
 DELETE FROM many WHERE id % 3 > 0;
 SELECT count(*), sum(id) FROM more;
+-- An action clears the way for a check, row after row.
+BEGIN;
+ALTER TABLE more ADD FOREIGN KEY (id) REFERENCES many;
+DELETE FROM many WHERE id < 900;
+SELECT count(*) FROM more;
+ROLLBACK;
 -- More keys than validation may keep.
 SET maintenance_work_mem = '1MB';
 INSERT INTO many SELECT generate_series(5000, 30000);
@@ -103,3 +109,16 @@ CREATE TABLE most AS SELECT id FROM many UNION ALL SELECT 30001;
 ALTER TABLE most ADD FOREIGN KEY (id) REFERENCES many;
 DELETE FROM most WHERE id = 30001;
 ALTER TABLE most ADD FOREIGN KEY (id) REFERENCES many;
+
+-- The checks wait for all that a statement writes.
+CREATE TABLE pen (id int PRIMARY KEY, tag int UNIQUE);
+CREATE TABLE pig (id int PRIMARY KEY, pen int REFERENCES pen ON UPDATE CASCADE);
+WITH built AS (INSERT INTO pen VALUES (1, 1)) INSERT INTO pig VALUES (1, 1) RETURNING id;
+WITH bought AS (INSERT INTO pig VALUES (2, 2)) SELECT 1 LIMIT 0;
+INSERT INTO pig VALUES (1, 9) ON CONFLICT DO NOTHING;
+INSERT INTO pig VALUES (1, 1), (3, 9) ON CONFLICT DO NOTHING;
+INSERT INTO pig VALUES (1, 9) ON CONFLICT (id) DO UPDATE SET pen = excluded.pen;
+REINDEX TABLE CONCURRENTLY pen;
+INSERT INTO pen VALUES (5, 1) ON CONFLICT (tag) DO UPDATE SET id = excluded.id;
+SELECT * FROM pig;
+WITH sold AS (DELETE FROM pig) DELETE FROM pen;
