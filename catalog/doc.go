@@ -1,4 +1,4 @@
-// Package catalog holds the schema objects: schemas, relations and access methods.
+// Package catalog holds the schema objects: schemas, relations, functions and access methods.
 //
 // Each object that DDL made is one row of a storage table, so that it commits, rolls back and
 // recovers like any write. In memory the objects form a Snapshot, an immutable persistent map in

@@ -19,6 +19,7 @@ type record struct {
 	Relation     *Relation     `json:",omitempty"`
 	AccessMethod *AccessMethod `json:",omitempty"`
 	Database     *Database     `json:",omitempty"`
+	Function     *Function     `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -28,6 +29,7 @@ func recordOf(object Object) (r record) {
 	r.Relation, _ = object.(*Relation)
 	r.AccessMethod, _ = object.(*AccessMethod)
 	r.Database, _ = object.(*Database)
+	r.Function, _ = object.(*Function)
 	return r
 }
 
@@ -41,6 +43,8 @@ func (r record) object() Object {
 		return r.AccessMethod
 	case r.Database != nil:
 		return r.Database
+	case r.Function != nil:
+		return r.Function
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// Object is a *Schema, a *Relation or an *AccessMethod.
+// Object is a *Schema, a *Relation, a *Function or an *AccessMethod.
 type Object interface {
 	ID() types.OID
 	name() name
@@ -153,7 +153,7 @@ type Column struct {
 	Default string // as SQL with one meaning, or ""
 	// DefaultOID identifies the default in pg_attrdef.
 	DefaultOID types.OID
-	// DefaultUses lists the relations that regclass constants of the default name.
+	// DefaultUses lists the relations and functions that the default names.
 	DefaultUses []types.OID
 
 	Strategy           Strategy
@@ -238,7 +238,7 @@ type Constraint struct {
 	Kind    ConstraintKind
 	Columns []int       // in the table's Columns
 	Check   string      // as SQL with one meaning
-	Uses    []types.OID // the relations that regclass constants of the check name
+	Uses    []types.OID // the relations and functions that the check names
 	Index   types.OID   // that enforces a primary or unique key
 
 	Reference *Reference `json:",omitempty"` // of a foreign key

@@ -38,6 +38,7 @@ const (
 	methodClass
 	constraintClass
 	databaseClass
+	functionClass
 )
 
 type name struct {
@@ -197,13 +198,7 @@ func All[T Object](s *Snapshot) iter.Seq[T] {
 // schema, the indexes and sequences of a table, the views that read a relation, and the tables of
 // which a part names a relation or a compression method.
 func (s *Snapshot) Dependents(oid types.OID) iter.Seq[*Relation] {
-	return func(yield func(*Relation) bool) {
-		for d := range s.dependents.from(dependency{referenced: oid}) {
-			if d.referenced != oid || !yield(s.Relation(d.dependent)) {
-				return
-			}
-		}
-	}
+	return dependentsOf[*Relation](s, oid)
 }
 
 // DependsOn reports whether one object is among the Dependents of another.

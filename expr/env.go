@@ -22,6 +22,7 @@ type Env struct {
 	Outer         []types.Value
 	Toast         Expander
 	Session       Session
+	Caller        Caller
 	StatementTime time.Time
 	// Process is the session or the worker that the goroutine is, or nil.
 	Process *activity.Process

@@ -47,6 +47,8 @@ type Func struct {
 	Compare CompareOp
 	// Widened marks a cross-type operator. The binder casts the arguments and uses that one instead.
 	Widened *Func
+	// Routine is nil for a built-in.
+	Routine *Routine
 }
 
 // ResultColumn is an OUT parameter.

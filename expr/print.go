@@ -16,6 +16,8 @@ type Printer struct {
 	Subquery func(*Subquery) string
 	// Pretty leaves out the parentheses that psql's \d does.
 	Pretty bool
+	// Params, unless nil, names $1 and on.
+	Params []string
 }
 
 // Print returns e as SQL.
@@ -117,7 +119,11 @@ func (w *writer) bare(e Expr) {
 	case *Const:
 		w.constant(e, true)
 	case *Param:
-		w.write("$", strconv.Itoa(e.Index+1))
+		if w.Params != nil {
+			w.write(w.Params[e.Index])
+		} else {
+			w.write("$", strconv.Itoa(e.Index+1))
+		}
 	case *Operand:
 		w.write("CASE_TEST_EXPR")
 	case *Call:

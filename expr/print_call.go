@@ -8,6 +8,8 @@ import (
 
 func (w *writer) call(e *Call) {
 	switch {
+	case e.Func.Routine != nil:
+		w.routineCall(e)
 	case e.Syntax == OperatorSyntax && len(e.Args) == 1:
 		w.write(e.Func.Operator, " ")
 		w.operand(e.Args[0], e)

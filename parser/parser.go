@@ -104,6 +104,11 @@ func ParseExpr(sql string) (*pg_query.Node, error) {
 	return targets[0].GetResTarget().GetVal(), nil
 }
 
+// Deparse writes a statement as SQL.
+func Deparse(stmt *pg_query.Node) (string, error) {
+	return pg_query.Deparse(&pg_query.ParseResult{Stmts: []*pg_query.RawStmt{{Stmt: stmt}}})
+}
+
 func errSyntax(t token) error {
 	if t.kind == endOfText {
 		return pgerr.New(pgerr.SyntaxError, "syntax error at end of input").At(int32(t.start))

@@ -25,7 +25,8 @@ const (
 	compareCost      = 0.004 // a comparison while sorting
 	sortKeyCost      = 0.012
 	accumulateCost   = 0.0015
-	restartCost      = 0.1 // starting an operator
+	restartCost      = 0.1   // starting an operator
+	routineCost      = 0.005 // a unit of a function's COST
 	writeCost        = 0.5
 
 	disabledCost = 1e10
@@ -104,6 +105,9 @@ func (p *planner) evalCost(exprs ...expr.Expr) (cost float64) {
 				} else {
 					cost += fixedOperandCost
 				}
+			}
+			if call, ok := e.(*expr.Call); ok && call.Func.Routine != nil {
+				cost += routineCost * float64(call.Func.Routine.Cost)
 			}
 			return true
 		})

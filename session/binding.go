@@ -9,6 +9,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/executor/access"
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/plan"
@@ -71,7 +72,13 @@ func (r *resolver) Relation(name *pg_query.RangeVar, mode storage.LockMode) (*ca
 
 func (s *Session) binderContext(r *resolver) *binder.Context {
 	style := s.style()
-	return &binder.Context{Context: s.interrupter.ctx, Catalog: r, Registry: sysviews.Registry(), Style: &style, Database: s.identity.Database}
+	return &binder.Context{
+		Context: s.interrupter.ctx, Catalog: r, Registry: sysviews.Registry(), Style: &style, Database: s.identity.Database,
+		SearchPath: s.settings.SearchPath,
+		BindAhead: func(body *query.Statement) expr.BoundBody {
+			return &binding{Statement: body, lookups: slices.Clip(r.lookups)}
+		},
+	}
 }
 
 // bind returns a valid binding of a statement's query, whose relations it has locked.
@@ -82,6 +89,7 @@ func (s *Session) bind(st *statement) (*binding, error) {
 	r := &resolver{session: s}
 	c := s.binderContext(r)
 	c.Params, c.InferParams, c.Lift = slices.Clone(st.declared), st.style == fromClient, st.style == fromLiterals
+	c.Routine, c.Returns = st.routine, st.returns
 	before := s.Catalog()
 	bound, err := binder.Bind(c, st.query)
 	if err != nil {
@@ -129,6 +137,9 @@ func (s *Session) isCurrent(b *binding) bool {
 		if !b.lookups[i].holds(snapshot, s.settings.SearchPath) {
 			return false
 		}
+	}
+	if slices.ContainsFunc(b.Functions, func(l catalog.FunctionLookup) bool { return !l.Holds(snapshot) }) {
+		return false
 	}
 	b.validIn.Store(snapshot)
 	return true

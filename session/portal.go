@@ -42,6 +42,7 @@ const (
 func (s *Session) newPortal() *portal {
 	p := &portal{}
 	s.initFrame(&p.frame)
+	p.caller.portal = p
 	return p
 }
 
@@ -116,10 +117,14 @@ func (s *Session) checkUnread(command string, before *catalog.Snapshot) error {
 			case command == "TRUNCATE TABLE":
 				command = "TRUNCATE"
 			}
-			return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, command, l.relation.Name)
+			return errInUse(command, l.relation)
 		}
 	}
 	return nil
+}
+
+func errInUse(command string, table *catalog.Relation) error {
+	return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
 }
 
 func (p *portal) holdsSnapshot() bool { return p.run != nil }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -38,6 +39,7 @@ type Session struct {
 	prepared map[string]*prepared // by name, "" included
 	portals  map[string]*portal   // the named ones
 	unnamed  *portal              // reused, and open only while it has a statement
+	callees  sync.Pool            // of portals for the statements of functions
 
 	deferred event.Deferred
 	checking *frame // of deferred checks; made at the first need
@@ -142,6 +144,7 @@ func (s *Session) warn(e *pgerr.Error) {
 // A frame is everything that a statement sees while it runs.
 type frame struct {
 	executor.Context
+	caller caller
 	env    expr.Env
 	events event.Queue
 	keys   foreignkey.Enforcer
@@ -151,7 +154,8 @@ type frame struct {
 // initFrame sets the fields of f that never change.
 func (s *Session) initFrame(f *frame) {
 	d := s.database
-	f.env = expr.Env{Style: &f.style, Toast: d.toast, Session: s, Process: s.presence.process}
+	f.env = expr.Env{Style: &f.style, Toast: d.toast, Session: s, Process: s.presence.process, Caller: &f.caller}
+	f.caller = caller{session: s, frame: f}
 	f.events.Deferred, f.keys.Session = &s.deferred, keySession{s}
 	f.Context = executor.Context{
 		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast, Activity: s.tx.activity, Events: &f.events},
@@ -163,9 +167,9 @@ func (s *Session) initFrame(f *frame) {
 	}
 }
 
-// refreshFrame gives f the session's present state, apart from the snapshot.
+// refreshFrame gives f the session's present state, and no snapshot.
 func (s *Session) refreshFrame(f *frame) {
-	f.style = s.style()
+	f.style, f.Snapshot = s.style(), storage.Snapshot{}
 	f.env.Context, f.env.StatementTime = s.interrupter.ctx, s.received
 	f.Settings, f.RepeatableRead = s.settings, s.repeatableRead()
 }

@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/session/ddl"
 	"github.com/pgcalf/pgcalf/types"
@@ -23,6 +24,11 @@ type statement struct {
 	style    parameterStyle
 	binding  atomic.Pointer[binding]
 	literals literalMap // of a plain text
+
+	// In the body of a function:
+	routine *expr.Func
+	returns bool // it gives the result
+	next    *statement
 }
 
 // A parameterStyle says where a statement's parameters come from.
@@ -32,6 +38,7 @@ const (
 	noParameters parameterStyle = iota
 	fromClient
 	fromLiterals
+	fromCall
 )
 
 func (s *Session) newStatement(parsed parser.Statement, source string, style parameterStyle) *statement {

@@ -73,6 +73,7 @@ func client() []*Setting {
 		enum("bytea_output", "hex", []string{"escape", "hex"}, "The format of bytea.",
 			func(v *Values) *string { return &v.ByteaOutput }).with(AffectsPlans),
 		clientMinMessages(),
+		boolean("check_function_bodies", true, "Whether CREATE FUNCTION checks the body.", func(v *Values) *bool { return &v.CheckFunctionBodies }),
 		boolean("standard_conforming_strings", true, "Whether a backslash in '...' is an ordinary character.", nil).fixed().with(Reported),
 		boolean("array_nulls", true, "Whether NULL in an array's text is a null element.", nil).fixed(),
 		boolean("transform_null_equals", false, "Whether x = NULL means x IS NULL.", nil).fixed(),
@@ -189,7 +190,7 @@ func hints() []*Setting {
 		text("restrict_nonsystem_relation_kind", "", hintDescription).with(List),
 	}
 	for _, name := range []string{
-		"check_function_bodies", "escape_string_warning", "geqo", "row_security", "synchronize_seqscans",
+		"escape_string_warning", "geqo", "row_security", "synchronize_seqscans",
 		"enable_bitmapscan", "enable_material", "enable_mergejoin",
 		"enable_async_append", "enable_incremental_sort", "enable_memoize", "enable_parallel_append",
 		"enable_partition_pruning", "enable_presorted_aggregate", "enable_tidscan",

@@ -27,11 +27,12 @@ const (
 type Values struct {
 	SearchPath []string // with "$user" replaced
 
-	Zone              *time.Location
-	DateOrder         types.DateOrder
-	ExtraFloatDigits  int
-	ByteaOutput       string
-	ClientMinMessages string
+	Zone                *time.Location
+	DateOrder           types.DateOrder
+	ExtraFloatDigits    int
+	ByteaOutput         string
+	ClientMinMessages   string
+	CheckFunctionBodies bool
 
 	DefaultTransactionIsolation  string
 	DefaultTransactionDeferrable bool

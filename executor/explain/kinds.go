@@ -177,7 +177,11 @@ func (n *node) sets(sets *plan.Sets) {
 		return
 	}
 	n.name("Function Scan")
-	n.on("Function Name", "pg_catalog", sets.Calls[0].Call.Func.Name, sets.Alias, logical.SetColumns(sets.Calls, sets.Ordinality))
+	f, schema := sets.Calls[0].Call.Func, "pg_catalog"
+	if f.Routine != nil {
+		schema = f.Routine.SchemaName
+	}
+	n.on("Function Name", schema, f.Name, sets.Alias, logical.SetColumns(sets.Calls, sets.Ordinality))
 	if n.Verbose {
 		n.details.add(both, "Function Call", text(strings.Join(calls, ", ")))
 	}

@@ -81,7 +81,7 @@ func ExamineView(c *Context, view *catalog.Relation) (*query.Statement, error) {
 	if err != nil {
 		return nil, unplaced(err)
 	}
-	stmt, err := Bind(&Context{Context: c.Context, Catalog: Unlocked(c.Catalog.Snapshot()), Registry: c.Registry, Style: c.Style}, node)
+	stmt, err := Bind(&Context{Context: c.Context, Catalog: Unlocked(c.Catalog.Snapshot()), Registry: c.Registry, Style: c.Style, Routine: c.Routine}, node)
 	return stmt, unplaced(err)
 }
 

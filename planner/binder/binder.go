@@ -39,6 +39,15 @@ type Context struct {
 	// cells of INSERT's VALUES, the values of SET, and what WHERE requires a column to compare
 	// with. It is for statements that have no parameters of their own.
 	Lift bool
+	// SearchPath is where to look for functions.
+	SearchPath []string
+	// Routine, unless nil, is the function that the statement is part of: its arguments are the
+	// parameters. With Returns, the statement gives its result.
+	Routine *expr.Func
+	Returns bool
+	// BindAhead, unless nil, lets the bodies of functions be bound with their calls, and readies those
+	// that workers may run.
+	BindAhead func(*query.Statement) expr.BoundBody
 }
 
 // Resolver is the binder's view of the catalog.
@@ -51,10 +60,10 @@ type Resolver interface {
 // Bind binds a SELECT, VALUES, INSERT, UPDATE or DELETE.
 func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	b := newBinder(c)
-	command, outputs, err := b.statement(stmt)
+	command, outputs, err := b.whole(stmt)
 	for b.missedRename() {
 		b = newBinder(c)
-		command, outputs, err = b.statement(stmt)
+		command, outputs, err = b.whole(stmt)
 	}
 	if err != nil {
 		return nil, err
@@ -70,7 +79,8 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	}
 	return &query.Statement{
 		Command: command, Columns: b.columns, Params: params, Result: b.describe(outputs), Writes: b.writes,
-		Literals: b.literals, Transient: b.coerce.Transient(), NamesObjects: b.coerce.NamesObjects(), RowLock: b.rowLock,
+		Literals: b.literals, Transient: b.coerce.Transient() || b.calls.transient, NamesObjects: b.coerce.NamesObjects() || b.calls.namesObjects,
+		Functions: b.calls.lookups, RowLock: b.rowLock,
 	}, nil
 }
 
@@ -117,14 +127,23 @@ type binder struct {
 	// comparedText says that subqueries were found to be written alike, which other literals would not be.
 	comparedText bool
 
+	calls     *calls
+	routine   *expr.Func // whose body is being bound
+	homeLevel int        // of the outermost scope of that body, or of the statement
+
 	depth, steps int
 	copying      bool // the current node is in a view or a repeated operand
 	copied       int  // the nodes bound inside those
 }
 
 func newBinder(c *Context) *binder {
+	params := c.Params
+	if c.Routine != nil {
+		params = c.Routine.Args
+	}
 	return &binder{
-		Context: c, coerce: coerce.New(c.Registry, c.Style, c.Params, c.InferParams), scope: &scope{level: 1},
+		Context: c, coerce: coerce.New(c.Registry, c.Style, params, c.InferParams), scope: &scope{level: 1},
+		calls: newCalls(), routine: c.Routine, homeLevel: 1,
 		stored: storedTrees{}, subqueryNames: map[*pg.SubLink]string{}, subLinks: map[expr.SubqueryBody]*pg.SubLink{},
 	}
 }

@@ -24,7 +24,7 @@ func BindType(c *Context, name *pg.TypeName) (expr.Typed, error) {
 type Definition struct {
 	SQL     string      // with one meaning
 	Columns []int       // that it reads, in order of appearance
-	Uses    []types.OID // the relations that its regclass constants name
+	Uses    []types.OID // the functions that it calls, and the relations that its regclass constants name
 }
 
 // BindDefault checks a column's DEFAULT. The result is empty if that is NULL.
@@ -76,7 +76,7 @@ func (b *binder) define(e expr.Expr, columns []catalog.Column) (d Definition) {
 	return d
 }
 
-// Uses lists the relations that a SELECT reads, or names in regclass constants.
+// Uses lists the relations that a SELECT reads, or names in regclass constants, and the functions that it calls.
 func Uses(c *Context, stmt *query.Statement) (uses []types.OID) {
 	for _, rel := range query.Relations(stmt) {
 		uses = append(uses, rel.OID)
@@ -85,9 +85,12 @@ func Uses(c *Context, stmt *query.Statement) (uses []types.OID) {
 	return uses
 }
 
-// collectNamed returns a visitor that adds to uses the relations that regclass constants name.
+// collectNamed returns a visitor that adds to uses the functions that are called, and the relations that regclass constants name.
 func (c *Context) collectNamed(uses *[]types.OID) query.Visitor {
 	return query.Visitor{VisitExpr: func(e expr.Expr) {
+		if call, ok := e.(*expr.Call); ok && call.Func.Routine != nil && !slices.Contains(*uses, call.Func.OID) {
+			*uses = append(*uses, call.Func.OID)
+		}
 		if constant, ok := e.(*expr.Const); ok && constant.Typ == types.Regclass {
 			if oid := types.OID(constant.Value.Int); c.Catalog.Snapshot().Relation(oid) != nil && !slices.Contains(*uses, oid) {
 				*uses = append(*uses, oid)
@@ -175,6 +178,7 @@ func (b *binder) columnDefault(column catalog.Column) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer b.enter(b.isolatedScope())()
 	v, err := b.exprIn(inDefault, node)
 	if err != nil {
 		return nil, unplaced(err)

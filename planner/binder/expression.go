@@ -23,7 +23,7 @@ func (b *binder) dispatch(node *pg.Node) (expr.Expr, error) {
 	case *pg.Node_AConst:
 		return b.constant(n.AConst)
 	case *pg.Node_ColumnRef:
-		return b.columnRef(n.ColumnRef)
+		return b.columnOrParameter(n.ColumnRef)
 	case *pg.Node_ParamRef:
 		return b.coerce.Param(int(n.ParamRef.Number), n.ParamRef.Location)
 	case *pg.Node_AExpr:

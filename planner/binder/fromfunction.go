@@ -48,6 +48,9 @@ func (b *binder) rangeFunction(n *pg.RangeFunction) (fromItem, error) {
 		function.Ordinality = b.newColumn(expr.Of(types.Int8), "ordinality", "", origin{})
 		ids = append(ids, function.Ordinality.ID)
 	}
+	if err := b.inlineSet(function); err != nil {
+		return fromItem{}, err
+	}
 	item := b.newItem(function.Alias, ids)
 	item.scalar = len(ids) == 1
 	return single(function, item), b.rename(item, n.Alias)

@@ -27,6 +27,11 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 	if err != nil {
 		return nil, nil, err
 	}
+	if call, err := b.invokeRoutine(n, name, args); err != nil {
+		return nil, nil, err
+	} else if call != nil {
+		return call, call.Func.Columns, nil
+	}
 	if t := b.coerce.FunctionStyleCast(name, args); t != nil {
 		if err := refuseAggregateSyntax(n, name); err != nil {
 			return nil, nil, err
@@ -59,12 +64,10 @@ func (b *binder) callParts(n *pg.FuncCall) (name coerce.Name, args []value, err 
 		return name, nil, pgerr.Unsupported("a window function").At(n.Location)
 	case n.AggWithinGroup:
 		return name, nil, pgerr.Unsupported("WITHIN GROUP").At(n.Location)
-	case n.FuncVariadic:
-		return name, nil, pgerr.Unsupported("passing an array as VARIADIC").At(n.Location)
 	case len(n.Args) > maxArgs:
 		return name, nil, pgerr.New(pgerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArgs).At(n.Location)
 	}
-	if args, err = mapEach(n.Args, b.expr); err != nil {
+	if args, err = mapEach(n.Args, b.argument); err != nil {
 		return name, nil, err
 	}
 	name, err = b.builtinName(n.Funcname, n.Location)
@@ -98,7 +101,7 @@ func (b *binder) setCall(call *expr.Call, at int32) (expr.Expr, error) {
 		return nil, errGroupBySet(at)
 	case !s.clause.isOutput() && !s.singleRow:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause).At(at)
-	case len(call.Func.Columns) > 1:
+	case call.Typ == types.Record:
 		return nil, errComposite(at)
 	case b.findSet(call) != nil:
 		return nil, pgerr.Unsupported("nesting set-returning functions").At(at)

@@ -90,8 +90,6 @@ func unsupportedNode(node *pg.Node) error {
 		return pgerr.Unsupported("GROUPING")
 	case kind == "CurrentOfExpr":
 		return pgerr.Unsupported("WHERE CURRENT OF")
-	case kind == "NamedArgExpr":
-		return pgerr.Unsupported("named notation for arguments").At(node.GetNamedArgExpr().Location)
 	case kind == "RowExpr":
 		return errComposite(locate(node))
 	case kind == "RangeTableFunc" || strings.HasPrefix(kind, "Xml"):

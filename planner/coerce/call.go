@@ -22,6 +22,8 @@ type Name struct {
 	Builtin string // "" if it is qualified by a schema that has no built-ins
 	Written string
 	At      int32
+	// Arguments has the name or "" of each argument, if any has a name.
+	Arguments []string
 }
 
 func (c *Coercer) match(k candidate, args []*types.Type) (m Match, err error) {
@@ -46,7 +48,12 @@ func (c *Coercer) match(k candidate, args []*types.Type) (m Match, err error) {
 
 // Function finds the overload that a call means.
 func (c *Coercer) Function(name Name, values []Value) (Match, error) {
-	overloads, args := c.registry.Funcs(name.Builtin), typesOf(values)
+	return c.FunctionAmong(c.registry.Funcs(name.Builtin), name, values)
+}
+
+// FunctionAmong is Function for the given overloads.
+func (c *Coercer) FunctionAmong(overloads []*expr.Func, name Name, values []Value) (Match, error) {
+	args := typesOf(values)
 	if k, ok := exactly(overloads, args...); ok {
 		return c.match(k, args)
 	}
@@ -54,20 +61,30 @@ func (c *Coercer) Function(name Name, values []Value) (Match, error) {
 	if len(found) == 1 {
 		return c.match(found[0], args)
 	}
+	if len(found) > 1 {
+		return Match{}, AmbiguousCall(name, values)
+	}
 	if c.unbuilt(name.Builtin) {
 		return Match{}, pgerr.Unsupported("function %s", name.Builtin).At(name.At)
 	}
-	names := make([]string, len(args))
-	for i, arg := range args {
-		names[i] = arg.String()
-	}
-	signature := fmt.Sprintf("%s(%s)", name.Written, strings.Join(names, ", "))
-	if len(found) > 1 {
-		return Match{}, pgerr.New(pgerr.AmbiguousFunction, "function %s is not unique", signature).
-			WithHint("Could not choose a best candidate function. You might need to add explicit type casts.").At(name.At)
-	}
-	return Match{}, pgerr.New(pgerr.UndefinedFunction, "function %s does not exist", signature).
+	return Match{}, pgerr.New(pgerr.UndefinedFunction, "function %s does not exist", name.calledWith(values)).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.").At(name.At)
+}
+
+// AmbiguousCall is the error for a call that several overloads fit equally.
+func AmbiguousCall(name Name, values []Value) error {
+	return pgerr.New(pgerr.AmbiguousFunction, "function %s is not unique", name.calledWith(values)).
+		WithHint("Could not choose a best candidate function. You might need to add explicit type casts.").At(name.At)
+}
+
+func (n Name) calledWith(values []Value) string {
+	args := make([]string, len(values))
+	for i, v := range values {
+		if args[i] = v.Type().String(); n.Arguments != nil && n.Arguments[i] != "" {
+			args[i] = n.Arguments[i] + " => " + args[i]
+		}
+	}
+	return fmt.Sprintf("%s(%s)", n.Written, strings.Join(args, ", "))
 }
 
 // FunctionStyleCast returns the type that a call such as text(1) casts to, or nil if it is a real call.

@@ -172,7 +172,7 @@ func (e *Estimator) value(x expr.Expr) (types.Value, bool) {
 }
 
 func (e *Estimator) evaluable(x expr.Expr) bool {
-	return !logical.Volatile(x) && !logical.HasSubquery(x) && (e.env.Params != nil || !hasParam(x))
+	return !logical.Volatile(x) && !logical.HasSubquery(x) && !expr.CallsRoutine(x) && (e.env.Params != nil || !hasParam(x))
 }
 
 func hasParam(x expr.Expr) (found bool) {
@@ -215,6 +215,8 @@ func (e *Estimator) SetRows(call *expr.Call) float64 {
 	switch {
 	case call.Func.NewRows == nil:
 		return 1
+	case call.Func.Routine != nil:
+		return max(1, float64(call.Func.Routine.Rows))
 	case call.Func.Name == "unnest" && call.Args[0].Type().Elem != nil:
 		return e.ArrayLength(call.Args[0])
 	case call.Func.Name == "generate_series" && len(call.Args) == 2 && call.Typ != types.Numeric:

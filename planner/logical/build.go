@@ -31,7 +31,10 @@ type builder struct {
 	inlined    map[expr.ColumnID]expr.Expr
 	ctes       map[*query.CTE]*CTE
 	groupJoins int
-	unlocked   []*query.Table // marked by a locking clause, but under no Lock yet
+	// arguments replace the Params of the function body that is being inlined.
+	arguments []expr.Expr
+	bodyNodes int
+	unlocked  []*query.Table // marked by a locking clause, but under no Lock yet
 }
 
 // command sets the tree's Body and Modify.
@@ -123,7 +126,14 @@ func (b *builder) resolve(e expr.Expr) expr.Expr {
 			return replacement
 		}
 		return e
+	case *expr.Param:
+		if b.arguments != nil {
+			return b.arguments[e.Index]
+		}
 	case *expr.Call:
+		if e.Func.Routine != nil {
+			return b.routineCall(e)
+		}
 		b.LeaderOnly = b.LeaderOnly || e.Func.LeaderOnly
 		b.Effects.Add(e)
 	case *expr.Subquery:

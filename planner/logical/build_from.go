@@ -32,7 +32,7 @@ func (b *builder) fromItem(item query.FromItem, nullable bool) Node {
 	case *query.CTERef:
 		return b.cteRef(item, nullable)
 	case *query.Function:
-		return &Sets{Input: oneRow(), Calls: b.setCalls(item.Calls), Ordinality: item.Ordinality, Alias: item.Alias}
+		return b.function(item, nullable)
 	case *query.Values:
 		rows := make([][]expr.Expr, len(item.Rows))
 		for i, row := range item.Rows {

@@ -26,6 +26,8 @@ type Printer struct {
 	Style *types.Style
 	// Pretty leaves out needless parentheses.
 	Pretty bool
+	// Params, unless nil, names $1 and on.
+	Params []string
 	// Visible, if not nil, reports whether a relation can be named without its schema.
 	Visible func(*catalog.Relation) bool
 }
@@ -36,7 +38,7 @@ func (p Printer) Print(stmt *Statement) string {
 		Printer: p, columns: stmt.Columns, indent: -indentStep,
 		ranges: map[FromItem]*rangeNames{}, names: map[expr.ColumnID]columnName{}, computed: map[expr.ColumnID]func() string{},
 	}
-	w.exprs = expr.Printer{Style: p.Style, Pretty: p.Pretty, Column: w.column, Subquery: w.subquery}
+	w.exprs = expr.Printer{Style: p.Style, Pretty: p.Pretty, Params: p.Params, Column: w.column, Subquery: w.subquery}
 	return w.nested(stmt.Command.(*Select))
 }
 

@@ -31,6 +31,8 @@ type Statement struct {
 	// NamesObjects is set if a constant was read from the catalog, as 't'::regclass is. The same text
 	// may then bind differently in another snapshot.
 	NamesObjects bool
+	// Functions are the look-ups of function names that the binding rests on.
+	Functions []catalog.FunctionLookup
 	// RowLock is the strongest that any of its locking clauses takes.
 	RowLock RowLock
 }
@@ -227,6 +229,8 @@ type Function struct {
 	Alias      string
 	Calls      []SetCall
 	Ordinality *expr.Column
+	// Inline, unless nil, is the body of the only call, in which the Params are its arguments.
+	Inline *Select
 }
 
 // Values is a VALUES list. Each cell has its column's type.

@@ -84,6 +84,10 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 	if err != nil {
 		return err
 	}
+	functions, err := a.functionsReading(a.table, i)
+	if err != nil {
+		return err
+	}
 	column, key := &a.table.Columns[i], a.table.PrimaryKey()
 	description, keyDescription := a.describeColumn(a.table, *column), ""
 	if key != nil && slices.Contains(key.Columns, i) {
@@ -97,13 +101,18 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 		goes := r.Sequence != nil && r.Sequence.Column == i || r.Index != nil && hasKey(r, i) || slices.Contains(views, r.OID)
 		return !goes
 	})
-	if len(dependents) == 0 {
+	if len(dependents)+len(functions) == 0 {
 		return nil
 	}
 	if err := a.putTable(a.table); err != nil {
 		return err
 	}
 	d := a.newDeletion()
+	for _, f := range slices.Backward(functions) {
+		if err := d.addDependent(f.OID, a.table, description); err != nil {
+			return err
+		}
+	}
 	for _, dependent := range slices.Backward(dependents) {
 		d.targets[dependent.OID] = dependent.Sequence != nil
 		if err := d.addDependent(dependent.OID, a.table, description); err != nil {
@@ -143,6 +152,12 @@ func (a *alteration) setType(i int, def *pg_query.ColumnDef) error {
 			return err
 		}
 		column.Default = converted.SQL
+	}
+	if functions, err := a.functionsReading(a.table, i); err != nil {
+		return err
+	} else if len(functions) > 0 {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a function or procedure").
+			WithDetail(`%s depends on column "%s"`, a.describe(functions[0]), column.Name)
 	}
 	views, err := a.viewsReading(a.table, i)
 	if len(views) > 0 {

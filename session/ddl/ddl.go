@@ -31,6 +31,7 @@ type Context struct {
 	Binder    *binder.Context
 	Stats     *stats.Cache
 	Databases Databases
+	Functions Functions
 	// InBlock says that other statements share the transaction.
 	InBlock  bool
 	ReadOnly bool
@@ -68,6 +69,10 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 		return c.createTableAs("CREATE TABLE AS", n.CreateTableAsStmt)
 	case *pg_query.Node_ViewStmt:
 		return write(c, "CREATE VIEW", c.createView, n.ViewStmt)
+	case *pg_query.Node_CreateFunctionStmt:
+		return write(c, "CREATE FUNCTION", c.createFunction, n.CreateFunctionStmt)
+	case *pg_query.Node_AlterFunctionStmt:
+		return write(c, "ALTER "+objectWords(n.AlterFunctionStmt.Objtype), c.alterFunction, n.AlterFunctionStmt)
 	case *pg_query.Node_IndexStmt:
 		return write(c, "CREATE INDEX", c.createIndex, n.IndexStmt)
 	case *pg_query.Node_ReindexStmt:
@@ -91,7 +96,7 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 	case *pg_query.Node_VacuumStmt:
 		return c.vacuum(n.VacuumStmt)
 	}
-	return "", pgerr.Unsupported("%s", commandWords(stmt.Node))
+	return "", pgerr.Unsupported("%s", CommandWords(stmt.Node))
 }
 
 // write runs a statement that changes the database and whose tag is its name.

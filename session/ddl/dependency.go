@@ -46,18 +46,18 @@ func (d *deletion) add(object catalog.Object, cause string) error {
 	if index, ok := object.(*catalog.Relation); ok && index.Index != nil && !d.targets[index.OID] {
 		description = cause // A foreign key depends on a table and its columns by way of their index.
 	}
-	for _, dependent := range slices.Backward(slices.Collect(d.snapshot().Dependents(object.ID()))) {
-		if dependent.Index != nil && dependent.Index.Table != object.ID() {
+	for _, dependent := range slices.Backward(slices.Collect(d.snapshot().DependentObjects(object.ID()))) {
+		if index, ok := dependent.(*catalog.Relation); ok && index.Index != nil && index.Index.Table != object.ID() {
 			continue // it goes with its table
 		}
-		if err := d.addDependent(dependent.OID, object, description); err != nil {
+		if err := d.addDependent(dependent.ID(), object, description); err != nil {
 			return err
 		}
 	}
 	d.steps = append(d.steps, func() error { return d.remove(object) })
-	if relation, ok := object.(*catalog.Relation); ok && relation.Index == nil && !d.targets[object.ID()] {
+	if relation, ok := object.(*catalog.Relation); (!ok || relation.Index == nil) && !d.targets[object.ID()] {
 		found := cascade{object: description, cause: cause}
-		if relation.Sequence != nil {
+		if ok && relation.Sequence != nil {
 			found.table = relation.Sequence.Table
 		}
 		d.cascades = append(d.cascades, found)
@@ -65,17 +65,18 @@ func (d *deletion) add(object catalog.Object, cause string) error {
 	return nil
 }
 
-// addDependent locks and takes in a relation, unless it has ceased to depend on object meanwhile.
+// addDependent locks and takes in an object, unless it has ceased to depend on object meanwhile.
 func (d *deletion) addDependent(oid types.OID, object catalog.Object, cause string) error {
 	if err := d.Env.Interrupted(); err != nil {
 		return err
 	}
-	dependent, err := d.lockOID(oid, storage.AccessExclusive)
-	if err != nil || dependent == nil || !d.snapshot().DependsOn(oid, object.ID()) {
+	locked, err := catalog.LockFound(d.editor, storage.AccessExclusive, func(s *catalog.Snapshot) catalog.Object { return s.Object(oid) })
+	if err != nil || locked == nil || !d.snapshot().DependsOn(oid, object.ID()) {
 		return err
 	}
-	if dependent.Kind != catalog.KindTable || dependent.Schema == object.ID() {
-		return d.add(dependent, cause)
+	dependent, ok := locked.(*catalog.Relation)
+	if !ok || dependent.Kind != catalog.KindTable || dependent.Schema == object.ID() {
+		return d.add(locked, cause)
 	}
 	for _, part := range slices.Backward(d.removeParts(dependent.Clone(), object)) {
 		d.cascades = append(d.cascades, cascade{part, cause, oid})

@@ -121,6 +121,8 @@ func (c *command) describe(object catalog.Object) string {
 	switch object := object.(type) {
 	case *catalog.Schema:
 		return "schema " + object.Name
+	case *catalog.Function:
+		return "function " + c.signature(object)
 	case *catalog.AccessMethod:
 		return "access method " + object.Name
 	}

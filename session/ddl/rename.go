@@ -124,10 +124,13 @@ func (c *command) renameColumn(old *catalog.Relation, from, to string) error {
 	return c.putRenamed(renamed)
 }
 
-// putRenamed stores a relation that has a new name, or a column with one, and prints the views that
-// read it again. Their readers are not kept out, since they mean what they did.
+// putRenamed stores a relation that has a new name, or a column with one, and prints the views and
+// functions that read it again. Their readers are not kept out, since they mean what they did.
 func (c *command) putRenamed(renamed *catalog.Relation) error {
-	var views []*catalog.Relation
+	reprinted, err := c.reprintFunctions(renamed)
+	if err != nil {
+		return err
+	}
 	for listed := range c.viewsOver(renamed) {
 		view, err := c.lockOID(listed.OID, storage.ShareUpdateExclusive)
 		if err != nil {
@@ -143,11 +146,11 @@ func (c *command) putRenamed(renamed *catalog.Relation) error {
 		if view.OID == renamed.OID {
 			renamed.Query = view.Query
 		} else {
-			views = append(views, view)
+			reprinted = append(reprinted, view)
 		}
 	}
-	for _, relation := range append(views, renamed) {
-		if err := c.editor.Put(relation); err != nil {
+	for _, object := range append(reprinted, renamed) {
+		if err := c.editor.Put(object); err != nil {
 			return err
 		}
 	}

@@ -38,8 +38,8 @@ func objectWords(kind pg_query.ObjectType) string {
 	return strings.ReplaceAll(strings.TrimPrefix(kind.String(), "OBJECT_"), "_", " ")
 }
 
-// commandWords names a statement as SQL does.
-func commandWords(stmt *pg_query.Node) string {
+// CommandWords names a statement as SQL does.
+func CommandWords(stmt *pg_query.Node) string {
 	if set := stmt.GetAlterObjectSchemaStmt(); set != nil {
 		return "ALTER " + objectWords(set.ObjectType) + " SET SCHEMA"
 	}
@@ -56,6 +56,7 @@ func commandWords(stmt *pg_query.Node) string {
 
 // spellings has the names of parse nodes and of ALTER TABLE's actions that are not their SQL words.
 var spellings = map[string]string{
+	"Create": "CREATE TABLE", "VariableSet": "SET", "VariableShow": "SHOW", "Index": "CREATE INDEX", "View": "CREATE VIEW",
 	"CreateTrig":      "CREATE TRIGGER",
 	"CreateEventTrig": "CREATE EVENT TRIGGER", "AlterEventTrig": "ALTER EVENT TRIGGER", "Rule": "CREATE RULE",
 	"AlterDatabaseRefreshColl": "ALTER DATABASE REFRESH COLLATION VERSION", "CompositeType": "CREATE TYPE",

@@ -31,8 +31,6 @@ func definitionFuncs() expr.Family {
 		of(2506, "pg_get_viewdef", ofRelation(getViewDef), types.Oid, types.Bool),
 		of(1640, "pg_get_viewdef", getViewDefByName, types.Text),
 		of(2505, "pg_get_viewdef", getViewDefByName, types.Text, types.Bool),
-		of(2162, "pg_get_function_arguments", ofFunc(funcArguments), types.Oid),
-		of(2165, "pg_get_function_result", ofFunc(funcResult), types.Oid),
 		of(1573, "pg_get_ruledef", noSuchObject, types.Oid),
 		of(2504, "pg_get_ruledef", noSuchObject, types.Oid, types.Bool),
 		of(1662, "pg_get_triggerdef", noSuchObject, types.Oid),
@@ -178,16 +176,6 @@ func (s *source) viewDefinition(view *catalog.Relation, pretty bool) (types.Valu
 	}
 	visible := func(r *catalog.Relation) bool { return s.Visible(s.searchPath(), r) }
 	return text(query.Printer{Style: s.env.Style, Pretty: pretty, Visible: visible}.Print(stmt) + ";")
-}
-
-// ofFunc makes a function that describes the function with a given OID. It is NULL if there is none.
-func ofFunc(describe func(*expr.Func) string) body {
-	return func(_ *source, args []types.Value) (types.Value, error) {
-		if f := funcByOID(oidOf(args[0])); f != nil {
-			return text(describe(f))
-		}
-		return null()
-	}
 }
 
 func funcArguments(f *expr.Func) string {

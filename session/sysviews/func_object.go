@@ -24,7 +24,6 @@ func objectFuncs() expr.Family {
 		stable(1642, "pg_get_userbyid", userByID, types.Name, types.Oid),
 		stable(2079, "pg_table_is_visible", ofRelation(isVisible), types.Bool, types.Oid),
 		stable(2080, "pg_type_is_visible", builtinIsVisible(types.ByOID), types.Bool, types.Oid),
-		stable(2081, "pg_function_is_visible", builtinIsVisible(funcByOID), types.Bool, types.Oid),
 		stable(6121, "pg_relation_is_publishable", ofRelation(isPublishable), types.Bool, types.Regclass),
 		stable(1215, "obj_description", objectDescription, types.Text, types.Oid, types.Name),
 		stable(1348, "obj_description", objectDescription, types.Text, types.Oid),

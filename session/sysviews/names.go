@@ -38,6 +38,9 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 			return t.SQLName, true
 		}
 	case types.Regproc:
+		if f := snapshot.Function(id); f != nil {
+			return n.routineName(f), true
+		}
 		if f := funcByOID(id); f != nil && len(Registry().Funcs(f.Name)) > 1 {
 			return catalog.SystemSchema + "." + expr.QuoteIdentifier(f.Name), true
 		} else if f != nil {
@@ -74,7 +77,7 @@ func (n names) ObjectOID(regType *types.Type, written string) (oid, error) {
 		schema = parts[len(parts)-2]
 	}
 	if regType == types.Regproc {
-		return funcOID(schema, object, written)
+		return n.funcOID(schema, object, written)
 	}
 	if r := n.session.Catalog().FindRelation(n.session.Settings().SearchPath, schema, object); r != nil {
 		return r.OID, nil
@@ -89,15 +92,29 @@ func (n names) schemaOID(nspname string) (oid, error) {
 	return 0, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, nspname)
 }
 
-func funcOID(schema, proname, written string) (oid, error) {
-	switch funcs := Registry().Funcs(proname); {
-	case len(funcs) == 0 || schema != "" && schema != catalog.SystemSchema:
-		return 0, pgerr.New(pgerr.UndefinedFunction, `function "%s" does not exist`, written)
-	case len(funcs) > 1:
-		return 0, pgerr.New(pgerr.AmbiguousFunction, `more than one function named "%s"`, written)
-	default:
-		return funcs[0].OID, nil
+func (n names) funcOID(schema, proname, written string) (oid, error) {
+	var found []oid
+	if schema == "" || schema == catalog.SystemSchema {
+		for _, f := range Registry().Funcs(proname) {
+			found = append(found, f.OID)
+		}
 	}
+	path := n.session.Settings().SearchPath
+	if schema != "" {
+		path = []string{schema}
+	}
+	for _, f := range n.session.Catalog().FindFunctions(path, proname).Found {
+		if schema != "" || n.FunctionIsVisible(f) {
+			found = append(found, f.OID)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return 0, pgerr.New(pgerr.UndefinedFunction, `function "%s" does not exist`, written)
+	case 1:
+		return found[0], nil
+	}
+	return 0, pgerr.New(pgerr.AmbiguousFunction, `more than one function named "%s"`, written)
 }
 
 func (n names) typeOID(written string) (oid, error) {

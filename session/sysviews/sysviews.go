@@ -36,7 +36,7 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), backendFuncs(), objectFuncs(), definitionFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), sequenceFuncs())...)
+			sessionFuncs(), backendFuncs(), objectFuncs(), definitionFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
 		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), activityViews(), sequenceCatalogs(), emptyCatalogs()) {

@@ -160,6 +160,9 @@ func listProcs(s *source, add func(pgProc)) {
 		}
 		add(row)
 	}
+	for f := range s.routines() {
+		add(routineRow(f))
+	}
 }
 
 func funcByOID(id oid) *expr.Func {
@@ -202,4 +205,5 @@ type pgLanguage struct {
 
 func listLanguages(_ *source, add func(pgLanguage)) {
 	add(pgLanguage{OID: internalLanguage, LanName: "internal", LanOwner: catalog.SuperuserOID})
+	add(pgLanguage{OID: sqlLanguage, LanName: "sql", LanOwner: catalog.SuperuserOID, LanPLTrusted: true})
 }

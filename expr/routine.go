@@ -1,0 +1,159 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Routine is the part of a Func that CREATE FUNCTION defined. The binder makes such a Func for each
+// way in which a statement calls the function: its Args are the actual types of all the inputs.
+type Routine struct {
+	*catalog.Function
+	SchemaName string
+	Written    []WrittenArg // the arguments that are not defaults, as the call gave them
+
+	// Inline, unless nil, is the body as an expression in which the Params are the arguments.
+	Inline Expr
+	// Ahead, unless nil, is the body, bound and locked with the calling statement. Running it then
+	// needs nothing of the session, so that workers may do it.
+	Ahead BoundBody
+}
+
+// WrittenArg is an argument in a call of a Routine.
+type WrittenArg struct {
+	Index int // in Call.Args
+	Named bool
+}
+
+// BoundBody is a function's body in the form in which a Caller runs it.
+type BoundBody interface{ BoundBody() }
+
+// Caller runs the bodies of Routines for one statement.
+type Caller interface {
+	// Call runs f, and appends its rows to out, a vector for each column. Unless f returns a set, it
+	// gives at most one.
+	Call(env *Env, f *Func, args []types.Value, out []*types.Vector) error
+}
+
+// DeclareRoutine returns the Func that calls r. It is LeaderOnly.
+func DeclareRoutine(r *Routine, args []*types.Type, result *types.Type, columns []ResultColumn) *Func {
+	f := &Func{OID: r.OID, Name: r.Name, Args: args, Result: result, Columns: columns, Strict: r.Strict, LeaderOnly: true, Routine: r}
+	switch r.Volatility {
+	case catalog.Stable:
+		f.Volatility = Stable
+	case catalog.Volatile:
+		f.Volatility = Volatile
+	}
+	if r.ReturnsSet || result == types.Record {
+		f.Strict = r.Strict && r.ReturnsSet // One row of NULLs is not an empty set.
+		f.NewRows = func(*Call) RowSource { return newRoutineRows(f) }
+		return f
+	}
+	f.NewKernel = func(*Call) Kernel {
+		rows := newRoutineRows(f)
+		return LiftValues(func(env *Env, args []types.Value) (types.Value, error) {
+			if err := rows.Start(env, args); err != nil {
+				return types.Value{}, err
+			}
+			return rows.columns[0].Get(0), nil
+		})
+	}
+	return f
+}
+
+// ResultTypes returns the type of each column of the result.
+func (f *Func) ResultTypes() []*types.Type {
+	if f.Result != types.Record {
+		return []*types.Type{f.Result}
+	}
+	list := make([]*types.Type, len(f.Columns))
+	for i, column := range f.Columns {
+		list[i] = column.Type
+	}
+	return list
+}
+
+// routineRows runs a Routine to its end, and then gives its rows.
+type routineRows struct {
+	f       *Func
+	types   []*types.Type
+	columns []*types.Vector
+	given   int
+	rows    []int32
+}
+
+func newRoutineRows(f *Func) *routineRows {
+	list := f.ResultTypes()
+	return &routineRows{f: f, types: list, columns: types.NewVectors(len(list))}
+}
+
+func (r *routineRows) Start(env *Env, args []types.Value) error {
+	for i, column := range r.columns {
+		column.Reset(r.types[i].Kind, 0)
+	}
+	r.given = 0
+	if !r.f.Routine.Strict || !slices.ContainsFunc(args, func(v types.Value) bool { return v.Null }) {
+		if err := env.Caller.Call(env, r.f, args, r.columns); err != nil {
+			return err
+		}
+	}
+	if !r.f.Routine.ReturnsSet && r.columns[0].Len() == 0 {
+		for _, column := range r.columns {
+			column.AppendValue(types.Null())
+		}
+	}
+	return nil
+}
+
+func (r *routineRows) Next(_ *Env, limit int, out []*types.Vector) (int, error) {
+	r.rows = r.rows[:0]
+	for ; r.given < r.columns[0].Len() && len(r.rows) < min(limit, types.BatchSize); r.given++ {
+		r.rows = append(r.rows, int32(r.given))
+	}
+	for i, column := range r.columns {
+		out[i].Gather(column, r.rows)
+	}
+	if len(r.rows) == 0 && r.given > types.BatchSize { // The operator is kept for other statements.
+		r.columns, r.given = types.NewVectors(len(r.columns)), 0
+	}
+	return len(r.rows), nil
+}
+
+// CallsRoutine reports whether e calls a function that CREATE FUNCTION defined.
+func CallsRoutine(e Expr) (found bool) {
+	Walk(e, func(e Expr) bool {
+		call, ok := e.(*Call)
+		found = found || ok && call.Func.Routine != nil
+		return !found
+	})
+	return found
+}
+
+// FunctionNames is implemented by the types.ObjectNames that have a search path.
+type FunctionNames interface {
+	FunctionIsVisible(*catalog.Function) bool
+}
+
+func (w *writer) routineCall(e *Call) {
+	r := e.Func.Routine
+	if names, ok := w.Style.Names.(FunctionNames); !ok || !names.FunctionIsVisible(r.Function) {
+		w.write(QuoteIdentifier(r.SchemaName), ".")
+	}
+	w.write(QuoteIdentifier(r.Name), "(")
+	inputs := r.Inputs()
+	for i, arg := range r.Written {
+		if i > 0 {
+			w.write(", ")
+		}
+		if inputs[arg.Index].Mode == catalog.Variadic {
+			w.write("VARIADIC ")
+		}
+		if arg.Named {
+			w.write(QuoteIdentifier(inputs[arg.Index].Name), " => ")
+		}
+		w.expr(e.Args[arg.Index])
+	}
+	w.write(")")
+}

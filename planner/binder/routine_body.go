@@ -1,0 +1,243 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/coerce"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// maxOpenRoutines bounds the bodies that are bound one inside another. Deeper ones wait for their call.
+const maxOpenRoutines = 16
+
+// calls is what the binder of a statement shares with those of the bodies that it looks into.
+type calls struct {
+	lookups  []catalog.FunctionLookup
+	looked   map[functionName]int // places in lookups
+	declared map[string]*expr.Func
+	open     []types.OID
+	// qualified, unless nil, gathers what each call of the statement's own text means.
+	qualified map[*pg.FuncCall]*catalog.Function
+
+	transient, namesObjects bool // as a Coercer reports them, of the bodies
+}
+
+type functionName struct{ schema, name string }
+
+func newCalls() *calls {
+	return &calls{looked: map[functionName]int{}, declared: map[string]*expr.Func{}}
+}
+
+// whole binds all of a statement, which may be the one that gives a function's result.
+func (b *binder) whole(stmt *pg.Node) (query.Command, []query.Target, error) {
+	command, outputs, err := b.statement(stmt)
+	if err != nil || !b.Returns {
+		return command, outputs, err
+	}
+	if sel, ok := command.(*query.Select); ok {
+		if sel, err = b.returnRows(sel); err != nil {
+			return nil, nil, err
+		}
+		return sel, sel.Outputs(), nil
+	}
+	if outputs == nil {
+		return nil, nil, ErrNoResult(b.routine)
+	}
+	return command, outputs, b.convertResult(outputs)
+}
+
+// columnOrParameter lets a name that no column has mean a parameter of the function being bound.
+func (b *binder) columnOrParameter(ref *pg.ColumnRef) (expr.Expr, error) {
+	e, err := b.columnRef(ref)
+	if b.routine == nil || isStar(ref) || !pgerr.Is(err, pgerr.UndefinedColumn) && !pgerr.Is(err, pgerr.UndefinedTable) {
+		return e, err
+	}
+	names := identifiers(ref.Fields)
+	if len(names) == 2 && names[0] == b.routine.Name {
+		names = names[1:]
+	}
+	if i := slices.IndexFunc(b.routine.Routine.Inputs(), func(p catalog.Parameter) bool { return p.Name == names[0] }); i >= 0 && len(names) == 1 {
+		return b.coerce.Param(i+1, ref.Location)
+	}
+	return nil, err
+}
+
+func errResultType(f *expr.Func) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", f.Result)
+}
+
+// ErrNoResult is for a function whose last statement gives no rows.
+func ErrNoResult(f *expr.Func) error {
+	return errResultType(f).WithDetail("Function's final statement must be SELECT or INSERT/UPDATE/DELETE RETURNING.")
+}
+
+// returnRows makes a query give the types of the function's result.
+func (b *binder) returnRows(sel *query.Select) (*query.Select, error) {
+	exact := slices.EqualFunc(sel.Outputs(), b.routine.ResultTypes(), func(target query.Target, t *types.Type) bool { return target.Expr.Type() == t })
+	if !exact && (sel.OrderBy != nil || sel.Distinct || sel.DistinctOn != nil || sel.Bare) {
+		inner := sel
+		sel = &query.Select{From: []query.FromItem{&query.Derived{Query: inner}}}
+		for _, output := range inner.Outputs() {
+			sel.Targets = append(sel.Targets, b.newTarget(output.Name, b.column(output.ID)))
+		}
+	}
+	return sel, b.convertResult(sel.Outputs())
+}
+
+// convertResult casts targets, in their place, to the types of the function's result.
+func (b *binder) convertResult(outputs []query.Target) error {
+	f := b.routine
+	wanted, scalar := f.ResultTypes(), f.Result != types.Record
+	switch {
+	case len(outputs) == len(wanted):
+	case scalar:
+		return errResultType(f).WithDetail("Final statement must return exactly one column.")
+	case len(outputs) > len(wanted):
+		return errResultType(f).WithDetail("Final statement returns too many columns.")
+	default:
+		return errResultType(f).WithDetail("Final statement returns too few columns.")
+	}
+	for i, output := range outputs {
+		switch actual := output.Expr.Type(); {
+		case actual == wanted[i]:
+			continue
+		case b.coerce.Can(actual, wanted[i], expr.Assignment):
+		case scalar:
+			return errResultType(f).WithDetail("Actual return type is %s.", actual)
+		default:
+			return errResultType(f).WithDetail("Final statement returns %s instead of %s at column %d.", actual, wanted[i], i+1)
+		}
+		converted, err := b.coerce.To(value{Expr: output.Expr, At: nowhere}, expr.Of(wanted[i]), expr.Assignment)
+		if err != nil {
+			return err
+		}
+		outputs[i] = b.newTarget(output.Name, converted)
+	}
+	return nil
+}
+
+// mayEnter reports whether a function's body may be bound with the statement that calls it.
+func (b *binder) mayEnter(f *catalog.Function) bool {
+	return b.BindAhead != nil && len(f.Settings) == 0 && f.Result.Type != types.Void &&
+		len(b.calls.open) < maxOpenRoutines && !slices.Contains(b.calls.open, f.OID)
+}
+
+// onlySelect returns a function's body if that is one SELECT.
+func onlySelect(f *catalog.Function) *pg.Node {
+	if statements, err := parser.Parse(f.Body); err == nil && len(statements) == 1 && statements[0].Node.GetSelectStmt() != nil {
+		return statements[0].Node
+	}
+	return nil
+}
+
+// A reader refuses to open a relation for anything but reading.
+type reader struct{ Resolver }
+
+func (r reader) Relation(name *pg.RangeVar, mode storage.LockMode) (*catalog.Relation, error) {
+	if mode != storage.AccessShare {
+		return nil, pgerr.Unsupported("writing or locking rows")
+	}
+	return r.Resolver.Relation(name, mode)
+}
+
+// enterBody binds a function's only SELECT among the statement's columns, with the arguments as
+// Params. It returns nil if the body is at fault, which is for a call to report.
+func (b *binder) enterBody(f *expr.Func, node *pg.Node) (*query.Select, error) {
+	context := *b.Context
+	context.Catalog, context.Lift = reader{b.Catalog}, false
+	defer swap(&b.Context, &context)()
+	defer swap(&b.coerce, coerce.New(b.Registry, b.Style, f.Args, false))()
+	defer swap(&b.routine, f)()
+	defer swap(&b.calls.open, append(b.calls.open, f.OID))()
+	defer b.enter(b.isolatedScope())()
+	defer swap(&b.homeLevel, b.scope.level)()
+	sel, err := b.query(node.GetSelectStmt())
+	if err == nil {
+		sel, err = b.returnRows(sel)
+	}
+	b.calls.transient = b.calls.transient || b.coerce.Transient()
+	b.calls.namesObjects = b.calls.namesObjects || b.coerce.NamesObjects()
+	if err == nil {
+		return sel, nil
+	}
+	switch pgerr.From(err).Code[:2] {
+	case pgerr.QueryCanceled[:2], pgerr.LockNotAvailable[:2], pgerr.TRSerializationFailure[:2]:
+		return nil, err
+	}
+	return nil, nil
+}
+
+// bindAhead binds a function's body if it may be inlined as an expression, or run by workers.
+func (b *binder) bindAhead(f *expr.Func) error {
+	r := f.Routine
+	node := onlySelect(r.Function)
+	forWorkers := r.Parallel == catalog.ParallelSafe && f.Volatility != expr.Volatile
+	if node == nil || !forWorkers && (f.NewRows != nil || node.GetSelectStmt().FromClause != nil) {
+		return nil
+	}
+	body := newBinder(b.Context)
+	body.calls, body.depth = b.calls, b.depth
+	sel, err := body.enterBody(f, node)
+	if sel == nil {
+		return err
+	}
+	if f.NewRows == nil && !r.SecurityDefiner {
+		r.Inline = onlyExpression(sel)
+	}
+	if forWorkers && !needsLeader(sel) {
+		f.LeaderOnly = false
+		r.Ahead = b.BindAhead(&query.Statement{Command: sel, Columns: body.columns, Params: f.Args, Result: body.describe(sel.Outputs())})
+	}
+	return nil
+}
+
+// onlyExpression returns what a query selects if it has no other clause.
+func onlyExpression(s *query.Select) expr.Expr {
+	if len(s.Targets) > 1 || len(s.With)+len(s.From)+len(s.Sets)+len(s.OrderBy) > 0 || s.Grouped || s.Where != nil || s.Offset != nil || s.Limit != nil {
+		return nil
+	}
+	return s.Targets[0].Expr
+}
+
+func needsLeader(s *query.Select) (needs bool) {
+	var v query.Visitor
+	v.VisitExpr = func(e expr.Expr) {
+		call, ok := e.(*expr.Call)
+		needs = needs || ok && call.Func.LeaderOnly
+	}
+	v.VisitFrom = func(item query.FromItem) {
+		switch item := item.(type) {
+		case *query.Table:
+			needs = needs || item.Relation.Computed
+		case *query.Derived:
+			if item.View != nil {
+				v.Select(item.Query)
+			}
+		}
+	}
+	v.Select(s)
+	return needs
+}
+
+// inlineSet binds the body of a set-returning function in FROM as a subquery, if that is allowed.
+func (b *binder) inlineSet(item *query.Function) (err error) {
+	f := item.Calls[0].Call.Func
+	r := f.Routine
+	if r == nil || len(item.Calls) > 1 || item.Ordinality != nil || !r.ReturnsSet || r.Strict || r.SecurityDefiner ||
+		f.Volatility == expr.Volatile || !b.mayEnter(r.Function) {
+		return nil
+	}
+	if node := onlySelect(r.Function); node != nil && b.copied < maxCopied/2 {
+		defer swap(&b.copying, true)()
+		item.Inline, err = b.enterBody(f, node)
+	}
+	return err
+}

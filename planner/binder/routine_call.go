@@ -1,0 +1,310 @@
+package binder
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/coerce"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// An overload is a function that takes a call's arguments, whatever their types.
+type overload struct {
+	// signature has the declared type of each argument, in the order of the call.
+	signature *expr.Func
+	defined   *catalog.Function // nil for a built-in
+	places    []int             // of each argument among the inputs
+	spread    bool              // the last arguments are the elements of a VARIADIC array
+	ambiguous bool              // another of its schema has the same signature
+}
+
+// argument binds an argument of a call, which may have a name.
+func (b *binder) argument(node *pg.Node) (value, error) {
+	return b.expr(cmp.Or(node.GetNamedArgExpr().GetArg(), node))
+}
+
+// invokeRoutine binds a call of a function that CREATE FUNCTION defined. It returns nil if the call
+// means a built-in, or nothing.
+func (b *binder) invokeRoutine(n *pg.FuncCall, name coerce.Name, args []value) (*expr.Call, error) {
+	names, err := argumentNames(n)
+	if err != nil {
+		return nil, err
+	}
+	lookup, plain := b.findFunctions(n.Funcname), names == nil && !n.FuncVariadic
+	if plain && len(lookup.Found) == 0 {
+		return nil, nil
+	}
+	var builtins []*expr.Func
+	if plain {
+		builtins = b.Registry.Funcs(name.Builtin)
+	}
+	overloads := b.overloads(n, names, lookup, builtins)
+	signatures := make([]*expr.Func, len(overloads))
+	for i, o := range overloads {
+		signatures[i] = o.signature
+	}
+	name.Arguments = names
+	m, err := b.coerce.FunctionAmong(signatures, name, args)
+	switch missing := pgerr.Is(err, pgerr.UndefinedFunction); {
+	case missing && plain:
+		return nil, nil
+	case missing && b.Registry.Funcs(name.Builtin) != nil:
+		return nil, pgerr.Unsupported("calling a built-in function with named arguments or VARIADIC").At(n.Location)
+	case err != nil:
+		return nil, err
+	}
+	switch chosen := overloads[slices.Index(signatures, m.Func)]; {
+	case chosen.ambiguous:
+		return nil, coerce.AmbiguousCall(name, args)
+	case chosen.defined == nil:
+		return nil, nil
+	default:
+		if err := refuseAggregateSyntax(n, name); err != nil {
+			return nil, err
+		}
+		if b.calls.qualified != nil && !b.inStoredSQL() {
+			b.calls.qualified[n] = chosen.defined
+		}
+		return b.routineCall(chosen, m, names, args)
+	}
+}
+
+// argumentNames returns the name or "" of each argument, or nil if none has a name.
+func argumentNames(n *pg.FuncCall) (names []string, err error) {
+	for i, arg := range n.Args {
+		switch named := arg.GetNamedArgExpr(); {
+		case named == nil && names != nil:
+			return nil, pgerr.New(pgerr.SyntaxError, "positional argument cannot follow named argument").At(locate(arg))
+		case named == nil:
+		case slices.Contains(names, named.Name):
+			return nil, pgerr.New(pgerr.SyntaxError, `argument name "%s" used more than once`, named.Name).At(named.Location)
+		default:
+			names = append(append(names, make([]string, i-len(names))...), named.Name)
+		}
+	}
+	return names, nil
+}
+
+// inStoredSQL reports whether the current node is from a text with one meaning, in which a function
+// without a schema is a built-in.
+func (b *binder) inStoredSQL() bool { return b.scope.outermost().level != b.homeLevel }
+
+func (s *scope) outermost() *scope {
+	for s.parent != nil {
+		s = s.parent
+	}
+	return s
+}
+
+// findFunctions looks up a name that builtinName has checked.
+func (b *binder) findFunctions(nodes []*pg.Node) catalog.FunctionLookup {
+	names, path := identifiers(nodes), b.SearchPath
+	key := functionName{name: names[len(names)-1]}
+	if n := len(names); n > 1 {
+		key.schema, path = names[n-2], names[n-2:n-1]
+	} else if b.inStoredSQL() || b.routine != nil && b.routine.Routine.Form != catalog.StringBody {
+		return catalog.FunctionLookup{}
+	}
+	i, known := b.calls.looked[key]
+	if !known {
+		i = len(b.calls.lookups)
+		b.calls.looked[key], b.calls.lookups = i, append(b.calls.lookups, b.Catalog.Snapshot().FindFunctions(path, key.name))
+	}
+	return b.calls.lookups[i]
+}
+
+// overloads lists the functions that take a call's arguments, apart from those that others hide.
+func (b *binder) overloads(n *pg.FuncCall, names []string, lookup catalog.FunctionLookup, builtins []*expr.Func) (list []overload) {
+	add := func(o overload) {
+		i := slices.IndexFunc(list, func(other overload) bool { return slices.Equal(other.signature.Args, o.signature.Args) })
+		if i < 0 {
+			list = append(list, o)
+			return
+		}
+		switch rival := &list[i]; {
+		case rival.defined == nil || o.defined == nil || rival.defined.Schema != o.defined.Schema:
+		case rival.spread != o.spread:
+			if rival.spread {
+				*rival = o
+			}
+		case !b.inStoredSQL():
+			rival.ambiguous = true
+		case o.defined.OID < rival.defined.OID: // The newer was not there when the text was stored.
+			*rival = o
+		}
+	}
+	addDefined := func(functions []*catalog.Function) {
+		for _, f := range functions {
+			if o, ok := fit(f, n, names); ok {
+				add(o)
+			}
+		}
+	}
+	addDefined(lookup.Found[:lookup.Ahead])
+	for _, f := range builtins {
+		add(overload{signature: f})
+	}
+	addDefined(lookup.Found[lookup.Ahead:])
+	return list
+}
+
+// fit matches a call's arguments with a function's inputs.
+func fit(f *catalog.Function, n *pg.FuncCall, names []string) (o overload, ok bool) {
+	inputs := f.Inputs()
+	last := len(inputs) - 1
+	o = overload{defined: f, signature: signatureOf(f), spread: last >= 0 && inputs[last].Mode == catalog.Variadic && !n.FuncVariadic}
+	if o.spread && names != nil {
+		return o, false
+	}
+	o.signature.Args = nil
+	for place := range n.Args {
+		if names != nil && names[place] != "" {
+			place = slices.IndexFunc(inputs, func(p catalog.Parameter) bool { return p.Name == names[place] })
+		}
+		var t *types.Type
+		switch {
+		case o.spread && place >= last:
+			place, t = last, ElementOf(inputs[last].Type.Type)
+		case place < 0 || place > last || slices.Contains(o.places, place):
+			return o, false
+		default:
+			t = inputs[place].Type.Type
+		}
+		o.places, o.signature.Args = append(o.places, place), append(o.signature.Args, t)
+	}
+	for place, input := range inputs {
+		if input.Default == "" && !slices.Contains(o.places, place) {
+			return o, false
+		}
+	}
+	o.spread = o.spread && len(n.Args) > last
+	return o, true
+}
+
+// ElementOf returns the type of the arguments that a VARIADIC parameter gathers, or nil if t is no array.
+func ElementOf(t *types.Type) *types.Type {
+	switch t {
+	case types.AnyArray:
+		return types.AnyElement
+	case types.AnyCompatibleArray:
+		return types.AnyCompatible
+	}
+	return t.Elem
+}
+
+// signatureOf returns a function's declared types.
+func signatureOf(f *catalog.Function) *expr.Func {
+	signature := &expr.Func{Args: f.InputTypes(), Result: f.Result.Type}
+	outputs := f.Outputs()
+	for i, p := range outputs {
+		if p.Name != "" || len(outputs) > 1 {
+			signature.Columns = append(signature.Columns, expr.ResultColumn{Name: cmp.Or(p.Name, fmt.Sprint("column", i+1)), Type: p.Type.Type})
+		}
+	}
+	return signature
+}
+
+// routineCall puts the arguments in the order of the inputs, and adds the defaults.
+func (b *binder) routineCall(o overload, m coerce.Match, names []string, values []value) (*expr.Call, error) {
+	given, err := b.coerce.Call(m, expr.FunctionSyntax, values...)
+	if err != nil {
+		return nil, err
+	}
+	inputs := o.defined.Inputs()
+	call := &expr.Call{Typed: given.Typed, Args: make([]expr.Expr, len(inputs))}
+	var written []expr.WrittenArg
+	for i, place := range o.places {
+		written = append(written, expr.WrittenArg{Index: place, Named: names != nil && names[i] != ""})
+		if call.Args[place] = given.Args[i]; o.spread && place == len(inputs)-1 {
+			array, err := coerce.ArrayOf(m.Params[i], values[i].At)
+			if err != nil {
+				return nil, err
+			}
+			call.Args[place] = &expr.Array{Typed: expr.Of(array), Elements: given.Args[i:]}
+			break
+		}
+	}
+	actual := make([]*types.Type, len(inputs))
+	for i, input := range inputs {
+		if call.Args[i] == nil {
+			if call.Args[i], err = b.parameterDefault(input); err != nil {
+				return nil, err
+			}
+		}
+		actual[i] = call.Args[i].Type()
+	}
+	call.Func, err = b.routineFunc(o.defined, &expr.Func{Args: actual, Result: m.Result, Columns: m.Columns}, written)
+	return call, err
+}
+
+func (b *binder) parameterDefault(p catalog.Parameter) (expr.Expr, error) {
+	defer swap(&b.copying, true)()
+	return b.columnDefault(catalog.Column{Name: p.Name, Type: p.Type.Type, Typmod: types.NoTypmod, Default: p.Default})
+}
+
+// routineFunc returns the Func for one way of calling a function. Calls that are alike share it.
+func (b *binder) routineFunc(f *catalog.Function, signature *expr.Func, written []expr.WrittenArg) (*expr.Func, error) {
+	key := fmt.Sprint(f.OID, signature.Args, written)
+	if declared := b.calls.declared[key]; declared != nil {
+		return declared, nil
+	}
+	declared, err := b.declare(f, signature, written)
+	if err == nil && b.mayEnter(f) {
+		err = b.bindAhead(declared)
+	}
+	b.calls.declared[key] = declared
+	return declared, err
+}
+
+// Declare returns the Func of a function that is not polymorphic, for Context.Routine.
+func Declare(c *Context, f *catalog.Function) (*expr.Func, error) {
+	return newBinder(c).declare(f, signatureOf(f), nil)
+}
+
+func (b *binder) declare(f *catalog.Function, signature *expr.Func, written []expr.WrittenArg) (*expr.Func, error) {
+	snapshot, columns := b.Catalog.Snapshot(), signature.Columns
+	schema := snapshot.Schema(f.Schema)
+	if schema == nil {
+		return nil, errDropped(f)
+	}
+	if f.RowsOf != 0 {
+		rel := snapshot.Relation(f.RowsOf)
+		if rel == nil {
+			return nil, errDropped(f)
+		}
+		rel, err := b.Catalog.Relation(&pg.RangeVar{Schemaname: snapshot.Schema(rel.Schema).Name, Relname: rel.Name}, storage.AccessShare)
+		if rel == nil || err != nil {
+			return nil, cmp.Or(err, errDropped(f))
+		}
+		for _, column := range rel.Columns {
+			if !column.Dropped {
+				columns = append(columns, expr.ResultColumn{Name: column.Name, Type: column.Type})
+			}
+		}
+		if columns == nil {
+			return nil, pgerr.Unsupported("a function whose result has no columns")
+		}
+	}
+	return expr.DeclareRoutine(&expr.Routine{Function: f, SchemaName: schema.Name, Written: written}, signature.Args, signature.Result, columns), nil
+}
+
+func errDropped(f *catalog.Function) error {
+	return pgerr.New(pgerr.UndefinedFunction, "function %s(%s) does not exist", f.Name, TypeList(f.InputTypes(), ", "))
+}
+
+// TypeList joins the names of types.
+func TypeList(list []*types.Type, separator string) string {
+	names := make([]string, len(list))
+	for i, t := range list {
+		names[i] = t.String()
+	}
+	return strings.Join(names, separator)
+}

@@ -1,0 +1,140 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+const statementSeparator = ";\n"
+
+// DefineParameterDefault checks the DEFAULT of a parameter of type t.
+func DefineParameterDefault(c *Context, node *pg.Node, t *types.Type) (Definition, error) {
+	b := newBinder(c)
+	b.scope.clause = inDefault
+	e, err := b.typed("DEFAULT", node, t)
+	if err != nil {
+		return Definition{}, err
+	}
+	return b.define(e, nil), nil
+}
+
+// DefineBody binds the statements of RETURN or BEGIN ATOMIC, and returns them as the catalog keeps them.
+func DefineBody(c *Context, f *catalog.Function, statements []*pg.Node) (d Definition, err error) {
+	unstored := *f
+	unstored.Form = catalog.StringBody // Its names are still those of the search path.
+	context := *c
+	if context.Routine, err = Declare(c, &unstored); err != nil {
+		return d, err
+	}
+	context.BindAhead = nil
+	texts, err := mapEach(statements, func(node *pg.Node) (string, error) {
+		if node.GetSelectStmt() == nil {
+			return qualify(context, node, &d.Uses)
+		}
+		stmt, err := Bind(&context, node)
+		if err != nil {
+			return "", err
+		}
+		d.Uses = append(d.Uses, Uses(c, stmt)...)
+		return query.Print(stmt), nil
+	})
+	d.SQL = strings.Join(texts, statementSeparator)
+	return d, err
+}
+
+// qualify prints a data-modifying statement with a schema for each relation and function that it
+// names, and adds those to uses.
+func qualify(c Context, node *pg.Node, uses *[]types.OID) (string, error) {
+	node = proto.Clone(node).(*pg.Node)
+	c.Catalog = qualifier{c.Catalog, uses}
+	b := newBinder(&c)
+	b.calls.qualified = map[*pg.FuncCall]*catalog.Function{}
+	command, _, err := b.statement(node)
+	if err != nil {
+		return "", err
+	}
+	for call, f := range b.calls.qualified {
+		call.Funcname = []*pg.Node{pg.MakeStrNode(c.Catalog.Snapshot().Schema(f.Schema).Name), pg.MakeStrNode(f.Name)}
+		*uses = append(*uses, f.OID)
+	}
+	if insert := node.GetInsertStmt(); insert != nil && insert.Cols == nil && insert.SelectStmt != nil {
+		bound := command.(*query.Insert)
+		columns := slices.DeleteFunc(slices.Clone(bound.Into.Relation.Columns), func(c catalog.Column) bool { return c.Dropped })
+		given := len(bound.Source.Outputs())
+		if rows := insert.SelectStmt.GetSelectStmt().ValuesLists; rows != nil {
+			given = len(rows[0].GetList().Items)
+		}
+		for _, column := range columns[:given] {
+			insert.Cols = append(insert.Cols, pg.MakeResTargetNodeWithName(column.Name, nowhere))
+		}
+	}
+	return parser.Deparse(node)
+}
+
+// A qualifier writes into each name the schema in which it was found.
+type qualifier struct {
+	Resolver
+	uses *[]types.OID
+}
+
+func (q qualifier) Relation(name *pg.RangeVar, mode storage.LockMode) (*catalog.Relation, error) {
+	rel, err := q.Resolver.Relation(name, mode)
+	if rel != nil {
+		name.Schemaname, *q.uses = q.Snapshot().Schema(rel.Schema).Name, append(*q.uses, rel.OID)
+	}
+	return rel, err
+}
+
+// storedBody parses a body that DefineBody printed, and returns the context that binds it in a snapshot.
+func storedBody(c *Context, snapshot *catalog.Snapshot, f *catalog.Function) (*Context, []parser.Statement, error) {
+	context := &Context{Context: c.Context, Catalog: Unlocked(snapshot), Registry: c.Registry, Style: c.Style, Database: c.Database}
+	statements, err := parser.Parse(f.Body)
+	if err == nil {
+		context.Routine, err = Declare(context, f)
+	}
+	return context, statements, unplaced(err)
+}
+
+// BodyReads reports whether a body that DefineBody printed names a column of a table.
+func BodyReads(c *Context, f *catalog.Function, table *catalog.Relation, column int) (bool, error) {
+	without := table.Clone()
+	without.Columns[column].Name = ""
+	context, statements, err := storedBody(c, c.Catalog.Snapshot().With(without), f)
+	for i := 0; err == nil && i < len(statements); i++ {
+		_, err = Bind(context, statements[i].Node)
+	}
+	if pgerr.Is(err, pgerr.UndefinedColumn) {
+		return true, nil
+	}
+	return false, unplaced(err)
+}
+
+// ReprintBody is ReprintView for a body that DefineBody printed.
+func ReprintBody(c *Context, f *catalog.Function, renamed *catalog.Relation) (string, error) {
+	before, statements, err := storedBody(c, c.Catalog.Snapshot(), f)
+	if err != nil {
+		return "", err
+	}
+	after := *before
+	after.Catalog = Unlocked(c.Catalog.Snapshot().With(renamed))
+	texts, err := mapEach(statements, func(stmt parser.Statement) (string, error) {
+		if stmt.Node.GetSelectStmt() != nil {
+			return ReprintView(before, &catalog.Relation{Query: stmt.Text}, renamed)
+		}
+		if _, err := Bind(&after, stmt.Node); err != nil {
+			return "", pgerr.Unsupported("renaming what a data-modifying statement in the body of function %s uses", f.Name)
+		}
+		return stmt.Text, nil
+	})
+	return strings.Join(texts, statementSeparator), err
+}
