@@ -28,8 +28,9 @@
 //   - Every change runs as an operation, inside the gate. No operation waits for a lock. It finds
 //     its room in the cache and in the log first (space.go), so a full disk fails it whole.
 //   - A checkpoint is one instant: it closes the gate, flushes the log, and shares every relation
-//     and the undo of open transactions. It then writes and syncs the extents, and last replaces
-//     the manifest (see manifest.go). Fork and a database's template share blocks in the same way.
+//     and the undo of open transactions. It then writes the extents, flushes the log again, syncs
+//     the extents, and last replaces the manifest (see manifest.go). Fork and a database's template
+//     share blocks in the same way.
 //   - Only a manifest gives an extent meaning, so evicting a block needs no sync and no log flush.
 //   - A failed write of the log, any failed sync, or a panic inside an operation stops the engine:
 //     every later call fails, and nothing is retried. Opening the directory again recovers.

@@ -148,6 +148,7 @@ func (x *Index) remove(tx *Tx, run *entries.Run) (err error) {
 	if run.Len() == 0 {
 		return nil
 	}
+	defer x.repay(x.borrow(len(run.Bytes())))
 	if err := x.enter(tx); err != nil {
 		return err
 	}
