@@ -67,6 +67,7 @@ type Session interface {
 	Backend() Backend
 	// ExportSnapshot is pg_export_snapshot, a LeaderOnly function.
 	ExportSnapshot() (name string, err error)
+	Connection() Connection
 	// Identity says who is connected to what.
 	Identity() Identity
 }

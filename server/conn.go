@@ -31,6 +31,8 @@ type conn struct {
 	broken error
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
+	// outputLent is set while out and broken belong to the goroutine that sends notifications.
+	outputLent bool
 
 	// Reused from one message to the next.
 	message     message
@@ -104,6 +106,9 @@ var handlers = [256]handler{
 func (c *conn) next() (err error) {
 	if c.ctx.Err() != nil {
 		return context.Cause(c.ctx)
+	}
+	if err := c.notifyUntilInput(); err != nil {
+		return err
 	}
 	kind, err := c.in.ReadByte()
 	h := &handlers[kind]

@@ -26,8 +26,8 @@ func errProtocol(format string, args ...any) error {
 type flushingReader struct{ *conn }
 
 func (r flushingReader) Read(p []byte) (int, error) {
-	if err := r.flush(); err != nil {
-		return 0, err
+	if !r.outputLent && r.flush() != nil {
+		return 0, r.broken
 	}
 	defer r.waits.Begin(waitevent.ClientRead).End()
 	return r.socket.Read(p)

@@ -57,6 +57,7 @@ func (c *conn) begin(kind byte) (start int) {
 func (c *conn) end(start int) { binary.BigEndian.PutUint32(c.out[start:], uint32(len(c.out)-start)) }
 
 func (c *conn) ready() error {
+	c.sendNotifications()
 	c.session.ReportSettings()
 	c.session.Idle()
 	start := c.begin('Z')

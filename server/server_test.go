@@ -105,6 +105,8 @@ func (c *client) receive() string {
 		pair := strings.Split(body, "\x00")
 		c.settings[pair[0]] = pair[1]
 		return c.receive()
+	case "A":
+		return "A:" + strings.Replace(strings.TrimSuffix(body[4:], "\x00"), "\x00", "=", 1)
 	case "K":
 		c.key = raw(body)
 	case "Z", "C", "d":

@@ -21,9 +21,10 @@ import (
 // A binding is a bound query, with the look-ups that it rests on.
 type binding struct {
 	*query.Statement
-	lookups []lookup
-	validIn atomic.Pointer[catalog.Snapshot] // the last in which the look-ups held
-	generic atomic.Pointer[readyPlan]
+	rowSources []*query.Table // of a cursor: see ExposeRows
+	lookups    []lookup
+	validIn    atomic.Pointer[catalog.Snapshot] // the last in which the look-ups held
+	generic    atomic.Pointer[readyPlan]
 }
 
 type readyPlan struct {
@@ -96,6 +97,9 @@ func (s *Session) bind(st *statement) (*binding, error) {
 		return nil, err
 	}
 	b := &binding{Statement: bound, lookups: r.lookups}
+	if st.Node.GetDeclareCursorStmt() != nil {
+		b.rowSources = bound.ExposeRows()
+	}
 	if bound.NamesObjects {
 		b.validIn.Store(before)
 	}

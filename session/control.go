@@ -90,7 +90,7 @@ func (s *Session) addSavepoint(name string) error {
 	if s.tx.phase == implicit {
 		return errNeedsBlock("SAVEPOINT")
 	}
-	s.tx.savepoints = append(s.tx.savepoints, savepoint{name, s.tx.storage.Savepoint(), s.tx.catalog.Savepoint(), s.tx.databases.Savepoint(), s.tx.activity.Savepoint(), s.deferred.Savepoint(), s.state})
+	s.tx.savepoints = append(s.tx.savepoints, savepoint{name, s.tx.storage.Savepoint(), s.tx.catalog.Savepoint(), s.tx.databases.Savepoint(), s.tx.activity.Savepoint(), s.deferred.Savepoint(), s.channels.Savepoint(), s.state})
 	return nil
 }
 

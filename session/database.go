@@ -10,6 +10,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/planner/stats"
 	"github.com/pgcalf/pgcalf/session/autovacuum"
+	"github.com/pgcalf/pgcalf/session/notify"
 	"github.com/pgcalf/pgcalf/session/sysviews"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/toast"
@@ -26,6 +27,8 @@ type database struct {
 	activity   *activity.Database
 	autovacuum *autovacuum.Database
 	statements statementCache
+
+	notifications notify.Queue
 
 	mu    sync.Mutex
 	users map[*user]struct{}

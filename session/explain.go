@@ -9,7 +9,6 @@ import (
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/session/ddl"
 	"github.com/pgcalf/pgcalf/types"
@@ -49,17 +48,38 @@ func (s *Session) explain(p *portal, stmt *pg_query.ExplainStmt) (*textRows, err
 	switch create := stmt.Query.GetCreateTableAsStmt(); {
 	case p.binding != nil:
 		_, err = explain(p.binding.Statement)
+	case stmt.Query.GetExecuteStmt() != nil:
+		err = s.explainPrepared(&p.frame, stmt.Query.GetExecuteStmt(), explain)
+	case stmt.Query.GetDeclareCursorStmt() != nil:
+		err = s.explainSource(&p.frame, stmt.Query.GetDeclareCursorStmt().Query, explain)
 	case create == nil:
 		err = pgerr.Unsupported("EXPLAIN of this statement")
 	case options.Analyze:
 		_, err = ddl.Execute(s.ddlContext(&p.frame, explain), parser.Statement{Node: stmt.Query})
 	default:
-		var source *query.Statement
-		if source, err = binder.Bind(s.binderContext(&resolver{session: s}), create.Query); err == nil {
-			_, err = explain(source)
-		}
+		err = s.explainSource(&p.frame, create.Query, explain)
 	}
 	return &textRows{lines}, err
+}
+
+func (s *Session) explainSource(f *frame, node *pg_query.Node, explain func(*query.Statement) (int64, error)) error {
+	source, err := s.bindSource(f, node)
+	if err == nil {
+		_, err = explain(source)
+	}
+	return err
+}
+
+func (s *Session) explainPrepared(f *frame, stmt *pg_query.ExecuteStmt, explain func(*query.Statement) (int64, error)) error {
+	target, b, err := s.bindExecute(f, stmt)
+	switch {
+	case err != nil:
+	case target.isUtility():
+		err = pgerr.Unsupported("EXPLAIN of this statement")
+	default:
+		_, err = explain(b.Statement)
+	}
+	return err
 }
 
 func (s *Session) explainQuery(f *frame, bound *query.Statement, options executor.ExplainOptions) ([]string, error) {

@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -16,6 +16,8 @@ type prepared struct {
 	params  []*types.Type
 	result  Result
 	checked *binding // the last that was found to have those types
+
+	listing *expr.PreparedStatement // nil if it has no name
 }
 
 // Parse prepares a statement. A parameter whose OID is 0 or missing has its type inferred.
@@ -26,7 +28,7 @@ func (s *Session) Parse(name, sql string, oids []types.OID) (err error) {
 	if name == "" {
 		delete(s.prepared, name)
 	} else if p != nil {
-		return pgerr.New(pgerr.DuplicatePstatement, `prepared statement "%s" already exists`, name)
+		return errPreparedExists(name)
 	}
 	if p == nil {
 		p = &prepared{}
@@ -34,7 +36,9 @@ func (s *Session) Parse(name, sql string, oids []types.OID) (err error) {
 	if err := s.prepare(p, sql, oids); err != nil {
 		return err
 	}
-	s.prepared[name] = p
+	if s.prepared[name] = p; name != "" {
+		p.listing = &expr.PreparedStatement{Name: name, Text: sql, Made: s.received}
+	}
 	return nil
 }
 
@@ -44,6 +48,10 @@ func (s *Session) prepare(p *prepared, sql string, oids []types.OID) (err error)
 		return err
 	}
 	s.noticeLongNames(st.Statement)
+	return s.prepareStatement(p, st)
+}
+
+func (s *Session) prepareStatement(p *prepared, st *statement) (err error) {
 	if err := s.admit(st); err != nil {
 		return err
 	}
@@ -57,7 +65,7 @@ func (s *Session) prepare(p *prepared, sql string, oids []types.OID) (err error)
 	if i := slices.Index(p.params, nil); i >= 0 {
 		return pgerr.New(pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
 	}
-	p.result, err = describe(st, p.checked)
+	p.result, err = s.describe(st, p.checked)
 	return err
 }
 
@@ -121,9 +129,8 @@ func (s *Session) rebind(p *prepared) (*binding, error) {
 	if err != nil || b == p.checked {
 		return b, err
 	}
-	sameColumn := func(a, b query.ResultColumn) bool { return a.Typed == b.Typed && a.Name == b.Name }
-	if !p.isUtility() && !slices.EqualFunc(b.Result, p.result.Columns, sameColumn) {
-		return nil, pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
+	if !p.isUtility() && !sameColumns(b.Result, p.result.Columns) {
+		return nil, errResultChanged()
 	}
 	p.checked = b
 	return b, nil
@@ -131,6 +138,11 @@ func (s *Session) rebind(p *prepared) (*binding, error) {
 
 // pinTypes moves p to the statement that has the session's plan key and declares all p's parameters.
 func (s *Session) pinTypes(p *prepared) error {
+	if p.listing != nil && p.listing.FromSQL { // Its source is not its own text, and it is not shared.
+		p.statement = s.newStatement(p.Statement, p.source, fromClient)
+		p.declared = p.params
+		return nil
+	}
 	oids := make([]types.OID, len(p.params))
 	for i, param := range p.params {
 		oids[i] = param.OID
@@ -185,6 +197,7 @@ func (s *Session) Bind(m *Bind) (err error) {
 	}
 	defer s.leave(&err)
 	s.enter(stmt.source)
+	s.redescribe(stmt)
 	if err := m.check(stmt); err != nil {
 		return err
 	}
@@ -195,7 +208,7 @@ func (s *Session) Bind(m *Bind) (err error) {
 	if err != nil {
 		return err
 	}
-	p, err := s.claimPortal(m.Portal)
+	p, err := s.claimPortal(m.Portal, stmt.statement)
 	if err != nil {
 		return err
 	}
@@ -236,8 +249,13 @@ func (s *Session) DescribeStatement(name string) (params []*types.Type, result R
 	if err != nil {
 		return nil, result, err
 	}
-	if p.result.HasRows {
-		err = s.checkNotFailed(p.statement)
+	if s.redescribe(p); !p.result.HasRows {
+		return p.params, p.result, nil
+	}
+	defer s.leave(&err)
+	s.enter(p.source)
+	if err = s.checkNotFailed(p.statement); err == nil {
+		_, err = s.rebind(p)
 	}
 	return p.params, p.result, err
 }
@@ -262,7 +280,7 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 	if err := s.resume(p, name); err != nil {
 		return false, err
 	}
-	if name != "" && p.run != nil {
+	if name != "" && (p.run != nil || p.cursor.backlog != nil) {
 		defer s.attend(p)()
 	}
 	tag, suspended, err := s.fetch(p, limit)
@@ -281,8 +299,8 @@ func (s *Session) resume(p *portal, name string) (err error) {
 		return err
 	}
 	switch {
-	case p.stage == finished && !p.result.HasRows && p.statement.Node != nil:
-		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
+	case p.stage == finished && !p.result.HasRows && p.statement.Node != nil, p.cursor != nil && p.cursor.failed:
+		return errCannotRun(name)
 	case p.stage != opened:
 		p.env.Context = s.interrupter.ctx
 		return nil

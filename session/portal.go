@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -11,7 +12,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// A portal is one run of a statement. It lasts no longer than its transaction.
+// A portal is one run of a statement. Unless it is a cursor WITH HOLD, it lasts no longer than its transaction.
 type portal struct {
 	frame
 	statement *statement // nil once it is closed
@@ -20,10 +21,13 @@ type portal struct {
 	result    Result
 	depth     int // the savepoints that were open when it was
 
-	stage stage
-	run   *executor.Run // of a query that is started
-	rows  *textRows     // of a utility statement that has some
-	tag   Tag
+	stage  stage
+	run    *executor.Run // of a query that is started
+	rows   *textRows     // of a utility statement that has some
+	stride *stride       // of a FETCH
+	tag    Tag
+
+	cursor *cursor // nil if it has no name
 
 	// A named portal runs its query in its own context, so that its workers outlive the cancelling of
 	// other statements while it is suspended.
@@ -47,21 +51,24 @@ func (s *Session) newPortal() *portal {
 }
 
 // claimPortal returns the portal in which to open a statement under that name.
-func (s *Session) claimPortal(name string) (*portal, error) {
+func (s *Session) claimPortal(name string, st *statement) (*portal, error) {
 	if name == "" {
 		return s.unnamed, nil
 	}
-	if s.portals[name] != nil {
+	if s.namedPortal(name) != nil {
 		return nil, pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
 	}
-	s.portals[name] = s.newPortal()
-	return s.portals[name], nil
+	p := s.newPortal()
+	s.portals[name], p.cursor = p, &cursor{Cursor: expr.Cursor{Name: name, Text: st.source, Made: s.received}}
+	return p, nil
 }
+
+func (s *Session) namedPortal(name string) *portal { return cmp.Or(s.portals[name], s.held[name]) }
 
 func (s *Session) findPortal(name string) (*portal, error) {
 	p := s.unnamed
 	if name != "" {
-		p = s.portals[name]
+		p = s.namedPortal(name)
 	}
 	if p == nil || p.statement == nil {
 		return nil, pgerr.New(pgerr.InvalidCursorName, `portal "%s" does not exist`, name)
@@ -74,6 +81,7 @@ func (s *Session) ClosePortal(name string) {
 	if p, err := s.findPortal(name); err == nil {
 		p.close()
 		delete(s.portals, name)
+		delete(s.held, name)
 	}
 }
 
@@ -102,7 +110,7 @@ func (s *Session) attend(p *portal) (detach func() bool) {
 // still reading. The caller's rollback undoes the change.
 func (s *Session) checkUnread(command string, before *catalog.Snapshot) error {
 	for _, p := range s.portals {
-		if p.run == nil {
+		if p.run == nil && p.cursor.plan == nil {
 			continue
 		}
 		for _, l := range p.binding.lookups {
@@ -131,7 +139,7 @@ func (p *portal) holdsSnapshot() bool { return p.run != nil }
 
 func (p *portal) finish() {
 	run := p.run
-	if p.stage, p.run, p.rows = finished, nil, nil; run != nil {
+	if p.stage, p.run, p.rows, p.stride = finished, nil, nil, nil; run != nil {
 		run.Close()
 	}
 }
@@ -142,6 +150,9 @@ func (p *portal) close() {
 	}
 	if p.finish(); p.stop != nil {
 		p.stop(nil)
+	}
+	if p.cursor != nil && p.cursor.backlog != nil {
+		p.cursor.backlog.Close()
 	}
 	clear(p.env.Params)
 	p.statement, p.binding, p.prepared = nil, nil, prepared{}
@@ -166,7 +177,7 @@ func (s *Session) checkNotFailed(st *statement) error {
 // open puts a statement in a portal. The caller then appends its parameters.
 func (s *Session) open(p *portal, st *statement, b *binding) error {
 	p.close()
-	result, err := describe(st, b)
+	result, err := s.describe(st, b)
 	result.Formats = p.result.Formats[:0]
 	p.statement, p.binding, p.result, p.depth, p.stage = st, b, result, len(s.tx.savepoints), opened
 	p.env.Params = p.env.Params[:0]
@@ -174,7 +185,7 @@ func (s *Session) open(p *portal, st *statement, b *binding) error {
 	return err
 }
 
-func describe(st *statement, b *binding) (Result, error) {
+func (s *Session) describe(st *statement, b *binding) (Result, error) {
 	if !st.isUtility() {
 		return Result{HasRows: len(b.Result) > 0 || st.Node.GetSelectStmt() != nil, Columns: b.Result}, nil
 	}
@@ -184,7 +195,8 @@ func describe(st *statement, b *binding) (Result, error) {
 	if explain := st.Node.GetExplainStmt(); explain != nil {
 		return describeExplain(explain)
 	}
-	return Result{}, nil
+	result, _ := s.borrowedResult(st.Node)
+	return result, nil
 }
 
 // start plans and starts a query, or runs a utility statement, which may close the portal.
@@ -202,6 +214,7 @@ func (s *Session) start(p *portal) (err error) {
 	s.takeSnapshot(&p.frame)
 	ready, err := s.planFor(p.binding, &p.frame)
 	if err == nil {
+		p.prepared.countPlan(p.binding, ready)
 		p.run, err = ready.Start(&p.Context)
 	}
 	return err
@@ -242,7 +255,7 @@ func (s *Session) checkQuery(bound *query.Statement) error {
 // fetch sends a started portal's rows to the client: all of them, unless limit is positive.
 func (s *Session) fetch(p *portal, limit int64) (tag Tag, suspended bool, err error) {
 	var sent int64
-	for p.run != nil || p.rows != nil {
+	for p.statement != nil {
 		wanted := int64(types.BatchSize)
 		if limit > 0 {
 			wanted = min(wanted, limit-sent)
@@ -273,10 +286,23 @@ func (s *Session) fetch(p *portal, limit int64) (tag Tag, suspended bool, err er
 }
 
 func (p *portal) next(limit int) (*types.Batch, error) {
-	if p.run != nil {
-		return p.run.Next(limit)
+	if p.cursor != nil {
+		return p.forward(limit)
 	}
-	return p.rows.next(limit), nil
+	return p.pull(limit)
+}
+
+// pull takes rows from the portal's statement.
+func (p *portal) pull(limit int) (*types.Batch, error) {
+	switch {
+	case p.run != nil:
+		return p.run.Next(limit)
+	case p.stride != nil:
+		return p.stride.next(limit)
+	case p.rows != nil:
+		return p.rows.next(limit), nil
+	}
+	return nil, nil
 }
 
 // textRows is the rest of a utility statement's result, column by column.

@@ -14,6 +14,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/notify"
 	"github.com/pgcalf/pgcalf/session/sysviews"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
@@ -38,8 +39,11 @@ type Session struct {
 
 	prepared map[string]*prepared // by name, "" included
 	portals  map[string]*portal   // the named ones
+	held     map[string]*portal   // the cursors that have outlasted their transactions
 	unnamed  *portal              // reused, and open only while it has a statement
 	callees  sync.Pool            // of portals for the statements of functions
+
+	channels *notify.Endpoint
 
 	deferred event.Deferred
 	checking *frame // of deferred checks; made at the first need
@@ -60,7 +64,7 @@ func newSession(in *Instance, u *user, client Client, values *settings.Values) *
 		instance: in, database: d, user: u, client: client, interrupter: interrupter{parent: u.ctx},
 		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx(), databases: in.shared.NewTx(), activity: d.activity.NewRecorder(d.autovacuum.Review)},
 		state: state{settings: values, lasting: values}, initial: values,
-		prepared: map[string]*prepared{}, portals: map[string]*portal{},
+		prepared: map[string]*prepared{}, portals: map[string]*portal{}, held: map[string]*portal{},
 	}
 	s.names = sysviews.Names(s)
 	s.unnamed = s.newPortal()
@@ -74,6 +78,8 @@ func (s *Session) Close() {
 	defer s.instance.unregister(s)
 	defer s.interrupter.close()
 	defer s.tx.activity.Close()
+	defer s.channels.Close()
+	defer s.closeAllPortals()
 	s.rollback()
 }
 

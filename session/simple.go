@@ -58,6 +58,9 @@ func (s *Session) runSimple(last bool) error {
 	if err := s.start(p); err != nil {
 		return err
 	}
+	if p.stride != nil && p.stride.from.cursor.Binary {
+		p.result.Formats = append(p.result.Formats, Binary)
+	}
 	if p.result.HasRows {
 		s.client.Describe(&p.result)
 	}

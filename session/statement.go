@@ -17,7 +17,7 @@ type statement struct {
 	parser.Statement        // its Node is nil if it is empty
 	source           string // the text that its locations point into
 	planKey          string
-	// query is the part that is bound and planned: all of a query, the operand of EXPLAIN, or nil.
+	// query is the part that is bound and planned: all of a query, the operand of EXPLAIN or DECLARE, or nil.
 	query *pg_query.Node
 
 	declared []*types.Type // its parameters' types, as far as the client gave them
@@ -47,6 +47,8 @@ func (s *Session) newStatement(parsed parser.Statement, source string, style par
 		st.query = parsed.Node
 	} else if explained := parsed.Node.GetExplainStmt().GetQuery(); isQuery(explained) {
 		st.query = explained
+	} else if declared := parsed.Node.GetDeclareCursorStmt().GetQuery(); isQuery(declared) {
+		st.query = declared
 	}
 	return st
 }

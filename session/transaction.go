@@ -7,6 +7,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/notify"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -39,6 +40,8 @@ type transaction struct {
 
 	// doubtful is an open database that the transaction creates or drops.
 	doubtful types.OID
+	// held names the cursors that its commit has made ready to outlast it.
+	held []string
 
 	queried  bool             // a statement has taken a snapshot
 	first    storage.Snapshot // that snapshot, which REPEATABLE READ and SERIALIZABLE keep
@@ -65,6 +68,7 @@ type savepoint struct {
 	databases catalog.Savepoint
 	activity  activity.Savepoint
 	deferred  event.Savepoint
+	channels  notify.Savepoint
 	state     state
 }
 
@@ -89,13 +93,17 @@ func (s *Session) begin() {
 func (s *Session) commit() error { return s.commitWith(s.settings.SynchronousCommit != "off") }
 
 func (s *Session) commitWith(sync bool) error {
-	if err := s.checkDeferred(); err != nil {
+	err := s.checkDeferred()
+	if err == nil && len(s.portals) > 0 {
+		err = s.holdCursors()
+	}
+	if err != nil {
 		s.rollback()
 		return err
 	}
 	s.closePortals(0)
 	changes := s.catalogChangesSince(&savepoint{})
-	if err := s.tx.databases.CommitWith(s.tx.catalog, s.tx.storage, sync); err != nil {
+	if err := s.channels.Commit(func() error { return s.tx.databases.CommitWith(s.tx.catalog, s.tx.storage, sync) }); err != nil {
 		s.rollback()
 		return err
 	}
@@ -117,6 +125,9 @@ func (s *Session) rollback() {
 		return
 	}
 	s.closePortals(0)
+	for _, name := range s.tx.held {
+		s.ClosePortal(name)
+	}
 	s.logRollback(s.tx.storage.Rollback())
 	s.restore(s.tx.before)
 	s.undoInMemory(&savepoint{})
@@ -163,6 +174,7 @@ func (s *Session) undoInMemory(point *savepoint) {
 	s.tx.databases.RollbackTo(point.databases)
 	s.tx.activity.RollbackTo(point.activity)
 	s.deferred.RollbackTo(point.deferred)
+	s.channels.RollbackTo(point.channels)
 	s.review(changes)
 }
 

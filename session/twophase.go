@@ -28,6 +28,9 @@ func (s *Session) prepareTransaction(name string) (command string, err error) {
 }
 
 func (s *Session) handOver(name string) error {
+	if err := s.checkPreparable(); err != nil {
+		return err
+	}
 	if err := s.checkDeferred(); err != nil {
 		return err
 	}

@@ -13,6 +13,9 @@ import (
 
 // runUtility runs any statement but a query. If it has rows, it leaves them in the portal.
 func (s *Session) runUtility(p *portal) (tag Tag, err error) {
+	if err := checkOutsideFunction(p.statement); err != nil {
+		return tag, err
+	}
 	switch n := p.statement.Node.GetNode().(type) {
 	case nil:
 	case *pg_query.Node_TransactionStmt:
@@ -28,6 +31,25 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 	case *pg_query.Node_CopyStmt:
 		tag = Tag{Command: "COPY", Counted: true}
 		tag.Rows, err = s.copy(&p.frame, n.CopyStmt)
+	case *pg_query.Node_PrepareStmt:
+		tag.Command, err = "PREPARE", s.prepareNamed(p.statement.source, n.PrepareStmt)
+	case *pg_query.Node_ExecuteStmt:
+		err = s.execute(p, n.ExecuteStmt)
+		tag = p.tag
+	case *pg_query.Node_DeclareCursorStmt:
+		tag.Command, err = "DECLARE CURSOR", s.declare(p, n.DeclareCursorStmt)
+	case *pg_query.Node_FetchStmt:
+		tag, err = s.startFetch(p, n.FetchStmt)
+	case *pg_query.Node_ClosePortalStmt:
+		tag.Command, err = s.closeCursor(n.ClosePortalStmt.Portalname)
+	case *pg_query.Node_ListenStmt:
+		tag.Command = "LISTEN"
+		s.channels.Listen(n.ListenStmt.Conditionname)
+	case *pg_query.Node_UnlistenStmt:
+		tag.Command = "UNLISTEN"
+		s.channels.Unlisten(n.UnlistenStmt.Conditionname)
+	case *pg_query.Node_NotifyStmt:
+		tag.Command, err = "NOTIFY", s.channels.Notify(n.NotifyStmt.Conditionname, n.NotifyStmt.Payload)
 	case *pg_query.Node_DeallocateStmt:
 		tag.Command, err = s.deallocate(n.DeallocateStmt.Name)
 	case *pg_query.Node_DiscardStmt:
@@ -62,7 +84,8 @@ func (s *Session) ddlContext(f *frame, run func(*query.Statement) (int64, error)
 	return &ddl.Context{
 		Context: f.Context.Context, CatalogTx: s.tx.catalog, Binder: s.binderContext(&resolver{session: s}), Stats: s.database.stats,
 		Databases: databaseCommands{s}, Functions: functionCommands{s}, InBlock: s.sharesTransaction() || s.tx.pipelined, ReadOnly: s.readOnly, Notice: s.notice, Warn: s.warn, Inform: s.inform,
-		Run: run, Commit: s.commitAndGoOn,
+		BindSource: func(node *pg_query.Node) (*query.Statement, error) { return s.bindSource(f, node) },
+		Run:        run, Commit: s.commitAndGoOn,
 	}
 }
 
@@ -111,7 +134,8 @@ func (s *Session) discard(target pg_query.DiscardMode) (command string, err erro
 	if s.sharesTransaction() || s.tx.pipelined {
 		return "", pgerr.New(pgerr.ActiveSQLTransaction, "%s cannot run inside a transaction block", command)
 	}
-	s.closePortals(0)
+	s.closeAllPortals()
+	s.channels.Unlisten("")
 	clear(s.prepared)
 	s.drawn = drawnValues{}
 	s.tx.storage.UnlockAllAdvisory()

@@ -62,7 +62,7 @@ func (b *binder) delete(stmt *pg.DeleteStmt, del *query.Delete) (err error) {
 	if del.Using, err = b.joinedTo(stmt.UsingClause); err != nil {
 		return err
 	}
-	if del.Where, err = b.where(stmt.WhereClause); err != nil {
+	if del.Where, err = b.writtenRows(stmt.WhereClause, del.Table.Table); err != nil {
 		return err
 	}
 	del.Returning, err = b.returning(stmt.ReturningList)
@@ -79,7 +79,7 @@ func (b *binder) update(stmt *pg.UpdateStmt, update *query.Update) (err error) {
 	if update.From, err = b.joinedTo(stmt.FromClause); err != nil {
 		return err
 	}
-	if update.Where, err = b.where(stmt.WhereClause); err != nil {
+	if update.Where, err = b.writtenRows(stmt.WhereClause, update.Table.Table); err != nil {
 		return err
 	}
 	if update.Returning, err = b.returning(stmt.ReturningList); err != nil {

@@ -88,8 +88,6 @@ func unsupportedNode(node *pg.Node) error {
 		return pgerr.Unsupported("TABLESAMPLE")
 	case kind == "GroupingFunc":
 		return pgerr.Unsupported("GROUPING")
-	case kind == "CurrentOfExpr":
-		return pgerr.Unsupported("WHERE CURRENT OF")
 	case kind == "RowExpr":
 		return errComposite(locate(node))
 	case kind == "RangeTableFunc" || strings.HasPrefix(kind, "Xml"):

@@ -101,6 +101,7 @@ const (
 	inUpdate       clause = "UPDATE"
 	inReturning    clause = "RETURNING"
 	inDefault      clause = "DEFAULT expressions"
+	inExecute      clause = "EXECUTE parameters"
 	inCheck        clause = "check constraints"
 	inTransform    clause = "transform expressions"
 )

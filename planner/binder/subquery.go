@@ -49,6 +49,8 @@ func (b *binder) subLinkBody(n *pg.SubLink) (*query.Select, error) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in transform expression").At(n.Location)
 	case inIndexExpression, inIndexPredicate:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(string(b.scope.clause), "s")).At(n.Location)
+	case inExecute:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in EXECUTE parameter").At(n.Location)
 	case inCheck:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in check constraint").At(n.Location)
 	}

@@ -41,6 +41,8 @@ type Context struct {
 	Warn, Inform func(*pgerr.Error)
 	// Commit commits what the statement has done so far, unless InBlock, and begins another transaction.
 	Commit func() error
+	// BindSource binds the query of CREATE TABLE AS, which may be an EXECUTE.
+	BindSource func(*pg_query.Node) (*query.Statement, error)
 	// Run plans and runs a statement in CatalogTx's newest snapshot.
 	Run func(*query.Statement) (rows int64, err error)
 }

@@ -36,11 +36,10 @@ func (c *command) createTableAs(name string, stmt *pg_query.CreateTableAsStmt) (
 	const tagWithoutRows = "CREATE TABLE AS"
 	if err := cmp.Or(c.checkWritable(name), refuse(
 		clause{stmt.Objtype != pg_query.ObjectType_OBJECT_TABLE, "CREATE " + objectWords(stmt.Objtype)},
-		clause{stmt.Query.GetExecuteStmt() != nil, "CREATE TABLE AS EXECUTE"},
 	)); err != nil {
 		return "", err
 	}
-	source, err := binder.Bind(c.Binder, stmt.Query)
+	source, err := c.BindSource(stmt.Query)
 	if err != nil {
 		return "", err
 	}
@@ -52,7 +51,10 @@ func (c *command) createTableAs(name string, stmt *pg_query.CreateTableAsStmt) (
 		return "", pgerr.New(pgerr.SyntaxError, "too many column names were specified")
 	}
 	table.Columns = resultColumns(source, words(stmt.Into.ColNames))
-	if err := c.defineTable(&tableDefinition{table: table}); err != nil || stmt.Into.SkipData {
+	switch err := c.defineTable(&tableDefinition{table: table}); {
+	case stmt.Into.SkipData && stmt.Query.GetExecuteStmt() != nil:
+		return "SELECT 0", err
+	case stmt.Into.SkipData || err != nil:
 		return tagWithoutRows, err
 	}
 	insert, err := binder.InsertFrom(c.Binder, c.snapshot().Relation(table.OID), source)

@@ -36,10 +36,10 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), backendFuncs(), objectFuncs(), definitionFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), sequenceFuncs())...)
+			sessionFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), definitionFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
-		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), activityViews(), sequenceCatalogs(), emptyCatalogs()) {
+		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), emptyCatalogs()) {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
 		built.catalog = catalog.Builtin(relations...)

@@ -1,0 +1,30 @@
+package binder
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// currentRow gives the ctid of the row of a table that a cursor is on. No SQL can name it.
+var currentRow = &expr.Func{
+	Name: "current_of", Args: []*types.Type{types.Text, types.Regclass}, Result: types.Tid, Volatility: expr.Stable, Strict: true, LeaderOnly: true,
+	Kernel: expr.LiftValues(func(env *expr.Env, args []types.Value) (types.Value, error) {
+		return env.Session.Connection().CurrentRow(args[0].Str, types.OID(args[1].Int))
+	}),
+}
+
+// writtenRows binds the WHERE of an UPDATE or a DELETE, which may be CURRENT OF a cursor.
+func (b *binder) writtenRows(node *pg.Node, table *query.Table) (expr.Expr, error) {
+	current := node.GetCurrentOfExpr()
+	if current == nil {
+		return b.where(node)
+	}
+	row := &expr.Call{Typed: expr.Of(types.Tid), Func: currentRow, Args: []expr.Expr{
+		expr.NewConst(types.Text, types.StringValue(current.CursorName)),
+		expr.NewConst(types.Regclass, types.IntValue(int64(table.Relation.OID))),
+	}}
+	return &expr.Compare{Op: expr.Eq, Left: b.column(table.RowID), Right: row}, nil
+}
