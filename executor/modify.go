@@ -27,6 +27,7 @@ type modify struct {
 
 	recheck  *recheck // made at the first need
 	version  [1]rowVersion
+	mode     storage.RowLockMode // that the write which last met a conflict needed
 	counters *explain.Counters
 }
 
@@ -102,8 +103,10 @@ func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types
 		done, err = len(sel), m.writer.Insert(c, values, sel)
 	case logical.Update:
 		done, conflict, err = m.writer.Update(c, snapshot, types.Values[int64](columns[m.rowID]), m.node.Assigned, values, sel)
+		m.mode = m.writer.NeededLockMode(done)
 	case logical.Delete:
 		done, conflict, err = m.writer.Delete(c, snapshot, types.Values[int64](columns[m.rowID]), sel)
+		m.mode = storage.ForUpdate
 	}
 	if m.affected += int64(done); err != nil || done == 0 || len(m.node.Returning) == 0 {
 		return done, conflict, err
@@ -151,18 +154,11 @@ func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row
 			_, conflict, err = m.writeUntilConflict(&version.snapshot, batch.Columns, batch.Sel)
 		} else if err == nil {
 			table := m.Database.Table(m.node.Table.Relation.Storage)
-			_, conflict, err = table.Lock(m.env.Context, m.Tx, &version.snapshot, version.row[:], types.All(1), m.lockMode(), true)
+			_, conflict, err = table.Lock(m.env.Context, m.Tx, &version.snapshot, version.row[:], types.All(1), m.mode, true)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (m *modify) lockMode() storage.RowLockMode {
-	if m.node.Command == logical.Delete {
-		return storage.ForUpdate
-	}
-	return m.writer.UpdateLockMode(m.node.Assigned)
 }

@@ -52,6 +52,14 @@ func (w *Writer) UpdateLockMode(columns []int) storage.RowLockMode {
 	return storage.ForNoKeyUpdate
 }
 
+// NeededLockMode is the lock that the last Update needed on the row whose conflict stopped it.
+func (w *Writer) NeededLockMode(done int) storage.RowLockMode {
+	if done < len(w.rekeys) && w.rekeys[done] {
+		return storage.ForUpdate
+	}
+	return storage.ForNoKeyUpdate
+}
+
 // oldColumns lists the columns whose old values an update needs: to check the new row, to see
 // whether a key changes, and to free chunks.
 func (w *Writer) oldColumns(changed []int, usesChunks bool) []int {

@@ -100,6 +100,9 @@ func storageMethod(definition *catalog.Index) storage.Method {
 }
 
 func indexKey(table *catalog.Relation, element *pg_query.IndexElem) (catalog.IndexKey, error) {
+	if isSystemColumn(table, element.Name) {
+		return catalog.IndexKey{}, pgerr.New(pgerr.FeatureNotSupported, "index creation on system columns is not supported")
+	}
 	key := catalog.IndexKey{Column: table.FindColumn(element.Name)}
 	if err := refuse(
 		clause{element.Expr != nil, "an index on an expression"},
@@ -133,7 +136,7 @@ func newIndex(table *catalog.Relation, definition *catalog.Index, parameters []*
 	index := &catalog.Relation{Schema: table.Schema, Kind: catalog.KindIndex, Owner: table.Owner, Index: definition, Options: options}
 	for _, key := range definition.Keys {
 		source := table.Columns[key.Column]
-		if !source.Type.Ordered() {
+		if !source.Type.Ordered() || !definition.Hashed && source.Type == types.Xid {
 			return nil, pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "%s"`, source.Type, method).
 				WithHint("You must specify an operator class for the index or define a default operator class for the data type.")
 		}

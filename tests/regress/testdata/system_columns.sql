@@ -50,3 +50,5 @@ alter table part rename qty to tableoid;
 select attname, attnum, atttypid::regtype, attlen, attbyval, attalign, attstorage, attnotnull, attstattarget
 from pg_attribute where attrelid = 'part'::regclass order by attnum;
 select count(*) from pg_attribute where attrelid in ('stamped'::regclass, 'part_pkey'::regclass);
+create table bad (id xid primary key);
+create index on part (ctid);
