@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
@@ -64,16 +65,23 @@ func NewUpserter(dest *query.Destination, clause *query.OnConflict, singly bool)
 		inserter: newSpeculator(dest, clause.Arbiters), longest: types.BatchSize,
 		keys: make([]string, len(clause.Arbiters)), runRivals: map[storage.RowID]bool{},
 	}
-	assigned := clause.Assigned()
-	u.mode = u.proposed.UpdateLockMode(assigned)
+	u.mode = u.proposed.UpdateLockMode(clause.Assigned())
 	for _, index := range u.arbiters {
 		u.runKeys = append(u.runKeys, map[string]bool{})
 		// An update of a key can change which rivals the next rows have.
-		if singly || overlap(keyColumns(index), assigned) {
+		if singly || mayRekey(clause, index) {
 			u.longest = 1
 		}
 	}
 	return u
+}
+
+// mayRekey reports whether DO UPDATE may change a rival's key in an arbiter. SET id = EXCLUDED.id does not.
+func mayRekey(clause *query.OnConflict, arbiter *catalog.Relation) bool {
+	return slices.ContainsFunc(clause.Set, func(a query.Assignment) bool {
+		column, plain := a.Value.(*expr.Column)
+		return slices.Contains(keyColumns(arbiter), a.Column) && (!plain || column.ID != clause.Excluded[a.Column])
+	})
 }
 
 // newSpeculator returns a writer for rows that have passed their checks. It tries the arbiters first,

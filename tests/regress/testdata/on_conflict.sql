@@ -77,9 +77,15 @@ create table tally (k int primary key, hits int);
 insert into tally select i * 7 % 3000, i from generate_series(1, 9000) i on conflict do nothing;
 insert into tally select i * 3 / 2, 1 from generate_series(1, 5000) i on conflict (k) do update set hits = tally.hits + excluded.hits where tally.k % 5 > 0;
 insert into tally select i, 1 from generate_series(1, 8000) i on conflict (k) do update set hits = tally.hits * 2;
+insert into tally select i, 1 from generate_series(7000, 9000) i on conflict (k) do update set k = excluded.k, hits = tally.hits + 5;
 select count(*), sum(k), sum(k::bigint * hits) from tally;
 create sequence ticket;
 insert into tally values (1), (2), (3) on conflict (k) do update set hits = nextval('ticket') where nextval('ticket') > 0 returning *;
+
+create function bump(key int) returns int language sql as
+  'insert into tally values (key, 0) on conflict (k) do update set hits = tally.hits + 1 returning hits';
+select bump(-1), bump(-1), bump(-1);
+insert into tally values (-2, bump(-2)) on conflict (k) do update set hits = 9;
 
 -- Large values
 create table page (id int primary key, body text, hits int);

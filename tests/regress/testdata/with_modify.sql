@@ -43,6 +43,11 @@ create table kept as with gone as (delete from archive where id > 1000 returning
 copy (with gone as (delete from kept returning id) select * from gone) to stdout;
 select count(*) from kept;
 
+create function shelve(key int) returns bigint language sql as
+  'with x as (insert into archive values (key) returning id), y as (insert into archive values (-key)) select count(*) from x';
+select shelve(500), shelve(501);
+select id from archive where abs(id) between 500 and 501 order by id;
+
 with x as (delete from inbox) select * from x;
 with x (a) as (delete from inbox) select 1;
 select * from (with x as (delete from inbox returning *) select * from x) s;
