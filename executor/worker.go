@@ -60,7 +60,9 @@ func (w *worker) close() {
 }
 
 func (w *worker) newAccount(counters *explain.Counters) spill.Account {
-	return w.space.Account(&counters.Temp)
+	account := w.space.Account(&counters.Temp)
+	account.Waiter = w
+	return account
 }
 
 // countersOf returns new counters for the worker's part in a node.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
@@ -60,8 +61,9 @@ func (e *Engine) startCheckpoint() {
 }
 
 // awaitCheckpoint holds a writer back while the log is too long and a checkpoint is shortening it.
-func (e *Engine) awaitCheckpoint() {
+func (e *Engine) awaitCheckpoint(waiter waitevent.Waiter) {
 	if d := e.disk; e.logIsOverlong() {
+		defer waiter.Waits().Begin(waitevent.Checkpoint).End()
 		d.checkpointing.RLock()
 		defer d.checkpointing.RUnlock()
 	}

@@ -25,7 +25,7 @@ func (tx *Tx) prepare() error {
 	if err := e.check(); err != nil {
 		return err
 	}
-	e.awaitCheckpoint()
+	e.awaitCheckpoint(tx)
 	if err := e.cache.MakeRoom(&tx.usage.Blocks); err != nil {
 		return diskError(err, "could not write a block")
 	}

@@ -30,10 +30,17 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 	if !whole && !ofColumn && stmt.RenameType != pg_query.ObjectType_OBJECT_TABCONSTRAINT {
 		return pgerr.Unsupported("%s ... RENAME", renameTag(stmt))
 	}
-	if err := c.lockTableOfIndex(stmt.Relation, storage.AccessExclusive); err != nil {
+	mode := storage.AccessExclusive
+	if kind == catalog.KindIndex {
+		mode = storage.ShareUpdateExclusive // No query depends on an index's name.
+	}
+	if err := c.lockTableOfIndex(stmt.Relation, mode); err != nil {
 		return err
 	}
-	relation, err := c.openAltered(stmt.Relation, storage.AccessExclusive, stmt.MissingOk)
+	relation, err := c.openAltered(stmt.Relation, mode, stmt.MissingOk)
+	if relation != nil && relation.Kind != catalog.KindIndex { // ALTER INDEX may name anything.
+		relation, err = c.lockOID(relation.OID, storage.AccessExclusive)
+	}
 	switch {
 	case relation == nil:
 		return err

@@ -26,10 +26,10 @@ func onBackend(id oid, proname string, f backendBody, result *types.Type, args .
 // backendFuncs tell about transactions and sessions, and signal them.
 func backendFuncs() expr.Family {
 	return expr.Family{Funcs: append(advisoryFuncs().Funcs,
-		onBackend(2943, "txid_current", assignID, types.Int8).With(expr.Stable),
-		onBackend(3348, "txid_current_if_assigned", assignedID, types.Int8).With(expr.Stable),
-		onBackend(5059, "pg_current_xact_id", assignID, types.Xid8).With(expr.Stable),
-		onBackend(5060, "pg_current_xact_id_if_assigned", assignedID, types.Xid8).With(expr.Stable),
+		onBackend(2943, "txid_current", assignID(bigintValue), types.Int8).With(expr.Stable),
+		onBackend(3348, "txid_current_if_assigned", assignedID(bigintValue), types.Int8).With(expr.Stable),
+		onBackend(5059, "pg_current_xact_id", assignID(types.Xid8Value), types.Xid8).With(expr.Stable),
+		onBackend(5060, "pg_current_xact_id_if_assigned", assignedID(types.Xid8Value), types.Xid8).With(expr.Stable),
 		onBackend(1181, "age", xidAge, types.Int4, types.Xid).With(expr.Stable),
 		onBackend(2561, "pg_blocking_pids", blockingPIDs, types.Int4.Array, types.Int4),
 		onBackend(2171, "pg_cancel_backend", cancelBackend, types.Bool, types.Int4),
@@ -38,16 +38,22 @@ func backendFuncs() expr.Family {
 	)}
 }
 
-func assignID(b expr.Backend, _ *expr.Env, _ []types.Value) (types.Value, error) {
-	id, err := b.Transaction().AssignID()
-	return types.IntValue(int64(id)), err
+func bigintValue(id uint64) types.Value { return types.IntValue(int64(id)) }
+
+func assignID(value func(uint64) types.Value) backendBody {
+	return func(b expr.Backend, _ *expr.Env, _ []types.Value) (types.Value, error) {
+		id, err := b.Transaction().AssignID()
+		return value(id), err
+	}
 }
 
-func assignedID(b expr.Backend, _ *expr.Env, _ []types.Value) (types.Value, error) {
-	if id := b.Transaction().ID(); id != 0 {
-		return types.IntValue(int64(id)), nil
+func assignedID(value func(uint64) types.Value) backendBody {
+	return func(b expr.Backend, _ *expr.Env, _ []types.Value) (types.Value, error) {
+		if id := b.Transaction().ID(); id != 0 {
+			return value(id), nil
+		}
+		return null()
 	}
-	return null()
 }
 
 func blockingPIDs(_ expr.Backend, env *expr.Env, args []types.Value) (types.Value, error) {
