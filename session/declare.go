@@ -151,16 +151,3 @@ func (s *Session) checkPreparable() error {
 	}
 	return nil
 }
-
-// checkOutsideFunction refuses the commands by which a function could run or close the very portal
-// that has called it.
-func checkOutsideFunction(st *statement) error {
-	if st.routine == nil {
-		return nil
-	}
-	switch st.Node.GetNode().(type) {
-	case *pg_query.Node_DeclareCursorStmt, *pg_query.Node_FetchStmt, *pg_query.Node_ClosePortalStmt, *pg_query.Node_ExecuteStmt:
-		return pgerr.Unsupported("DECLARE, FETCH, MOVE, CLOSE or EXECUTE in a function")
-	}
-	return nil
-}

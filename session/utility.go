@@ -13,9 +13,6 @@ import (
 
 // runUtility runs any statement but a query. If it has rows, it leaves them in the portal.
 func (s *Session) runUtility(p *portal) (tag Tag, err error) {
-	if err := checkOutsideFunction(p.statement); err != nil {
-		return tag, err
-	}
 	switch n := p.statement.Node.GetNode().(type) {
 	case nil:
 	case *pg_query.Node_TransactionStmt:
