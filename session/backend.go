@@ -25,7 +25,7 @@ type presence struct {
 	idleTimer *time.Timer      // nil unless one is running
 }
 
-// appear lists a new session among the instance's processes.
+// appear lists a new session among the instance's processes, before it does anything else.
 func (s *Session) appear(login Login) {
 	p := s.instance.processes.Add(&activity.Process{
 		Kind: activity.ClientBackend, Database: s.database.oid, User: login.User, Client: unmapped(login.Client),
@@ -33,6 +33,7 @@ func (s *Session) appear(login Login) {
 	})
 	s.presence.process, s.identity.PID, s.unnamed.env.Process = p, p.PID, p
 	s.tx.storage.Attach(lock.Process{PID: p.PID, Waits: p.Waits(), Session: backend{s}})
+	s.channels = s.database.notifications.Endpoint(p.PID, s.user.stop)
 }
 
 func unmapped(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }

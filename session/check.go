@@ -46,6 +46,7 @@ func (in *Instance) Check(ctx context.Context, report func(problem error)) (chec
 
 func (in *Instance) checkRelations(ctx context.Context, d *database, checked *Checked, report func(error)) (err error) {
 	s := newSession(in, d.admit(ctx, false), nil, in.config.Settings)
+	s.appear(Login{})
 	defer s.Close()
 	defer s.leave(&err)
 	s.enter("")

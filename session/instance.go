@@ -149,7 +149,6 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 	s.identity.User, s.identity.Database, s.identity.DatabaseOID = login.User, name, u.database.oid
 	s.appear(login)
 	in.register(s)
-	s.channels = u.database.notifications.Endpoint(s.identity.PID, u.stop)
 	return s, nil
 }
 
