@@ -163,7 +163,7 @@ func (s *Session) admit(st *statement) error {
 	if err := s.checkNotFailed(st); err != nil {
 		return err
 	}
-	return s.beginSerializable(st.Node)
+	return s.takeFirstSnapshot(st.Node)
 }
 
 // checkNotFailed refuses a statement that a failed transaction cannot run.

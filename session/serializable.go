@@ -17,16 +17,18 @@ func (s *Session) onlyReads() bool {
 	return s.readOnly
 }
 
-// beginSerializable takes a serializable transaction's snapshot, if a statement is its first to need
-// one. That comes before any lock, so that DDL is tracked too, and so that a deferrable transaction
-// does not hold up the writers that it waits for.
-func (s *Session) beginSerializable(node *pg_query.Node) (err error) {
-	if !s.serializable() || s.tx.queried || !needsSnapshot(node) {
+// takeFirstSnapshot takes the snapshot that a transaction above READ COMMITTED keeps, if a statement is
+// its first to need one. As in PostgreSQL that comes before any lock, so DDL is tracked too, and a
+// deferrable transaction does not hold up the writers that it waits for.
+func (s *Session) takeFirstSnapshot(node *pg_query.Node) (err error) {
+	switch {
+	case !s.repeatableRead() || s.tx.queried || !needsSnapshot(node):
 		return nil
-	}
-	if s.deferrable && s.onlyReads() {
+	case !s.serializable():
+		s.tx.first = s.tx.storage.Snapshot()
+	case s.deferrable && s.onlyReads():
 		s.tx.first, err = s.tx.storage.BeginDeferred(s.interrupter.ctx)
-	} else {
+	default:
 		s.tx.first = s.tx.storage.BeginSerializable(s.onlyReads())
 	}
 	s.tx.queried = err == nil
