@@ -22,6 +22,12 @@ type Catalog struct {
 	// committing is shared by the commits that change the catalog, from their log record until they are published.
 	committing sync.RWMutex
 
+	// published guards changes to root.
+	published struct {
+		sync.Mutex
+		last *commit
+	}
+
 	oids struct {
 		sync.Mutex
 		next, limit types.OID

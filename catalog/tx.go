@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"iter"
+	"slices"
 	"sync"
 
 	"github.com/pgcalf/pgcalf/storage"
@@ -12,10 +14,19 @@ type Tx struct {
 	catalog *Catalog
 	changes []change
 
-	// overlay is base with the first applied changes. The mutex lets a statement's workers ask for it.
+	// overlay is base, the root as of the commit seen, with the first len(replaced) changes. The mutex
+	// lets a statement's workers ask for it.
 	mutex         sync.Mutex
 	base, overlay *Snapshot
-	applied       int
+	seen          *commit
+	replaced      []change // what undoes each of those
+}
+
+// A commit is a link in the list of published changes. Only the transactions that have yet to
+// catch up with it keep it alive.
+type commit struct {
+	changes []change
+	next    *commit
 }
 
 // change gives an OID a new entry. One without an object removes it.
@@ -47,14 +58,49 @@ func (tx *Tx) Snapshot() *Snapshot {
 	tx.mutex.Lock()
 	defer tx.mutex.Unlock()
 	if tx.base != root {
-		tx.base, tx.overlay, tx.applied = root, root, 0
+		tx.catalog.published.Lock()
+		defer tx.catalog.published.Unlock()
+		tx.catchUp()
 	}
-	if tx.applied < len(tx.changes) {
+	return tx.applyOwn()
+}
+
+// catchUp moves the overlay onto the newest root, by whichever is less work: applying what others
+// have committed, which commutes with the transaction's changes, or starting again.
+func (tx *Tx) catchUp() {
+	published := &tx.catalog.published
+	var missed []change
+	for c := tx.seen; c != nil && c.next != nil && len(missed) < len(tx.replaced); c = c.next {
+		missed = append(missed, c.next.changes[:min(len(c.next.changes), len(tx.replaced))]...)
+	}
+	if published.last == nil {
+		published.last = new(commit)
+	}
+	if tx.base, tx.seen = tx.catalog.root.Load(), published.last; len(missed) >= len(tx.replaced) {
+		tx.overlay, tx.replaced = tx.base, tx.replaced[:0]
+		return
+	}
+	tx.overlay = tx.overlay.changed(slices.All(missed))
+}
+
+func (s *Snapshot) changed(changes iter.Seq2[int, change]) *Snapshot {
+	changed := *s
+	for _, c := range changes {
+		changed.apply(c)
+	}
+	return &changed
+}
+
+// applyOwn brings the overlay up to the transaction's last change.
+func (tx *Tx) applyOwn() *Snapshot {
+	if len(tx.replaced) < len(tx.changes) {
 		overlay := *tx.overlay
-		for _, c := range tx.changes[tx.applied:] {
+		for _, c := range tx.changes[len(tx.replaced):] {
+			old, _ := overlay.objects.get(id(c.oid))
+			tx.replaced = append(tx.replaced, change{c.oid, old})
 			overlay.apply(c)
 		}
-		tx.overlay, tx.applied = &overlay, len(tx.changes)
+		tx.overlay = &overlay
 	}
 	return tx.overlay
 }
@@ -71,11 +117,19 @@ func (tx *Tx) Commit(storageTx *storage.Tx, sync bool) error {
 }
 
 func (tx *Tx) publish() {
-	for tx.Dirty() {
-		if overlay := tx.Snapshot(); tx.catalog.root.CompareAndSwap(tx.base, overlay) {
-			tx.Discard()
-		}
+	if !tx.Dirty() {
+		return
 	}
+	published := &tx.catalog.published
+	published.Lock()
+	defer published.Unlock()
+	if tx.base != tx.catalog.root.Load() {
+		tx.catchUp()
+	}
+	tx.catalog.root.Store(tx.applyOwn())
+	published.last.next = &commit{changes: tx.changes}
+	published.last = published.last.next
+	tx.Discard()
 }
 
 // Discard forgets the changes, whose rows storage rolls back.
@@ -97,7 +151,11 @@ func (tx *Tx) ChangedSince(savepoint Savepoint) (oids []types.OID) {
 
 // RollbackTo forgets the changes made since a savepoint.
 func (tx *Tx) RollbackTo(savepoint Savepoint) {
-	if savepoint < tx.Savepoint() {
-		*tx = Tx{catalog: tx.catalog, changes: tx.changes[:savepoint]}
+	if savepoint == 0 {
+		tx.Discard()
 	}
+	if int(savepoint) < len(tx.replaced) {
+		tx.overlay, tx.replaced = tx.overlay.changed(slices.Backward(tx.replaced[savepoint:])), tx.replaced[:savepoint]
+	}
+	tx.changes = tx.changes[:min(savepoint, tx.Savepoint())]
 }
