@@ -149,7 +149,7 @@ func (tx *Tx) ChangedSince(savepoint Savepoint) (oids []types.OID) {
 	return oids
 }
 
-// RollbackTo forgets the changes made since a savepoint.
+// RollbackTo forgets the changes made since a savepoint. Call it before their locks go.
 func (tx *Tx) RollbackTo(savepoint Savepoint) {
 	if savepoint == 0 {
 		tx.Discard()

@@ -130,7 +130,7 @@ func (s *Session) rollback() {
 	}
 	s.logRollback(s.tx.storage.Rollback())
 	s.restore(s.tx.before)
-	s.undoInMemory(&savepoint{})
+	s.review(s.undoInMemory(&savepoint{}))
 	s.resetTransaction()
 }
 
@@ -163,19 +163,19 @@ func (s *Session) rollbackTo(index int) error {
 	s.closePortals(index + 1)
 	s.tx.savepoints = s.tx.savepoints[:index+1]
 	s.restore(point.state)
-	defer s.undoInMemory(point)
+	defer s.review(s.undoInMemory(point)) // undone while its locks are still held
 	return s.tx.storage.RollbackTo(point.storage)
 }
 
-// undoInMemory follows storage's rollback to a savepoint.
-func (s *Session) undoInMemory(point *savepoint) {
+// undoInMemory goes with storage's rollback to a savepoint.
+func (s *Session) undoInMemory(point *savepoint) catalogChanges {
 	changes := s.catalogChangesSince(point)
 	s.tx.catalog.RollbackTo(point.catalog)
 	s.tx.databases.RollbackTo(point.databases)
 	s.tx.activity.RollbackTo(point.activity)
 	s.deferred.RollbackTo(point.deferred)
 	s.channels.RollbackTo(point.channels)
-	s.review(changes)
+	return changes
 }
 
 // Abort follows an error. The work that it doomed is undone at once, so that others stop waiting for it.
