@@ -210,7 +210,9 @@ func (s *Snapshot) DependentFunctions(oid types.OID) iter.Seq[*Function] {
 }
 
 // DependentObjects yields all that cannot outlive an object, oldest first.
-func (s *Snapshot) DependentObjects(oid types.OID) iter.Seq[Object] { return dependentsOf[Object](s, oid) }
+func (s *Snapshot) DependentObjects(oid types.OID) iter.Seq[Object] {
+	return dependentsOf[Object](s, oid)
+}
 
 func dependentsOf[T Object](s *Snapshot, oid types.OID) iter.Seq[T] {
 	return func(yield func(T) bool) {

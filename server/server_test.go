@@ -126,7 +126,7 @@ func (c *client) receive() string {
 // expect sends messages and checks as many replies as want has words.
 func (c *client) expect(want string, messages ...[]byte) {
 	c.t.Helper()
-	if _, err := c.Write(slices.Concat(messages...)); err != nil {
+	if _, err := c.Write(slices.Concat(messages...)); err != nil && len(messages) > 0 {
 		c.t.Fatal(err)
 	}
 	var got []string

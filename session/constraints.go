@@ -31,7 +31,6 @@ func (s *Session) checkNow(runs []*event.Run) error {
 	}
 	f := s.checking
 	s.refreshFrame(f)
-	s.tx.storage.SetLockTimeout(s.settings.LockTimeout)
 	s.takeSnapshot(f)
 	return f.Keys.Handle(&f.Context.Context, f.RepeatableRead, runs)
 }

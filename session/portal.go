@@ -202,7 +202,6 @@ func (s *Session) describe(st *statement, b *binding) (Result, error) {
 // start plans and starts a query, or runs a utility statement, which may close the portal.
 func (s *Session) start(p *portal) (err error) {
 	p.stage = started
-	s.tx.storage.SetLockTimeout(s.settings.LockTimeout)
 	if p.statement.isUtility() {
 		p.tag, err = s.runUtility(p)
 		return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage/lock"
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -115,12 +116,18 @@ func TestDeadlockOnRows(t *testing.T) {
 	})
 }
 
+type minuteOfPatience struct{ lock.Session }
+
+func (minuteOfPatience) Patience() lock.Patience {
+	return lock.Patience{Timeout: time.Minute, DeadlockTimeout: time.Second}
+}
+
 func TestWaitEndsOnCancelOrTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := open(t, nil)
 		id, second := f.seed(account(1, 0))[0], f.NewTx()
 		f.update(f.NewTx(), id, account(1, 1))
-		second.SetLockTimeout(time.Minute)
+		second.Attach(lock.Process{Session: minuteOfPatience{}})
 		_, _, err := f.add(second, statement(second), id, 1)
 		f.wantCode(err, pgerr.LockNotAvailable)
 		ctx, cancel := context.WithTimeoutCause(f.ctx, time.Second, pgerr.New(pgerr.QueryCanceled, "canceled"))

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"time"
 
 	"github.com/pgcalf/pgcalf/storage/block"
 	"github.com/pgcalf/pgcalf/storage/entries"
@@ -107,9 +106,6 @@ func (tx *Tx) Lock(ctx context.Context, tag LockTag, mode LockMode) error {
 	// A commit that failed may have removed what the lock is for, and left the catalog naming it.
 	return tx.engine.failed()
 }
-
-// SetLockTimeout makes a wait for a lock or a row fail with 55P03 after the time; 0 means never.
-func (tx *Tx) SetLockTimeout(timeout time.Duration) { tx.locks.Timeout = timeout }
 
 // Savepoint is a place in a transaction.
 type Savepoint struct {

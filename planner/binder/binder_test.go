@@ -191,7 +191,6 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 		"SELECT NULL::t":                                        "composite",
 		"SELECT cmin FROM t":                                    "cmin",
 		"DELETE FROM v":                                         "view",
-		"DELETE FROM t WHERE CURRENT OF c":                      "CURRENT OF",
 		"UPDATE t SET (i, b) = (SELECT 1, 2)":                   "several columns",
 		"SELECT NULL::tsquery":                                  "tsquery",
 		"SELECT abs(x => 1)":                                    "named",

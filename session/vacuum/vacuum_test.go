@@ -43,7 +43,7 @@ func TestPassesStayWithinMemory(t *testing.T) {
 
 	var vacuums activity.Vacuums
 	var last activity.Progress
-	job := Job{Database: database, Activity: activity.NewDatabase(&vacuums), Memory: memory, Check: func() error {
+	job := Job{Process: new(activity.Process), Database: database, Activity: activity.NewDatabase(&vacuums), Memory: memory, Check: func() error {
 		if last = vacuums.List()[0]; last.DeadRows > last.MaxDeadRows {
 			t.Errorf("a pass holds too many rows: %+v", last)
 		}

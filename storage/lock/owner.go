@@ -10,9 +10,6 @@ import (
 // Owner holds a transaction's locks, and those that its session keeps.
 // One goroutine uses it at a time, except for Epoch.
 type Owner struct {
-	// Timeout, unless zero, is how long any one wait may last.
-	Timeout time.Duration
-
 	manager *Manager
 	stripe  *stripe
 

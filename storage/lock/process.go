@@ -49,7 +49,7 @@ func (o *Owner) patience() Patience {
 	if session := o.Process().Session; session != nil {
 		return session.Patience()
 	}
-	return Patience{Timeout: o.Timeout, DeadlockTimeout: o.manager.deadlockTimeout}
+	return Patience{DeadlockTimeout: o.manager.deadlockTimeout}
 }
 
 // report calls f if the owner has a session, and lets go of the Manager's mutex meanwhile.

@@ -60,7 +60,7 @@ func (s shape) verify(db database) {
 	}
 	db.expect("SELECT count(*) FROM t WHERE "+condition, fmt.Sprint(s.rows))
 	db.expect("SELECT count(*) FROM t WHERE id = 7 AND "+condition, "1")
-	db.expect("SELECT count(*) - 1 FROM pg_attribute WHERE attrelid = 't'::regclass AND NOT attisdropped", fmt.Sprint(len(s.offsets)))
+	db.expect("SELECT count(*) - 1 FROM pg_attribute WHERE attrelid = 't'::regclass AND attnum > 0 AND NOT attisdropped", fmt.Sprint(len(s.offsets)))
 }
 
 func TestRandomAlterations(t *testing.T) {

@@ -147,5 +147,5 @@ func TestColumnLimit(t *testing.T) {
 		t.Error("a table has 1,601 columns")
 	}
 	db.try("CREATE TABLE t (" + strings.Join(columns[1:], ",") + ")")
-	db.expect("SELECT count(*) FROM pg_attribute WHERE attrelid = 't'::regclass", "1600")
+	db.expect("SELECT count(*) FROM pg_attribute WHERE attrelid = 't'::regclass AND attnum > 0", "1600")
 }

@@ -4,7 +4,7 @@ CREATE ACCESS METHOD squash TYPE COMPRESSION HANDLER nobody;
 SELECT amname FROM pg_am WHERE amtype = 'c' ORDER BY 1;
 
 CREATE TABLE notes (id int, a text COMPRESSION squeeze WITH (level '4'), b text COMPRESSION zstd);
-SELECT attname, attcompression, attoptions FROM pg_attribute WHERE attrelid = 'notes'::regclass ORDER BY attnum;
+SELECT attname, attcompression, attoptions FROM pg_attribute WHERE attrelid = 'notes'::regclass AND attnum > 0 ORDER BY attnum;
 CREATE TABLE bad (a text COMPRESSION zlib WITH (level '99'));
 CREATE TABLE bad (a text COMPRESSION zlib WITH (speed 'high'));
 CREATE TABLE bad (a text COMPRESSION zlib WITH (level '1', level '2'));
