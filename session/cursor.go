@@ -107,7 +107,7 @@ func (p *portal) readTo(rows int64) (err error) {
 // keepRest gives a declared cursor a backlog of the rows that its query has yet to give.
 func (p *portal) keepRest() {
 	c := p.cursor
-	c.backlog, c.skipped = executor.NewBacklog(p.Database.Engine(), p.Settings.WorkMem, len(c.plan.Body.Result)), c.read
+	c.backlog, c.skipped = executor.NewBacklog(p.Database.Engine(), p.Settings.WorkMem, len(c.plan.Result)), c.read
 }
 
 // keepAll gives a scrollable cursor a backlog from its first row on.

@@ -79,7 +79,7 @@ func (s *Session) declare(from *portal, stmt *pg_query.DeclareCursorStmt) error 
 		return err
 	}
 	p.run, c.Holdable, c.Binary = run, stmt.Options&holdCursor != 0, stmt.Options&binaryCursor != 0
-	sel, root := b.Command.(*query.Select), c.plan.Body.Root
+	sel, root := b.Command.(*query.Select), c.plan.Root
 	asked := stmt.Options&scrollCursor != 0
 	c.Scrollable = asked || stmt.Options&noScrollCursor == 0 && len(sel.From) > 0 && b.RowLock.Mode == 0 && plan.Reversible(root)
 	if asked || c.Scrollable && plan.StreamedTable(root) == nil {

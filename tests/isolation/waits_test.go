@@ -1,6 +1,7 @@
 package isolation
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"regexp"
@@ -75,7 +76,7 @@ func TestWaitsAndDeadlocksAreDescribed(t *testing.T) {
 		database := firstValue(t, b, "begin; select pg_advisory_xact_lock(7, 8); select oid from pg_database where datname = 'postgres'")
 		survivor := background(t, a, "select\npg_advisory_lock(7, 8)")
 		time.Sleep(2500 * time.Millisecond) // The first waiter must not search again.
-		failure, _ := (<-background(t, b, "delete from pen")).(*pgconn.PgError)
+		failure, _ := errors.AsType[*pgconn.PgError](<-background(t, b, "delete from pen"))
 		fixture.Must(t, <-survivor)
 		advisory := `ExclusiveLock on advisory lock \[` + database + `,7,8,2\]`
 		wantMatch(t, failure.Detail, `^Process 2 waits for ShareLock on transaction `+id+`; blocked by process 1.\nProcess 1 waits for `+advisory+`; blocked by process 2.$`)
