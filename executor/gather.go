@@ -125,10 +125,15 @@ func (g *gather) close() {
 	g.own, g.workers, g.leader, g.queues, g.merger = nil, nil, nil, nil, nil
 }
 
-func (g *gather) newParticipant(number int) *participant {
+// enlist runs on the leader's goroutine, which goes on to change its environment.
+func (g *gather) enlist(number int) *worker {
 	w := g.newWorker(number)
 	w.inherit(&g.env)
 	w.env.Context, w.team = g.own, g.own
+	return w
+}
+
+func (g *gather) newParticipant(w *worker) *participant {
 	input := g.node.Input()
 	return &participant{worker: w, root: w.build(input), columns: newPicker(g.layout(), input.Info().Output)}
 }
@@ -146,17 +151,17 @@ func (g *gather) launch() error {
 		} else if i == 0 {
 			g.queues = append(g.queues, newQueue(len(g.workers)))
 		}
-		q := g.queues[len(g.queues)-1]
-		g.own.running.Go(func() { g.work(i, q) })
+		w, q := g.enlist(i), g.queues[len(g.queues)-1]
+		g.own.running.Go(func() { g.work(w, q) })
 	}
 	if g.local = len(g.workers) == 0 || g.Settings.ParallelLeaderParticipation; !g.local {
 		return nil
 	}
-	g.leader = g.newParticipant(g.number)
+	g.leader = g.newParticipant(g.enlist(g.number))
 	return g.leader.root.open()
 }
 
-func (g *gather) work(number int, q *queue) {
+func (g *gather) work(w *worker, q *queue) {
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			g.own.cancel(pgerr.FromPanic(recovered))
@@ -165,8 +170,8 @@ func (g *gather) work(number int, q *queue) {
 			close(q.full)
 		}
 	}()
-	p := g.newParticipant(number)
-	g.workers[number], p.env.Process = p, p.env.Process.AddWorker(g.own.cancel)
+	p := g.newParticipant(w)
+	g.workers[w.number], p.env.Process = p, p.env.Process.AddWorker(g.own.cancel)
 	defer p.env.Process.Leave()
 	err := drain(p.root, func(batch *types.Batch) error {
 		return q.send(g.own, &types.Batch{Columns: p.columns.pick(batch.Columns), Sel: batch.Sel}, p.Waits())
