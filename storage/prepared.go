@@ -96,6 +96,10 @@ func (tx *Tx) logPrepared(p *Prepared) (end wal.LSN, err error) {
 	if err := tx.locks.CheckDetach(); err != nil {
 		return 0, err
 	}
+	// The record may be larger than the log's margin.
+	loan := int64(tx.preparedSize(p.Note) / undoRecordSize)
+	tx.engine.debt.Add(loan)
+	defer tx.engine.debt.Add(-loan)
 	if _, err := tx.AssignID(); err != nil {
 		return 0, err
 	}

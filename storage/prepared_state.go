@@ -33,6 +33,17 @@ func (p *Prepared) append(dst []byte) []byte {
 	return dst
 }
 
+// preparedSize is about the most that append makes of the transaction.
+func (tx *Tx) preparedSize(note []byte) int {
+	size := len(note) + len(appendTableLocks(nil, tx.locks))
+	for _, locker := range tx.rowLockers {
+		locker.mu.Lock()
+		size += len(locker.blocks) * 2 * block.MaxRows
+		locker.mu.Unlock()
+	}
+	return size
+}
+
 func appendTableLocks(dst []byte, owner *lock.Owner) []byte {
 	for tag, mode := range owner.Locks {
 		dst = wire.Append(wire.Append(wire.Append(wire.Append(wire.Append(dst, tag.Kind), tag.Database), tag.A), tag.B), mode)
@@ -104,7 +115,8 @@ func (e *Engine) resumePrepared(p *Prepared) error {
 	return nil
 }
 
-// unsettle tells the blocks and indexes in a chain that not every snapshot sees them.
+// unsettle tells the blocks and indexes in a chain that not every snapshot sees them, and keeps
+// room in the log to roll it back.
 func (e *Engine) unsettle(tx *Tx, position txn.Position) error {
 	defer tx.ReleaseSnapshots()
 	for position != 0 {
@@ -122,6 +134,7 @@ func (e *Engine) unsettle(tx *Tx, position txn.Position) error {
 				p.newest.Store(max(p.newest.Load(), uint64(position)))
 			}
 		}
+		e.owe(tx.writer)
 		position = u.previous
 	}
 	return nil

@@ -96,3 +96,29 @@ func TestHalfRolledBackTransactionIsNoLongerPrepared(t *testing.T) {
 		}
 	}
 }
+
+func TestFullDiskFailsALargePrepare(t *testing.T) {
+	f := open(t, vfs.NewMemory())
+	tx := f.NewTx()
+	f.insert(tx, account(1, 0))
+	f.fs.SetFree(0)
+	f.wantCode(tx.Prepare("large", make([]byte, 8*logMargin), 1), pgerr.DiskFull)
+	f.ok(tx.Rollback())
+	f.fs.SetFree(-1)
+	f.wantCommitted(nil)
+}
+
+func TestRestoredPreparedTransactionKeepsRoomToRollBack(t *testing.T) {
+	f := open(t, vfs.NewMemory())
+	tx := f.NewTx()
+	for key := range int64(debtStep) {
+		f.insert(tx, account(key, 0))
+	}
+	f.ok(tx.Prepare("one", nil, 1))
+	if f = f.restart(1); f.debt.Load() < debtStep {
+		t.Errorf("room is kept for %d changes", f.debt.Load())
+	}
+	if f.finish("one", (*Tx).Rollback); f.debt.Load() != 0 {
+		t.Errorf("room is still kept for %d changes", f.debt.Load())
+	}
+}
