@@ -63,6 +63,7 @@ var builtins = withArrays(
 	Text, Varchar, Bpchar, Name, Char, Bytea,
 	Date, Time, Timestamp, Timestamptz, Interval,
 	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN, Xid, Xid8, Cid, Tid,
+	UUID,
 	Int2Vector, OidVector, Aclitem, NodeTree,
 	Unknown, Void, Record, Any, AnyElement, AnyArray, AnyNonArray, AnyCompatible, AnyCompatibleArray,
 )

@@ -20,6 +20,7 @@ func Families() []expr.Family {
 	return []expr.Family{
 		comparisons(),
 		xidFamily(),
+		uuidFamily(),
 		aggregate.Family(),
 		number.Family(),
 		number.LSNFamily(),

@@ -41,6 +41,7 @@ var orderedTypes = []struct {
 	{types.LSN, "pg_lsn_", comparisonOIDs{3233, 3236, 3231, 3232, 3235, 3234}},
 	{types.Xid8, "xid8", comparisonOIDs{5084, 5085, 5034, 5036, 5035, 5037}},
 	{types.Tid, "tid", comparisonOIDs{1292, 1265, 2791, 2793, 2790, 2792}},
+	{types.UUID, "uuid_", comparisonOIDs{2956, 2959, 2954, 2955, 2958, 2957}},
 	{types.AnyArray, "array_", comparisonOIDs{744, 390, 391, 393, 392, 396}},
 }
 
