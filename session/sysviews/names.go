@@ -118,16 +118,25 @@ func (n names) funcOID(schema, proname, written string) (oid, error) {
 }
 
 func (n names) typeOID(written string) (oid, error) {
+	t, err := n.parseType(written)
+	if err != nil {
+		return 0, err
+	}
+	return t.Typ.OID, nil
+}
+
+// parseType resolves a type's name and modifiers.
+func (n names) parseType(written string) (expr.Typed, error) {
 	node, err := parser.ParseExpr("NULL::" + written)
 	cast := node.GetTypeCast()
 	if err != nil || cast.GetArg().GetAConst() == nil || cast.TypeName.Setof {
-		return 0, pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, written)
+		return expr.Typed{}, pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, written)
 	}
 	t, err := binder.BindType(binderContext(n.session.Catalog(), nil), cast.TypeName)
 	if err != nil {
-		return 0, withoutPosition(err)
+		return expr.Typed{}, withoutPosition(err)
 	}
-	return t.Typ.OID, nil
+	return t, nil
 }
 
 // withoutPosition is for an error in a text other than the client's statement.
