@@ -13,7 +13,7 @@ import (
 )
 
 // oidsPerLimit is how many OIDs are reserved with one write.
-const oidsPerLimit = 1024
+const oidsPerLimit = 1024 * oidsPerObject
 
 // Catalog is the committed catalog of one database.
 type Catalog struct {
@@ -143,8 +143,8 @@ func (c *Catalog) NewOID() (types.OID, error) {
 			return 0, err
 		}
 	}
-	c.oids.next++
-	return c.oids.next - 1, nil
+	c.oids.next += oidsPerObject
+	return c.oids.next - oidsPerObject, nil
 }
 
 // reserveOIDs raises the stored limit in a transaction of its own. It need not wait for the disk,

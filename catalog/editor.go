@@ -47,7 +47,11 @@ func (e Editor) Lock(object Object, mode storage.LockMode) error {
 func (e Editor) LockName(object Object) (Object, error) {
 	n, hash := object.name(), fnv.New64a()
 	hash.Write([]byte(n.text))
-	tag := storage.LockTag{Kind: storage.LockName, A: uint64(n.class)<<32 | uint64(n.schema), B: hash.Sum64()}
+	class := n.class
+	if class == typeClass {
+		class = relationClass // one lock covers a relation's name and its row type's
+	}
+	tag := storage.LockTag{Kind: storage.LockName, A: uint64(class)<<32 | uint64(n.schema), B: hash.Sum64()}
 	if err := e.storage.Lock(e.ctx, tag, storage.AccessExclusive); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
@@ -20,6 +19,7 @@ type record struct {
 	AccessMethod *AccessMethod `json:",omitempty"`
 	Database     *Database     `json:",omitempty"`
 	Function     *Function     `json:",omitempty"`
+	Type         *Type         `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -30,6 +30,7 @@ func recordOf(object Object) (r record) {
 	r.AccessMethod, _ = object.(*AccessMethod)
 	r.Database, _ = object.(*Database)
 	r.Function, _ = object.(*Function)
+	r.Type, _ = object.(*Type)
 	return r
 }
 
@@ -45,6 +46,8 @@ func (r record) object() Object {
 		return r.Database
 	case r.Function != nil:
 		return r.Function
+	case r.Type != nil:
+		return r.Type
 	}
 	return nil
 }
@@ -69,14 +72,17 @@ func decodeRecord(data string) (r record, err error) {
 // storedColumn is a Column with its type's OID in place of its type.
 type storedColumn struct {
 	columnFields
-	Type types.OID
+	Type StoredType
 }
 
 type columnFields Column
 
 // MarshalJSON writes the column as the catalog stores it.
 func (c Column) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedColumn{columnFields(c), c.Type.OID})
+	if c.Dropped {
+		_, c.Typmod = c.Type.UnderlyingWith(c.Typmod)
+	}
+	return json.Marshal(storedColumn{columnFields(c), StoredType{c.storedType()}})
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
@@ -86,8 +92,6 @@ func (c *Column) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*c = Column(stored.columnFields)
-	if c.Type = types.ByOID(stored.Type); c.Type == nil {
-		return fmt.Errorf("column %q has the unknown type %d", c.Name, stored.Type)
-	}
+	c.Type = stored.Type.Type
 	return nil
 }

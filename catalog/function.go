@@ -111,8 +111,10 @@ func (t *StoredType) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &oid); err != nil {
 		return err
 	}
-	if t.Type = types.ByOID(oid); t.Type == nil {
+	if t.Type = types.ByOID(oid); t.Type == nil && oid < FirstUserOID {
 		return fmt.Errorf("unknown type %d", oid)
+	} else if t.Type == nil {
+		t.Type = unlinked(oid)
 	}
 	return nil
 }
@@ -131,6 +133,10 @@ func (f *Function) name() name {
 
 func (f *Function) references() []types.OID {
 	references := append([]types.OID{f.Schema}, f.Uses...)
+	references = appendDefiner(references, f.Result.Type)
+	for _, p := range f.Params {
+		references = appendDefiner(references, p.Type.Type)
+	}
 	if f.RowsOf != 0 {
 		references = append(references, f.RowsOf)
 	}

@@ -8,8 +8,8 @@ import (
 // Layout returns the form in which storage keeps the column's values.
 func (c Column) Layout() storage.Column {
 	const maxScaledPrecision = 18
-	if c.Type == types.Numeric {
-		if precision, scale, ok := types.NumericTypmod(c.Typmod); ok && precision <= maxScaledPrecision && scale >= 0 && scale <= precision {
+	if t, typmod := c.Type.UnderlyingWith(c.Typmod); t == types.Numeric {
+		if precision, scale, ok := types.NumericTypmod(typmod); ok && precision <= maxScaledPrecision && scale >= 0 && scale <= precision {
 			return storage.Column{Kind: types.KindScaled, Scale: int16(scale)}
 		}
 	}

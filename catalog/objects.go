@@ -7,7 +7,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// Object is a *Schema, a *Relation, a *Function or an *AccessMethod.
+// Object is a *Schema, a *Relation, a *Type, a *Function or an *AccessMethod.
 type Object interface {
 	ID() types.OID
 	name() name
@@ -65,6 +65,8 @@ const (
 	KindIndex    RelationKind = 'i'
 	KindView     RelationKind = 'v'
 	KindSequence RelationKind = 'S'
+	// KindComposite is a relation that only defines its row type.
+	KindComposite RelationKind = 'c'
 )
 
 // Relation is a table, an index, a view or a sequence. It is immutable: DDL replaces it with a changed copy.
@@ -94,6 +96,8 @@ type Relation struct {
 	// Uses lists what the definition names: the relations of a view's query, and those of a
 	// table's defaults and checks, with the compression methods of its columns.
 	Uses []types.OID
+
+	row *rowType // set by the snapshot
 }
 
 // ID returns the OID.
@@ -102,6 +106,9 @@ func (r *Relation) name() name    { return name{class: relationClass, schema: r.
 
 func (r *Relation) references() []types.OID {
 	references := append([]types.OID{r.Schema}, r.Uses...)
+	for _, c := range r.Columns {
+		references = appendDefiner(references, c.storedType())
+	}
 	if r.Index != nil {
 		references = append(references, r.Index.Table)
 	}
@@ -174,7 +181,7 @@ const (
 
 // DefaultStrategy is pg_type.typstorage: the strategy that a column of type t starts with.
 func DefaultStrategy(t *types.Type) Strategy {
-	switch {
+	switch t = t.Underlying(); {
 	case t.Length != -1 || t.Elem != nil && t.Elem.Array != t:
 		return Plain
 	case t == types.Numeric:

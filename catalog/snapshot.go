@@ -22,7 +22,8 @@ type Snapshot struct {
 type entry struct {
 	object Object
 	row    int64
-	stored bool // false for a built-in, which has no row
+	typ    *types.Type // of a *Type
+	stored bool        // false for a built-in, which has no row
 }
 
 type id types.OID
@@ -39,6 +40,7 @@ const (
 	constraintClass
 	databaseClass
 	functionClass
+	typeClass
 )
 
 type name struct {
@@ -219,6 +221,10 @@ func (s *Snapshot) With(objects ...Object) *Snapshot {
 // put and remove are for a snapshot that nobody else has seen yet.
 func (s *Snapshot) put(e entry) {
 	oid := e.object.ID()
+	old, _ := s.objects.get(id(oid))
+	if e = s.link(e, old); e.definesOtherThan(old) {
+		defer s.relinkDependents(oid)
+	}
 	s.remove(oid)
 	s.objects = s.objects.put(id(oid), e)
 	s.names = s.names.put(e.object.name(), oid)

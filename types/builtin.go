@@ -1,7 +1,5 @@
 package types
 
-import "slices"
-
 // The built-in scalar types. Dates count days, and times and timestamps microseconds, as in
 // PostgreSQL (from 2000-01-01). OIDs are held as int64, so they order as unsigned.
 var (
@@ -42,6 +40,7 @@ var (
 	AnyElement         = pseudo(2283, "anyelement")
 	AnyArray           = pseudo(2277, "anyarray")
 	AnyNonArray        = pseudo(2776, "anynonarray")
+	AnyEnum            = pseudo(3500, "anyenum")
 	AnyCompatible      = pseudo(5077, "anycompatible")
 	AnyCompatibleArray = pseudo(5078, "anycompatiblearray")
 )
@@ -65,7 +64,7 @@ var builtins = withArrays(
 	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN, Xid, Xid8, Cid, Tid,
 	UUID,
 	Int2Vector, OidVector, Aclitem, NodeTree,
-	Unknown, Void, Record, Any, AnyElement, AnyArray, AnyNonArray, AnyCompatible, AnyCompatibleArray,
+	Unknown, Void, Record, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray,
 )
 
 func withArrays(list ...*Type) []*Type {
@@ -80,15 +79,16 @@ func withArrays(list ...*Type) []*Type {
 // Builtins lists every built-in type. The caller must not change the list.
 func Builtins() []*Type { return builtins }
 
+var builtinsByOID, builtinsByName = func() (map[OID]*Type, map[string]*Type) {
+	byOID, byName := make(map[OID]*Type, len(builtins)), make(map[string]*Type, len(builtins))
+	for _, t := range builtins {
+		byOID[t.OID], byName[t.Name] = t, t
+	}
+	return byOID, byName
+}()
+
 // ByOID returns the built-in type with that OID, or nil.
-func ByOID(oid OID) *Type { return findBuiltin(func(t *Type) bool { return t.OID == oid }) }
+func ByOID(oid OID) *Type { return builtinsByOID[oid] }
 
 // ByName returns the built-in type with that pg_type.typname, or nil.
-func ByName(name string) *Type { return findBuiltin(func(t *Type) bool { return t.Name == name }) }
-
-func findBuiltin(match func(*Type) bool) *Type {
-	if i := slices.IndexFunc(builtins, match); i >= 0 {
-		return builtins[i]
-	}
-	return nil
-}
+func ByName(name string) *Type { return builtinsByName[name] }

@@ -44,16 +44,18 @@ type Category byte
 
 // The categories.
 const (
-	CategoryArray    Category = 'A'
-	CategoryBoolean  Category = 'B'
-	CategoryDateTime Category = 'D'
-	CategoryNumeric  Category = 'N'
-	CategoryPseudo   Category = 'P'
-	CategoryString   Category = 'S'
-	CategoryTimespan Category = 'T'
-	CategoryUser     Category = 'U'
-	CategoryUnknown  Category = 'X'
-	CategoryInternal Category = 'Z'
+	CategoryArray     Category = 'A'
+	CategoryBoolean   Category = 'B'
+	CategoryComposite Category = 'C'
+	CategoryDateTime  Category = 'D'
+	CategoryEnum      Category = 'E'
+	CategoryNumeric   Category = 'N'
+	CategoryPseudo    Category = 'P'
+	CategoryString    Category = 'S'
+	CategoryTimespan  Category = 'T'
+	CategoryUser      Category = 'U'
+	CategoryUnknown   Category = 'X'
+	CategoryInternal  Category = 'Z'
 )
 
 // Type is a SQL type.
@@ -68,6 +70,8 @@ type Type struct {
 	Elem      *Type // of an array type
 	Array     *Type // the array of this type, if there is one
 	IO        IO
+
+	Definition // of a type that DDL made
 }
 
 func (t *Type) String() string { return t.SQLName }
@@ -102,8 +106,13 @@ const (
 	YMD = datetime.YMD
 )
 
-// ObjectNames gives regclass and its family their text form.
+// ObjectNames is what the text and binary forms need of the catalog. Workers may call it.
 type ObjectNames interface {
+	// Type returns the type with that OID, built in or not, or nil.
+	Type(oid OID) *Type
+	// CheckDomain checks a value, which may be NULL, against the constraints of a domain.
+	CheckDomain(domain *Type, v Value) error
+	// ObjectOID and ObjectName give regclass and its family their text form.
 	ObjectOID(regType *Type, name string) (OID, error)
 	ObjectName(regType *Type, oid OID) (name string, found bool)
 }

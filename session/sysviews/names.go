@@ -22,6 +22,10 @@ func Names(session expr.Session) types.ObjectNames { return names{session} }
 
 func (s *source) names() names { return names{s.env.Session} }
 
+func (n names) Type(id oid) *types.Type { return n.session.Catalog().Type(id) }
+
+func (n names) CheckDomain(*types.Type, types.Value) error { return pgerr.Unsupported("a domain") }
+
 func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 	snapshot := n.session.Catalog()
 	switch regType {

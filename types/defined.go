@@ -1,0 +1,92 @@
+package types
+
+// Form is pg_type.typtype, for the types that DDL makes.
+type Form byte
+
+// The forms. Built-in types and arrays have none.
+const (
+	Composite Form = 'c'
+	Domain    Form = 'd'
+	Enum      Form = 'e'
+)
+
+// Definition is the part of a type that only those made by DDL, and their arrays, have.
+type Definition struct {
+	// Definer is the catalog object that defines the type: for a composite type, its relation.
+	Definer    OID
+	Schema     OID
+	SchemaName string
+
+	Form       Form
+	Base       *Type // of a domain; it may be another domain
+	BaseTypmod int32
+	Labels     []Label // of an enum, in order
+	Fields     []Field // of a composite type, by attnum-1
+}
+
+// Field is an attribute of a composite type or of a record.
+type Field struct {
+	Name   string
+	Type   *Type
+	Typmod int32
+	// Dropped marks an attribute that keeps its place in stored values, and is never read.
+	Dropped bool
+}
+
+// Identity names a type that DDL makes.
+type Identity struct {
+	OID, ArrayOID, Definer, Schema OID
+	Name, SchemaName               string
+}
+
+// NewComposite returns the row type of a relation.
+func NewComposite(id Identity, fields []Field) *Type {
+	t := &Type{Kind: KindBytes, Length: -1, Category: CategoryComposite, IO: pseudoIO{name: id.Name}}
+	t.Form, t.Fields = Composite, fields
+	return id.define(t)
+}
+
+// define names t and gives it an array type.
+func (id Identity) define(t *Type) *Type {
+	t.OID, t.Name, t.SQLName = id.OID, id.Name, QuoteIdentifier(id.Name)
+	t.Definer, t.Schema, t.SchemaName = id.Definer, id.Schema, id.SchemaName
+	t.Array = &Type{
+		OID: id.ArrayOID, Name: "_" + t.Name, SQLName: t.SQLName + "[]",
+		Kind: KindBytes, Length: -1, Category: CategoryArray, Elem: t, IO: arrayIO{t},
+		Definition: Definition{Definer: id.Definer, Schema: id.Schema, SchemaName: id.SchemaName},
+	}
+	return t
+}
+
+// Underlying returns the base type under all domains, or t if it is no domain.
+func (t *Type) Underlying() *Type {
+	for t.Base != nil {
+		t = t.Base
+	}
+	return t
+}
+
+// UnderlyingWith is Underlying for a type with a modifier, which a domain has of its own.
+func (t *Type) UnderlyingWith(typmod int32) (*Type, int32) {
+	for t.Base != nil {
+		t, typmod = t.Base, t.BaseTypmod
+	}
+	return t, typmod
+}
+
+// Carrier returns the built-in type whose values are stored and ordered as t's are. There is none
+// for an array of a domain over an array, for which it returns nil.
+func (t *Type) Carrier() *Type {
+	switch t = t.Underlying(); {
+	case t.Definer == 0:
+		return t
+	case t.Form == Enum:
+		return Bytea
+	case t.Form == Composite:
+		return Record
+	}
+	if elem := t.Elem.Carrier(); elem != nil {
+		return elem.Array
+	}
+	return nil
+}
