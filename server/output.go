@@ -139,7 +139,7 @@ func (c *conn) Rows(result *session.Result, style *types.Style, batch *types.Bat
 			case vector.IsNull(row):
 				continue
 			case result.Formats.Of(i) == session.Binary:
-				out = types.AppendBinary(out, t, vector, row)
+				out = types.AppendBinary(out, style, t, vector, row)
 			default:
 				out = types.AppendText(out, style, t, vector, row)
 			}

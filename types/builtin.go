@@ -35,7 +35,7 @@ var (
 var (
 	Unknown            = &Type{OID: 705, Name: "unknown", SQLName: "unknown", Kind: KindBytes, Length: -2, Category: CategoryUnknown, IO: textIO{}}
 	Void               = pseudo(2278, "void")
-	Record             = pseudo(2249, "record")
+	Record             = recordType()
 	Any                = pseudo(2276, "any")
 	AnyElement         = pseudo(2283, "anyelement")
 	AnyArray           = pseudo(2277, "anyarray")

@@ -41,7 +41,8 @@ type Identity struct {
 
 // NewComposite returns the row type of a relation.
 func NewComposite(id Identity, fields []Field) *Type {
-	t := &Type{Kind: KindBytes, Length: -1, Category: CategoryComposite, IO: pseudoIO{name: id.Name}}
+	t := &Type{Kind: KindBytes, Length: -1, Category: CategoryComposite}
+	t.IO = compositeIO(t, fields)
 	t.Form, t.Fields = Composite, fields
 	return id.define(t)
 }

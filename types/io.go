@@ -18,11 +18,11 @@ func AppendText(dst []byte, style *Style, t *Type, v *Vector, row int32) []byte 
 }
 
 // AppendBinary appends the binary form of one row, which is not NULL.
-func AppendBinary(dst []byte, t *Type, v *Vector, row int32) []byte {
+func AppendBinary(dst []byte, style *Style, t *Type, v *Vector, row int32) []byte {
 	if v.Kind == KindScaled {
 		return v.Number(row).AppendWire(dst)
 	}
-	return t.IO.Send(dst, v.Get(row))
+	return SendValue(style, dst, t, v.Get(row))
 }
 
 // ParseColumn resets out to the values of texts, which are valid UTF-8 and may be kept. nulls is

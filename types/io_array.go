@@ -72,7 +72,7 @@ func (io arrayIO) formatDim(style *Style, dst []byte, reader *ArrayReader, dim i
 // quoteElement quotes dst[start:] in place, if it could otherwise be misread.
 func quoteElement(dst []byte, start int) []byte {
 	text, end := dst[start:], len(dst)
-	if len(text) > 0 && !bytes.ContainsAny(text, `{},"\`+arrayBlanks) && !bytes.EqualFold(text, []byte("NULL")) {
+	if len(text) > MaxValueSize || len(text) > 0 && !bytes.ContainsAny(text, `{},"\`+arrayBlanks) && !bytes.EqualFold(text, []byte("NULL")) {
 		return dst
 	}
 	dst = append(dst, '"')
@@ -85,9 +85,11 @@ func quoteElement(dst []byte, start int) []byte {
 	return slices.Delete(append(dst, '"'), start, end)
 }
 
+func (io arrayIO) Send(dst []byte, v Value) []byte { return io.sendStyled(nil, dst, v) }
+
 // The binary form is the number of dimensions, whether there is a NULL and the element type; the
 // length and lower bound of each dimension; then each element after its size, which is -1 for NULL.
-func (io arrayIO) Send(dst []byte, v Value) []byte {
+func (io arrayIO) sendStyled(style *Style, dst []byte, v Value) []byte {
 	reader, hasNull := ReadArray(io.elem, v.Str), len(dst)+7
 	dst = appendInt32s(dst, int32(reader.Dims()), 0, int32(io.elem.OID))
 	for dim := range reader.Dims() {
@@ -99,7 +101,7 @@ func (io arrayIO) Send(dst []byte, v Value) []byte {
 		if element, start := reader.Next(), len(dst); element.Null {
 			dst[hasNull] = 1
 		} else {
-			dst = io.elem.IO.Send(dst, element)
+			dst = SendValue(style, dst, io.elem, element)
 			binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
 		}
 	}

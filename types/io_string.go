@@ -268,11 +268,8 @@ type pseudoIO struct {
 }
 
 func (io pseudoIO) Parse(*Style, string, int32) (Value, error) {
-	switch io.name {
-	case "void":
+	if io.name == "void" {
 		return Value{}, nil
-	case "record":
-		return Value{}, pgerr.New(pgerr.FeatureNotSupported, "input of anonymous composite types is not implemented")
 	}
 	return Value{}, pgerr.New(pgerr.FeatureNotSupported, "cannot accept a value of type %s", io.name)
 }

@@ -28,7 +28,7 @@ func TestBinaryForms(t *testing.T) {
 		{Name, "é", "c3a9"},
 		{Bytea, `\x00ff`, "00ff"},
 	} {
-		sent := AppendBinary(nil, c.typ, vectorOf(c.typ.Kind, mustParse(t, c.typ, c.text)), 0)
+		sent := AppendBinary(nil, testStyle, c.typ, vectorOf(c.typ.Kind, mustParse(t, c.typ, c.text)), 0)
 		if got := hex.EncodeToString(sent); got != c.binary {
 			t.Errorf("%s %s is sent as %s, want %s", c.typ, c.text, got, c.binary)
 		}

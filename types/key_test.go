@@ -125,7 +125,7 @@ func TestKeysAndOutputDoNotAllocate(t *testing.T) {
 	for typ, text := range map[*Type]string{Int4: "123456", Float8: "1.25", Numeric: "-901.50", Text: "calf", Bpchar: "a  ", Bool: "t"} {
 		v := vectorOf(typ.Kind, mustParse(t, typ, text))
 		allocations := testing.AllocsPerRun(10, func() {
-			AppendBinary(AppendText(AppendKey(buf, typ, v, 0, Order{}), testStyle, typ, v, 0), typ, v, 0)
+			AppendBinary(AppendText(AppendKey(buf, typ, v, 0, Order{}), testStyle, typ, v, 0), testStyle, typ, v, 0)
 		})
 		if allocations > 0 {
 			t.Errorf("%s: %v allocations", typ, allocations)

@@ -17,6 +17,9 @@ type Ordering interface {
 
 // Ordered reports whether the type has a B-tree comparison.
 func (t *Type) Ordered() bool {
+	if io, ok := t.Underlying().IO.(recordIO); ok {
+		return !io.unordered
+	}
 	if t.Elem != nil {
 		return t.Elem.Ordered()
 	}
