@@ -30,9 +30,11 @@ func EncodeTypmod(t *Type, mods []int32) (int32, error) {
 	case Interval:
 		return datetime.IntervalTypmod(mods)
 	case Varchar:
-		return encodeLength("varchar", mods)
+		return encodeLength("varchar", maxStringLength, typmodOffset, mods)
 	case Bpchar:
-		return encodeLength("char", mods)
+		return encodeLength("char", maxStringLength, typmodOffset, mods)
+	case Bit, Varbit:
+		return encodeLength(element.Name, 8*maxStringLength, 0, mods)
 	case Time:
 		return encodePrecision("TIME(%d)", mods)
 	case Timestamp:
@@ -47,16 +49,16 @@ func errTypmod(format string, args ...any) error {
 	return pgerr.New(pgerr.InvalidParameterValue, format, args...)
 }
 
-func encodeLength(name string, mods []int32) (int32, error) {
+func encodeLength(name string, limit, offset int32, mods []int32) (int32, error) {
 	switch {
 	case len(mods) > 1:
 		return 0, errTypmod("invalid type modifier")
 	case mods[0] < 1:
 		return 0, errTypmod("length for type %s must be at least 1", name)
-	case mods[0] > maxStringLength:
-		return 0, errTypmod("length for type %s cannot exceed %d", name, maxStringLength)
+	case mods[0] > limit:
+		return 0, errTypmod("length for type %s cannot exceed %d", name, limit)
 	}
-	return mods[0] + typmodOffset, nil
+	return mods[0] + offset, nil
 }
 
 func encodePrecision(spelling string, mods []int32) (int32, error) {
@@ -108,6 +110,8 @@ func FormatType(t *Type, typmod int32) string {
 		return FormatType(t.Elem, typmod) + "[]"
 	case typmod < 0 && t == Bpchar:
 		return t.Name // character alone would mean character(1)
+	case typmod < 0 && t == Bit:
+		return `"bit"` // without the quotes it would mean bit(1)
 	case typmod < 0:
 		return t.SQLName
 	}
@@ -116,6 +120,8 @@ func FormatType(t *Type, typmod int32) string {
 		if precision, scale, ok := NumericTypmod(typmod); ok {
 			return fmt.Sprintf("numeric(%d,%d)", precision, scale)
 		}
+	case Bit, Varbit:
+		return fmt.Sprintf("%s(%d)", t.SQLName, typmod)
 	case Varchar, Bpchar:
 		if typmod > typmodOffset {
 			return fmt.Sprintf("%s(%d)", t.SQLName, typmod-typmodOffset)

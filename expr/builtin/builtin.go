@@ -10,6 +10,8 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/builtin/aggregate"
 	"github.com/pgcalf/pgcalf/expr/builtin/array"
+	"github.com/pgcalf/pgcalf/expr/builtin/bit"
+	"github.com/pgcalf/pgcalf/expr/builtin/network"
 	"github.com/pgcalf/pgcalf/expr/builtin/number"
 	"github.com/pgcalf/pgcalf/expr/builtin/temporal"
 	"github.com/pgcalf/pgcalf/expr/builtin/text"
@@ -21,6 +23,8 @@ func Families() []expr.Family {
 		comparisons(),
 		xidFamily(),
 		uuidFamily(),
+		bit.Family(),
+		network.Family(),
 		aggregate.Family(),
 		number.Family(),
 		number.LSNFamily(),

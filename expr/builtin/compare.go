@@ -41,6 +41,9 @@ var orderedTypes = []struct {
 	{types.LSN, "pg_lsn_", comparisonOIDs{3233, 3236, 3231, 3232, 3235, 3234}},
 	{types.Xid8, "xid8", comparisonOIDs{5084, 5085, 5034, 5036, 5035, 5037}},
 	{types.Tid, "tid", comparisonOIDs{1292, 1265, 2791, 2793, 2790, 2792}},
+	{types.Bit, "bit", comparisonOIDs{1581, 1582, 1595, 1594, 1593, 1592}},
+	{types.Varbit, "varbit", comparisonOIDs{1666, 1667, 1671, 1670, 1669, 1668}},
+	{types.Inet, "network_", comparisonOIDs{920, 925, 921, 922, 923, 924}},
 	{types.UUID, "uuid_", comparisonOIDs{2956, 2959, 2954, 2955, 2958, 2957}},
 	{types.AnyArray, "array_", comparisonOIDs{744, 390, 391, 393, 392, 396}},
 }

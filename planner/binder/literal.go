@@ -29,7 +29,7 @@ func (b *binder) constant(n *pg.A_Const) (*expr.Const, error) {
 	case *pg.A_Const_Boolval:
 		return expr.NewBool(v.Boolval.Boolval), nil
 	case *pg.A_Const_Bsval:
-		return nil, pgerr.Unsupported("type bit").At(n.Location)
+		return b.literal(types.Bit, v.Bsval.Bsval, n.Location)
 	}
 	return expr.NewNull(expr.Of(types.Unknown)), nil
 }
@@ -44,11 +44,15 @@ func (b *binder) number(text string, at int32) (*expr.Const, error) {
 			return newConst(types.Int8, v), nil
 		}
 	}
-	v, err := types.Numeric.IO.Parse(b.Style, text, types.NoTypmod)
+	return b.literal(types.Numeric, text, at)
+}
+
+func (b *binder) literal(t *types.Type, text string, at int32) (*expr.Const, error) {
+	v, err := t.IO.Parse(b.Style, text, types.NoTypmod)
 	if err != nil {
 		return nil, pgerr.From(err).At(at)
 	}
-	return newConst(types.Numeric, v), nil
+	return newConst(t, v), nil
 }
 
 // readAs reads a number or a string straight as a value of a type, where that gives what an

@@ -20,7 +20,7 @@ import (
 
 // Family returns the built-ins of this package.
 func Family() expr.Family {
-	return expr.Family{Funcs: slices.Concat(countFuncs(), sumFuncs(), foldFuncs(), extremumFuncs(), varianceFuncs(), collectFuncs())}
+	return expr.Family{Funcs: slices.Concat(countFuncs(), sumFuncs(), foldFuncs(), bitStringFuncs(), extremumFuncs(), varianceFuncs(), collectFuncs())}
 }
 
 // declare makes an aggregate that ignores NULLs.

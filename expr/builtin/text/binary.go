@@ -34,9 +34,9 @@ func binaryFuncs() []*expr.Func {
 		expr.Strict(723, "get_bit", expr.LiftValues(oneBit.get), int4, bytea, types.Int8),
 		expr.Strict(722, "set_byte", expr.LiftValues(oneByte.set), bytea, bytea, int4, int4),
 		expr.Strict(724, "set_bit", expr.LiftValues(oneBit.set), bytea, bytea, types.Int8, int4),
-		expr.Strict(2015, "btrim", pure2(func(s, set string) string { return trimLeftBytes(trimRightBytes(s, set), set) }), bytea, bytea, bytea),
-		expr.Strict(6195, "ltrim", pure2(trimLeftBytes), bytea, bytea, bytea),
-		expr.Strict(6196, "rtrim", pure2(trimRightBytes), bytea, bytea, bytea),
+		expr.Strict(2015, "btrim", expr.Pure2(func(s, set string) string { return trimLeftBytes(trimRightBytes(s, set), set) }), bytea, bytea, bytea),
+		expr.Strict(6195, "ltrim", expr.Pure2(trimLeftBytes), bytea, bytea, bytea),
+		expr.Strict(6196, "rtrim", expr.Pure2(trimRightBytes), bytea, bytea, bytea),
 	}
 }
 
@@ -53,7 +53,7 @@ func md5Hex(_ *expr.Env, args []*types.Vector, sel types.Selection, out *types.V
 }
 
 func digest(newHash func() hash.Hash) expr.Kernel {
-	return pure1(func(s string) string {
+	return expr.Pure1(func(s string) string {
 		h := newHash()
 		h.Write(readOnly(s))
 		return string(h.Sum(nil))

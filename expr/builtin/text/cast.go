@@ -22,12 +22,12 @@ func casts() (family expr.Family) {
 			family.Casts = append(family.Casts, expr.CastRule{Source: source, Target: target, Context: context, Func: f})
 		}
 	}
-	same, clip := pure1(func(s string) string { return s }), pure1(types.ClipName)
+	same, clip := expr.Pure1(func(s string) string { return s }), expr.Pure1(types.ClipName)
 	charOut, charIn := expr.Lift1(charToText), expr.Lift1(textToChar)
 
 	rule(expr.Implicit, nil, text, bpchar, varchar)
 	rule(expr.Implicit, nil, varchar, text, bpchar)
-	rule(expr.Implicit, function(401, pure1(types.TrimPadding), text, bpchar), bpchar, text, varchar)
+	rule(expr.Implicit, function(401, expr.Pure1(types.TrimPadding), text, bpchar), bpchar, text, varchar)
 	rule(expr.Implicit, function(668, fit(types.FitBpchar), bpchar, bpchar, int4, boolean), bpchar, bpchar)
 	rule(expr.Implicit, function(669, fit(fitVarchar), varchar, varchar, int4, boolean), varchar, varchar)
 
@@ -36,7 +36,7 @@ func casts() (family expr.Family) {
 	rule(expr.Assignment, function(1401, same, varchar, name), name, varchar)
 	rule(expr.Implicit, function(407, clip, name, text), text, name)
 	rule(expr.Implicit, function(1400, clip, name, varchar), varchar, name)
-	rule(expr.Implicit, function(409, pure1(func(s string) string { return types.TrimPadding(types.ClipName(s)) }), name, bpchar), bpchar, name)
+	rule(expr.Implicit, function(409, expr.Pure1(func(s string) string { return types.TrimPadding(types.ClipName(s)) }), name, bpchar), bpchar, name)
 
 	fromChar, toChar := function(946, charOut, text, char), function(944, charIn, char, text)
 	rule(expr.Implicit, fromChar, char, text)
@@ -45,10 +45,10 @@ func casts() (family expr.Family) {
 	for _, source := range []*types.Type{text, varchar, bpchar} {
 		rule(expr.Assignment, toChar, source, char)
 	}
-	rule(expr.Explicit, function(77, pure1(charToInt), int4, char), char, int4)
+	rule(expr.Explicit, function(77, expr.Pure1(charToInt), int4, char), char, int4)
 	rule(expr.Explicit, function(78, expr.Lift1(intToChar), char, int4), int4, char)
 
-	rule(expr.Assignment, function(2971, pure1(strconv.FormatBool), text, boolean), boolean, text, varchar, bpchar)
+	rule(expr.Assignment, function(2971, expr.Pure1(strconv.FormatBool), text, boolean), boolean, text, varchar, bpchar)
 	return family
 }
 

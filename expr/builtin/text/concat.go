@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/inet"
 )
 
 func concatFuncs() []*expr.Func {
@@ -22,9 +23,9 @@ func concatFuncs() []*expr.Func {
 		variadic(expr.PerSite(3059, "concat_ws", onText(types.AppendText, expr.LiftValues(concatWith)), text, text, types.Any)),
 		variadic(expr.PerSite(3539, "format", onText(types.AppendText, expr.LiftValues(format)), text, text, types.Any)),
 		expr.Strict(3540, "format", expr.LiftValues(format), text, text).CalledOnNull().With(expr.Stable),
-		expr.Strict(1282, "quote_ident", pure1(expr.QuoteIdentifier), text, text),
-		expr.Strict(1283, "quote_literal", pure1(expr.QuoteLiteral), text, text),
-		expr.PerSite(1285, "quote_literal", onText(castToText, pure1(expr.QuoteLiteral)), text, types.AnyElement).With(expr.Stable),
+		expr.Strict(1282, "quote_ident", expr.Pure1(expr.QuoteIdentifier), text, text),
+		expr.Strict(1283, "quote_literal", expr.Pure1(expr.QuoteLiteral), text, text),
+		expr.PerSite(1285, "quote_literal", onText(castToText, expr.Pure1(expr.QuoteLiteral)), text, types.AnyElement).With(expr.Stable),
 		expr.Strict(1289, "quote_nullable", expr.LiftValues(quoteNullable), text, text).CalledOnNull(),
 		expr.PerSite(1290, "quote_nullable", onText(castToText, expr.LiftValues(quoteNullable)), text, types.AnyElement).CalledOnNull().With(expr.Stable),
 	}
@@ -35,7 +36,9 @@ type textForm func(dst []byte, style *types.Style, t *types.Type, v *types.Vecto
 
 // castToText is a value's text form, except where its cast to text gives something else.
 func castToText(dst []byte, style *types.Style, t *types.Type, v *types.Vector, row int32) []byte {
-	switch t {
+	switch t.Underlying() {
+	case types.Inet:
+		return inet.Value(types.Values[string](v)[row]).AppendFull(dst)
 	case boolean:
 		return strconv.AppendBool(dst, types.Values[bool](v)[row])
 	case bpchar:

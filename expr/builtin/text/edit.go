@@ -15,21 +15,21 @@ import (
 
 func editFuncs() []*expr.Func {
 	blanks := func(trim func(s, set string) string) expr.Kernel {
-		return pure1(func(s string) string { return trim(s, " ") })
+		return expr.Pure1(func(s string) string { return trim(s, " ") })
 	}
 	withBlanks := func(pad func(*expr.Env, string, int32, string) (string, error)) expr.Kernel {
 		return expr.Lift2(func(env *expr.Env, s string, length int32) (string, error) { return pad(env, s, length, " ") })
 	}
 	return []*expr.Func{
-		expr.Strict(870, "lower", pure1(strings.ToLower), text, text),
-		expr.Strict(871, "upper", pure1(strings.ToUpper), text, text),
-		expr.Strict(872, "initcap", pure1(initcap), text, text),
+		expr.Strict(870, "lower", expr.Pure1(strings.ToLower), text, text),
+		expr.Strict(871, "upper", expr.Pure1(strings.ToUpper), text, text),
+		expr.Strict(872, "initcap", expr.Pure1(initcap), text, text),
 		expr.Strict(885, "btrim", blanks(strings.Trim), text, text),
 		expr.Strict(881, "ltrim", blanks(strings.TrimLeft), text, text),
 		expr.Strict(882, "rtrim", blanks(strings.TrimRight), text, text),
-		expr.Strict(884, "btrim", pure2(strings.Trim), text, text, text),
-		expr.Strict(875, "ltrim", pure2(strings.TrimLeft), text, text, text),
-		expr.Strict(876, "rtrim", pure2(strings.TrimRight), text, text, text),
+		expr.Strict(884, "btrim", expr.Pure2(strings.Trim), text, text, text),
+		expr.Strict(875, "ltrim", expr.Pure2(strings.TrimLeft), text, text, text),
+		expr.Strict(876, "rtrim", expr.Pure2(strings.TrimRight), text, text, text),
 		expr.Strict(873, "lpad", expr.Lift3(lpad), text, text, int4, text),
 		expr.Strict(874, "rpad", expr.Lift3(rpad), text, text, int4, text),
 		expr.Strict(879, "lpad", withBlanks(lpad), text, text, int4),
@@ -37,11 +37,11 @@ func editFuncs() []*expr.Func {
 		expr.Strict(1622, "repeat", expr.Lift2(repeat), text, text, int4),
 		expr.Strict(2087, "replace", expr.Lift3(replace), text, text, text, text),
 		expr.Strict(878, "translate", expr.Lift3(translate), text, text, text, text),
-		expr.Strict(3062, "reverse", pure1(reverse), text, text),
-		expr.Strict(1620, "ascii", pure1(ascii), int4, text),
+		expr.Strict(3062, "reverse", expr.Pure1(reverse), text, text),
+		expr.Strict(1620, "ascii", expr.Pure1(ascii), int4, text),
 		expr.Strict(1621, "chr", expr.Lift1(chr), text, int4),
-		expr.Strict(2089, "to_hex", pure1(func(x int32) string { return strconv.FormatUint(uint64(uint32(x)), 16) }), text, int4),
-		expr.Strict(2090, "to_hex", pure1(func(x int64) string { return strconv.FormatUint(uint64(x), 16) }), text, types.Int8),
+		expr.Strict(2089, "to_hex", expr.Pure1(func(x int32) string { return strconv.FormatUint(uint64(uint32(x)), 16) }), text, int4),
+		expr.Strict(2090, "to_hex", expr.Pure1(func(x int64) string { return strconv.FormatUint(uint64(x), 16) }), text, types.Int8),
 	}
 }
 

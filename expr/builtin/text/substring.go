@@ -50,8 +50,8 @@ func (u unit) length(s string) int32 {
 }
 
 func lengthFuncs() []*expr.Func {
-	chars, bytes := pure1(characters.length), pure1(octets.length)
-	unpadded := pure1(func(s string) int32 { return characters.length(types.TrimPadding(s)) })
+	chars, bytes := expr.Pure1(characters.length), expr.Pure1(octets.length)
+	unpadded := expr.Pure1(func(s string) int32 { return characters.length(types.TrimPadding(s)) })
 	bits := expr.Lift1(func(_ *expr.Env, s string) (int32, error) { return checkInt4(8 * int64(len(s))) })
 	return []*expr.Func{
 		expr.Strict(1317, "length", chars, int4, text),
@@ -82,20 +82,20 @@ func substringFuncs() []*expr.Func {
 		expr.Strict(936, "substring", characters.substring, text, text, int4, int4),
 		expr.Strict(2085, "substr", octets.substring, bytea, bytea, int4, int4),
 		expr.Strict(2012, "substring", octets.substring, bytea, bytea, int4, int4),
-		expr.Strict(883, "substr", pure2(characters.from), text, text, int4),
-		expr.Strict(937, "substring", pure2(characters.from), text, text, int4),
-		expr.Strict(2086, "substr", pure2(octets.from), bytea, bytea, int4),
-		expr.Strict(2013, "substring", pure2(octets.from), bytea, bytea, int4),
-		expr.Strict(3060, "left", pure2(left), text, text, int4),
-		expr.Strict(3061, "right", pure2(right), text, text, int4),
-		expr.Strict(868, "strpos", pure2(characters.position), int4, text, text),
-		expr.Strict(849, "position", pure2(characters.position), int4, text, text),
-		expr.Strict(2014, "position", pure2(octets.position), int4, bytea, bytea),
+		expr.Strict(883, "substr", expr.Pure2(characters.from), text, text, int4),
+		expr.Strict(937, "substring", expr.Pure2(characters.from), text, text, int4),
+		expr.Strict(2086, "substr", expr.Pure2(octets.from), bytea, bytea, int4),
+		expr.Strict(2013, "substring", expr.Pure2(octets.from), bytea, bytea, int4),
+		expr.Strict(3060, "left", expr.Pure2(left), text, text, int4),
+		expr.Strict(3061, "right", expr.Pure2(right), text, text, int4),
+		expr.Strict(868, "strpos", expr.Pure2(characters.position), int4, text, text),
+		expr.Strict(849, "position", expr.Pure2(characters.position), int4, text, text),
+		expr.Strict(2014, "position", expr.Pure2(octets.position), int4, bytea, bytea),
 		expr.Strict(1404, "overlay", expr.LiftValues(characters.overlay), text, text, text, int4, int4),
 		expr.Strict(1405, "overlay", expr.LiftValues(characters.overlay), text, text, text, int4),
 		expr.Strict(749, "overlay", expr.LiftValues(octets.overlay), bytea, bytea, bytea, int4, int4),
 		expr.Strict(752, "overlay", expr.LiftValues(octets.overlay), bytea, bytea, bytea, int4),
-		expr.Strict(3696, "starts_with", pure2(strings.HasPrefix), boolean, text, text).AsOperator("^@"),
+		expr.Strict(3696, "starts_with", expr.Pure2(strings.HasPrefix), boolean, text, text).AsOperator("^@"),
 		expr.Strict(2088, "split_part", expr.Lift3(splitPart), text, text, text, int4),
 	}
 }

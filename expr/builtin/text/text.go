@@ -33,28 +33,6 @@ func Family() expr.Family {
 	return family
 }
 
-// pure1 makes a kernel of a function that cannot fail.
-func pure1[A, R types.Scalar](f func(A) R) expr.Kernel {
-	return func(_ *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
-		a, result := types.Values[A](args[0]), types.Values[R](out)
-		for _, row := range sel {
-			result[row] = f(a[row])
-		}
-		return nil
-	}
-}
-
-// pure2 is pure1 for two arguments.
-func pure2[A, B, R types.Scalar](f func(A, B) R) expr.Kernel {
-	return func(_ *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
-		a, b, result := types.Values[A](args[0]), types.Values[B](args[1]), types.Values[R](out)
-		for _, row := range sel {
-			result[row] = f(a[row], b[row])
-		}
-		return nil
-	}
-}
-
 func checkSize(size int) error {
 	if size > types.MaxValueSize {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
