@@ -35,6 +35,7 @@ func (e Editor) Lock(object Object, mode storage.LockMode) error {
 	if Pinned(object.ID()) {
 		return nil
 	}
+	e.NoteUse(object)
 	tag := RelationLock(object.ID())
 	if _, ok := object.(*Relation); !ok {
 		tag.Kind = storage.LockObject

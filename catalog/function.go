@@ -185,20 +185,25 @@ func (s *Snapshot) Overloads(schema types.OID, text string) iter.Seq[*Function] 
 
 // FunctionLookup is what a name means among the functions that DDL made.
 type FunctionLookup struct {
-	Path  []string
-	Name  string
-	Found []*Function // in the order of the path
+	Path   []string
+	Schema string // if the name has one
+	Name   string
+	Found  []*Function // in the order of the path
 	// Ahead is how many of Found come before the built-ins.
 	Ahead int
 }
 
-// FindFunctions looks a name up in the schemas of a path.
-func (s *Snapshot) FindFunctions(path []string, text string) FunctionLookup {
-	l := FunctionLookup{Path: path, Name: text}
+// FindFunctions looks a name up, in the schemas of a path if qualifier is "". A temporary function
+// is found only by its qualified name.
+func (s *Snapshot) FindFunctions(path []string, qualifier, text string) FunctionLookup {
+	l := FunctionLookup{Path: path, Schema: qualifier, Name: text}
+	if qualifier != "" {
+		path = []string{qualifier}
+	}
 	for schema := range s.SearchSchemas(path, false) {
 		if schema.OID == SystemSchemaOID {
 			l.Ahead = len(l.Found)
-		} else {
+		} else if qualifier != "" || schema.OID != s.temporary {
 			l.Found = slices.AppendSeq(l.Found, s.Overloads(schema.OID, text))
 		}
 	}
@@ -207,7 +212,7 @@ func (s *Snapshot) FindFunctions(path []string, text string) FunctionLookup {
 
 // Holds reports whether the name means the same in a snapshot.
 func (l FunctionLookup) Holds(s *Snapshot) bool {
-	return slices.Equal(l.Found, s.FindFunctions(l.Path, l.Name).Found)
+	return slices.Equal(l.Found, s.FindFunctions(l.Path, l.Schema, l.Name).Found)
 }
 
 // DependentFunctions yields the functions among the objects that cannot outlive one.

@@ -21,7 +21,7 @@ func (s *Snapshot) Persistence(r *Relation) storage.Persistence {
 	if r.Index != nil {
 		r = s.Relation(r.Index.Table)
 	}
-	if r.Unlogged {
+	if r.Unlogged || s.IsTemporary(r) {
 		return storage.Unlogged
 	}
 	return storage.Logged

@@ -81,6 +81,7 @@ type Relation struct {
 	Computed bool
 	// Unlogged marks a table or a sequence that a crash resets. An index follows its table.
 	Unlogged bool
+	OnCommit OnCommit `json:",omitempty"` // of a temporary table
 
 	Storage uint64 // the storage id of all but a view; TRUNCATE and rewrites swap it
 	Toast   uint64 // the storage id of a table's TOAST chunks, or 0

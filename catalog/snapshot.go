@@ -16,6 +16,7 @@ type Snapshot struct {
 	owners     *tree[id, types.OID] // the table of each constraint
 	names      *tree[name, types.OID]
 	dependents *tree[dependency, struct{}]
+	temporary  types.OID // the schema of the session that holds the snapshot
 }
 
 // entry is an object and the row that holds it.
@@ -82,8 +83,11 @@ func byName[T Object](s *Snapshot, n name) T {
 // Schema returns the schema with that OID.
 func (s *Snapshot) Schema(oid types.OID) *Schema { return byOID[*Schema](s, oid) }
 
-// SchemaByName returns the schema with that name.
+// SchemaByName returns the schema with that name, which may be TemporaryAlias.
 func (s *Snapshot) SchemaByName(text string) *Schema {
+	if text == TemporaryAlias {
+		return s.TemporarySchema()
+	}
 	return byName[*Schema](s, name{class: schemaClass, text: text})
 }
 
@@ -101,7 +105,7 @@ func (s *Snapshot) AccessMethodByName(text string) *AccessMethod {
 }
 
 // FindRelation resolves a relation's name, through the search path if schema is "". As in
-// PostgreSQL, pg_catalog comes first unless the path places it.
+// PostgreSQL, the temporary schema and pg_catalog come first unless the path places them.
 func (s *Snapshot) FindRelation(searchPath []string, schema, text string) *Relation {
 	if schema != "" {
 		if found := s.SchemaByName(schema); found != nil {
@@ -118,9 +122,12 @@ func (s *Snapshot) FindRelation(searchPath []string, schema, text string) *Relat
 }
 
 // SearchSchemas yields the schemas of a search path that exist, each once. With implicit set,
-// pg_catalog comes first if the path leaves it out.
+// the temporary schema and then pg_catalog come first if the path leaves them out.
 func (s *Snapshot) SearchSchemas(searchPath []string, implicit bool) iter.Seq[*Schema] {
 	return func(yield func(*Schema) bool) {
+		if own := s.TemporarySchema(); implicit && own != nil && !slices.Contains(searchPath, TemporaryAlias) && !yield(own) {
+			return
+		}
 		if implicit && !slices.Contains(searchPath, SystemSchema) && !yield(s.Schema(SystemSchemaOID)) {
 			return
 		}

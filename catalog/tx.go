@@ -11,8 +11,9 @@ import (
 
 // Tx is one session's uncommitted changes. After Commit or Discard it is ready for the next transaction.
 type Tx struct {
-	catalog *Catalog
-	changes []change
+	catalog   *Catalog
+	changes   []change
+	temporary *temporary // nil until the session has made its temporary schema
 
 	// overlay is base, the root as of the commit seen, with the first len(replaced) changes. The mutex
 	// lets a statement's workers ask for it.
@@ -51,6 +52,13 @@ func (tx *Tx) Dirty() bool { return len(tx.changes) > 0 }
 
 // Snapshot returns the newest committed catalog with the transaction's own changes.
 func (tx *Tx) Snapshot() *Snapshot {
+	if tx.temporary != nil {
+		return tx.temporary.view(tx.newest())
+	}
+	return tx.newest()
+}
+
+func (tx *Tx) newest() *Snapshot {
 	root := tx.catalog.root.Load()
 	if !tx.Dirty() {
 		return root
@@ -133,7 +141,7 @@ func (tx *Tx) publish() {
 }
 
 // Discard forgets the changes, whose rows storage rolls back.
-func (tx *Tx) Discard() { *tx = Tx{catalog: tx.catalog} }
+func (tx *Tx) Discard() { *tx = Tx{catalog: tx.catalog, temporary: tx.temporary} }
 
 // Savepoint is a place in a transaction's changes.
 type Savepoint int

@@ -38,10 +38,11 @@ type lookup struct {
 	mode         storage.LockMode
 	relation     *catalog.Relation
 	indexes      []*catalog.Relation
+	temporary    bool
 }
 
 func (l *lookup) holds(snapshot *catalog.Snapshot, searchPath []string) bool {
-	return snapshot.FindRelation(searchPath, l.schema, l.name) == l.relation &&
+	return snapshot.FindRelation(searchPath, l.schema, l.name) == l.relation && (!l.temporary || !isOthersData(snapshot, l.relation)) &&
 		!slices.ContainsFunc(l.indexes, func(index *catalog.Relation) bool { return snapshot.Relation(index.OID) != index })
 }
 
@@ -59,8 +60,12 @@ func (r *resolver) Relation(name *pg_query.RangeVar, mode storage.LockMode) (*ca
 		func(snapshot *catalog.Snapshot) *catalog.Relation {
 			return snapshot.FindRelation(s.settings.SearchPath, name.Schemaname, name.Relname)
 		})
+	if isOthersData(s.Catalog(), relation) {
+		return nil, errOthersTemporary()
+	}
 	found := lookup{schema: name.Schemaname, name: name.Relname, mode: mode, relation: relation}
 	if relation != nil {
+		found.temporary = s.Catalog().IsTemporary(relation)
 		for _, oid := range relation.Indexes {
 			if index := s.Catalog().Relation(oid); index != nil {
 				found.indexes = append(found.indexes, index)
@@ -104,7 +109,7 @@ func (s *Session) bind(st *statement) (*binding, error) {
 		b.validIn.Store(before)
 	}
 	if !bound.Transient {
-		st.binding.Store(b)
+		s.keepBinding(st, b)
 	}
 	return b, nil
 }
@@ -112,12 +117,15 @@ func (s *Session) bind(st *statement) (*binding, error) {
 // revalidate locks the relations of a statement's last binding and returns it, or nil if it is out
 // of date. It checks before locking too, since the binding may name another session's new table.
 func (s *Session) revalidate(st *statement) (*binding, error) {
-	b := st.binding.Load()
+	b := s.lastBinding(st)
 	if b == nil || !s.isCurrent(b) {
 		return nil, nil
 	}
 	for i := range b.lookups {
 		if l := &b.lookups[i]; l.relation != nil && !catalog.Pinned(l.relation.OID) {
+			if l.temporary {
+				s.tx.catalog.NoteUse(l.relation)
+			}
 			if err := s.tx.storage.Lock(s.interrupter.ctx, catalog.RelationLock(l.relation.OID), l.mode); err != nil {
 				return nil, err
 			}

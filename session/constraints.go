@@ -25,12 +25,7 @@ func (s *Session) checkNow(runs []*event.Run) error {
 	if len(runs) == 0 {
 		return nil
 	}
-	if s.checking == nil {
-		s.checking = new(frame)
-		s.initFrame(s.checking)
-	}
-	f := s.checking
-	s.refreshFrame(f)
+	f := s.spareFrame()
 	s.takeSnapshot(f)
 	return f.Keys.Handle(&f.Context.Context, f.RepeatableRead, runs)
 }

@@ -80,7 +80,7 @@ func (c *copier) selectColumns(table *pg_query.RangeVar) *pg_query.Node {
 }
 
 func (c *copier) from() (rows int64, err error) {
-	if err := c.checkWritable("COPY FROM"); err != nil {
+	if err := c.checkWritableRelation("COPY FROM", c.table); err != nil {
 		return 0, err
 	}
 	destination, defaults, err := binder.BindDestination(c.binder, c.table)

@@ -29,6 +29,7 @@ type database struct {
 	statements statementCache
 
 	notifications notify.Queue
+	orphans       sync.Once // of temporary schemas
 
 	mu    sync.Mutex
 	users map[*user]struct{}

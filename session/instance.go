@@ -148,6 +148,7 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 	s := newSession(in, u, client, values)
 	s.identity.User, s.identity.Database, s.identity.DatabaseOID = login.User, name, u.database.oid
 	s.appear(login)
+	s.dropOrphans()
 	in.register(s)
 	return s, nil
 }

@@ -235,6 +235,9 @@ func commandOf(bound *query.Statement) string {
 
 // checkQuery refuses to write in a read-only transaction.
 func (s *Session) checkQuery(bound *query.Statement) error {
+	if !s.readOnly || s.writesOnlyTemporary(bound) {
+		return nil
+	}
 	switch command := commandOf(bound); command {
 	case selectTag:
 		if bound.RowLock.Mode != 0 {

@@ -37,6 +37,8 @@ func (s sequences) open(oid types.OID) (*catalog.Relation, error) {
 		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
 	case relation.Sequence == nil:
 		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is not a sequence`, relation.Name)
+	case isOthersData(s.Catalog(), relation):
+		return nil, errOthersTemporary()
 	}
 	return relation, nil
 }
@@ -57,7 +59,7 @@ func (s sequences) Next(oid types.OID, values []int64) error {
 	if err != nil {
 		return err
 	}
-	if err := s.checkWritable("nextval()"); err != nil {
+	if err := s.checkWritableRelation("nextval()", relation); err != nil {
 		return err
 	}
 	d, definition, counter := drawn{counter: relation.Storage}, relation.Sequence, s.Database().Sequence(relation.Storage)
@@ -101,7 +103,7 @@ func (s sequences) Set(oid types.OID, state storage.SequenceState) error {
 	if err != nil {
 		return err
 	}
-	if err := s.checkWritable("setval()"); err != nil {
+	if err := s.checkWritableRelation("setval()", relation); err != nil {
 		return err
 	}
 	if definition := relation.Sequence; state.Last < definition.Min || state.Last > definition.Max {

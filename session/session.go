@@ -45,8 +45,10 @@ type Session struct {
 
 	channels *notify.Endpoint
 
+	ownBindings ownBindings
+
 	deferred event.Deferred
-	checking *frame // of deferred checks; made at the first need
+	spare    *frame // for what no statement runs; made at the first need
 
 	drawn    drawnValues
 	names    types.ObjectNames
@@ -81,6 +83,9 @@ func (s *Session) Close() {
 	defer s.channels.Close()
 	defer s.closeAllPortals()
 	s.rollback()
+	if schema := s.Catalog().TemporarySchema(); schema != nil {
+		s.dropTemporarySchemas(schema)
+	}
 }
 
 // Context ends when the session is to be closed, with the reason as its cause.
@@ -171,6 +176,15 @@ func (s *Session) initFrame(f *frame) {
 			return sysviews.Rows(&f.env, rel, column, key)
 		},
 	}
+}
+
+func (s *Session) spareFrame() *frame {
+	if s.spare == nil {
+		s.spare = new(frame)
+		s.initFrame(s.spare)
+	}
+	s.refreshFrame(s.spare)
+	return s.spare
 }
 
 // refreshFrame gives f the session's present state, and no snapshot.

@@ -97,11 +97,14 @@ func (s *Session) commitWith(sync bool) error {
 	if err == nil && len(s.portals) > 0 {
 		err = s.holdCursors()
 	}
+	if err == nil {
+		s.closePortals(0)
+		err = s.actOnCommit()
+	}
 	if err != nil {
 		s.rollback()
 		return err
 	}
-	s.closePortals(0)
 	changes := s.catalogChangesSince(&savepoint{})
 	if err := s.channels.Commit(func() error { return s.tx.databases.CommitWith(s.tx.catalog, s.tx.storage, sync) }); err != nil {
 		s.rollback()
@@ -153,6 +156,7 @@ func (s *Session) resetTransaction() {
 	s.deferred.Clear()
 	s.instance.exports.close(tx.exported)
 	tx.catalog.Discard()
+	tx.catalog.ForgetUses()
 	tx.databases.Discard()
 	*tx = transaction{storage: tx.storage, catalog: tx.catalog, databases: tx.databases, activity: tx.activity}
 }

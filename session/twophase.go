@@ -35,6 +35,9 @@ func (s *Session) handOver(name string) error {
 		return err
 	}
 	s.closePortals(0)
+	if s.tx.catalog.UsedTemporary() {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has operated on temporary objects")
+	}
 	if len(s.tx.exported) > 0 {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has exported snapshots")
 	}

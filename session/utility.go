@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"maps"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -50,7 +51,7 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 	case *pg_query.Node_DeallocateStmt:
 		tag.Command, err = s.deallocate(n.DeallocateStmt.Name)
 	case *pg_query.Node_DiscardStmt:
-		tag.Command, err = s.discard(n.DiscardStmt.Target)
+		tag.Command, err = s.discard(&p.frame, n.DiscardStmt.Target)
 	case *pg_query.Node_ConstraintsSetStmt:
 		tag.Command, err = "SET CONSTRAINTS", s.setConstraints(n.ConstraintsSetStmt)
 	case *pg_query.Node_CheckPointStmt:
@@ -119,11 +120,14 @@ func (s *Session) deallocate(name string) (command string, err error) {
 	return "DEALLOCATE", err
 }
 
-// discard has nothing to do for PLANS, which are shared and checked at each use, nor for TEMP.
-func (s *Session) discard(target pg_query.DiscardMode) (command string, err error) {
+// discard has nothing to do for PLANS, which are shared and checked at each use.
+func (s *Session) discard(f *frame, target pg_query.DiscardMode) (command string, err error) {
 	command = "DISCARD " + target.String()[len("DISCARD_"):]
 	if target == pg_query.DiscardMode_DISCARD_SEQUENCES {
 		s.drawn = drawnValues{}
+	}
+	if target == pg_query.DiscardMode_DISCARD_TEMP {
+		return command, s.discardTemporary(f)
 	}
 	if target != pg_query.DiscardMode_DISCARD_ALL {
 		return command, nil
@@ -136,5 +140,5 @@ func (s *Session) discard(target pg_query.DiscardMode) (command string, err erro
 	clear(s.prepared)
 	s.drawn = drawnValues{}
 	s.tx.storage.UnlockAllAdvisory()
-	return command, s.resetAll()
+	return command, cmp.Or(s.resetAll(), s.discardTemporary(f))
 }

@@ -80,7 +80,7 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	return &query.Statement{
 		Command: command, Columns: b.columns, Params: params, Result: b.describe(outputs), Writes: b.writes,
 		Literals: b.literals, Transient: b.coerce.Transient() || b.calls.transient, NamesObjects: b.coerce.NamesObjects() || b.calls.namesObjects,
-		Functions: b.calls.lookups, RowLock: b.rowLock,
+		Functions: b.calls.lookups, RowLock: b.rowLock, Affected: b.affected,
 	}, nil
 }
 
@@ -115,9 +115,10 @@ type binder struct {
 	references []value            // where columns were named, for errors
 	literals   []query.Literal
 
-	topWith *pg.WithClause // the statement's own, in which alone a CTE may write
-	writes  []*query.CTE
-	rowLock query.RowLock
+	topWith  *pg.WithClause // the statement's own, in which alone a CTE may write
+	writes   []*query.CTE
+	rowLock  query.RowLock
+	affected []*catalog.Relation
 
 	views         []*catalog.Relation // all that were expanded
 	openViews     []types.OID         // those being expanded

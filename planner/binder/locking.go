@@ -169,6 +169,7 @@ func (b *binder) lockRows(item query.FromItem, lock query.RowLock, inView bool) 
 			return pgerr.Unsupported("%s on a system catalog", lock)
 		}
 		table.Lock, b.rowLock = table.Lock.Merge(lock), b.rowLock.Merge(lock)
+		b.affected = append(b.affected, table.Relation)
 		return nil
 	}
 	derived := item.(*query.Derived)

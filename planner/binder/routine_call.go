@@ -106,17 +106,17 @@ func (s *scope) outermost() *scope {
 
 // findFunctions looks up a name that builtinName has checked.
 func (b *binder) findFunctions(nodes []*pg.Node) catalog.FunctionLookup {
-	names, path := identifiers(nodes), b.SearchPath
+	names := identifiers(nodes)
 	key := functionName{name: names[len(names)-1]}
 	if n := len(names); n > 1 {
-		key.schema, path = names[n-2], names[n-2:n-1]
+		key.schema = names[n-2]
 	} else if b.inStoredSQL() || b.routine != nil && b.routine.Routine.Form != catalog.StringBody {
 		return catalog.FunctionLookup{}
 	}
 	i, known := b.calls.looked[key]
 	if !known {
 		i = len(b.calls.lookups)
-		b.calls.looked[key], b.calls.lookups = i, append(b.calls.lookups, b.Catalog.Snapshot().FindFunctions(path, key.name))
+		b.calls.looked[key], b.calls.lookups = i, append(b.calls.lookups, b.Catalog.Snapshot().FindFunctions(b.SearchPath, key.schema, key.name))
 	}
 	return b.calls.lookups[i]
 }

@@ -35,6 +35,8 @@ type Statement struct {
 	Functions []catalog.FunctionLookup
 	// RowLock is the strongest that any of its locking clauses takes.
 	RowLock RowLock
+	// Affected lists the tables whose rows it changes or locks.
+	Affected []*catalog.Relation
 }
 
 // Literal is a plain value that is bound as a parameter. Another literal of the same class (string,

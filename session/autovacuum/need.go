@@ -37,7 +37,8 @@ func (d *Database) review(oid types.OID, uncommitted activity.Uncommitted) {
 	if !d.Launcher.settings.Autovacuum.Enabled {
 		return
 	}
-	if table := vacuum.Find(d.Catalog.Snapshot(), oid); table != nil && d.assess(table, uncommitted) != (need{}) {
+	objects := d.Catalog.Snapshot()
+	if table := vacuum.Find(objects, oid); table != nil && !objects.IsTemporary(table) && d.assess(table, uncommitted) != (need{}) {
 		d.Launcher.queue(task{d, oid})
 	}
 }

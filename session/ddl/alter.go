@@ -67,6 +67,8 @@ func (c *command) openAltered(name *pg_query.RangeVar, mode storage.LockMode, if
 		return nil, c.undefinedRelation(name, "relation", written(name))
 	case catalog.Pinned(relation.OID):
 		return nil, checkNotSystem(relation)
+	case c.snapshot().IsOthersTemporary(relation):
+		return nil, c.checkOwn("alter", relation)
 	default:
 		return relation, nil
 	}
@@ -117,6 +119,9 @@ func (c *command) alterOther(relation *catalog.Relation, actions []*pg_query.Alt
 		case relation.Kind != catalog.KindSequence || !unlogged && action.Subtype != pg_query.AlterTableType_AT_SetLogged:
 			return wrongKind(relation, `ALTER action %s cannot be performed on relation "%s"`, name, relation.Name)
 		}
+		if err := c.checkNotTemporary(relation); err != nil {
+			return err
+		}
 		if err := c.setSequenceUnlogged(c.snapshot().Relation(relation.OID).Clone(), unlogged); err != nil {
 			return err
 		}
@@ -145,6 +150,9 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 		a.validated = append(a.validated, action.Name)
 		return nil
 	case pg_query.AlterTableType_AT_SetLogged, pg_query.AlterTableType_AT_SetUnLogged:
+		if err := a.checkNotTemporary(a.table); err != nil {
+			return err
+		}
 		if a.table.Unlogged != a.old.Unlogged {
 			return pgerr.New(pgerr.FeatureNotSupported, "cannot change persistence setting twice")
 		}

@@ -53,9 +53,13 @@ type command struct {
 	editor catalog.Editor
 }
 
+func newCommand(context *Context) *command {
+	return &command{context, context.CatalogTx.Edit(context.Env.Context, context.Tx)}
+}
+
 // Execute runs a statement and returns its command tag. One that it does not know is refused by name.
 func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
-	c := &command{context, context.CatalogTx.Edit(context.Env.Context, context.Tx)}
+	c := newCommand(context)
 	if IsSelectInto(stmt.Node) {
 		return c.createTableAs("SELECT INTO", selectIntoAsCreate(stmt.Node))
 	}

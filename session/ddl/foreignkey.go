@@ -71,10 +71,8 @@ func (c *command) openReferenced(table *catalog.Relation, name *pg_query.RangeVa
 		return nil, err
 	case referenced.Kind != catalog.KindTable:
 		return nil, pgerr.New(pgerr.WrongObjectType, `referenced relation "%s" is not a table`, referenced.Name)
-	case referenced.Unlogged && !table.Unlogged:
-		return nil, pgerr.New(pgerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")
 	}
-	return referenced, checkNotSystem(referenced)
+	return referenced, cmp.Or(checkNotSystem(referenced), c.checkReferable(table, referenced))
 }
 
 func foreignKeyColumns(table *catalog.Relation, names []string) (columns []int, err error) {

@@ -33,7 +33,7 @@ func (c *command) createFunction(stmt *pg_query.CreateFunctionStmt) error {
 		return err
 	}
 	if err := cmp.Or(c.checkDatabase(name), refuse(
-		clause{stmt.IsProcedure, "CREATE PROCEDURE"}, clause{name.Schemaname == "pg_temp", "a temporary function"},
+		clause{stmt.IsProcedure, "CREATE PROCEDURE"},
 	)); err != nil {
 		return err
 	}

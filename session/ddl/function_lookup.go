@@ -41,10 +41,8 @@ func (c *command) lockFunction(written *pg_query.ObjectWithArgs, mode storage.Lo
 		return nil, err
 	}
 	path := c.Settings.SearchPath
-	if name.Schemaname != "" {
-		if path = []string{name.Schemaname}; c.snapshot().SchemaByName(name.Schemaname) == nil {
-			return nil, undefinedSchema(name.Schemaname)
-		}
+	if name.Schemaname != "" && c.snapshot().SchemaByName(name.Schemaname) == nil {
+		return nil, undefinedSchema(name.Schemaname)
 	}
 	inputs := make([]*types.Type, len(written.Objargs))
 	for i, arg := range written.Objargs {
@@ -58,13 +56,13 @@ func (c *command) lockFunction(written *pg_query.ObjectWithArgs, mode storage.Lo
 	}
 	spelled := strings.Join(words(written.Objname), ".")
 	if written.ArgsUnspecified {
-		if inputs, err = onlySignature(spelled, c.snapshot().FindFunctions(path, name.Relname).Found, builtins); err != nil {
+		if inputs, err = onlySignature(spelled, c.snapshot().FindFunctions(path, name.Schemaname, name.Relname).Found, builtins); err != nil {
 			return nil, err
 		}
 	}
 	builtin := slices.ContainsFunc(builtins, func(f *expr.Func) bool { return slices.Equal(f.Args, inputs) })
 	f, err := catalog.LockFound(c.editor, mode, func(s *catalog.Snapshot) *catalog.Function {
-		lookup := s.FindFunctions(path, name.Relname)
+		lookup := s.FindFunctions(path, name.Schemaname, name.Relname)
 		if builtin {
 			return withInputs(lookup.Found[:lookup.Ahead], inputs)
 		}

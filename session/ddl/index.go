@@ -40,7 +40,7 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(checkNotSystem(table), c.checkNoPendingEvents("CREATE INDEX", table)); err != nil {
+	if err := cmp.Or(checkNotSystem(table), c.checkOwn("create indexes on", table), c.checkNoPendingEvents("CREATE INDEX", table)); err != nil {
 		return err
 	}
 	if table.Kind != catalog.KindTable {

@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -137,17 +136,17 @@ func (c *command) describe(object catalog.Object) string {
 // newRelation places a relation that is to be created, and locks its schema and its name. It also
 // returns the relation that has the name already, if any.
 func (c *command) newRelation(name *pg_query.RangeVar, kind catalog.RelationKind) (relation, existing *catalog.Relation, err error) {
-	noun := nouns[kind].one
-	if err := cmp.Or(c.checkDatabase(name), refuse(
-		clause{name.Relpersistence == "t" || name.Schemaname == "pg_temp", "a temporary " + noun},
-	)); err != nil {
+	if err := c.checkDatabase(name); err != nil {
 		return nil, nil, err
 	}
 	schema, err := c.creationSchema(name)
+	if err == nil {
+		err = c.checkPlacement(name, schema)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	relation = &catalog.Relation{Schema: schema.OID, Name: name.Relname, Kind: kind, Owner: catalog.SuperuserOID, Unlogged: name.Relpersistence == "u"}
+	relation = &catalog.Relation{Schema: schema.OID, Name: name.Relname, Kind: kind, Owner: catalog.SuperuserOID, Unlogged: name.Relpersistence == unloggedRelation}
 	existing, err = c.lockName(relation)
 	return relation, existing, err
 }
@@ -163,6 +162,9 @@ func duplicateRelation(name string) *pgerr.Error {
 }
 
 func (c *command) creationSchema(name *pg_query.RangeVar) (*catalog.Schema, error) {
+	if c.namesTemporarySchema(name) {
+		return c.temporarySchema()
+	}
 	schema, err := catalog.LockFound(c.editor, storage.AccessShare, func(s *catalog.Snapshot) *catalog.Schema {
 		if name.Schemaname != "" {
 			return s.SchemaByName(name.Schemaname)

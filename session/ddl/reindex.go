@@ -84,6 +84,8 @@ func (c *command) lockReindexed(stmt *pg_query.ReindexStmt, mode storage.LockMod
 	switch {
 	case err != nil:
 		return nil, err
+	case c.snapshot().IsOthersTemporary(relation):
+		return nil, c.checkOwn("reindex", relation)
 	case oneIndex && relation.Kind != catalog.KindIndex:
 		return nil, notA(catalog.KindIndex, relation)
 	case oneIndex:

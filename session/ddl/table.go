@@ -66,10 +66,8 @@ func (c *command) newTable(into *pg_query.IntoClause, ifNotExists bool) (*catalo
 		return nil, err
 	case existing != nil:
 		return nil, c.skip(ifNotExists, duplicateRelation(table.Name))
-	case into.OnCommit > pg_query.OnCommitAction_ONCOMMIT_NOOP:
-		return nil, pgerr.New(pgerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
 	}
-	if err := cmp.Or(checkTablespace(into.TableSpaceName), c.checkMethod(into.AccessMethod, catalog.TableMethod)); err != nil {
+	if err := cmp.Or(c.setOnCommit(table, into.OnCommit), checkTablespace(into.TableSpaceName), c.checkMethod(into.AccessMethod, catalog.TableMethod)); err != nil {
 		return nil, err
 	}
 	if table.Options, err = setParameters(nil, into.Options, tableParameters); err != nil {

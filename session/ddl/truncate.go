@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	"cmp"
+
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -19,7 +21,7 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 		if table.Kind != catalog.KindTable {
 			return notA(catalog.KindTable, table)
 		}
-		if err := checkNotSystem(table); err != nil {
+		if err := cmp.Or(checkNotSystem(table), c.checkOwn("truncate", table)); err != nil {
 			return err
 		}
 		tables = append(tables, table)
@@ -32,19 +34,27 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 		if err := c.checkNoPendingEvents("TRUNCATE", table); err != nil {
 			return err
 		}
-		if err := c.Tx.Overwrite(table.Storage); err != nil {
+		if err := c.empty(table); err != nil {
 			return err
-		}
-		c.Activity.Truncated(table.OID)
-		for _, oid := range append([]types.OID{table.OID}, table.Indexes...) {
-			if err := c.swapStorage(c.snapshot().Relation(oid).Clone()); err != nil {
-				return err
-			}
 		}
 		if !stmt.RestartSeqs {
 			continue
 		}
 		if err := c.eachOwnedSequence(table, c.rewindSequence); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// empty gives a locked table and its indexes new storage.
+func (c *command) empty(table *catalog.Relation) error {
+	if err := c.Tx.Overwrite(table.Storage); err != nil {
+		return err
+	}
+	c.Activity.Truncated(table.OID)
+	for _, oid := range append([]types.OID{table.OID}, table.Indexes...) {
+		if err := c.swapStorage(c.snapshot().Relation(oid).Clone()); err != nil {
 			return err
 		}
 	}

@@ -99,7 +99,7 @@ func (c *command) newVacuumJob(o *vacuumOptions) vacuum.Job {
 
 func (m *maintenance) maintain(target maintained) error {
 	relation, err := m.lock(target)
-	if relation == nil {
+	if relation == nil || m.snapshot().IsOthersTemporary(relation) {
 		return err
 	}
 	if relation.Kind != catalog.KindTable {

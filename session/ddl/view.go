@@ -20,7 +20,7 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 	); err != nil {
 		return err
 	}
-	if stmt.View.Relpersistence == "u" {
+	if stmt.View.Relpersistence == unloggedRelation {
 		return pgerr.New(pgerr.SyntaxError, "views cannot be unlogged because they do not have storage")
 	}
 	if IsSelectInto(stmt.Query) {
@@ -36,7 +36,7 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 	if len(stmt.Aliases) > len(source.Result) {
 		return pgerr.New(pgerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
-	view, existing, err := c.newRelation(stmt.View, catalog.KindView)
+	view, existing, err := c.newRelation(c.viewName(stmt.View, query.Relations(source)), catalog.KindView)
 	if err != nil {
 		return err
 	}

@@ -46,8 +46,8 @@ func isVisible(s *source, r *catalog.Relation, _ []types.Value) (types.Value, er
 	return boolean(s.Visible(s.searchPath(), r))
 }
 
-func isPublishable(_ *source, r *catalog.Relation, _ []types.Value) (types.Value, error) {
-	return boolean(r.Kind == catalog.KindTable && !r.Computed && !r.Unlogged)
+func isPublishable(s *source, r *catalog.Relation, _ []types.Value) (types.Value, error) {
+	return boolean(r.Kind == catalog.KindTable && !r.Computed && !r.Unlogged && !s.IsTemporary(r))
 }
 
 // builtinIsVisible is for the kinds of object that are all in pg_catalog, which is always searched.

@@ -55,6 +55,8 @@ func sessionFuncs() expr.Family {
 		stable(2077, "current_setting", currentSetting, types.Text, types.Text),
 		stable(3294, "current_setting", currentSetting, types.Text, types.Text, types.Bool),
 		set, export,
+		stable(2854, "pg_my_temp_schema", myTemporarySchema, types.Oid),
+		stable(2855, "pg_is_other_temp_schema", isOthersTemporarySchema, types.Bool, types.Oid),
 		stable(810, "pg_client_encoding", setting("client_encoding"), types.Name),
 		stable(1039, "getdatabaseencoding", setting("server_encoding"), types.Name),
 		stable(1597, "pg_encoding_to_char", encodingName, types.Name, types.Int4),

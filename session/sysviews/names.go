@@ -103,11 +103,7 @@ func (n names) funcOID(schema, proname, written string) (oid, error) {
 			found = append(found, f.OID)
 		}
 	}
-	path := n.session.Settings().SearchPath
-	if schema != "" {
-		path = []string{schema}
-	}
-	for _, f := range n.session.Catalog().FindFunctions(path, proname).Found {
+	for _, f := range n.session.Catalog().FindFunctions(n.session.Settings().SearchPath, schema, proname).Found {
 		if schema != "" || n.FunctionIsVisible(f) {
 			found = append(found, f.OID)
 		}

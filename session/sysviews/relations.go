@@ -86,7 +86,9 @@ func listClasses(s *source, add func(pgClass)) {
 		case !r.Computed:
 			row.RelAM, row.RelReplIdent = catalog.HeapOID, 'd'
 		}
-		if s.Persistence(r) == storage.Unlogged {
+		if s.IsTemporary(r) {
+			row.RelPersistence = 't'
+		} else if s.Persistence(r) == storage.Unlogged {
 			row.RelPersistence = 'u'
 		}
 		for _, constraint := range r.Constraints {

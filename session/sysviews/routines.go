@@ -56,7 +56,7 @@ type routineText func(*source, *catalog.Function) (string, error)
 
 // FunctionIsVisible reports whether a function's bare name and input types find it.
 func (n names) FunctionIsVisible(f *catalog.Function) bool {
-	lookup, inputs := n.session.Catalog().FindFunctions(n.session.Settings().SearchPath, f.Name), f.InputTypes()
+	lookup, inputs := n.session.Catalog().FindFunctions(n.session.Settings().SearchPath, "", f.Name), f.InputTypes()
 	i := slices.IndexFunc(lookup.Found, func(other *catalog.Function) bool { return slices.Equal(other.InputTypes(), inputs) })
 	return i >= 0 && lookup.Found[i].OID == f.OID &&
 		(i < lookup.Ahead || !slices.ContainsFunc(Registry().Funcs(f.Name), func(builtin *expr.Func) bool { return slices.Equal(builtin.Args, inputs) }))
