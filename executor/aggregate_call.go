@@ -34,6 +34,9 @@ type aggregateCall struct {
 	taken    int // rows
 	full     bool
 
+	orderedSet expr.SortedAccumulator // the accumulator, under WITHIN GROUP
+	direct     int                    // its first arguments, which are not sorted
+
 	ordered  bool
 	deferred *deferredRows // nil if it never defers any
 	sliding  bool          // its results come from the window of deferred
@@ -45,8 +48,14 @@ func (w *worker) newAggregateCall(n *plan.Aggregate, counters *explain.Counters,
 	a := n.Aggregates[i]
 	c := &aggregateCall{
 		env: &w.env, phase: n.Phase, strict: a.Func.Strict,
-		accumulator: a.Func.Aggregate.New(typesOf(a.Args), a.Typ), out: types.NewVectors(1),
+		out:     types.NewVectors(1),
 		account: w.newAccount(counters), collects: a.Func.Aggregate.Collects, ordered: len(a.OrderBy) > 0,
+	}
+	if how := a.Func.Aggregate.OrderedSet; how != nil {
+		c.orderedSet = how.New(typesOf(a.AggregatedArgs()), a.WithinGroup, a.Typ)
+		c.accumulator, c.direct, c.ordered = c.orderedSet, len(a.DirectArgs()), true
+	} else {
+		c.accumulator = a.Func.Aggregate.New(typesOf(a.Args), a.Typ)
 	}
 	// Collections that can be given out early, or of which there is only one, gain nothing by waiting.
 	defers := a.Distinct || c.ordered || c.collects && len(n.Keys) > 0 && !n.Sorted && n.Phase != plan.Partial
@@ -66,7 +75,7 @@ func (w *worker) newAggregateCall(n *plan.Aggregate, counters *explain.Counters,
 		c.seen = hashtable.NewGroups(append(c.args.kinds(), types.KindInt32), true)
 	}
 	if defers {
-		c.deferred = w.newDeferredRows(a, counters, len(a.Args), layout)
+		c.deferred = w.newDeferredRows(a, counters, len(a.AggregatedArgs()), layout)
 	}
 	return c
 }
@@ -104,6 +113,9 @@ func (c *aggregateCall) add(columns []*types.Vector, sel types.Selection, groups
 	switch {
 	case len(sel) == 0:
 		return nil
+	case c.orderedSet != nil:
+		c.orderedSet.Survey(groups, args[:c.direct], sel)
+		err = c.deferred.add(columns, c.withGroups(args[c.direct:], groups, sel), sel)
 	case c.ordered || c.full && c.deferred != nil:
 		err = c.deferred.add(columns, c.withGroups(args, groups, sel), sel)
 	default:

@@ -11,10 +11,10 @@ import (
 )
 
 // deferredRows are the rows that an aggregate takes only after its input has ended, sorted by
-// group: all of them if it has an ORDER BY, and otherwise those that came once its memory was full.
+// group: all of them if it has ORDER BY or WITHIN GROUP, and otherwise those that came once its memory was full.
 type deferredRows struct {
 	sorter            // of the arguments and the group
-	orderBy *programs // which follow the group in the key, as then do the arguments under DISTINCT
+	orderBy *programs // which follow the group in the key, as then do the arguments under DISTINCT or WITHIN GROUP
 	keys    []*types.Vector
 	repeats *repeats // under DISTINCT
 
@@ -30,6 +30,9 @@ type deferredRows struct {
 func (w *worker) newDeferredRows(a *query.Aggregate, counters *explain.Counters, columns int, layout []expr.ColumnID) *deferredRows {
 	orderBy, group := w.newSortKeys(a.OrderBy, layout), sortFields{{typ: types.Int4}}
 	d, fields := &deferredRows{orderBy: orderBy.programs}, slices.Concat(group, orderBy.fields)
+	for i, order := range a.WithinGroup {
+		fields = append(fields, sortField{a.AggregatedArgs()[i].Type(), order})
+	}
 	if a.Distinct {
 		var args sortFields
 		for _, arg := range a.Args {

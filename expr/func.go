@@ -73,6 +73,8 @@ type Aggregate struct {
 	StateTypes func(args []*types.Type) []*types.Type
 	// Collects marks an aggregate whose state grows with each row. It has StateTypes.
 	Collects bool
+	// OrderedSet stands in for all of the above if the aggregate is called with WITHIN GROUP.
+	OrderedSet *OrderedSet
 }
 
 // Accumulator holds one aggregate's state for many groups, numbered from 0.

@@ -101,6 +101,9 @@ func (n *namer) conditions(conditions []expr.Expr) value {
 }
 
 func (n *namer) aggregate(a *query.Aggregate) string {
+	if a.WithinGroup != nil {
+		return a.OrderedSetSQL(n.print)
+	}
 	var b strings.Builder
 	b.WriteString(expr.QuoteIdentifier(a.Func.Name) + "(")
 	if a.Distinct {

@@ -14,6 +14,9 @@ import (
 
 // aggregate lists a call of an aggregate function in its query, and returns the column of its result.
 func (b *binder) aggregate(n *pg.FuncCall, name coerce.Name, m coerce.Match, args []value) (expr.Expr, error) {
+	if err := b.matchWithinGroup(n, name, m, args); err != nil {
+		return nil, err
+	}
 	if len(args) == 0 && !n.AggStar {
 		return nil, pgerr.New(pgerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name.Written).At(n.Location)
 	}
@@ -55,6 +58,9 @@ func errAggregateIn(c clause, at int32) error {
 
 // aggregateOrder binds an aggregate's ORDER BY and checks its DISTINCT. written are its arguments before conversion.
 func (b *binder) aggregateOrder(agg *query.Aggregate, items []*pg.Node, written []value) error {
+	if agg.Func.Aggregate.OrderedSet != nil {
+		return b.withinGroupOrder(agg, items)
+	}
 	for _, item := range items {
 		by := item.GetSortBy()
 		v, err := b.expr(by.Node)
@@ -92,7 +98,7 @@ func (b *binder) aggregateOwner(agg *query.Aggregate) (*scope, error) {
 		if own := b.origins[column.ID].level; own <= b.scope.level {
 			level = max(level, own)
 		}
-	}).Exprs(inputs...)
+	}).Exprs(inputs[len(agg.DirectArgs()):]...)
 	owner := b.scope
 	for level > 0 && owner.level > level {
 		owner = owner.parent
@@ -106,12 +112,12 @@ func (b *binder) aggregateOwner(agg *query.Aggregate) (*scope, error) {
 			return nil, err
 		}
 	}
-	return owner, nil
+	return owner, b.checkDirectLevels(agg, owner)
 }
 
 // sameAggregate reports whether two calls can share one result.
 func sameAggregate(x, y *query.Aggregate) bool {
-	return x.Func == y.Func && x.Distinct == y.Distinct && len(x.Args) == len(y.Args) &&
+	return x.Func == y.Func && x.Distinct == y.Distinct && len(x.Args) == len(y.Args) && slices.Equal(x.WithinGroup, y.WithinGroup) &&
 		slices.EqualFunc(x.OrderBy, y.OrderBy, func(p, q query.SortExpr) bool { return p.Order == q.Order }) &&
 		slices.EqualFunc(x.Inputs(), y.Inputs(), func(p, q expr.Expr) bool {
 			return expr.Equal(p, q) && expr.VolatilityOf(p) != expr.Volatile

@@ -62,12 +62,10 @@ func (b *binder) callParts(n *pg.FuncCall) (name coerce.Name, args []value, err 
 	switch {
 	case n.Over != nil:
 		return name, nil, pgerr.Unsupported("a window function").At(n.Location)
-	case n.AggWithinGroup:
-		return name, nil, pgerr.Unsupported("WITHIN GROUP").At(n.Location)
-	case len(n.Args) > maxArgs:
+	case len(writtenArguments(n)) > maxArgs:
 		return name, nil, pgerr.New(pgerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArgs).At(n.Location)
 	}
-	if args, err = mapEach(n.Args, b.argument); err != nil {
+	if args, err = mapEach(writtenArguments(n), b.argument); err != nil {
 		return name, nil, err
 	}
 	name, err = b.builtinName(n.Funcname, n.Location)
@@ -81,6 +79,8 @@ func refuseAggregateSyntax(n *pg.FuncCall, name coerce.Name) error {
 		syntax = name.Written + "(*)"
 	case n.AggDistinct:
 		syntax = "DISTINCT"
+	case n.AggWithinGroup:
+		syntax = "WITHIN GROUP"
 	case n.AggOrder != nil:
 		syntax = "ORDER BY"
 	case n.AggFilter != nil:

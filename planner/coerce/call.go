@@ -67,7 +67,12 @@ func (c *Coercer) FunctionAmong(overloads []*expr.Func, name Name, values []Valu
 	if c.unbuilt(name.Builtin) {
 		return Match{}, pgerr.Unsupported("function %s", name.Builtin).At(name.At)
 	}
-	return Match{}, pgerr.New(pgerr.UndefinedFunction, "function %s does not exist", name.calledWith(values)).
+	return Match{}, MissingFunction(name, values)
+}
+
+// MissingFunction is the error for a call that no overload fits.
+func MissingFunction(name Name, values []Value) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedFunction, "function %s does not exist", name.calledWith(values)).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.").At(name.At)
 }
 

@@ -155,7 +155,7 @@ func (b *builder) joinWithGroups(input Node, body *Body, guarded bool) (joined N
 		root, value = extend.Input, extend.Items[0].Expr
 	}
 	whole, ok := root.(*Aggregate)
-	if !ok || len(whole.Keys) > 0 || HasSubquery(value) {
+	if !ok || len(whole.Keys) > 0 || HasSubquery(value) || slices.ContainsFunc(whole.Aggregates, isOrderedSet) {
 		return nil, nil
 	}
 	// The join computes groups that nobody asks for, and must not fail on them.
@@ -200,11 +200,14 @@ func readsNarrowly(n Node) bool {
 	return slices.ContainsFunc(exprs, func(e expr.Expr) bool { return contains(e, narrow) }) || slices.ContainsFunc(inputs, readsNarrowly)
 }
 
+// isOrderedSet tells the aggregates that may fail on their direct arguments, or have a rank for no rows.
+func isOrderedSet(a *query.Aggregate) bool { return a.WithinGroup != nil }
+
 // countsOrZero gives the counts their value for no rows. Every other aggregate is NULL then.
 func (b *builder) countsOrZero(n *Aggregate) map[expr.ColumnID]expr.Expr {
 	counts := map[expr.ColumnID]expr.Expr{}
 	for _, aggregate := range n.Aggregates {
-		if aggregate.Func.Name == "count" {
+		if aggregate.Func.Name == "count" || aggregate.Func.Name == "regr_count" {
 			zero := &expr.Const{Typed: aggregate.Typed, Value: types.IntValue(0)}
 			counts[aggregate.ID] = &expr.Coalesce{Typed: aggregate.Typed, Args: []expr.Expr{b.Columns.Ref(aggregate.ID), zero}}
 		}

@@ -45,6 +45,9 @@ func (w *writer) column(id expr.ColumnID) string {
 }
 
 func (w *writer) aggregate(a *Aggregate) string {
+	if a.WithinGroup != nil {
+		return a.OrderedSetSQL(w.expr)
+	}
 	args := joinEach(a.Args, ", ", w.expr)
 	switch {
 	case len(a.Args) == 0:

@@ -142,6 +142,8 @@ type Aggregate struct {
 	Distinct bool
 	OrderBy  []SortExpr
 	Filter   expr.Expr
+	// WithinGroup has the order of each of the last Args, for an ordered-set aggregate.
+	WithinGroup []types.Order
 }
 
 // SortExpr orders an aggregate's input.

@@ -20,7 +20,8 @@ import (
 
 // Family returns the built-ins of this package.
 func Family() expr.Family {
-	return expr.Family{Funcs: slices.Concat(countFuncs(), sumFuncs(), foldFuncs(), bitStringFuncs(), extremumFuncs(), varianceFuncs(), collectFuncs())}
+	return expr.Family{Funcs: slices.Concat(countFuncs(), sumFuncs(), foldFuncs(), bitStringFuncs(), extremumFuncs(), varianceFuncs(), collectFuncs(),
+		regressionFuncs(), percentileFuncs(), hypotheticalFuncs(), transitionFuncs())}
 }
 
 // declare makes an aggregate that ignores NULLs.

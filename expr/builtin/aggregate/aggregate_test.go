@@ -98,6 +98,9 @@ func results(t *testing.T, a expr.Accumulator) (values []types.Value) {
 func TestMergingGivesTheSameResults(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for _, f := range Family().Funcs {
+		if f.Aggregate == nil || f.Aggregate.StateTypes == nil {
+			continue
+		}
 		args, result := actualTypes(f)
 		whole, part, merged := f.Aggregate.New(args, result), f.Aggregate.New(args, result), f.Aggregate.New(args, result)
 		states := types.NewVectors(len(f.Aggregate.StateTypes(args)))
