@@ -62,7 +62,7 @@ var builtins = withArrays(
 	Text, Varchar, Bpchar, Name, Char, Bytea,
 	Date, Time, Timestamp, Timestamptz, Interval,
 	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN, Xid, Xid8, Cid, Tid,
-	UUID, Bit, Varbit, Inet, Cidr,
+	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB,
 	Int2Vector, OidVector, Aclitem, NodeTree,
 	Unknown, Void, Record, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray,
 )

@@ -45,6 +45,7 @@ var orderedTypes = []struct {
 	{types.Varbit, "varbit", comparisonOIDs{1666, 1667, 1671, 1670, 1669, 1668}},
 	{types.Inet, "network_", comparisonOIDs{920, 925, 921, 922, 923, 924}},
 	{types.UUID, "uuid_", comparisonOIDs{2956, 2959, 2954, 2955, 2958, 2957}},
+	{types.JSONB, "jsonb_", comparisonOIDs{4043, 4038, 4039, 4041, 4040, 4042}},
 	{types.AnyArray, "array_", comparisonOIDs{744, 390, 391, 393, 392, 396}},
 }
 
