@@ -108,7 +108,7 @@ func (l *lockRows) lockNewest(table *query.Table, conflict storage.Conflict, ver
 		return false, access.ErrConcurrent("update")
 	}
 	for conflict.Kind == storage.Updated {
-		version.newest(l.Tx, conflict)
+		version.newest(&l.Context.Context, conflict)
 		if _, conflict, err = l.lock(table, &version.snapshot, version.row[:], types.All(1)); err != nil {
 			return false, err
 		}

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/executor/explain"
@@ -18,7 +19,7 @@ type modify struct {
 	stash
 	node      *plan.Modify
 	input     operator
-	writer    *access.Writer
+	writer    tableWriter
 	values    picker
 	rowID     int       // its place in the input, for UPDATE and DELETE
 	returning *programs // over system, the values as the columns that they go to, and then the input
@@ -27,7 +28,6 @@ type modify struct {
 
 	recheck  *recheck // made at the first need
 	version  [1]rowVersion
-	mode     storage.RowLockMode // that the write which last met a conflict needed
 	counters *explain.Counters
 }
 
@@ -48,7 +48,7 @@ func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
 		newRow = append(newRow, id)
 	}
 	m := &modify{
-		worker: w, node: n, counters: counters, input: w.build(n.Input()), writer: access.NewWriter(n.Table),
+		worker: w, node: n, counters: counters, input: w.build(n.Input()), writer: tableWriter{Writer: access.NewWriter(n.Table)},
 		values: newPicker(n.Values, layout), rowID: slices.Index(layout, n.Table.RowID),
 		system: system, returning: w.compileAll(logical.ItemExprs(n.Returning), newRow),
 	}
@@ -97,17 +97,12 @@ func (m *modify) write(batch *types.Batch) error {
 }
 
 func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types.Vector, sel types.Selection) (done int, conflict storage.Conflict, err error) {
-	c, values := &m.Context.Context, m.values.pick(columns)
-	switch m.node.Command {
-	case logical.Insert:
-		done, err = len(sel), m.writer.Insert(c, values, sel)
-	case logical.Update:
-		done, conflict, err = m.writer.Update(c, snapshot, types.Values[int64](columns[m.rowID]), m.node.Assigned, values, sel)
-		m.mode = m.writer.NeededLockMode(done)
-	case logical.Delete:
-		done, conflict, err = m.writer.Delete(c, snapshot, types.Values[int64](columns[m.rowID]), sel)
-		m.mode = storage.ForUpdate
+	var rowIDs *types.Vector
+	if m.node.Command != logical.Insert {
+		rowIDs = columns[m.rowID]
 	}
+	values := m.values.pick(columns)
+	done, conflict, err = m.writer.write(&m.Context.Context, m.node.Command, snapshot, rowIDs, m.node.Assigned, values, sel)
 	if m.affected += int64(done); err != nil || done == 0 || len(m.node.Returning) == 0 {
 		return done, conflict, err
 	}
@@ -141,24 +136,26 @@ func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row
 	case conflict.Kind == storage.Deleted && m.RepeatableRead:
 		return access.ErrConcurrent("delete")
 	case conflict.Kind != storage.Updated:
-		return nil
 	case m.RepeatableRead:
 		return access.ErrConcurrent("update")
 	case m.recheck == nil:
 		m.recheck = m.newRecheck(m.node.Recheck, m.node.Input().Info().Output)
 	}
 	for version := &m.version[0]; conflict.Kind == storage.Updated; {
-		version.newest(m.Tx, conflict)
+		version.newest(&m.Context.Context, conflict)
 		batch, err := m.recheck.run(columns, row, m.version[:])
 		if batch != nil {
 			_, conflict, err = m.writeUntilConflict(&version.snapshot, batch.Columns, batch.Sel)
 		} else if err == nil {
 			table := m.Database.Table(m.node.Table.Relation.Storage)
-			_, conflict, err = table.Lock(m.env.Context, m.Tx, &version.snapshot, version.row[:], types.All(1), m.mode, true)
+			_, conflict, err = table.Lock(m.env.Context, m.Tx, &version.snapshot, version.row[:], types.All(1), m.writer.mode, true)
 		}
 		if err != nil {
 			return err
 		}
+	}
+	if conflict.Kind == storage.ModifiedLater {
+		return errModifiedLater(strings.ToLower(m.node.Command.String()) + "d")
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
@@ -18,8 +19,8 @@ type rowVersion struct {
 }
 
 // newest makes v the last committed version of a row that a conflict has led to.
-func (v *rowVersion) newest(tx *storage.Tx, conflict storage.Conflict) {
-	v.row[0], v.snapshot = conflict.Row, tx.Snapshot()
+func (v *rowVersion) newest(c *access.Context, conflict storage.Conflict) {
+	v.row[0], v.snapshot = conflict.Row, c.Tx.Newest(&c.Snapshot)
 }
 
 // A recheck runs the steps of a logical.Recheck.

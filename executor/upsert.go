@@ -6,7 +6,6 @@ import (
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/storage"
@@ -148,9 +147,7 @@ func (u *upsert) update(step *access.Step, sel types.Selection) (err error) {
 }
 
 // errLostRival is for a locked row that has changed, which only the statement's own functions can do.
-func errLostRival() error {
-	return pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be updated was already modified by an operation triggered by the current command")
-}
+func errLostRival() error { return errModifiedLater("updated") }
 
 // wrote accounts for some rows, whose columns are given as they now are.
 func (u *upsert) wrote(columns []*types.Vector, places []storage.RowID, sel types.Selection) error {

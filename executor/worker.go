@@ -135,6 +135,9 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 		if n.OnConflict != nil {
 			return w.newUpsert(n, counters)
 		}
+		if n.Merging != nil {
+			return w.newMerging(n, counters)
+		}
 		return w.newModify(n, counters)
 	}
 	panic(fmt.Sprintf("executor: unhandled %T", n))

@@ -186,6 +186,9 @@ func (p *planner) modifyReads(n *plan.Modify) logical.ColumnSet {
 		assigned.Add(n.Table.Columns[column])
 	}
 	columns := p.evaluated(logical.ItemExprs(n.Returning)...).Minus(assigned).Union(logical.SetOf(n.Values...))
+	if n.Merging != nil {
+		columns = columns.Union(p.evaluated(n.Merging.Exprs()...))
+	}
 	if n.Command != logical.Insert {
 		columns.Add(n.Table.RowID)
 		return columns.Union(p.recheckReads(n.Recheck, columns))

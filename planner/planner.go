@@ -90,7 +90,9 @@ func (p *planner) whole(b logical.Body, m *logical.Modify) plan.Body {
 func (p *planner) modify(source logical.Body, m *logical.Modify) plan.Body {
 	rows := logical.PushDown(source.Root, nil)
 	n := &plan.Modify{Base: above(p.firstRows(rows, nil, allRows), 0, writeCost), Modify: m, Values: source.Output}
-	if m.Command != logical.Insert {
+	if m.Merging != nil {
+		n.Recheck = m.Merging.Recheck(m.Table.Table)
+	} else if m.Command != logical.Insert {
 		n.Recheck = p.tree.RecheckOf(rows, m.Table.Table)
 	}
 	for _, item := range m.Returning {

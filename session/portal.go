@@ -227,6 +227,8 @@ func commandOf(bound *query.Statement) string {
 		return insertTag
 	case *query.Update:
 		return "UPDATE"
+	case *query.Merge:
+		return "MERGE"
 	case *query.Delete:
 		return "DELETE"
 	}

@@ -57,7 +57,7 @@ func isQuery(node *pg_query.Node) bool {
 	switch node.GetNode().(type) {
 	case *pg_query.Node_SelectStmt:
 		return !ddl.IsSelectInto(node)
-	case *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt:
+	case *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt, *pg_query.Node_MergeStmt:
 		return true
 	}
 	return false

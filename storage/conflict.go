@@ -13,11 +13,12 @@ type ConflictKind uint8
 
 // The kinds of conflict.
 const (
-	NoConflict   ConflictKind = iota
-	SelfModified              // by this transaction, in a command that the snapshot does not see
-	Updated                   // by a commit that the snapshot does not see
-	Deleted                   // likewise
-	Locked                    // by another transaction, and the caller would not wait
+	NoConflict    ConflictKind = iota
+	SelfModified               // by this transaction, in the snapshot's own command
+	Updated                    // by a commit that the snapshot does not see
+	Deleted                    // likewise
+	Locked                     // by another transaction, and the caller would not wait
+	ModifiedLater              // by this transaction, in a command after that of the snapshot
 )
 
 // Conflict is what stopped a write. After Updated, the transaction stays at the head of the row's
@@ -33,6 +34,7 @@ type rowStatus struct {
 	position txn.Position
 	live     bool
 	own      bool // the change is the transaction's
+	later    bool // and from a command after the snapshot's
 	holds    bool // that, or the transaction has locked the row
 	unseen   bool // by the snapshot, and in the way of the mode
 	moved    bool // by a change that the snapshot does not see
@@ -69,6 +71,7 @@ func (w *write) status(p *tableBlock, b *block.Block, slot int32) (rowStatus, er
 
 func (w *write) meetChange(u *undoRecord, s *rowStatus) {
 	s.own, s.unseen = u.writer == w.tx.writer, !w.snap.Sees(&u.writer.Writer, u.command)
+	s.later = s.own && u.command > w.snap.Command()
 	s.moved, s.movedTo = s.unseen && u.change >= moved, u.movedTo
 	switch {
 	case !s.unseen || s.own:
@@ -138,6 +141,8 @@ func (w *write) await(ctx context.Context, row RowID) (Conflict, error) {
 		s, err := w.latchedStatus(row)
 		switch free := s.holder == nil; {
 		case err != nil:
+		case s.later:
+			return Conflict{ModifiedLater, row}, nil
 		case s.own && (s.unseen || followed || !s.live):
 			return Conflict{SelfModified, row}, nil
 		case free && s.passed && !followed:

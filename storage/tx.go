@@ -75,6 +75,10 @@ func (tx *Tx) Snapshot() Snapshot { return tx.Refresh(tx.engine.txns.Snapshot(&t
 // current command.
 func (tx *Tx) Refresh(s Snapshot) Snapshot { return s.As(tx.self(), tx.command) }
 
+// Newest returns a snapshot that sees every commit so far, but only those of the transaction's
+// commands that s sees.
+func (tx *Tx) Newest(s *Snapshot) Snapshot { return tx.Snapshot().As(tx.self(), s.Command()) }
+
 func (tx *Tx) self() *txn.Writer {
 	if tx.writer == nil {
 		return nil

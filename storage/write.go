@@ -101,7 +101,7 @@ func (t *Table) Update(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID
 				cells = append(cells, block.CellOf(column, values[j], i))
 			}
 		}
-		tx.write()
+		w.begin()
 		tx.logRows(recordUpdate, p, slots, func(dst []byte) []byte { return appendChanges(dst, b, slots, cells) })
 		p.applyUpdate(tx.writer, b, slots, cells)
 		tx.keepCells(cells)
@@ -118,7 +118,7 @@ func (tx *Tx) keepCells(cells []block.Cell) {
 func (t *Table) Delete(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID, sel types.Selection) (done int, stop Conflict, err error) {
 	w := t.newWrite(tx, snap, ForUpdate)
 	return w.each(ctx, rows, sel, func(p *tableBlock, b *block.Block, slots, _ types.Selection) {
-		p.applyDelete(tx.write(), b, slots, deleted, 0)
+		p.applyDelete(w.begin(), b, slots, deleted, 0)
 		tx.logRows(recordDelete, p, slots, nil)
 	})
 }
@@ -163,6 +163,14 @@ func (t *Table) newWrite(tx *Tx, snap *Snapshot, mode RowLockMode) write {
 		return write{table: t, tx: tx, snap: tx.Snapshot().As(tx.self(), math.MaxUint64), mode: mode}
 	}
 	return write{table: t, tx: tx, snap: *snap, mode: mode}
+}
+
+// begin returns the writer for a change, which belongs to the command of the snapshot even if functions
+// that it called have run others since. So a statement can tell its own changes from theirs.
+func (w *write) begin() *writer {
+	writer := w.tx.write()
+	writer.command = min(writer.command, w.snap.Command())
+	return writer
 }
 
 // rowChange changes and logs writable rows of a latched block, which sel selected.
@@ -261,7 +269,7 @@ func (w *write) tryMove(row RowID, columns []int, values []*types.Vector, i int3
 	for j, column := range columns {
 		cells[column] = block.CellOf(column, values[j], i)
 	}
-	tx.write()
+	w.begin()
 	to = MakeRowID(target.Number(), target.slot)
 	tx.logRows(recordMove, p, types.Only(slot), func(dst []byte) []byte { return appendMove(wire.Append(dst, c-moved), b, slot, to, cells) })
 	applyMove(tx.writer, place{p, b, slot}, target, cells, c)

@@ -89,10 +89,12 @@ type Counters struct {
 	HeapFetches    int
 	Inserted       int // by ON CONFLICT
 	Conflicting    int
-	Launched       int // workers
-	Memory         int // bytes
-	Disk           int // bytes
-	Batches        int // of a hash table, if more than one
+	Candidates     int    // of a MERGE
+	Merged         [3]int // of those, by logical.Command
+	Launched       int    // workers
+	Memory         int    // bytes
+	Disk           int    // bytes
+	Batches        int    // of a hash table, if more than one
 	Temp           spill.Usage
 	TopN           bool
 	Blocks         storage.Usage // read by the node itself, if BUFFERS was asked for

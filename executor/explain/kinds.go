@@ -320,6 +320,8 @@ func (n *node) modify(modify *plan.Modify) {
 	n.add(jsonOnly, "Operation", text(n.title))
 	if n.onTable(modify.Table.Table, nil); modify.OnConflict != nil {
 		n.onConflict(modify)
+	} else if modify.Merging != nil {
+		n.merge(modify)
 	}
 	for _, item := range modify.Returning {
 		n.define(item.ID, n.print(item.Expr))

@@ -32,7 +32,7 @@ func (s *search) claimEach(snapshot *storage.Snapshot, take claim) error {
 // resolve deals with a row that could not be claimed. Under READ COMMITTED, one that another
 // transaction updated is claimed as it is now, if it still matches.
 func (s *search) resolve(stop storage.Conflict, snapshot *storage.Snapshot, row []storage.RowID, number []int32, take claim) (err error) {
-	if s.repeatableRead && stop.Kind != storage.SelfModified {
+	if s.repeatableRead && stop.Kind != storage.SelfModified && stop.Kind != storage.ModifiedLater {
 		return access.ErrConcurrent("update")
 	}
 	for stop.Kind == storage.Updated && err == nil {

@@ -57,7 +57,7 @@ type Resolver interface {
 	Snapshot() *catalog.Snapshot
 }
 
-// Bind binds a SELECT, VALUES, INSERT, UPDATE or DELETE.
+// Bind binds a SELECT, VALUES, INSERT, UPDATE, DELETE or MERGE.
 func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	b := newBinder(c)
 	command, outputs, err := b.whole(stmt)
@@ -168,6 +168,9 @@ func (b *binder) command(stmt *pg.Node) (query.Command, []query.Target, error) {
 		update := &query.Update{}
 		err := b.update(n.UpdateStmt, update)
 		return update, update.Returning, err
+	case *pg.Node_MergeStmt:
+		merge, err := b.mergeInto(n.MergeStmt)
+		return merge, nil, err
 	case *pg.Node_DeleteStmt:
 		del := &query.Delete{}
 		err := b.delete(n.DeleteStmt, del)

@@ -38,15 +38,7 @@ func (b *binder) insert(stmt *pg.InsertStmt, insert *query.Insert) (err error) {
 	if insert.Into, err = b.writtenTable(stmt.Relation); err != nil {
 		return err
 	}
-	in := &insertion{Insert: insert, listed: stmt.Cols}
-	if in.columns, err = insertColumns(insert.Into.Relation, stmt.Cols); err != nil {
-		return err
-	}
-	source, err := b.insertSource(in, stmt.SelectStmt.GetSelectStmt())
-	if err != nil {
-		return err
-	}
-	if err := b.insertRow(in, source); err != nil {
+	if err := b.insertedRows(insert, stmt.Cols, stmt.SelectStmt.GetSelectStmt()); err != nil {
 		return err
 	}
 	b.scope.show(b.scope.written)
@@ -55,6 +47,19 @@ func (b *binder) insert(stmt *pg.InsertStmt, insert *query.Insert) (err error) {
 	}
 	insert.Returning, err = b.returning(stmt.ReturningList)
 	return err
+}
+
+// insertedRows binds a column list and the rows for it, which are nil for DEFAULT VALUES.
+func (b *binder) insertedRows(insert *query.Insert, listed []*pg.Node, rows *pg.SelectStmt) (err error) {
+	in := &insertion{Insert: insert, listed: listed}
+	if in.columns, err = insertColumns(insert.Into.Relation, listed); err != nil {
+		return err
+	}
+	source, err := b.insertSource(in, rows)
+	if err != nil {
+		return err
+	}
+	return b.insertRow(in, source)
 }
 
 func insertColumns(rel *catalog.Relation, listed []*pg.Node) (columns []int, err error) {

@@ -1,7 +1,6 @@
 package binder
 
 import (
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -69,16 +68,26 @@ func qualify(c Context, node *pg.Node, uses *[]types.OID) (string, error) {
 	}
 	if insert := node.GetInsertStmt(); insert != nil && insert.Cols == nil && insert.SelectStmt != nil {
 		bound := command.(*query.Insert)
-		columns := slices.DeleteFunc(slices.Clone(bound.Into.Relation.Columns), func(c catalog.Column) bool { return c.Dropped })
 		given := len(bound.Source.Outputs())
 		if rows := insert.SelectStmt.GetSelectStmt().ValuesLists; rows != nil {
 			given = len(rows[0].GetList().Items)
 		}
-		for _, column := range columns[:given] {
-			insert.Cols = append(insert.Cols, pg.MakeResTargetNodeWithName(column.Name, nowhere))
+		insert.Cols = firstColumns(bound.Into.Relation, given)
+	}
+	for _, clause := range node.GetMergeStmt().GetMergeWhenClauses() {
+		if when := clause.GetMergeWhenClause(); when.TargetList == nil && when.Values != nil {
+			when.TargetList = firstColumns(command.(*query.Merge).Table.Relation, len(when.Values))
 		}
 	}
 	return parser.Deparse(node)
+}
+
+// firstColumns spells out the column list of an INSERT that has none.
+func firstColumns(table *catalog.Relation, n int) (list []*pg.Node) {
+	for _, column := range allColumns(table)[:n] {
+		list = append(list, pg.MakeResTargetNodeWithName(table.Columns[column].Name, nowhere))
+	}
+	return list
 }
 
 // A qualifier writes into each name the schema in which it was found.

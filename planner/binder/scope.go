@@ -114,6 +114,8 @@ func (c clause) construct() string {
 	switch c {
 	case inJoin:
 		return "JOIN/ON"
+	case inMergeWhen:
+		return "WHEN"
 	case inCheck:
 		return "CHECK"
 	}

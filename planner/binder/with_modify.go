@@ -20,6 +20,8 @@ func withOf(stmt *pg.Node) *pg.WithClause {
 		return n.InsertStmt.WithClause
 	case *pg.Node_UpdateStmt:
 		return n.UpdateStmt.WithClause
+	case *pg.Node_MergeStmt:
+		return n.MergeStmt.WithClause
 	case *pg.Node_DeleteStmt:
 		return n.DeleteStmt.WithClause
 	}

@@ -46,6 +46,8 @@ func (b *builder) command(command query.Command) {
 		b.insert(command)
 	case *query.Update:
 		b.update(command)
+	case *query.Merge:
+		b.merge(command)
 	case *query.Delete:
 		b.Root = b.rowsToChange(command.Table, command.Using, command.Where)
 		b.modify(Delete, command.Table, nil, command.Returning)
@@ -72,12 +74,16 @@ func (b *builder) insert(command *query.Insert) {
 
 func (b *builder) update(command *query.Update) {
 	rows := b.rowsToChange(command.Table, command.From, command.Where)
-	assigned, values := make([]int, len(command.Set)), make([]expr.Expr, len(command.Set))
-	for i, assignment := range command.Set {
-		assigned[i], values[i] = assignment.Column, b.expr(assignment.Value)
-	}
+	assigned, values := b.assignments(command.Set)
 	b.Root, b.Output = b.columnsFor(rows, values)
 	b.modify(Update, command.Table, assigned, command.Returning)
+}
+
+func (b *builder) assignments(set []query.Assignment) (assigned []int, values []expr.Expr) {
+	for _, assignment := range set {
+		assigned, values = append(assigned, assignment.Column), append(values, b.expr(assignment.Value))
+	}
+	return assigned, values
 }
 
 func (b *builder) rowsToChange(table *query.Destination, others []query.FromItem, where expr.Expr) Node {

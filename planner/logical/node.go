@@ -155,6 +155,7 @@ type Modify struct {
 	Assigned   []int
 	Returning  []Item
 	OnConflict *query.OnConflict
+	Merging    *Merging
 }
 
 // Command is a kind of DML.
@@ -165,9 +166,13 @@ const (
 	Insert Command = iota
 	Update
 	Delete
+	Merge
+	Nothing // as an action of MERGE
 )
 
-func (c Command) String() string { return [...]string{"Insert", "Update", "Delete"}[c] }
+func (c Command) String() string {
+	return [...]string{"Insert", "Update", "Delete", "Merge", "Nothing"}[c]
+}
 
 // oneRow is the source of a query without FROM.
 func oneRow() Node { return &Values{Rows: [][]expr.Expr{nil}} }

@@ -16,7 +16,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// Statement is a bound SELECT, INSERT, UPDATE or DELETE.
+// Statement is a bound SELECT, INSERT, UPDATE, DELETE or MERGE.
 type Statement struct {
 	Command Command
 	Columns []ColumnInfo // by expr.ColumnID
@@ -62,7 +62,7 @@ type ResultColumn struct {
 	Attnum int16
 }
 
-// Command is *Select, *Insert, *Update or *Delete.
+// Command is *Select, *Insert, *Update, *Delete or *Merge.
 type Command interface{ command() }
 
 func (*Select) command() {}

@@ -181,7 +181,7 @@ func (c *command) defineBody(f *catalog.Function, as []*pg_query.Node, standard 
 			statements[i] = &pg_query.Node{Node: &pg_query.Node_SelectStmt{SelectStmt: &pg_query.SelectStmt{
 				TargetList: []*pg_query.Node{pg_query.MakeResTargetNodeWithVal(n.ReturnStmt.Returnval, -1)}, Op: pg_query.SetOperation_SETOP_NONE,
 			}}}
-		case *pg_query.Node_SelectStmt, *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt:
+		case *pg_query.Node_SelectStmt, *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt, *pg_query.Node_MergeStmt:
 		default:
 			return pgerr.New(pgerr.FeatureNotSupported, "%s is not yet supported in unquoted SQL function body", CommandWords(node))
 		}

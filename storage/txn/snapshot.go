@@ -67,6 +67,9 @@ func (s Snapshot) As(self *Writer, command Command) Snapshot {
 	return s
 }
 
+// Command is the first of its transaction's commands that s does not see.
+func (s *Snapshot) Command() Command { return s.command }
+
 // Settled reports whether the change at a position is visible without a look at its record.
 func (s *Snapshot) Settled(p Position) bool { return p < s.bound }
 
