@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -50,29 +49,4 @@ func TestOffsetCountsCharacters(t *testing.T) {
 			t.Fatalf("length(%q) = %d, want %d", s, got, len(runes))
 		}
 	}
-}
-
-func TestRegexpsThatAreRefused(t *testing.T) {
-	for pattern, want := range map[string]pgerr.Code{
-		`(a)\1`:   pgerr.FeatureNotSupported,
-		`a(?=b)`:  pgerr.FeatureNotSupported,
-		`(?<!a)b`: pgerr.FeatureNotSupported,
-		`\m.`:     pgerr.FeatureNotSupported,
-		`[[.a.]]`: pgerr.FeatureNotSupported,
-		strings.Repeat("(", 100_000) + strings.Repeat(")", 100_000): pgerr.InvalidRegularExpression,
-	} {
-		if _, err := compileRegex(pattern, ""); !pgerr.Is(err, want) {
-			t.Errorf("%.20s: got %v, want %s", pattern, err, want)
-		}
-	}
-}
-
-func FuzzCompileRegex(f *testing.F) {
-	f.Add(`(?ix)^a{1,2}? [^]\w[:alpha:]-]\u0041\x41\012\mb\M$ # comment`, "gn")
-	f.Fuzz(func(t *testing.T, pattern, flags string) {
-		re, err := compileRegex(pattern, flags)
-		if err != nil && pgerr.From(err).Code == pgerr.InternalError || err == nil && re.Regexp == nil {
-			t.Fatalf("got %v, %v", re, err)
-		}
-	})
 }

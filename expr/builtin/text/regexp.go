@@ -1,26 +1,45 @@
 package text
 
 import (
-	"iter"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/regex"
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// regexCache keeps the pattern that a call site used last.
-type regexCache struct {
+// compiled is a pattern with its flags.
+type compiled struct {
+	*regex.Regexp
 	pattern, flags string
-	compiled       *regex
+	global         bool
 }
 
-func (c *regexCache) get(pattern, flags string) (_ *regex, err error) {
-	if c.compiled == nil || pattern != c.pattern || flags != c.flags {
-		c.pattern, c.flags = pattern, flags
-		c.compiled, err = compileRegex(pattern, flags)
+// regexCache keeps the patterns that a call site used last, the latest first.
+type regexCache [8]compiled
+
+func (c *regexCache) get(env *expr.Env, pattern, flags string) (compiled, error) {
+	for i := range c {
+		if c[i].Regexp != nil && c[i].pattern == pattern && c[i].flags == flags {
+			return c[i], nil
+		}
 	}
-	return c.compiled, err
+	re := compiled{pattern: strings.Clone(pattern), flags: strings.Clone(flags)}
+	var options regex.Options
+	for _, letter := range flags {
+		if letter == 'g' {
+			re.global = true
+		} else if !options.Set(letter) {
+			return re, errParameter(`invalid regular expression option: "%c"`, letter)
+		}
+	}
+	var err error
+	if re.Regexp, err = regex.Compile(pattern, options); err != nil {
+		return re, err
+	}
+	copy(c[1:], c[:])
+	c[0] = re
+	return re, env.Interrupted()
 }
 
 func regexpOperators() []*expr.Func {
@@ -39,16 +58,17 @@ func (m matching) regexp(*expr.Call) expr.Kernel {
 		flags = "i"
 	}
 	return expr.Lift2(func(env *expr.Env, s, pattern string) (bool, error) {
-		re, err := cache.get(pattern, flags)
+		re, err := cache.get(env, pattern, flags)
 		if err != nil {
 			return false, err
 		}
-		return re.MatchString(s) != m.negated, env.Interrupted()
+		found, err := re.Test(env, s)
+		return found != m.negated, err
 	})
 }
 
 // match is where a match and each of its groups start and end in a text.
-type match []int
+type match regex.Match
 
 // group returns what a group matched, or NULL. Group 0 is the whole match.
 func (m match) group(s string, n int) types.Value {
@@ -89,39 +109,4 @@ func (m match) expand(out *strings.Builder, s, replacement string) error {
 		replacement = rest
 	}
 	return nil
-}
-
-// find returns the first match in s that starts at or after an offset, or nil.
-func (re *regex) find(s string, from int) match {
-	engine, context := re.Regexp, 0
-	if from > 0 && re.afterOne != nil {
-		_, context = utf8.DecodeLastRuneInString(s[:from])
-		engine = re.afterOne
-	}
-	m := engine.FindStringSubmatchIndex(s[from-context:])
-	for i := range m {
-		if m[i] >= 0 {
-			m[i] += from - context
-		}
-	}
-	if m != nil && context > 0 {
-		m[0] += characters.offset(s[m[0]:], 1)
-	}
-	return m
-}
-
-// matches yields the successive matches in s from an offset, until the statement is cancelled.
-// Unlike Go's own loop, PostgreSQL's allows an empty match just after another.
-func (re *regex) matches(env *expr.Env, s string, start int) iter.Seq[match] {
-	return func(yield func(match) bool) {
-		for from := start; from <= len(s) && env.Interrupted() == nil; {
-			m := re.find(s, from)
-			if m == nil || !yield(m) {
-				return
-			}
-			if from = m[1]; m[0] == m[1] {
-				from += max(1, characters.offset(s[from:], 1))
-			}
-		}
-	}
 }

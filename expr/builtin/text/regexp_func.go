@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/regex"
 	"github.com/pgcalf/pgcalf/expr/simd"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -26,7 +28,7 @@ const (
 // search is one call of a regexp function.
 type search struct {
 	env               *expr.Env
-	re                *regex
+	re                compiled
 	text, replacement string
 	from              int // an offset in text, or past its end
 	nth               int // the match that is wanted, from 1; 0 for all
@@ -105,8 +107,7 @@ func bindSearch[R types.Value | []types.Value](g signature, run func(search) (R,
 		if err := g.readArguments(&s, &cache, args); err != nil {
 			return result, err
 		}
-		result, err = run(s)
-		return result, cmp.Or(err, env.Interrupted())
+		return run(s)
 	}
 }
 
@@ -118,6 +119,10 @@ func (g signature) readArguments(s *search, cache *regexCache, args []types.Valu
 		case replacementArg:
 			s.replacement = arg.Str
 		case flagsArg:
+			if len(g.parameters) == 2 && g.global && arg.Str != "" && isDigit(arg.Str[0]) {
+				return errParameter(`invalid regular expression option: "%c"`, arg.Str[0]).
+					WithHint("If you meant to use regexp_replace() with a start parameter, cast the fourth argument to integer explicitly.")
+			}
 			flags = arg.Str
 		case startArg:
 			s.from, valid = characters.offset(s.text, n-1)+max(0, n-1-int(characters.length(s.text))), n > 0
@@ -132,7 +137,7 @@ func (g signature) readArguments(s *search, cache *regexCache, args []types.Valu
 			return errParameter(`invalid value for parameter "%s": %d`, g.parameters[i], n)
 		}
 	}
-	switch s.re, err = cache.get(args[1].Str, flags); {
+	switch s.re, err = cache.get(s.env, args[1].Str, flags); {
 	case err != nil:
 		return err
 	case s.re.global && !g.global:
@@ -151,48 +156,62 @@ func errGlobal(function string) error {
 	return err
 }
 
-func (s search) matches() iter.Seq[match] { return s.re.matches(s.env, s.text, s.from) }
+// each visits every match, until visit returns false.
+func (s search) each(withGroups bool, visit func(match) bool) error {
+	return s.re.Each(s.env, s.text, s.from, withGroups, func(m regex.Match) bool { return visit(match(m)) })
+}
 
-// wanted yields the nth match, or all.
-func (s search) wanted(yield func(match) bool) {
+// eachWanted visits the nth match, or all.
+func (s search) eachWanted(withGroups bool, visit func(match) error) (err error) {
 	n := 0
-	for m := range s.matches() {
-		if n++; n >= s.nth && (!yield(m) || n == s.nth) {
-			return
+	interrupted := s.each(withGroups, func(m match) bool {
+		if n++; n >= s.nth {
+			err = visit(m)
 		}
-	}
+		return err == nil && n != s.nth
+	})
+	return cmp.Or(interrupted, err)
 }
 
 // wantedGroup returns the wanted group of the wanted match as a match of its own, or nil.
-func (s search) wantedGroup() match {
-	for m := range s.wanted {
-		if s.group == 1 && s.re.NumSubexp() == 0 {
-			return m
-		}
-		if !m.group(s.text, s.group).Null {
-			return m[2*s.group:]
-		}
+func (s search) wantedGroup() (group match, err error) {
+	if s.group == 1 && s.re.Groups() == 0 {
+		s.group = 0
 	}
-	return nil
+	err = s.eachWanted(s.group > 0, func(m match) error {
+		if !m.group(s.text, s.group).Null {
+			group = m[2*s.group:]
+		}
+		return nil
+	})
+	return group, err
 }
 
-func (s search) like() (types.Value, error) { return types.BoolValue(s.re.MatchString(s.text)), nil }
+func (s search) like() (types.Value, error) {
+	found, err := s.re.Test(s.env, s.text)
+	return types.BoolValue(found), err
+}
 
-func (s search) count() (count types.Value, _ error) {
-	for range s.matches() {
+func (s search) count() (count types.Value, err error) {
+	err = s.each(false, func(match) bool {
 		count.Int++
-	}
-	return count, nil
+		return true
+	})
+	return count, err
 }
 
 func (s search) instr() (position types.Value, _ error) {
-	if m := s.wantedGroup(); m != nil {
+	m, err := s.wantedGroup()
+	if m != nil {
 		position.Int = 1 + int64(characters.length(s.text[:m[simd.Bit(s.atEnd)]]))
 	}
-	return position, nil
+	return position, err
 }
 
-func (s search) substr() (types.Value, error) { return s.wantedGroup().group(s.text, 0), nil }
+func (s search) substr() (types.Value, error) {
+	m, err := s.wantedGroup()
+	return m.group(s.text, 0), err
+}
 
 func (s search) substring() (types.Value, error) {
 	s.nth, s.group = 1, 1
@@ -200,32 +219,33 @@ func (s search) substring() (types.Value, error) {
 }
 
 func (s search) firstGroups() (types.Value, error) {
-	for m := range s.wanted {
-		return m.groups(s.text)
+	rows, err := s.allGroups()
+	if len(rows) == 0 {
+		return types.Null(), err
 	}
-	return types.Null(), nil
+	return rows[0], err
 }
 
-func (s search) allGroups() (rows []types.Value, _ error) {
-	for m := range s.wanted {
+func (s search) allGroups() (rows []types.Value, err error) {
+	size := 0
+	err = s.eachWanted(true, func(m match) error {
 		groups, err := m.groups(s.text)
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, groups)
-	}
-	return rows, nil
+		rows, size = append(rows, groups), size+len(groups.Str)
+		return cmp.Or(err, checkSize(size), checkParts(len(rows)))
+	})
+	return rows, err
 }
 
 func (s search) replace() (types.Value, error) {
 	var out strings.Builder
 	copied := 0
-	for m := range s.wanted {
+	err := s.eachWanted(strings.Contains(s.replacement, `\`), func(m match) error {
 		out.WriteString(s.text[copied:m[0]])
-		if err := m.expand(&out, s.text, s.replacement); err != nil {
-			return types.Value{}, err
-		}
 		copied = m[1]
+		return m.expand(&out, s.text, s.replacement)
+	})
+	if err != nil || out.Len() == 0 {
+		return types.StringValue(s.text[copied:]), err
 	}
 	out.WriteString(s.text[copied:])
 	return types.StringValue(out.String()), checkSize(out.Len())
@@ -234,12 +254,23 @@ func (s search) replace() (types.Value, error) {
 // split ignores an empty match at either end of the text or just after another match.
 func (s search) split() (parts []types.Value, _ error) {
 	from := 0
-	for m := range s.matches() {
+	s.nth = 0
+	err := s.eachWanted(false, func(m match) error {
 		if m[0] < len(s.text) && m[1] > from {
 			parts, from = append(parts, types.StringValue(s.text[from:m[0]])), m[1]
 		}
+		return checkParts(len(parts))
+	})
+	return append(parts, types.StringValue(s.text[from:])), err
+}
+
+// checkParts bounds the memory of a list of matches.
+func checkParts(count int) error {
+	const maxParts = 1 << 25
+	if count > maxParts {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "too many regular expression matches")
 	}
-	return append(parts, types.StringValue(s.text[from:])), nil
+	return nil
 }
 
 func (s search) splitToArray() (types.Value, error) {

@@ -24,7 +24,7 @@ func newSimilarSubstring(*expr.Call) expr.Kernel {
 		if err != nil {
 			return types.Value{}, err
 		}
-		re, err := cache.get(pattern, "")
+		re, err := cache.get(env, pattern, "")
 		if err != nil {
 			return types.Value{}, err
 		}
