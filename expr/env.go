@@ -68,6 +68,8 @@ type Session interface {
 	// ExportSnapshot is pg_export_snapshot, a LeaderOnly function.
 	ExportSnapshot() (name string, err error)
 	Connection() Connection
+	// Random is for LeaderOnly functions.
+	Random() *Random
 	// Identity says who is connected to what.
 	Identity() Identity
 }

@@ -109,6 +109,11 @@ func Deparse(stmt *pg_query.Node) (string, error) {
 	return pg_query.Deparse(&pg_query.ParseResult{Stmts: []*pg_query.RawStmt{{Stmt: stmt}}})
 }
 
+// errParameterJunk is for $1a, which the grammar's release reads as $1 a and later ones refuse.
+func errParameterJunk(at int, text string) error {
+	return pgerr.New(pgerr.SyntaxError, `trailing junk after parameter at or near "%s"`, text).At(int32(at))
+}
+
 func errSyntax(t token) error {
 	if t.kind == endOfText {
 		return pgerr.New(pgerr.SyntaxError, "syntax error at end of input").At(int32(t.start))

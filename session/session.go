@@ -51,6 +51,7 @@ type Session struct {
 	spare    *frame // for what no statement runs; made at the first need
 
 	drawn    drawnValues
+	random   expr.Random
 	names    types.ObjectNames
 	received time.Time // when the current message came
 	source   string    // the text that errors point into
@@ -90,6 +91,9 @@ func (s *Session) Close() {
 
 // Context ends when the session is to be closed, with the reason as its cause.
 func (s *Session) Context() context.Context { return s.user.ctx }
+
+// Random returns the generator that setseed seeds.
+func (s *Session) Random() *expr.Random { return &s.random }
 
 // Identity says who is connected to what.
 func (s *Session) Identity() expr.Identity { return s.identity }

@@ -22,6 +22,9 @@ const (
 	deferrableSetting = "transaction_deferrable"
 )
 
+// seedSetting is another way to call setseed, and keeps no value.
+const seedSetting = "seed"
+
 // Settings returns the values in force.
 func (s *Session) Settings() *settings.Values { return s.settings }
 
@@ -37,6 +40,8 @@ func (s *Session) Setting(name string) (string, error) {
 		return settings.FormatBool(s.readOnly), nil
 	case deferrableSetting:
 		return settings.FormatBool(s.deferrable), nil
+	case seedSetting:
+		return "unavailable", nil
 	}
 	return s.settings.Show(name)
 }
@@ -77,6 +82,9 @@ func (s *Session) set(name, value string, local bool) error {
 		return s.setReadOnly(setting.Raw(next))
 	case setting.Name == deferrableSetting:
 		return s.setDeferrable(setting.Raw(next))
+	case setting.Name == seedSetting:
+		s.random.Seed(next.Seed)
+		return nil
 	case next.DefaultToastCompression != s.settings.DefaultToastCompression:
 		err = checkCompression(next, s.Catalog())
 	}

@@ -68,6 +68,9 @@ func client() []*Setting {
 		parsed("TimeZone", "UTC", "The time zone in which timestamps are read and shown.", assignTimeZone).with(Reported | AffectsPlans),
 		enum("IntervalStyle", "postgres", []string{"postgres", "postgres_verbose", "sql_standard", "iso_8601"}, "The format of intervals.", nil).
 			fixed().with(Reported),
+		cLocale("lc_numeric", "The locale for formatting numbers."),
+		cLocale("lc_monetary", "The locale for formatting amounts of money."),
+		fractional("seed", realBounds{0, -1, 1, ""}, "Seeds the generator of random numbers.", func(v *Values) *float64 { return &v.Seed }),
 		integer("extra_float_digits", bounds{1, -15, 3, ""}, "The digits shown of floating-point values; above zero, as many as are exact.",
 			func(v *Values) *int { return &v.ExtraFloatDigits }).with(AffectsPlans),
 		enum("bytea_output", "hex", []string{"escape", "hex"}, "The format of bytea.",

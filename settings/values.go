@@ -30,6 +30,7 @@ type Values struct {
 	Zone                *time.Location
 	DateOrder           types.DateOrder
 	ExtraFloatDigits    int
+	Seed                float64
 	ByteaOutput         string
 	ClientMinMessages   string
 	CheckFunctionBodies bool

@@ -22,6 +22,8 @@ func Families() []expr.Family {
 	return []expr.Family{
 		comparisons(),
 		xidFamily(),
+		hashFamily(),
+		nullCountFamily(),
 		uuidFamily(),
 		bit.Family(),
 		network.Family(),

@@ -48,6 +48,15 @@ func (n Number) Round(scale int) (Number, error) {
 // Trunc rounds to so many decimal places, towards zero.
 func (n Number) Trunc(scale int) Number { return n.rescale(clampScale(scale), down) }
 
+// Shift returns n * 10^power exactly, at a scale that may be past the limit until it is rounded.
+func (n Number) Shift(power int) (Number, error) {
+	if power == 0 || !n.IsFinite() || n.IsZero() {
+		return n, nil
+	}
+	n.scale -= int32(min(power, MaxIntegerDigits+MaxScale+1)) // any more would overflow just as well
+	return n.rescale(max(n.Scale(), 0), down).Checked()
+}
+
 // Ceil returns the least integer that is not below n.
 func (n Number) Ceil() (Number, error) {
 	if n.isNegative() {

@@ -3,7 +3,6 @@ package number
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sort"
 
@@ -36,31 +35,14 @@ func mathFuncs() []*expr.Func {
 		unary(1194, "log10", f8, logarithm(log10)),
 		unary(6219, "erf", f8, total1(erf)),
 		unary(6220, "erfc", f8, total1(erfc)),
-		expr.Strict(1610, "pi", generate(func() float64 { return math.Pi }), f8),
-		expr.Strict(1598, "random", generate(rand.Float64), f8).Having(expr.NoEffect),
-		binary(6212, "random_normal", f8, total2(func(mean, deviation float64) float64 { return mean + deviation*rand.NormFloat64() })).Having(expr.NoEffect),
-		unary(0, "random_normal", f8, total1(func(mean float64) float64 { return mean + rand.NormFloat64() })).Having(expr.NoEffect),
-		expr.Strict(0, "random_normal", generate(rand.NormFloat64), f8).Having(expr.NoEffect), // OID 0: arguments left to their defaults
-		expr.Strict(1599, "setseed", refuseSeed, types.Void, f8).With(expr.Volatile),
+		expr.Strict(1610, "pi", expr.LiftValues(pi), f8),
 		expr.Strict(320, "width_bucket", expr.LiftValues(floatBucket), types.Int4, f8, f8, f8, types.Int4),
 		{OID: 3218, Name: "width_bucket", NewKernel: thresholdBucket, Result: types.Int4, Args: []*types.Type{types.AnyCompatible, types.AnyCompatibleArray}, Strict: true},
 		expr.Strict(2170, "width_bucket", expr.LiftValues(numericBucket), types.Int4, types.Numeric, types.Numeric, types.Numeric, types.Int4),
 	}
 }
 
-func generate(next func() float64) expr.Kernel {
-	return func(_ *expr.Env, _ []*types.Vector, sel types.Selection, out *types.Vector) error {
-		result := types.Values[float64](out)
-		for _, i := range sel {
-			result[i] = next()
-		}
-		return nil
-	}
-}
-
-func refuseSeed(*expr.Env, []*types.Vector, types.Selection, *types.Vector) error {
-	return pgerr.Unsupported("setseed")
-}
+func pi(*expr.Env, []types.Value) (types.Value, error) { return types.FloatValue(math.Pi), nil }
 
 func sign(x float64) float64 {
 	if isNaN(x) {

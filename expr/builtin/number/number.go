@@ -20,8 +20,10 @@ import (
 // Family returns the built-ins of this package.
 func Family() expr.Family {
 	family := casts()
-	family.Funcs = slices.Concat(family.Funcs, integerFuncs(), floatFuncs(), numericFuncs(), mathFuncs(), trigFuncs())
+	family.Funcs = slices.Concat(family.Funcs, integerFuncs(), floatFuncs(), numericFuncs(), mathFuncs(), trigFuncs(),
+		randomFuncs(), templateFuncs(), supportFuncs())
 	family.Funcs = append(family.Funcs, mixedOperators(family.Funcs)...)
+	family.Funcs = append(family.Funcs, synonyms(family.Funcs)...)
 	return family
 }
 

@@ -1,0 +1,47 @@
+package builtin
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/internal/jenkins"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// hashFamily has PostgreSQL's hash functions, with its results. The engine does not use them.
+func hashFamily() expr.Family {
+	return expr.Family{Funcs: slices.Concat(
+		hashFuncs(449, 441, types.Int2, hashInteger[int16]), hashFuncs(450, 425, types.Int4, hashInteger[int32]),
+		hashFuncs(949, 442, types.Int8, hashInteger[int64]), hashFuncs(453, 445, types.Oid, hashInteger[int64]),
+		hashFuncs(451, 443, types.Float4, hashFloat[float32]), hashFuncs(452, 444, types.Float8, hashFloat[float64]),
+		hashFuncs(400, 448, types.Text, jenkins.Bytes[string]), hashFuncs(455, 447, types.Name, jenkins.Bytes[string]),
+	)}
+}
+
+func hashFuncs[T types.Scalar](plain, extended types.OID, t *types.Type, hash func(x T, seed uint64) uint64) []*expr.Func {
+	return []*expr.Func{
+		expr.Strict(plain, "hash"+t.Name, expr.Pure1(func(x T) int32 { return int32(hash(x, 0)) }), types.Int4, t),
+		expr.Strict(extended, "hash"+t.Name+"extended", expr.Pure2(func(x T, seed int64) int64 { return int64(hash(x, uint64(seed))) }), types.Int8, t, types.Int8),
+	}
+}
+
+// hashInteger gives equal integers of any width one hash.
+func hashInteger[T int16 | int32 | int64](x T, seed uint64) uint64 {
+	wide := int64(x)
+	return jenkins.Uint32(uint32(wide^wide>>32^wide>>63), seed)
+}
+
+func hashFloat[T float32 | float64](x T, seed uint64) uint64 {
+	const quietNaN = 0x7FF8 << 48
+	bits := math.Float64bits(float64(x))
+	if x == 0 {
+		return seed
+	} else if math.IsNaN(float64(x)) {
+		bits = quietNaN
+	}
+	var data [8]byte
+	binary.LittleEndian.PutUint64(data[:], bits)
+	return jenkins.Bytes(data[:], seed)
+}
