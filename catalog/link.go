@@ -189,3 +189,11 @@ func (r *Relation) RowType() *types.Type {
 	})
 	return row.typ
 }
+
+// RowTypeOID is the OID of RowType, or 0.
+func (r *Relation) RowTypeOID() types.OID {
+	if r.row == nil {
+		return 0
+	}
+	return r.row.id.OID
+}

@@ -54,6 +54,9 @@ type Session interface {
 	Catalog() *catalog.Snapshot
 	// SharedCatalog is Catalog for the list of databases.
 	SharedCatalog() *catalog.Snapshot
+	// CheckDomain and CheckLabel are those of types.ObjectNames.
+	CheckDomain(domain *types.Type, v types.Value) error
+	CheckLabel(enum *types.Type, label types.Label) error
 	// Database returns the storage, for the sizes of relations.
 	Database() *storage.Database
 	// Activity returns the counts of scans, writes and vacuums.

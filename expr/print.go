@@ -270,7 +270,7 @@ func (w *writer) subscript(e *Subscript) {
 	}
 }
 
-func (w *writer) label(t Typed) { w.write("::", types.FormatType(t.Typ, t.Mod)) }
+func (w *writer) label(t Typed) { w.write("::", TypeName(w.Style.Names, t)) }
 
 // constant writes a literal and, if labelled, any cast that it needs to be read as its type.
 func (w *writer) constant(e *Const, labelled bool) {
@@ -278,7 +278,7 @@ func (w *writer) constant(e *Const, labelled bool) {
 	if !e.Value.Null {
 		style := *w.Style
 		style.ExtraFloatDigits = 1 // every digit that it takes to read the same value back
-		text = string(e.Typ.IO.Format(&style, nil, e.Value))
+		text = string(w.newest(e.Typ).IO.Format(&style, nil, e.Value))
 		switch unsigned := text != "" && '0' <= text[0] && text[0] <= '9'; {
 		case e.Typ == types.Bool:
 			text, selfEvident = strconv.FormatBool(e.Value.Bool()), true

@@ -131,17 +131,22 @@ func CallsRoutine(e Expr) (found bool) {
 	return found
 }
 
-// FunctionNames is implemented by the types.ObjectNames that have a search path.
+// FunctionNames is implemented by the types.ObjectNames that have a catalog.
 type FunctionNames interface {
-	FunctionIsVisible(*catalog.Function) bool
+	// FunctionName spells the name of a function that DDL made, with its schema if it needs one.
+	FunctionName(oid types.OID) (name string, found bool)
 }
 
 func (w *writer) routineCall(e *Call) {
 	r := e.Func.Routine
-	if names, ok := w.Style.Names.(FunctionNames); !ok || !names.FunctionIsVisible(r.Function) {
-		w.write(QuoteIdentifier(r.SchemaName), ".")
+	name, found := "", false
+	if names, ok := w.Style.Names.(FunctionNames); ok {
+		name, found = names.FunctionName(r.OID)
 	}
-	w.write(QuoteIdentifier(r.Name), "(")
+	if !found {
+		name = QuoteIdentifier(r.SchemaName) + "." + QuoteIdentifier(r.Name)
+	}
+	w.write(name, "(")
 	inputs := r.Inputs()
 	for i, arg := range r.Written {
 		if i > 0 {

@@ -118,9 +118,10 @@ func (c *conn) Describe(result *session.Result) {
 	c.description.Fields = slices.Grow(c.description.Fields[:0], n)[:n]
 	for i, column := range result.Columns {
 		field := &c.description.Fields[i]
+		t, typmod := column.Typ.UnderlyingWith(column.Mod)
 		*field = pgproto3.FieldDescription{
 			Name: append(field.Name[:0], column.Name...), TableOID: uint32(column.Table), TableAttributeNumber: uint16(column.Attnum),
-			DataTypeOID: uint32(column.Typ.OID), DataTypeSize: column.Typ.Length, TypeModifier: column.Mod,
+			DataTypeOID: uint32(t.OID), DataTypeSize: t.Length, TypeModifier: typmod,
 			Format: int16(result.Formats.Of(i)),
 		}
 	}

@@ -103,7 +103,7 @@ func (s *Session) parseStatement(sql string, oids []types.OID) (*statement, erro
 		if oid == 0 || oid == types.Unknown.OID {
 			continue
 		}
-		if st.declared[i] = types.ByOID(oid); st.declared[i] == nil || st.declared[i].IO == nil {
+		if st.declared[i] = s.Catalog().Type(oid); st.declared[i] == nil || st.declared[i].IO == nil {
 			return nil, pgerr.Unsupported("a parameter of the type with OID %d", oid)
 		}
 	}
@@ -121,7 +121,7 @@ func (s *Session) rebind(p *prepared) (*binding, error) {
 		}
 	}
 	b, err := s.bind(p.statement)
-	if err == nil && b != p.checked && !slices.Equal(b.Params, p.params) {
+	if err == nil && b != p.checked && !slices.EqualFunc(b.Params, p.params, sameType) {
 		if err = s.pinTypes(p); err == nil {
 			b, err = s.bind(p.statement)
 		}
@@ -132,7 +132,10 @@ func (s *Session) rebind(p *prepared) (*binding, error) {
 	if !p.isUtility() && !sameColumns(b.Result, p.result.Columns) {
 		return nil, errResultChanged()
 	}
-	p.checked = b
+	p.checked, p.params = b, b.Params
+	if !p.isUtility() {
+		p.result.Columns = b.Result // with the newest versions of their types
+	}
 	return b, nil
 }
 
@@ -226,6 +229,7 @@ func (m *Bind) readArguments(p *portal, params []*types.Type) (err error) {
 	for i, value := range m.Arguments {
 		switch {
 		case value.Null:
+			err = types.CheckNull(&p.style, params[i])
 		case m.ArgumentFormats.Of(i) == Binary:
 			value, err = params[i].IO.Receive(&p.style, value.Str, types.NoTypmod)
 		default:

@@ -24,8 +24,13 @@ func errResultChanged() error {
 }
 
 func sameColumns(a, b []query.ResultColumn) bool {
-	return slices.EqualFunc(a, b, func(a, b query.ResultColumn) bool { return a.Typed == b.Typed && a.Name == b.Name })
+	return slices.EqualFunc(a, b, func(a, b query.ResultColumn) bool {
+		return sameType(a.Typ, b.Typ) && a.Mod == b.Mod && a.Name == b.Name
+	})
 }
+
+// sameType reports whether two types are one, perhaps before and after a change.
+func sameType(a, b *types.Type) bool { return a.OID == b.OID }
 
 // prepareNamed is PREPARE.
 func (s *Session) prepareNamed(source string, stmt *pg_query.PrepareStmt) error {

@@ -53,6 +53,7 @@ type Session struct {
 	drawn    drawnValues
 	random   expr.Random
 	names    types.ObjectNames
+	domains  domainCheckers
 	received time.Time // when the current message came
 	source   string    // the text that errors point into
 

@@ -91,3 +91,33 @@ func (t *Type) Carrier() *Type {
 	}
 	return nil
 }
+
+// QualifiedName spells a type that DDL made, with its schema.
+func (t *Type) QualifiedName() string { return QuoteIdentifier(t.SchemaName) + "." + t.SQLName }
+
+// Contains reports whether t matches, or any type that DDL made and whose values t's may hold.
+func (t *Type) Contains(match func(*Type) bool) bool {
+	if t.Definer == 0 {
+		return false
+	}
+	seen := map[*Type]bool{}
+	for pending := []*Type{t}; len(pending) > 0; {
+		t, pending = pending[len(pending)-1], pending[:len(pending)-1]
+		if t == nil || t.Definer == 0 || seen[t] {
+			continue
+		}
+		if seen[t] = true; match(t) {
+			return true
+		}
+		pending = append(pending, t.Elem, t.Base)
+		for _, field := range t.Fields {
+			if !field.Dropped {
+				pending = append(pending, field.Type)
+			}
+		}
+	}
+	return false
+}
+
+// HasDomain reports whether some part of t's values is of a domain.
+func (t *Type) HasDomain() bool { return t.Contains(func(t *Type) bool { return t.Form == Domain }) }

@@ -18,6 +18,15 @@ type Label struct {
 	Rank string
 	// SortOrder is pg_enum.enumsortorder, which is only shown.
 	SortOrder float32
+	Added     bool `json:",omitempty"` // by ALTER TYPE
+}
+
+// Value returns the label as a value of its enum, if it may be used yet.
+func (l Label) Value(style *Style, enum *Type) (Value, error) {
+	if l.Added {
+		return StringValue(l.Rank), style.Names.CheckLabel(enum, l)
+	}
+	return StringValue(l.Rank), nil
 }
 
 const rankZero, rankBase = '0', 64
@@ -62,9 +71,9 @@ func SpreadRank(i, n int) string {
 // NewEnum returns an enum with labels that are in order.
 func NewEnum(id Identity, labels []Label) *Type {
 	t := &Type{Kind: KindBytes, Length: 4, Category: CategoryEnum}
-	io := &enumIO{t, make(map[string]string, len(labels))}
-	for _, label := range labels {
-		io.ranks[label.Name] = label.Rank
+	io := &enumIO{t, make(map[string]int, len(labels))}
+	for i, label := range labels {
+		io.places[label.Name] = i
 	}
 	t.Form, t.Labels, t.IO = Enum, labels, io
 	return id.define(t)
@@ -76,16 +85,16 @@ func (t *Type) FindLabel(rank string) (place int, found bool) {
 }
 
 type enumIO struct {
-	enum  *Type
-	ranks map[string]string // by name
+	enum   *Type
+	places map[string]int // in Labels, by name
 }
 
-func (io *enumIO) Parse(_ *Style, text string, _ int32) (Value, error) {
-	rank, found := io.ranks[text]
+func (io *enumIO) Parse(style *Style, text string, _ int32) (Value, error) {
+	place, found := io.places[text]
 	if !found {
 		return Value{}, pgerr.New(pgerr.InvalidTextRepresentation, `invalid input value for enum %s: "%s"`, io.enum, text)
 	}
-	return StringValue(rank), nil
+	return io.enum.Labels[place].Value(style, io.enum)
 }
 
 func (io *enumIO) Format(style *Style, dst []byte, v Value) []byte {

@@ -106,12 +106,14 @@ const (
 	YMD = datetime.YMD
 )
 
-// ObjectNames is what the text and binary forms need of the catalog. Workers may call it.
+// ObjectNames is what the text and binary forms need of the catalog. Workers may call all but CheckDomain.
 type ObjectNames interface {
 	// Type returns the type with that OID, built in or not, or nil.
 	Type(oid OID) *Type
 	// CheckDomain checks a value, which may be NULL, against the constraints of a domain.
 	CheckDomain(domain *Type, v Value) error
+	// CheckLabel checks that a label which ALTER TYPE added may be used.
+	CheckLabel(enum *Type, label Label) error
 	// ObjectOID and ObjectName give regclass and its family their text form.
 	ObjectOID(regType *Type, name string) (OID, error)
 	ObjectName(regType *Type, oid OID) (name string, found bool)

@@ -11,6 +11,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr/builtin/aggregate"
 	"github.com/pgcalf/pgcalf/expr/builtin/array"
 	"github.com/pgcalf/pgcalf/expr/builtin/bit"
+	"github.com/pgcalf/pgcalf/expr/builtin/enum"
 	"github.com/pgcalf/pgcalf/expr/builtin/network"
 	"github.com/pgcalf/pgcalf/expr/builtin/number"
 	"github.com/pgcalf/pgcalf/expr/builtin/temporal"
@@ -32,6 +33,7 @@ func Families() []expr.Family {
 		number.LSNFamily(),
 		text.Family(),
 		array.Family(),
+		enum.Family(),
 		temporal.Family(),
 	}
 }

@@ -46,6 +46,7 @@ var orderedTypes = []struct {
 	{types.Inet, "network_", comparisonOIDs{920, 925, 921, 922, 923, 924}},
 	{types.UUID, "uuid_", comparisonOIDs{2956, 2959, 2954, 2955, 2958, 2957}},
 	{types.JSONB, "jsonb_", comparisonOIDs{4043, 4038, 4039, 4041, 4040, 4042}},
+	{types.AnyEnum, "enum_", comparisonOIDs{3508, 3509, 3510, 3512, 3511, 3513}},
 	{types.AnyArray, "array_", comparisonOIDs{744, 390, 391, 393, 392, 396}},
 }
 

@@ -84,29 +84,3 @@ func ExamineView(c *Context, view *catalog.Relation) (*query.Statement, error) {
 	stmt, err := Bind(&Context{Context: c.Context, Catalog: Unlocked(c.Catalog.Snapshot()), Registry: c.Registry, Style: c.Style, Routine: c.Routine}, node)
 	return stmt, unplaced(err)
 }
-
-// ReprintView returns a view's query as it must read once renamed has replaced the relation with its OID.
-func ReprintView(c *Context, view, renamed *catalog.Relation) (string, error) {
-	stmt, err := ExamineView(c, view)
-	if err != nil {
-		return "", err
-	}
-	replace := func(rel **catalog.Relation, alias *string) {
-		if *rel == nil || (*rel).OID != renamed.OID {
-			return
-		}
-		if *alias == (*rel).Name {
-			*alias = renamed.Name
-		}
-		*rel = renamed
-	}
-	query.Visitor{VisitFrom: func(item query.FromItem) {
-		switch item := item.(type) {
-		case *query.Table:
-			replace(&item.Relation, &item.Alias)
-		case *query.Derived:
-			replace(&item.View, &item.Alias)
-		}
-	}}.Select(stmt.Command.(*query.Select))
-	return query.Print(stmt), nil
-}

@@ -48,6 +48,8 @@ type Context struct {
 	// BindAhead, unless nil, lets the bodies of functions be bound with their calls, and readies those
 	// that workers may run.
 	BindAhead func(*query.Statement) expr.BoundBody
+
+	printedIn *catalog.Snapshot // whose names stored SQL gets, if not those of Catalog
 }
 
 // Resolver is the binder's view of the catalog.
@@ -142,11 +144,13 @@ func newBinder(c *Context) *binder {
 	if c.Routine != nil {
 		params = c.Routine.Args
 	}
-	return &binder{
-		Context: c, coerce: coerce.New(c.Registry, c.Style, params, c.InferParams), scope: &scope{level: 1},
+	b := &binder{
+		Context: c, scope: &scope{level: 1},
 		calls: newCalls(), routine: c.Routine, homeLevel: 1,
 		stored: storedTrees{}, subqueryNames: map[*pg.SubLink]string{}, subLinks: map[expr.SubqueryBody]*pg.SubLink{},
 	}
+	b.coerce = b.newCoercer(params, c.InferParams)
+	return b
 }
 
 func (b *binder) command(stmt *pg.Node) (query.Command, []query.Target, error) {

@@ -256,9 +256,9 @@ func TestPrintRoundTrip(t *testing.T) {
 		"SELECT FROM t GROUP BY ()",
 	} {
 		first := mustBind(t, c, sql)
-		text := query.Print(first)
+		text := query.Print(c.Catalog.Snapshot(), first)
 		second := mustBind(t, c, text)
-		if again := query.Print(second); again != text || fmt.Sprint(second.Result) != fmt.Sprint(first.Result) {
+		if again := query.Print(c.Catalog.Snapshot(), second); again != text || fmt.Sprint(second.Result) != fmt.Sprint(first.Result) {
 			t.Errorf("%s\nprints as\n%s\nand then as\n%s", sql, text, again)
 		}
 	}
@@ -283,7 +283,7 @@ func FuzzBind(f *testing.F) {
 			return
 		}
 		if stmt, err := binder.Bind(c, parsed[0].Node); err == nil && parsed[0].Node.GetSelectStmt() != nil {
-			mustBind(t, c, query.Print(stmt))
+			mustBind(t, c, query.Print(c.Catalog.Snapshot(), stmt))
 		}
 	})
 }

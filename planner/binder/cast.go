@@ -10,7 +10,6 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/coerce"
-	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -45,7 +44,7 @@ func (b *binder) typeName(n *pg.TypeName) (typed expr.Typed, err error) {
 	if err != nil {
 		return typed, err
 	}
-	t := types.ByName(name.Builtin)
+	t := b.findType(identifiers(n.Names))
 	if len(n.ArrayBounds) > 0 {
 		if name.Written += "[]"; t != nil {
 			t = t.Array
@@ -64,15 +63,17 @@ func (b *binder) typeName(n *pg.TypeName) (typed expr.Typed, err error) {
 	return typed, nil
 }
 
+// findType resolves a name that builtinName has checked. It returns nil if there is no such type.
+func (b *binder) findType(names []string) *types.Type {
+	schema, name, _ := b.splitName(names, names, nowhere)
+	t := b.Catalog.Snapshot().FindType(b.SearchPath, schema, name)
+	b.calls.namesObjects = b.calls.namesObjects || t != nil && t.Definer != 0
+	return t
+}
+
 func (b *binder) errMissingType(n *pg.TypeName, name coerce.Name) error {
 	if slices.Contains(strings.Fields(absentTypes), strings.TrimPrefix(name.Builtin, "_")) {
 		return pgerr.Unsupported("type %s", name.Builtin).At(n.Location)
-	}
-	names := identifiers(n.Names)
-	schema, relation, _ := b.splitName(names, names, n.Location) // builtinName has checked it
-	rel, err := b.Catalog.Relation(&pg.RangeVar{Schemaname: schema, Relname: relation, Location: n.Location}, storage.AccessShare)
-	if err == nil && rel != nil && rel.Index == nil {
-		return errComposite(n.Location)
 	}
 	return pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, name.Written).At(n.Location)
 }
@@ -101,8 +102,9 @@ func (b *binder) typeCast(n *pg.TypeCast) (expr.Expr, error) {
 		return nil, err
 	}
 	var v value
-	if array := n.Arg.GetAArrayExpr(); array != nil && target.Typ.Elem != nil {
-		v.Expr, err = b.array(array, target)
+	if array := n.Arg.GetAArrayExpr(); array != nil && target.Typ.Underlying().Elem != nil {
+		t, typmod := target.Typ.UnderlyingWith(target.Mod)
+		v.Expr, err = b.array(array, expr.Typed{Typ: t, Mod: typmod})
 	} else {
 		v, err = b.expr(n.Arg)
 	}
@@ -123,7 +125,7 @@ func (b *binder) collate(n *pg.CollateClause) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := v.Type()
+	t := v.Type().Underlying()
 	if t.Elem != nil {
 		t = t.Elem
 	}

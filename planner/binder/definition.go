@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,11 +36,11 @@ func BindDefault(c *Context, node *pg.Node, column catalog.Column) (Definition, 
 		return Definition{}, err
 	}
 	if v.Type() == types.Unknown {
-		if v.Expr, err = b.coerce.To(v, expr.Of(column.Type), expr.Assignment); err != nil {
+		if v.Expr, err = b.coerce.To(v, expr.Of(column.Type.Underlying()), expr.Assignment); err != nil {
 			return Definition{}, err
 		}
 	}
-	if _, err := b.assign(value{Expr: v.Expr, At: nowhere}, column, "default expression"); err != nil || isNull(v.Expr) {
+	if _, err := b.assign(value{Expr: v.Expr, At: nowhere}, column, "default expression"); err != nil || isNull(v.Expr) && column.Type.Form != types.Domain {
 		return Definition{}, err
 	}
 	return b.define(v.Expr, nil), nil
@@ -61,17 +62,18 @@ func (b *binder) check(node *pg.Node, rel, renamed *catalog.Relation) (Definitio
 }
 
 // define prints an expression in which the id of a column is its place in columns.
-func (b *binder) define(e expr.Expr, columns []catalog.Column) (d Definition) {
+func (b *binder) define(e expr.Expr, columns []catalog.Column) Definition {
+	return b.defineWith(e, func(id expr.ColumnID) string { return expr.QuoteIdentifier(columns[id].Name) })
+}
+
+func (b *binder) defineWith(e expr.Expr, columnName func(expr.ColumnID) string) (d Definition) {
 	eachColumn(e, func(column *expr.Column) {
 		if i := int(column.ID); !slices.Contains(d.Columns, i) {
 			d.Columns = append(d.Columns, i)
 		}
 	})
 	b.collectNamed(&d.Uses).Exprs(e)
-	printer := expr.Printer{
-		Style:  query.StoredStyle(),
-		Column: func(id expr.ColumnID) string { return expr.QuoteIdentifier(columns[id].Name) },
-	}
+	printer := expr.Printer{Style: query.StoredStyle(cmp.Or(b.printedIn, b.Catalog.Snapshot())), Column: columnName}
 	d.SQL = printer.Print(e)
 	return d
 }
@@ -85,9 +87,10 @@ func Uses(c *Context, stmt *query.Statement) (uses []types.OID) {
 	return uses
 }
 
-// collectNamed returns a visitor that adds to uses the functions that are called, and the relations that regclass constants name.
+// collectNamed returns a visitor that adds to uses the functions that are called, the types that are named, and the relations that regclass constants name.
 func (c *Context) collectNamed(uses *[]types.OID) query.Visitor {
 	return query.Visitor{VisitExpr: func(e expr.Expr) {
+		c.namedTypes(e, uses)
 		if call, ok := e.(*expr.Call); ok && call.Func.Routine != nil && !slices.Contains(*uses, call.Func.OID) {
 			*uses = append(*uses, call.Func.OID)
 		}
@@ -171,10 +174,14 @@ func (b *binder) fillDefaults(rel *catalog.Relation, row []expr.Expr) (err error
 }
 
 func (b *binder) columnDefault(column catalog.Column) (expr.Expr, error) {
-	if column.Default == "" {
+	sql := cmp.Or(column.Default, b.typeDefault(column.Type))
+	switch {
+	case column.Dropped || sql == "" && column.Type.Form != types.Domain:
 		return expr.NewNull(columnType(column)), nil
+	case sql == "":
+		sql = "NULL" // which the domain may refuse
 	}
-	node, err := b.stored.get(column.Default, parser.ParseExpr)
+	node, err := b.stored.get(sql, parser.ParseExpr)
 	if err != nil {
 		return nil, err
 	}

@@ -131,6 +131,9 @@ func (b *binder) relation(n *pg.RangeVar, mode storage.LockMode) (*catalog.Relat
 		return nil, pgerr.New(pgerr.UndefinedTable, `relation "%s.%s" does not exist`, n.Schemaname, n.Relname).At(n.Location)
 	case rel == nil:
 		return nil, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, n.Relname).At(n.Location)
+	case rel.Kind == catalog.KindComposite:
+		return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, rel.Name).
+			WithDetail("This operation is not supported for composite types.").At(n.Location)
 	case rel.Kind == catalog.KindIndex:
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, rel.Name).
 			WithDetail("This operation is not supported for indexes.").At(n.Location)

@@ -69,7 +69,7 @@ func (b *binder) readAs(n *pg.A_Const, target expr.Typed) *expr.Const {
 		exact = exact && (t == types.Numeric || !strings.ContainsAny(text, ".eE"))
 	case *pg.A_Const_Sval:
 		text = v.Sval.Sval
-		exact = !coerce.IsTransient(t, text) && !coerce.IsObjectName(t)
+		exact = !coerce.IsTransient(t, text) && !coerce.IsObjectName(t) && !t.HasDomain()
 	default:
 		return nil
 	}
@@ -97,6 +97,9 @@ func (b *binder) plainValue(node *pg.Node, target expr.Typed) expr.Expr {
 	}
 	constant, err := b.constant(n)
 	if err != nil || !b.coerce.Can(constant.Typ, target.Typ, expr.Assignment) {
+		return nil
+	}
+	if target.Typ.Form == types.Domain { // whose checks may fail to bind
 		return nil
 	}
 	e, _ := b.coerce.To(value{Expr: b.lift(constant, n.Location)}, target, expr.Assignment) // it can, as just checked

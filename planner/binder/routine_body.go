@@ -9,7 +9,6 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/planner/coerce"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -24,6 +23,7 @@ type calls struct {
 	looked   map[functionName]int // places in lookups
 	declared map[string]*expr.Func
 	open     []types.OID
+	domains  map[*types.Type]*expr.Func // the casts that check them
 	// qualified, unless nil, gathers what each call of the statement's own text means.
 	qualified map[*pg.FuncCall]*catalog.Function
 
@@ -154,7 +154,7 @@ func (b *binder) enterBody(f *expr.Func, node *pg.Node) (*query.Select, error) {
 	context := *b.Context
 	context.Catalog, context.Lift = reader{b.Catalog}, false
 	defer swap(&b.Context, &context)()
-	defer swap(&b.coerce, coerce.New(b.Registry, b.Style, f.Args, false))()
+	defer swap(&b.coerce, b.newCoercer(f.Args, false))()
 	defer swap(&b.routine, f)()
 	defer swap(&b.calls.open, append(b.calls.open, f.OID))()
 	defer b.enter(b.isolatedScope())()
@@ -210,8 +210,7 @@ func onlyExpression(s *query.Select) expr.Expr {
 func needsLeader(s *query.Select) (needs bool) {
 	var v query.Visitor
 	v.VisitExpr = func(e expr.Expr) {
-		call, ok := e.(*expr.Call)
-		needs = needs || ok && call.Func.LeaderOnly
+		needs = needs || expr.NeedsLeader(e)
 	}
 	v.VisitFrom = func(item query.FromItem) {
 		switch item := item.(type) {

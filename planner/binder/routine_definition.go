@@ -45,7 +45,7 @@ func DefineBody(c *Context, f *catalog.Function, statements []*pg.Node) (d Defin
 			return "", err
 		}
 		d.Uses = append(d.Uses, Uses(c, stmt)...)
-		return query.Print(stmt), nil
+		return query.Print(c.Catalog.Snapshot(), stmt), nil
 	})
 	d.SQL = strings.Join(texts, statementSeparator)
 	return d, err
@@ -126,24 +126,4 @@ func BodyReads(c *Context, f *catalog.Function, table *catalog.Relation, column 
 		return true, nil
 	}
 	return false, unplaced(err)
-}
-
-// ReprintBody is ReprintView for a body that DefineBody printed.
-func ReprintBody(c *Context, f *catalog.Function, renamed *catalog.Relation) (string, error) {
-	before, statements, err := storedBody(c, c.Catalog.Snapshot(), f)
-	if err != nil {
-		return "", err
-	}
-	after := *before
-	after.Catalog = Unlocked(c.Catalog.Snapshot().With(renamed))
-	texts, err := mapEach(statements, func(stmt parser.Statement) (string, error) {
-		if stmt.Node.GetSelectStmt() != nil {
-			return ReprintView(before, &catalog.Relation{Query: stmt.Text}, renamed)
-		}
-		if _, err := Bind(&after, stmt.Node); err != nil {
-			return "", pgerr.Unsupported("renaming what a data-modifying statement in the body of function %s uses", f.Name)
-		}
-		return stmt.Text, nil
-	})
-	return strings.Join(texts, statementSeparator), err
 }

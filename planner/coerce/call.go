@@ -115,9 +115,9 @@ func (c *Coercer) Operator(name Name, args ...*types.Type) (Match, error) {
 	switch {
 	case ok || len(args) == 1:
 	case left == types.Unknown:
-		k, ok = exactly(overloads, right, right)
+		k, ok = exactly(overloads, right.Underlying(), right.Underlying())
 	case right == types.Unknown:
-		k, ok = exactly(overloads, left, left)
+		k, ok = exactly(overloads, left.Underlying(), left.Underlying())
 	}
 	if ok {
 		return c.match(k, args)
@@ -196,7 +196,7 @@ func (c *Coercer) Operate(name Name, operands ...Value) (expr.Expr, error) {
 func (c *Coercer) Quantify(name Name, all bool, left, array Value) (expr.Expr, error) {
 	element := array.Type()
 	if element != types.Unknown {
-		element = element.Elem
+		element = element.Underlying().Elem
 	}
 	if element == nil {
 		return nil, pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side").At(name.At)

@@ -28,6 +28,9 @@ func (v Value) Type() *types.Type { return v.Expr.Type() }
 
 // Coercer applies the rules within one statement.
 type Coercer struct {
+	// Constraints returns the cast that checks the values of a domain, or nil if there is nothing to check.
+	Constraints func(domain *types.Type) (*expr.Func, error)
+
 	registry *expr.Registry
 	style    *types.Style
 	params   []*types.Type
@@ -55,7 +58,7 @@ type path struct {
 }
 
 func (c *Coercer) path(source, target *types.Type, context expr.CastContext) (p path, ok bool) {
-	if source == target {
+	if source, target = source.Underlying(), target.Underlying(); source == target {
 		return path{method: expr.Relabel}, true
 	}
 	if rule, ok := c.registry.Cast(source, target); ok {
@@ -80,6 +83,10 @@ func (c *Coercer) To(v Value, target expr.Typed, context expr.CastContext) (e ex
 	switch {
 	case v.Type() == target.Typ:
 		e = v.Expr
+	case target.Typ.Form == types.Domain && !isUntypedParam(v.Expr) && c.Can(v.Type(), target.Typ, context):
+		return c.toDomain(v, target.Typ, context)
+	case v.Type().Form == types.Domain && c.Can(v.Type(), target.Typ, context):
+		return c.To(Value{Underlying(v.Expr), v.At}, target, context)
 	case v.Type() == types.Unknown:
 		if e, err = c.settle(v, target); err != nil {
 			return nil, err
@@ -181,16 +188,20 @@ func (c *Coercer) settle(v Value, target expr.Typed) (expr.Expr, error) {
 		return nil, pgerr.From(err).At(v.At)
 	}
 	c.transient = c.transient || IsTransient(target.Typ, literal.Str)
-	c.namesObjects = c.namesObjects || IsObjectName(target.Typ)
+	c.namesObjects = c.namesObjects || IsObjectName(target.Typ) || target.Typ.Definer != 0
 	return &expr.Const{Typed: target, Value: parsed}, nil
 }
 
 // IsObjectName reports whether reading a t may consult the catalog.
-func IsObjectName(t *types.Type) bool { return strings.HasPrefix(cmp.Or(t.Elem, t).Name, "reg") }
+func IsObjectName(t *types.Type) bool {
+	isReg := func(t *types.Type) bool { return t.Definer == 0 && strings.HasPrefix(cmp.Or(t.Elem, t).Name, "reg") }
+	return isReg(t) || holds(t, isReg)
+}
 
 // IsTransient reports whether reading text as a t may consult the clock.
 func IsTransient(t *types.Type, text string) bool {
-	if cmp.Or(t.Elem, t).Category != types.CategoryDateTime {
+	isTemporal := func(t *types.Type) bool { return cmp.Or(t.Elem, t).Category == types.CategoryDateTime }
+	if !isTemporal(t) && !holds(t, isTemporal) {
 		return false
 	}
 	text = strings.ToLower(text)

@@ -1,6 +1,8 @@
 package coerce
 
 import (
+	"slices"
+
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
@@ -63,9 +65,12 @@ func (c *Coercer) compatible(list []*types.Type) *types.Type {
 
 // widest picks the type that the others widen to. misfit is the first of another category, or -1.
 func (c *Coercer) widest(list []*types.Type) (best *types.Type, misfit int) {
+	if len(list) > 0 && list[0].Form == types.Domain && !slices.ContainsFunc(list, func(t *types.Type) bool { return t != list[0] }) {
+		return list[0], -1
+	}
 	best = types.Unknown
 	for i, t := range list {
-		switch {
+		switch t = t.Underlying(); {
 		case t == types.Unknown || t == best:
 		case best == types.Unknown:
 			best = t

@@ -51,6 +51,7 @@ func (c *Coercer) accepts(params, args []*types.Type) bool {
 // none fits, and several if the call is ambiguous.
 func (c *Coercer) choose(overloads []*expr.Func, args []*types.Type) []candidate {
 	list := slices.DeleteFunc(candidates(overloads, len(args)), func(k candidate) bool { return !c.accepts(k.params, args) })
+	args = underlyingTypes(args)
 	list = keepBest(list, args, func(param, arg *types.Type) bool { return param == arg })
 	list = keepBest(list, args, func(param, arg *types.Type) bool {
 		return param == arg || param.Preferred && param.Category == arg.Category

@@ -1,6 +1,8 @@
 package coerce
 
 import (
+	"slices"
+
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -22,15 +24,15 @@ func (c *Coercer) instantiate(declared, actual []*types.Type) (in instance, ok b
 		}
 		switch param {
 		case types.AnyArray:
-			in.array, t = t, t.Elem
+			in.array, t = t.Underlying(), t.Underlying().Elem
 		case types.AnyCompatibleArray:
-			t = t.Elem
+			t = t.Underlying().Elem
 		}
-		if t == nil || param == types.AnyNonArray && t.Elem != nil {
+		if t == nil || param == types.AnyNonArray && t.Underlying().Elem != nil || param == types.AnyEnum && t.Form != types.Enum {
 			return in, false
 		}
 		switch param {
-		case types.AnyElement, types.AnyNonArray, types.AnyArray:
+		case types.AnyElement, types.AnyNonArray, types.AnyEnum, types.AnyArray:
 			if in.element != nil && in.element != t {
 				return in, false
 			}
@@ -38,6 +40,9 @@ func (c *Coercer) instantiate(declared, actual []*types.Type) (in instance, ok b
 		case types.AnyCompatible, types.AnyCompatibleArray:
 			compatible = append(compatible, t)
 		}
+	}
+	if slices.Contains(declared, types.AnyEnum) && (in.element == nil || in.element.Form != types.Enum) {
+		return in, false
 	}
 	in.compatible = c.compatible(compatible)
 	return in, in.compatible != nil
@@ -50,7 +55,7 @@ func (in instance) resolve(declared *types.Type) (*types.Type, error) {
 		return in.compatible, nil
 	case types.AnyCompatibleArray:
 		return ArrayOf(in.compatible, -1)
-	case types.AnyElement, types.AnyNonArray, types.AnyArray:
+	case types.AnyElement, types.AnyNonArray, types.AnyEnum, types.AnyArray:
 		switch {
 		case in.element == nil:
 			return nil, pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")

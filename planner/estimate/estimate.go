@@ -101,7 +101,7 @@ func PlainColumn(x expr.Expr) *expr.Column {
 	case *expr.Column:
 		return x
 	case *expr.Cast:
-		if x.Method == expr.Relabel && (x.Arg.Type() == types.Varchar && x.Typ == types.Text || x.Typ.Kind == types.KindInt64) {
+		if x.Method == expr.Relabel && (x.Arg.Type() == types.Varchar && x.Typ == types.Text || x.Arg.Type().Underlying() == x.Typ || x.Typ.Kind == types.KindInt64) {
 			return PlainColumn(x.Arg)
 		}
 	case *expr.Call:

@@ -140,8 +140,10 @@ func (b *builder) resolve(e expr.Expr) expr.Expr {
 		if e.Func.Routine != nil {
 			return b.routineCall(e)
 		}
-		b.LeaderOnly = b.LeaderOnly || e.Func.LeaderOnly
+		b.LeaderOnly = b.LeaderOnly || expr.NeedsLeader(e)
 		b.Effects.Add(e)
+	case *expr.Cast:
+		b.LeaderOnly = b.LeaderOnly || expr.NeedsLeader(e)
 	case *expr.Subquery:
 		return b.subquery(e)
 	}

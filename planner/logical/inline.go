@@ -80,7 +80,6 @@ func (b *builder) function(item *query.Function, nullable bool) Node {
 
 func needsLeader(e expr.Expr) bool {
 	return contains(e, func(e expr.Expr) bool {
-		call, ok := e.(*expr.Call)
-		return ok && call.Func.LeaderOnly
+		return expr.NeedsLeader(e)
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // Properties is what holds for a subtree.
@@ -202,7 +203,7 @@ func MayFail(e expr.Expr) bool {
 		switch e := e.(type) {
 		case *expr.Call:
 			harmless := []string{"+", "-", "*", "||", "~~", "!~~"}
-			return e.Syntax != expr.ImplicitCastSyntax && !slices.Contains(harmless, e.Func.Operator)
+			return e.Typ.Form == types.Domain || e.Syntax != expr.ImplicitCastSyntax && !slices.Contains(harmless, e.Func.Operator)
 		case *expr.Cast:
 			return e.Method != expr.Relabel
 		case *expr.Subquery:

@@ -4,22 +4,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/types"
 )
-
-// Print returns a SELECT as SQL that has the same meaning in every session.
-func Print(stmt *Statement) string { return Printer{Style: StoredStyle()}.Print(stmt) }
-
-// StoredStyle is the style of constants in SQL that the catalog keeps. An object is given by its OID.
-func StoredStyle() *types.Style { return &types.Style{Zone: time.UTC, Names: noNames{}} }
-
-type noNames struct{ types.ObjectNames }
-
-func (noNames) ObjectName(*types.Type, types.OID) (string, bool) { return "", false }
 
 // Printer writes a SELECT in the layout of pg_get_viewdef.
 type Printer struct {

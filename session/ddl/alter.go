@@ -26,7 +26,7 @@ type alteration struct {
 }
 
 func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
-	if stmt.Objtype != pg_query.ObjectType_OBJECT_TABLE && stmt.Objtype != pg_query.ObjectType_OBJECT_SEQUENCE {
+	if stmt.Objtype != pg_query.ObjectType_OBJECT_TABLE && stmt.Objtype != pg_query.ObjectType_OBJECT_SEQUENCE && stmt.Objtype != pg_query.ObjectType_OBJECT_TYPE {
 		return pgerr.Unsupported("ALTER %s", objectWords(stmt.Objtype))
 	}
 	table, err := c.openAltered(stmt.Relation, alterLockMode(stmt.Cmds), stmt.MissingOk)
@@ -35,12 +35,24 @@ func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
 		return err
 	case stmt.Objtype == pg_query.ObjectType_OBJECT_SEQUENCE && table.Kind != catalog.KindSequence:
 		return notA(catalog.KindSequence, table)
+	case stmt.Objtype == pg_query.ObjectType_OBJECT_TYPE && table.Kind != catalog.KindComposite:
+		return notA(catalog.KindComposite, table)
+	case stmt.Objtype != pg_query.ObjectType_OBJECT_TYPE && table.Kind == catalog.KindComposite:
+		return errIsComposite(table)
 	}
 	actions := make([]*pg_query.AlterTableCmd, len(stmt.Cmds))
 	for i, node := range stmt.Cmds {
 		actions[i] = node.GetAlterTableCmd()
 	}
 	slices.SortStableFunc(actions, func(x, y *pg_query.AlterTableCmd) int { return cmp.Compare(passOf(x), passOf(y)) })
+	return c.alter(table, actions)
+}
+
+// alter applies actions, which are in order, to a locked relation.
+func (c *command) alter(table *catalog.Relation, actions []*pg_query.AlterTableCmd) error {
+	if table.Kind == catalog.KindComposite {
+		return c.alterComposite(table, actions)
+	}
 	if table.Kind != catalog.KindTable {
 		return c.alterOther(table, actions)
 	}
@@ -53,7 +65,10 @@ func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
 			return err
 		}
 	}
-	return a.finish()
+	if err := a.finish(); err != nil {
+		return err
+	}
+	return a.reshapeRowType()
 }
 
 // openAltered finds and locks the relation of an ALTER. It returns nil if IF EXISTS finds none.

@@ -66,6 +66,9 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 	if tag, err := c.aboutDatabase(stmt.Node); tag != "" {
 		return tag, err
 	}
+	if tag, err := c.aboutType(stmt.Node); tag != "" || err != nil {
+		return tag, err
+	}
 	switch n := stmt.Node.Node.(type) {
 	case *pg_query.Node_CreateSchemaStmt:
 		return write(c, "CREATE SCHEMA", c.createSchema, n.CreateSchemaStmt)
@@ -135,7 +138,7 @@ func (c *command) skip(given bool, err *pgerr.Error) error {
 		return err
 	}
 	code := pgerr.SuccessfulCompletion
-	if err.Code == pgerr.DuplicateTable || err.Code == pgerr.DuplicateSchema || err.Code == pgerr.DuplicateColumn {
+	if err.Code == pgerr.DuplicateTable || err.Code == pgerr.DuplicateSchema || err.Code == pgerr.DuplicateColumn || err.Code == pgerr.DuplicateObject {
 		code = err.Code
 	}
 	c.Notice(pgerr.New(code, "%s, skipping", err.Message))

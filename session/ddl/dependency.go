@@ -75,8 +75,14 @@ func (d *deletion) addDependent(oid types.OID, object catalog.Object, cause stri
 		return err
 	}
 	dependent, ok := locked.(*catalog.Relation)
-	if !ok || dependent.Kind != catalog.KindTable || dependent.Schema == object.ID() {
+	if t, isType := locked.(*catalog.Type); isType && t.Domain != nil && d.addDomainChecks(t, object, cause) {
+		return nil
+	}
+	if !ok || dependent.Kind != catalog.KindTable && dependent.Kind != catalog.KindComposite || dependent.Schema == object.ID() {
 		return d.add(locked, cause)
+	}
+	if err := d.addColumnsOfType(dependent, object); err != nil {
+		return err
 	}
 	for _, part := range slices.Backward(d.removeParts(dependent.Clone(), object)) {
 		d.cascades = append(d.cascades, cascade{part, cause, oid})
@@ -101,14 +107,14 @@ func (c *command) removeParts(table *catalog.Relation, object catalog.Object) (p
 			column.Compression, column.CompressionOptions = "", nil
 			parts = append(parts, "compression of "+c.describeColumn(table, *column))
 		}
-		if slices.Contains(column.DefaultUses, object.ID()) {
+		if slices.Contains(column.DefaultUses, object.ID()) && column.Type.Definer != object.ID() {
 			column.Default, column.DefaultUses = "", nil
 			parts = append(parts, "default value for "+c.describeColumn(table, *column))
 		}
 	}
 	table.Constraints = slices.DeleteFunc(table.Constraints, func(constraint catalog.Constraint) bool {
 		uses := slices.Contains(constraint.Uses, object.ID())
-		if uses {
+		if uses && !slices.ContainsFunc(constraint.Columns, func(i int) bool { return table.Columns[i].Type.Definer == object.ID() }) {
 			parts = append(parts, c.describeConstraint(table, &constraint))
 		}
 		return uses

@@ -67,6 +67,8 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 		return schema, err
 	case pg_query.ObjectType_OBJECT_FUNCTION, pg_query.ObjectType_OBJECT_ROUTINE:
 		return c.lockDroppedFunction(node.GetObjectWithArgs(), stmt.MissingOk)
+	case pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
+		return c.lockDroppedType(node.GetTypeName(), stmt)
 	case pg_query.ObjectType_OBJECT_ACCESS_METHOD:
 		method, err := c.lockMethod(name, storage.AccessExclusive)
 		if method == nil && err == nil {
@@ -97,7 +99,7 @@ func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.Rela
 		return nil, c.skip(stmt.MissingOk, c.undefinedRelation(name, nouns[kind].one, name.Relname))
 	case relation.Kind != kind:
 		actual := nouns[relation.Kind]
-		return nil, notA(kind, relation).WithHint("Use DROP %s to remove %s.", strings.ToUpper(actual.one), actual.withArticle)
+		return nil, notA(kind, relation).WithHint("Use DROP %s to remove %s.", strings.ToUpper(strings.TrimPrefix(actual.one, "composite ")), actual.withArticle)
 	case kind == catalog.KindIndex:
 		table := c.snapshot().Relation(relation.Index.Table)
 		if key := table.FindConstraint(func(k catalog.Constraint) bool { return k.Index == relation.OID }); key != nil {

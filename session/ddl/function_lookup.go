@@ -16,9 +16,9 @@ import (
 
 // signature names a function for a message, with its schema if the search path does not find it.
 func (c *command) signature(f *catalog.Function) string {
-	name := expr.QuoteIdentifier(f.Name)
-	if names, ok := c.Env.Style.Names.(expr.FunctionNames); !ok || !names.FunctionIsVisible(f) {
-		name = expr.QuoteIdentifier(c.snapshot().Schema(f.Schema).Name) + "." + name
+	name, found := c.Binder.Style.Names.(expr.FunctionNames).FunctionName(f.OID)
+	if !found {
+		name = expr.QuoteIdentifier(f.Name)
 	}
 	return name + "(" + binder.TypeList(f.InputTypes(), ",") + ")"
 }
@@ -129,26 +129,6 @@ func (c *command) functionsReading(table *catalog.Relation, column int) (functio
 		if reads {
 			functions = append(functions, f)
 		}
-	}
-	return functions, nil
-}
-
-// reprintFunctions returns the functions whose stored bodies name a relation, as they must read
-// once renamed has replaced it.
-func (c *command) reprintFunctions(renamed *catalog.Relation) (functions []catalog.Object, err error) {
-	for listed := range c.snapshot().DependentFunctions(renamed.OID) {
-		f, err := catalog.LockFound(c.editor, storage.ShareUpdateExclusive, func(s *catalog.Snapshot) *catalog.Function { return s.Function(listed.OID) })
-		if err != nil {
-			return nil, err
-		}
-		if f == nil || f.Form == catalog.StringBody {
-			continue
-		}
-		reprinted := *f
-		if reprinted.Body, err = binder.ReprintBody(c.Binder, f, renamed); err != nil {
-			return nil, err
-		}
-		functions = append(functions, &reprinted)
 	}
 	return functions, nil
 }

@@ -49,7 +49,7 @@ func (c *command) defineSignature(f *catalog.Function, stmt *pg_query.CreateFunc
 // polymorphicFamily is the same for the polymorphic types that are resolved together, and nil for any other type.
 func polymorphicFamily(t *types.Type) *types.Type {
 	switch t {
-	case types.AnyElement, types.AnyArray, types.AnyNonArray:
+	case types.AnyElement, types.AnyArray, types.AnyNonArray, types.AnyEnum:
 		return types.AnyElement
 	case types.AnyCompatible, types.AnyCompatibleArray:
 		return types.AnyCompatible

@@ -100,10 +100,11 @@ func checkNotSystem(relation *catalog.Relation) error {
 
 // nouns has what messages call each kind of relation.
 var nouns = map[catalog.RelationKind]struct{ one, withArticle, many string }{
-	catalog.KindTable:    {"table", "a table", "tables"},
-	catalog.KindView:     {"view", "a view", "views"},
-	catalog.KindIndex:    {"index", "an index", "indexes"},
-	catalog.KindSequence: {"sequence", "a sequence", "sequences"},
+	catalog.KindTable:     {"table", "a table", "tables"},
+	catalog.KindView:      {"view", "a view", "views"},
+	catalog.KindIndex:     {"index", "an index", "indexes"},
+	catalog.KindSequence:  {"sequence", "a sequence", "sequences"},
+	catalog.KindComposite: {"composite type", "a composite type", "composite types"},
 }
 
 func notA(kind catalog.RelationKind, relation *catalog.Relation) *pgerr.Error {
@@ -125,7 +126,10 @@ func (c *command) describe(object catalog.Object) string {
 	case *catalog.AccessMethod:
 		return "access method " + object.Name
 	}
-	relation := object.(*catalog.Relation)
+	relation, ok := object.(*catalog.Relation)
+	if !ok || relation.Kind == catalog.KindComposite {
+		return "type " + c.typeName(c.snapshot().TypeDefinedBy(object.ID()))
+	}
 	name := expr.QuoteIdentifier(relation.Name)
 	if s := c.snapshot(); !s.Visible(c.Settings.SearchPath, relation) {
 		name = expr.QuoteIdentifier(s.Schema(relation.Schema).Name) + "." + name
@@ -147,7 +151,9 @@ func (c *command) newRelation(name *pg_query.RangeVar, kind catalog.RelationKind
 		return nil, nil, err
 	}
 	relation = &catalog.Relation{Schema: schema.OID, Name: name.Relname, Kind: kind, Owner: catalog.SuperuserOID, Unlogged: name.Relpersistence == unloggedRelation}
-	existing, err = c.lockName(relation)
+	if existing, err = c.lockName(relation); err == nil && existing == nil {
+		err = c.checkRowTypeName(relation)
+	}
 	return relation, existing, err
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/storage"
 )
 
@@ -17,6 +16,10 @@ func renameTag(stmt *pg_query.RenameStmt) string {
 	switch stmt.RenameType {
 	case pg_query.ObjectType_OBJECT_COLUMN:
 		return "ALTER " + objectWords(stmt.RelationType)
+	case pg_query.ObjectType_OBJECT_ATTRIBUTE:
+		return "ALTER TYPE"
+	case pg_query.ObjectType_OBJECT_DOMCONSTRAINT:
+		return "ALTER DOMAIN"
 	case pg_query.ObjectType_OBJECT_TABCONSTRAINT:
 		return "ALTER TABLE"
 	}
@@ -24,9 +27,15 @@ func renameTag(stmt *pg_query.RenameStmt) string {
 }
 
 func (c *command) rename(stmt *pg_query.RenameStmt) error {
+	switch stmt.RenameType {
+	case pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
+		return c.renameType(stmt)
+	case pg_query.ObjectType_OBJECT_DOMCONSTRAINT:
+		return c.renameDomainCheck(stmt)
+	}
 	kind, whole := relationKinds[stmt.RenameType]
 	_, ofRelation := relationKinds[stmt.RelationType]
-	ofColumn := stmt.RenameType == pg_query.ObjectType_OBJECT_COLUMN && ofRelation
+	ofColumn := stmt.RenameType == pg_query.ObjectType_OBJECT_COLUMN && ofRelation || stmt.RenameType == pg_query.ObjectType_OBJECT_ATTRIBUTE
 	if !whole && !ofColumn && stmt.RenameType != pg_query.ObjectType_OBJECT_TABCONSTRAINT {
 		return pgerr.Unsupported("%s ... RENAME", renameTag(stmt))
 	}
@@ -48,6 +57,8 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 		return c.renameColumn(relation, stmt.Subname, stmt.Newname)
 	case !whole:
 		return c.renameConstraint(relation, stmt.Subname, stmt.Newname)
+	case relation.Kind == catalog.KindComposite:
+		return errIsComposite(relation)
 	case kind != relation.Kind && kind != catalog.KindTable && kind != catalog.KindIndex:
 		return notA(kind, relation)
 	}
@@ -65,6 +76,9 @@ func (c *command) renameRelation(old *catalog.Relation, name string) error {
 		return err
 	} else if existing != nil {
 		return duplicateRelation(name)
+	}
+	if err := c.checkRowTypeName(renamed); err != nil {
+		return err
 	}
 	if old.Index == nil {
 		return c.putRenamed(renamed)
@@ -118,48 +132,5 @@ func (c *command) renameColumn(old *catalog.Relation, from, to string) error {
 	if err := checkColumn(renamed, i); err != nil {
 		return err
 	}
-	for k, check := range renamed.Constraints {
-		if check.Kind != catalog.Check || !slices.Contains(check.Columns, i) {
-			continue
-		}
-		printed, err := binder.RebindCheck(c.Binder, check.Check, old, renamed)
-		if err != nil {
-			return err
-		}
-		renamed.Constraints[k].Check = printed.SQL
-	}
 	return c.putRenamed(renamed)
-}
-
-// putRenamed stores a relation that has a new name, or a column with one, and prints the views and
-// functions that read it again. Their readers are not kept out, since they mean what they did.
-func (c *command) putRenamed(renamed *catalog.Relation) error {
-	reprinted, err := c.reprintFunctions(renamed)
-	if err != nil {
-		return err
-	}
-	for listed := range c.viewsOver(renamed) {
-		view, err := c.lockOID(listed.OID, storage.ShareUpdateExclusive)
-		if err != nil {
-			return err
-		}
-		if view == nil {
-			continue
-		}
-		view = view.Clone()
-		if view.Query, err = binder.ReprintView(c.Binder, view, renamed); err != nil {
-			return err
-		}
-		if view.OID == renamed.OID {
-			renamed.Query = view.Query
-		} else {
-			reprinted = append(reprinted, view)
-		}
-	}
-	for _, object := range append(reprinted, renamed) {
-		if err := c.editor.Put(object); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -146,6 +146,8 @@ func checkColumn(relation *catalog.Relation, i int) error {
 		return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
 	case isSystemColumn(relation, column.Name):
 		return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, column.Name)
+	case relation.OID != 0 && !column.Dropped && column.Type.Contains(func(t *types.Type) bool { return t.Definer == relation.OID }):
+		return pgerr.New(pgerr.InvalidTableDefinition, "composite type %s cannot be made a member of itself", relation.Name)
 	case column.Type.Category == types.CategoryPseudo || column.Type == types.Unknown:
 		return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
 	}

@@ -57,7 +57,7 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 	if err != nil {
 		return err
 	}
-	view.Query, view.Uses = query.Print(source), binder.Uses(c.Binder, source)
+	view.Query, view.Uses = query.Print(c.snapshot(), source), binder.Uses(c.Binder, source)
 	return c.editor.Put(view)
 }
 

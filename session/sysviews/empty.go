@@ -12,7 +12,6 @@ func emptyCatalogs() []definition {
 		empty[pgPublicationNamespace](6237, "pg_publication_namespace"),
 		empty[pgRewrite](2618, "pg_rewrite"),
 		empty[pgTrigger](2620, "pg_trigger"),
-		empty[pgEnum](3501, "pg_enum"),
 		empty[pgRange](3541, "pg_range"),
 		empty[pgExtension](3079, "pg_extension"),
 		empty[pgAuthMembers](1261, "pg_auth_members"),
@@ -97,12 +96,6 @@ type pgTrigger struct {
 	TgArgs                                     bytea
 	TgQual                                     *nodeTree
 	TgOldTable, TgNewTable                     *name
-}
-
-type pgEnum struct {
-	OID, EnumTypID oid
-	EnumSortOrder  float32
-	EnumLabel      name
 }
 
 type pgRange struct {

@@ -137,7 +137,7 @@ func (s *source) indexDefinition(index *catalog.Relation, pretty bool) string {
 func getConstraintDef(s *source, args []types.Value) (types.Value, error) {
 	switch table, constraint := s.Constraint(oidOf(args[0])); {
 	case constraint == nil:
-		return null()
+		return s.domainCheckDef(oidOf(args[0]), flag(args, 1))
 	case constraint.Kind == catalog.PrimaryKey:
 		return text("PRIMARY KEY " + s.keyList(s.Relation(constraint.Index).Index))
 	case constraint.Kind == catalog.ForeignKey:

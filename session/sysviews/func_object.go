@@ -23,7 +23,7 @@ func objectFuncs() expr.Family {
 		lenient(stable(1081, "format_type", formatType, types.Text, types.Oid, types.Int4)),
 		stable(1642, "pg_get_userbyid", userByID, types.Name, types.Oid),
 		stable(2079, "pg_table_is_visible", ofRelation(isVisible), types.Bool, types.Oid),
-		stable(2080, "pg_type_is_visible", builtinIsVisible(types.ByOID), types.Bool, types.Oid),
+		stable(2080, "pg_type_is_visible", typeIsVisible, types.Bool, types.Oid),
 		stable(6121, "pg_relation_is_publishable", ofRelation(isPublishable), types.Bool, types.Regclass),
 		stable(1215, "obj_description", objectDescription, types.Text, types.Oid, types.Name),
 		stable(1348, "obj_description", objectDescription, types.Text, types.Oid),
@@ -80,18 +80,26 @@ func roleName(id oid) string {
 	return fmt.Sprintf("unknown (OID=%d)", id)
 }
 
-func formatType(_ *source, args []types.Value) (types.Value, error) {
-	switch t := types.ByOID(oidOf(args[0])); {
+func typeIsVisible(s *source, args []types.Value) (types.Value, error) {
+	t := s.names().Type(oidOf(args[0]))
+	if t == nil {
+		return null()
+	}
+	return types.BoolValue(s.names().typeIsVisible(t)), nil
+}
+
+func formatType(s *source, args []types.Value) (types.Value, error) {
+	switch t := s.names().Type(oidOf(args[0])); {
 	case args[0].Null:
 		return null()
 	case args[0].Int == 0:
 		return text("-")
 	case t == nil:
 		return text("???")
-	case args[1].Null:
+	case args[1].Null && t.Definer == 0:
 		return text(t.SQLName)
 	default:
-		return text(types.FormatType(t, int32(args[1].Int)))
+		return text(expr.TypeName(s.names(), expr.Typed{Typ: t, Mod: int32(args[1].Int)}))
 	}
 }
 

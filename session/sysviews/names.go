@@ -1,6 +1,7 @@
 package sysviews
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -24,7 +25,31 @@ func (s *source) names() names { return names{s.env.Session} }
 
 func (n names) Type(id oid) *types.Type { return n.session.Catalog().Type(id) }
 
-func (n names) CheckDomain(*types.Type, types.Value) error { return pgerr.Unsupported("a domain") }
+func (n names) CheckDomain(domain *types.Type, v types.Value) error {
+	return n.session.CheckDomain(domain, v)
+}
+
+func (n names) CheckLabel(enum *types.Type, label types.Label) error {
+	return n.session.CheckLabel(enum, label)
+}
+
+func (n names) FunctionName(id oid) (string, bool) {
+	snapshot := n.session.Catalog()
+	switch f := snapshot.Function(id); {
+	case f == nil:
+		return "", false
+	case n.FunctionIsVisible(f):
+		return expr.QuoteIdentifier(f.Name), true
+	default:
+		return expr.QuoteIdentifier(snapshot.Schema(f.Schema).Name) + "." + expr.QuoteIdentifier(f.Name), true
+	}
+}
+
+// typeIsVisible reports whether a type's bare name finds it.
+func (n names) typeIsVisible(t *types.Type) bool {
+	found := n.session.Catalog().FindType(n.session.Settings().SearchPath, "", t.Name)
+	return found != nil && found.OID == t.OID
+}
 
 func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 	snapshot := n.session.Catalog()
@@ -38,7 +63,9 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 			return expr.QuoteIdentifier(schema.Name), true
 		}
 	case types.Regtype:
-		if t := types.ByOID(id); t != nil {
+		if t := snapshot.Type(id); t != nil && t.Definer != 0 && !n.typeIsVisible(cmp.Or(t.Elem, t)) {
+			return t.QualifiedName(), true
+		} else if t != nil {
 			return t.SQLName, true
 		}
 	case types.Regproc:
@@ -132,7 +159,9 @@ func (n names) parseType(written string) (expr.Typed, error) {
 	if err != nil || cast.GetArg().GetAConst() == nil || cast.TypeName.Setof {
 		return expr.Typed{}, pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, written)
 	}
-	t, err := binder.BindType(binderContext(n.session.Catalog(), nil), cast.TypeName)
+	t, err := binder.BindType(&binder.Context{
+		Catalog: binder.Unlocked(n.session.Catalog()), Database: n.session.Identity().Database, SearchPath: n.session.Settings().SearchPath,
+	}, cast.TypeName)
 	if err != nil {
 		return expr.Typed{}, withoutPosition(err)
 	}

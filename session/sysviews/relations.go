@@ -73,7 +73,7 @@ func listClasses(s *source, add func(pgClass)) {
 			OID: r.OID, RelName: name(r.Name), RelNamespace: r.Schema, RelOwner: r.Owner, RelFileNode: oid(r.Storage),
 			RelPages: int32((s.relationSize(r) + pageSize - 1) / pageSize), RelTuples: s.rowCount(r), RelHasIndex: len(r.Indexes) > 0,
 			RelPersistence: 'p', RelKind: char(r.Kind), RelNAtts: int16(len(r.Columns)), RelIsPopulated: true, RelReplIdent: 'n',
-			RelHasTriggers: s.hasTriggers(r),
+			RelHasTriggers: s.hasTriggers(r), RelType: r.RowTypeOID(),
 		}
 		if table := s.env.Session.Database().Table(storageOf(r)); table != nil && row.RelPages > 0 {
 			row.RelAllVisible = int32(int64(row.RelPages) * int64(table.VisibleBlocks()) / int64(table.Blocks()))
@@ -83,6 +83,7 @@ func listClasses(s *source, add func(pgClass)) {
 			row.RelKind, row.RelHasRules = char(catalog.KindView), true
 		case r.Kind == catalog.KindIndex:
 			row.RelAM = r.Index.Method()
+		case r.Kind == catalog.KindComposite:
 		case !r.Computed:
 			row.RelAM, row.RelReplIdent = catalog.HeapOID, 'd'
 		}
@@ -141,7 +142,7 @@ var compressionCodes = map[string]char{"pglz": 'p', "lz4": 'l'}
 
 func listAttributes(s *source, add func(pgAttribute)) {
 	for r := range s.relations("attrelid", "") {
-		if r.Kind != catalog.KindView && r.Kind != catalog.KindIndex {
+		if r.Kind != catalog.KindView && r.Kind != catalog.KindIndex && r.Kind != catalog.KindComposite {
 			listSystemAttributes(r, add)
 		}
 		for i, column := range r.Columns {
@@ -265,6 +266,7 @@ type pgConstraint struct {
 }
 
 func listConstraints(s *source, add func(pgConstraint)) {
+	defer listDomainChecks(s, add)
 	for r := range s.relations("conrelid", "") {
 		for _, c := range r.Constraints {
 			row := pgConstraint{

@@ -1,7 +1,6 @@
 package sysviews
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -21,6 +20,7 @@ const (
 func typeCatalogs() []definition {
 	return []definition{
 		declare(1247, "pg_type", listTypes),
+		declare(3501, "pg_enum", listLabels),
 		declare(1255, "pg_proc", listProcs),
 		declare(3456, "pg_collation", listCollations),
 		declare(2612, "pg_language", listLanguages),
@@ -52,10 +52,7 @@ type pgType struct {
 }
 
 func listTypes(s *source, add func(pgType)) {
-	for _, t := range types.Builtins() {
-		if s.keyedBy("oid") && t.OID != oidOf(s.key) {
-			continue
-		}
+	for t := range s.types() {
 		row := pgType{
 			OID: t.OID, TypName: name(t.Name), TypNamespace: catalog.SystemSchemaOID, TypOwner: catalog.SuperuserOID,
 			TypLen: t.Length, TypByVal: byValue(t), TypType: 'b', TypCategory: char(t.Category), TypIsPreferred: t.Preferred,
@@ -64,6 +61,9 @@ func listTypes(s *source, add func(pgType)) {
 		}
 		if t.Category == types.CategoryPseudo || t == types.Unknown {
 			row.TypType = 'p'
+		}
+		if t.Definer != 0 {
+			s.describeDefined(&row, t)
 		}
 		add(row)
 	}
@@ -91,7 +91,9 @@ func alignment(t *types.Type) char {
 }
 
 func collation(t *types.Type) oid {
-	switch t = cmp.Or(t.Elem, t); {
+	switch t = t.Underlying(); {
+	case t.Elem != nil:
+		return collation(t.Elem)
 	case t == types.Name:
 		return cCollation
 	case t.Category == types.CategoryString || t == types.NodeTree:

@@ -1,0 +1,125 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/coerce"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// newCoercer returns a coercer that applies the constraints of domains.
+func (b *binder) newCoercer(params []*types.Type, infer bool) *coerce.Coercer {
+	c := coerce.New(b.Registry, b.Style, params, infer)
+	c.Constraints = b.domainCast
+	for i, t := range params {
+		if t != nil && t.Definer != 0 {
+			c.Redeclare(i, b.newestType(t))
+		}
+	}
+	return c
+}
+
+// newestType returns the catalog's version of a type that DDL made, on which the statement then rests.
+func (b *binder) newestType(t *types.Type) *types.Type {
+	b.calls.namesObjects = true
+	if newest := b.Catalog.Snapshot().Type(t.OID); newest != nil {
+		return newest
+	}
+	return t
+}
+
+// domainCast returns the function that checks a domain's values, or nil if it has no constraint.
+func (b *binder) domainCast(domain *types.Type) (*expr.Func, error) {
+	if f, found := b.calls.domains[domain]; found {
+		return f, nil
+	}
+	defer b.ascend()
+	if err := b.descend(); err != nil { // a check may cast to its own domain
+		return nil, err
+	}
+	rules := &expr.DomainRules{Domain: domain}
+	for t := domain; t.Form == types.Domain; t = t.Base {
+		definition := b.Catalog.Snapshot().Definition(t.OID)
+		if definition == nil {
+			return nil, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, t.Name)
+		}
+		checks, err := mapEach(definition.Domain.Checks, func(check catalog.DomainCheck) (expr.DomainCheck, error) {
+			condition, err := b.storedDomainCheck(check.Check, definition.Domain)
+			return expr.DomainCheck{Name: check.Name, Condition: condition}, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		slices.SortFunc(checks, func(x, y expr.DomainCheck) int { return strings.Compare(x.Name, y.Name) })
+		rules.NotNull, rules.Checks = rules.NotNull || definition.Domain.NotNull, append(checks, rules.Checks...)
+	}
+	var f *expr.Func
+	if rules.NotNull || len(rules.Checks) > 0 {
+		f = rules.Func()
+	}
+	if b.calls.domains == nil {
+		b.calls.domains = map[*types.Type]*expr.Func{}
+	}
+	b.calls.domains[domain] = f
+	return f, nil
+}
+
+func (b *binder) storedDomainCheck(sql string, domain *catalog.Domain) (expr.Expr, error) {
+	node, err := b.stored.get(sql, parser.ParseExpr)
+	if err != nil {
+		return nil, err
+	}
+	condition, err := b.domainCheck(node, domain)
+	return condition, unplaced(err)
+}
+
+// domainCheck binds a condition on VALUE, in a binder of its own so that VALUE is its only column.
+func (b *binder) domainCheck(node *pg.Node, domain *catalog.Domain) (expr.Expr, error) {
+	inner := newBinder(&Context{
+		Context: b.Context.Context, Catalog: b.Catalog, Registry: b.Registry, Style: b.Style, Database: b.Database, SearchPath: b.SearchPath,
+	})
+	inner.calls, inner.depth = b.calls, b.depth
+	column := inner.newColumn(expr.Typed{Typ: domain.Base.Type, Mod: domain.Typmod}, "value", "", origin{})
+	inner.scope.show(&rangeItem{columns: []rangeColumn{{name: "value", value: column}}})
+	return inner.conditionIn(inCheck, node)
+}
+
+// BindDomainCheck checks a CHECK constraint of a domain.
+func BindDomainCheck(c *Context, node *pg.Node, domain *catalog.Domain) (Definition, error) {
+	b := newBinder(c)
+	condition, err := b.domainCheck(node, domain)
+	if err != nil {
+		return Definition{}, err
+	}
+	return b.defineWith(condition, func(expr.ColumnID) string { return "VALUE" }), nil
+}
+
+// DomainCast returns the cast of the column expr.DomainValue to a domain, from its underlying type.
+func DomainCast(c *Context, domain *types.Type) (expr.Expr, error) {
+	t, typmod := domain.UnderlyingWith(types.NoTypmod)
+	v := value{Expr: &expr.Column{Typed: expr.Typed{Typ: t, Mod: typmod}, ID: expr.DomainValue}, At: nowhere}
+	return newBinder(c).coerce.To(v, expr.Of(domain), expr.Assignment)
+}
+
+// typeDefault returns the stored default of a type, or "".
+func (b *binder) typeDefault(t *types.Type) string {
+	if t.Form != types.Domain {
+		return ""
+	}
+	if definition := b.Catalog.Snapshot().Definition(t.OID); definition != nil {
+		return definition.Domain.Default
+	}
+	return ""
+}
+
+// StoredDomainCheck binds a check that the catalog keeps for a domain.
+func StoredDomainCheck(c *Context, check string, domain *catalog.Domain) (expr.Expr, error) {
+	return newBinder(c).storedDomainCheck(check, domain)
+}
