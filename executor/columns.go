@@ -7,6 +7,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/hashtable"
 	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/toast"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -16,9 +17,32 @@ type programs struct {
 	env    *expr.Env
 	list   []*expr.Program
 	values []*types.Vector
+	// shared, unless nil, computes further columns for the others to read.
+	shared   *programs
+	extended []*types.Vector
+}
+
+// compileSet compiles the values of a SET, with the rows that they share.
+func (w *worker) compileSet(values []expr.Expr, rows []query.Target, layout []expr.ColumnID) *programs {
+	extended, shared := slices.Clone(layout), []expr.Expr(nil)
+	for _, row := range rows {
+		extended, shared = append(extended, row.ID), append(shared, row.Expr)
+	}
+	p := w.compileAll(values, extended)
+	if shared != nil {
+		p.shared = w.compileAll(shared, layout)
+	}
+	return p
 }
 
 func (p *programs) eval(columns []*types.Vector, sel types.Selection) (_ []*types.Vector, err error) {
+	if p.shared != nil {
+		if _, err := p.shared.eval(columns, sel); err != nil {
+			return nil, err
+		}
+		p.extended = append(append(p.extended[:0], columns...), p.shared.values...)
+		columns = p.extended
+	}
 	for i, program := range p.list {
 		if p.values[i], err = program.Eval(p.env, columns, sel); err != nil {
 			return nil, err

@@ -15,9 +15,10 @@ type keyRange struct{ lower, upper []byte }
 
 // rangeBuilder turns the bounds of an index scan into ranges of keys.
 type rangeBuilder struct {
-	worker *worker
-	node   *plan.IndexScan
-	values [][]*expr.Program // as node.Keys
+	worker    *worker
+	node      *plan.IndexScan
+	values    [][]*expr.Program             // as node.Keys
+	following map[*plan.Bound]*expr.Program // the values of those in Bound.Then
 	// While the ranges are built, each is still the prefix that its keys share, in lower.
 	ranges []keyRange
 	bytes  []byte
@@ -27,6 +28,14 @@ func (w *worker) newRangeBuilder(n *plan.IndexScan) rangeBuilder {
 	b := rangeBuilder{worker: w, node: n}
 	for _, bounds := range n.Keys {
 		b.values = append(b.values, w.compileBounds(bounds))
+		for _, bound := range bounds {
+			for next := bound.Then; next != nil; next = next.Then {
+				if b.following == nil {
+					b.following = map[*plan.Bound]*expr.Program{}
+				}
+				b.following[next] = w.compile(next.Value, nil)
+			}
+		}
 	}
 	return b
 }
@@ -126,6 +135,9 @@ func (b *rangeBuilder) narrow(r *keyRange, column int) error {
 		if order.Descending {
 			op = op.Commuted()
 		}
+		if op, key, err = b.refine(op, key, column, bound.Then); err != nil {
+			return err
+		}
 		switch op {
 		case expr.Gt:
 			from(b.after(key))
@@ -138,6 +150,27 @@ func (b *rangeBuilder) narrow(r *keyRange, column int) error {
 		}
 	}
 	return nil
+}
+
+// refine lengthens the key of an inclusive limit by the bounds that follow it, for as long as they are
+// on the index's next columns and point the same way. op is in the order of the keys.
+func (b *rangeBuilder) refine(op expr.CompareOp, key []byte, column int, next *plan.Bound) (expr.CompareOp, []byte, error) {
+	for keys := b.node.Index.Index.Keys; next != nil && column+1 < len(keys); next = next.Then {
+		column++
+		nextOp := next.Op
+		if keys[column].Order.Descending {
+			nextOp = nextOp.Commuted()
+		}
+		if next.Column != keys[column].Column || nextOp.Holds(1) != op.Holds(1) {
+			break
+		}
+		value, err := b.worker.scalar(b.following[next])
+		if err != nil || value.Null {
+			return op, key, err
+		}
+		op, key = nextOp, b.key(key, column, next.Value.Type(), value)
+	}
+	return op, key, nil
 }
 
 func (b *rangeBuilder) key(prefix []byte, column int, t *types.Type, value types.Value) []byte {

@@ -61,7 +61,7 @@ func (m *merging) newDecision() *decision {
 	d, layout := &decision{}, m.node.Input().Info().Output
 	for i := range m.node.Merging.Actions {
 		action := &m.node.Merging.Actions[i]
-		clause := when{MergeAction: action, values: m.compileAll(action.Values, layout)}
+		clause := when{MergeAction: action, values: m.compileSet(action.Values, action.Shared, layout)}
 		if action.Condition != nil {
 			clause.condition = m.compile(action.Condition, layout)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -66,7 +67,7 @@ func (w *worker) newUpsert(n *plan.Modify, counters *explain.Counters) *upsert {
 	}
 	u.rivalSystem = newSystemColumns(n.Table.Table, logical.ColumnsOf(clause.Exprs()...))
 	layout, read := slices.Concat(n.Table.Columns, clause.Excluded, u.rivalSystem.ids), logical.ColumnsOf(append(clause.Exprs(), returning...)...)
-	u.writer, u.assigned, u.set = access.NewWriter(n.Table), clause.Assigned(), w.compileAll(clause.Values(), layout)
+	u.writer, u.assigned, u.set = access.NewWriter(n.Table), clause.Assigned(), w.compileSet(clause.Values(), query.SharedRows(clause.Set), layout)
 	if u.pair = append(types.NewVectors(2*len(clause.Excluded)), u.rivalSystem.vectors...); clause.Where != nil {
 		u.where = w.compile(clause.Where, layout)
 	}

@@ -109,6 +109,14 @@ func (c *compiler) build(e Expr) node {
 		return c.array(e)
 	case *Subscript:
 		return c.subscript(e)
+	case *Row:
+		return c.row(e)
+	case *Field:
+		return c.field(e)
+	case *FieldsNull:
+		return c.fieldsNull(e)
+	case *Assign:
+		return c.assign(e)
 	}
 	panic(unhandled(e))
 }

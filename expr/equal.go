@@ -53,6 +53,16 @@ func sameNode(a, b Expr) bool {
 	case *Subscript:
 		b, ok := b.(*Subscript)
 		return ok && a.Slice == b.Slice && Equal(a.Array, b.Array) && equalLists(a.Lower, b.Lower) && equalLists(a.Upper, b.Upper)
+	case *Row:
+		b, ok := b.(*Row)
+		return ok && slices.Equal(a.Shape.Fields, b.Shape.Fields) && equalLists(a.Fields, b.Fields)
+	case *Field:
+		b, ok := b.(*Field)
+		return ok && a.Index == b.Index && Equal(a.Arg, b.Arg)
+	case *Assign:
+		b, ok := b.(*Assign)
+		return ok && a.Field == b.Field && a.Slice == b.Slice && Equal(a.Container, b.Container) &&
+			equalLists(a.Lower, b.Lower) && equalLists(a.Upper, b.Upper) && Equal(a.Value, b.Value)
 	case *Subquery:
 		b, ok := b.(*Subquery)
 		return ok && a.Kind == b.Kind && a.Body == b.Body && equalLists(a.Args, b.Args) &&
@@ -77,6 +87,9 @@ func samePredicate(a, b Expr) bool {
 		return ok && Equal(a.Arg, b.Arg)
 	case *IsNull:
 		b, ok := b.(*IsNull)
+		return ok && a.Not == b.Not && Equal(a.Arg, b.Arg)
+	case *FieldsNull:
+		b, ok := b.(*FieldsNull)
 		return ok && a.Not == b.Not && Equal(a.Arg, b.Arg)
 	case *IsBool:
 		b, ok := b.(*IsBool)

@@ -97,26 +97,35 @@ func (n *elementCast) kernel(env *Env, args []*types.Vector, sel types.Selection
 }
 
 func (c *compiler) subscript(e *Subscript) node {
-	elem := e.Array.Type().Elem
-	if !e.Slice {
-		kernel := func(_ *Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
-			for _, row := range sel {
-				out.Set(row, arrayElement(types.ReadArray(elem, types.Values[string](args[0])[row]), args[1:], row))
-			}
-			return nil
+	subscripts := e.Upper
+	if e.Slice {
+		subscripts = sliceBounds(e.Lower, e.Upper)
+	}
+	return newCall(subscriptKernel(e.Array.Type().Elem, e.Slice), true, e.Typ, c.values(slices.Concat([]Expr{e.Array}, subscripts))...)
+}
+
+// sliceBounds lists both bounds of each dimension. One that is left out is as wide as can be: a slice is clipped to its array.
+func sliceBounds(lower, upper []Expr) (bounds []Expr) {
+	for dim := range upper {
+		bounds = append(bounds, cmp.Or[Expr](lower[dim], NewConst(types.Int4, types.IntValue(math.MinInt32))),
+			cmp.Or[Expr](upper[dim], NewConst(types.Int4, types.IntValue(math.MaxInt32))))
+	}
+	return bounds
+}
+
+// subscriptKernel takes the array and then the subscripts, or the bounds of a slice.
+func subscriptKernel(elem *types.Type, slice bool) Kernel {
+	if slice {
+		return LiftValues(func(_ *Env, args []types.Value) (types.Value, error) {
+			return arraySlice(types.DecodeArray(elem, args[0].Str), args[1:]).Value(elem)
+		})
+	}
+	return func(_ *Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
+		for _, row := range sel {
+			out.Set(row, arrayElement(types.ReadArray(elem, types.Values[string](args[0])[row]), args[1:], row))
 		}
-		return newCall(kernel, true, e.Typ, c.values(slices.Concat([]Expr{e.Array}, e.Upper))...)
+		return nil
 	}
-	// A bound that is left out is as wide as can be: a slice is clipped to its array.
-	args := []Expr{e.Array}
-	for dim, upper := range e.Upper {
-		args = append(args, cmp.Or[Expr](e.Lower[dim], NewConst(types.Int4, types.IntValue(math.MinInt32))),
-			cmp.Or[Expr](upper, NewConst(types.Int4, types.IntValue(math.MaxInt32))))
-	}
-	kernel := LiftValues(func(_ *Env, args []types.Value) (types.Value, error) {
-		return arraySlice(types.DecodeArray(elem, args[0].Str), args[1:]).Value(elem)
-	})
-	return newCall(kernel, true, e.Typ, c.values(args)...)
 }
 
 func arrayElement(reader types.ArrayReader, subscripts []*types.Vector, row int32) types.Value {

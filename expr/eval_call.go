@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/pgcalf/pgcalf/types"
+import (
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
+)
 
 // call runs the kernel of a function or a subquery.
 type call struct {
@@ -93,6 +96,9 @@ func viaText(source *types.Type, target Typed) Kernel {
 	return func(env *Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
 		for _, row := range sel {
 			text := out.Arena.Keep(types.AppendText(out.Arena.Buffer(usualSize), env.Style, source, args[0], row))
+			if len(text) > types.MaxValueSize {
+				return pgerr.New(pgerr.ProgramLimitExceeded, "out of memory").WithDetail("A value's text is longer than %d bytes.", types.MaxValueSize)
+			}
 			value, err := target.Typ.IO.Parse(env.Style, text, target.Mod)
 			if err != nil {
 				return err

@@ -27,6 +27,18 @@ func (p *Printer) Print(e Expr) string {
 	return w.String()
 }
 
+// PrintItem is Print for an item of a list, in which a bare t.* would stand for all of t's columns.
+func (p *Printer) PrintItem(e Expr) string { return p.AsItem(p.Print(e), e) }
+
+// AsItem is PrintItem for an expression that has been printed.
+func (p *Printer) AsItem(sql string, e Expr) string {
+	w := writer{Printer: p}
+	if w.write(sql); strings.HasSuffix(sql, ".*") {
+		w.label(TypeOf(e))
+	}
+	return w.String()
+}
+
 type writer struct {
 	*Printer
 	strings.Builder
@@ -61,7 +73,7 @@ func (w *writer) enclosedIf(enclose bool, e Expr) {
 // isOperation reports whether e is written with an operator, and so may need parentheses.
 func isOperation(e Expr) bool {
 	switch e := e.(type) {
-	case *Compare, *And, *Or, *Not, *IsNull, *IsBool, *Quantified:
+	case *Compare, *And, *Or, *Not, *IsNull, *FieldsNull, *IsBool, *Quantified:
 		return true
 	case *Call:
 		return e.Syntax == OperatorSyntax
@@ -144,6 +156,12 @@ func (w *writer) bare(e Expr) {
 		}
 	case *Subscript:
 		w.subscript(e)
+	case *Row:
+		w.row(e)
+	case *Field:
+		w.field(e)
+	case *Assign:
+		w.assign(e)
 	case *Subquery:
 		w.write(w.Subquery(e))
 	default:
@@ -167,6 +185,12 @@ func (w *writer) predicate(e Expr) {
 		w.write("NOT ")
 		w.operand(e.Arg, e)
 	case *IsNull:
+		if w.operand(e.Arg, e); e.Arg.Type().IsRecord() {
+			w.write(choose(e.Not, " IS DISTINCT FROM NULL", " IS NOT DISTINCT FROM NULL"))
+		} else {
+			w.write(choose(e.Not, " IS NOT NULL", " IS NULL"))
+		}
+	case *FieldsNull:
 		w.operand(e.Arg, e)
 		w.write(choose(e.Not, " IS NOT NULL", " IS NULL"))
 	case *IsBool:
@@ -254,7 +278,8 @@ func comparand(equal Expr) Expr {
 
 func (w *writer) subscript(e *Subscript) {
 	_, column := e.Array.(*Column)
-	w.enclosedIf(!column, e.Array)
+	_, field := e.Array.(*Field)
+	w.enclosedIf(!column && !field, e.Array)
 	for dim, upper := range e.Upper {
 		w.write("[")
 		if e.Slice {

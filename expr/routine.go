@@ -46,26 +46,35 @@ func DeclareRoutine(r *Routine, args []*types.Type, result *types.Type, columns 
 	case catalog.Volatile:
 		f.Volatility = Volatile
 	}
-	if r.ReturnsSet || result == types.Record {
+	if r.ReturnsSet || f.HasColumns() {
 		f.Strict = r.Strict && r.ReturnsSet // One row of NULLs is not an empty set.
 		f.NewRows = func(*Call) RowSource { return newRoutineRows(f) }
+	}
+	if r.ReturnsSet {
 		return f
 	}
 	f.NewKernel = func(*Call) Kernel {
 		rows := newRoutineRows(f)
+		var arena types.Arena
 		return LiftValues(func(env *Env, args []types.Value) (types.Value, error) {
 			if err := rows.Start(env, args); err != nil {
 				return types.Value{}, err
 			}
-			return rows.columns[0].Get(0), nil
+			return rows.value(&arena)
 		})
 	}
 	return f
 }
 
+// HasColumns reports whether the result is a record that the function gives as a vector for each of Columns.
+func (f *Func) HasColumns() bool { return f.Result == types.Record && len(f.Columns) > 0 }
+
+// ReturnsSet reports whether a call gives any number of rows.
+func (f *Func) ReturnsSet() bool { return f.NewRows != nil && f.NewKernel == nil }
+
 // ResultTypes returns the type of each column of the result.
 func (f *Func) ResultTypes() []*types.Type {
-	if f.Result != types.Record {
+	if !f.HasColumns() {
 		return []*types.Type{f.Result}
 	}
 	list := make([]*types.Type, len(f.Columns))
@@ -82,6 +91,8 @@ type routineRows struct {
 	columns []*types.Vector
 	given   int
 	rows    []int32
+	none    bool // a function that returns no set gave no row
+	shape   *types.RecordShape
 }
 
 func newRoutineRows(f *Func) *routineRows {
@@ -99,12 +110,28 @@ func (r *routineRows) Start(env *Env, args []types.Value) error {
 			return err
 		}
 	}
-	if !r.f.Routine.ReturnsSet && r.columns[0].Len() == 0 {
+	if r.none = !r.f.Routine.ReturnsSet && r.columns[0].Len() == 0; r.none {
 		for _, column := range r.columns {
 			column.AppendValue(types.Null())
 		}
 	}
 	return nil
+}
+
+// value returns the only row as one value.
+func (r *routineRows) value(arena *types.Arena) (types.Value, error) {
+	if r.none || !r.f.HasColumns() {
+		return r.columns[0].Get(0), nil
+	}
+	if r.shape == nil {
+		r.shape = ShapeOfColumns(r.f.Columns)
+	}
+	fields := make([]types.Value, len(r.columns))
+	for i, column := range r.columns {
+		fields[i] = column.Get(0)
+	}
+	record, err := r.shape.Encode(arena, fields)
+	return types.StringValue(record), err
 }
 
 func (r *routineRows) Next(_ *Env, limit int, out []*types.Vector) (int, error) {

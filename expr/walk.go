@@ -63,6 +63,14 @@ func eachChild(e Expr, visit func(*Expr) bool) bool {
 		return list(e.Elements)
 	case *Subscript:
 		return one(&e.Array) && list(e.Lower) && list(e.Upper)
+	case *Row:
+		return list(e.Fields)
+	case *Field:
+		return one(&e.Arg)
+	case *FieldsNull:
+		return one(&e.Arg)
+	case *Assign:
+		return one(&e.Container) && list(e.Lower) && list(e.Upper) && one(&e.Value)
 	case *Subquery:
 		return list(e.Args)
 	}
@@ -134,6 +142,16 @@ func clone(e Expr) Expr {
 		return &Array{e.Typed, slices.Clone(e.Elements)}
 	case *Subscript:
 		return &Subscript{e.Typed, e.Array, e.Slice, slices.Clone(e.Lower), slices.Clone(e.Upper)}
+	case *Row:
+		return &Row{e.Typed, e.Shape, slices.Clone(e.Fields), e.Whole}
+	case *Field:
+		return new(*e)
+	case *FieldsNull:
+		return new(*e)
+	case *Assign:
+		c := *e
+		c.Lower, c.Upper = slices.Clone(e.Lower), slices.Clone(e.Upper)
+		return &c
 	case *Subquery:
 		c := *e
 		c.Args = slices.Clone(e.Args)
@@ -174,7 +192,7 @@ func ownVolatility(e Expr) Volatility {
 // dependsOnStyle reports whether PostgreSQL declares the type's input and output functions stable.
 func dependsOnStyle(t *types.Type) bool {
 	switch t.Category {
-	case types.CategoryDateTime, types.CategoryTimespan, types.CategoryArray:
+	case types.CategoryDateTime, types.CategoryTimespan, types.CategoryArray, types.CategoryComposite, types.CategoryPseudo:
 		return true
 	}
 	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regproc

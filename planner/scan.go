@@ -31,7 +31,11 @@ func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query
 	p.Derived([]expr.ColumnID{table.RowID}, s.size.Rows)
 	s.rows = max(1, s.size.Rows*p.Selectivity(conditions...))
 	for i, condition := range s.conditions {
-		if bound, ok := boundOf(condition, table, table.Columns); ok {
+		bound, ok := boundOf(condition, table, table.Columns)
+		if !ok {
+			bound, ok = keysetBound(condition, table)
+		}
+		if ok {
 			bound.Value = s.guarded(bound.Value, s.conditions[:i])
 			s.bounds = append(s.bounds, bound)
 		}
@@ -138,6 +142,11 @@ func (s *tableScan) through(index *catalog.Relation, order []query.SortKey) (ps 
 		}
 	}
 	n.Filter = slices.DeleteFunc(slices.Clone(s.conditions), func(e expr.Expr) bool { return slices.Contains(answered, e) })
+	for _, bound := range slices.Concat(keys...) {
+		if bound.Lossy {
+			n.Filter = append(n.Filter, bound.Condition)
+		}
+	}
 	entries := max(1, s.size.Rows*s.Selectivity(answered...))
 	descent := restartCost + descentCost*math.Log2(s.size.Rows+2)
 	if hashed {

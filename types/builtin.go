@@ -33,16 +33,17 @@ var (
 
 // The pseudo-types. Unknown is the type of a quoted literal until its context gives it one.
 var (
-	Unknown            = &Type{OID: 705, Name: "unknown", SQLName: "unknown", Kind: KindBytes, Length: -2, Category: CategoryUnknown, IO: textIO{}}
-	Void               = pseudo(2278, "void")
-	Record             = recordType()
-	Any                = pseudo(2276, "any")
-	AnyElement         = pseudo(2283, "anyelement")
-	AnyArray           = pseudo(2277, "anyarray")
-	AnyNonArray        = pseudo(2776, "anynonarray")
-	AnyEnum            = pseudo(3500, "anyenum")
-	AnyCompatible      = pseudo(5077, "anycompatible")
-	AnyCompatibleArray = pseudo(5078, "anycompatiblearray")
+	Unknown               = &Type{OID: 705, Name: "unknown", SQLName: "unknown", Kind: KindBytes, Length: -2, Category: CategoryUnknown, IO: textIO{}}
+	Void                  = pseudo(2278, "void")
+	Record                = recordType()
+	Any                   = pseudo(2276, "any")
+	AnyElement            = pseudo(2283, "anyelement")
+	AnyArray              = pseudo(2277, "anyarray")
+	AnyNonArray           = pseudo(2776, "anynonarray")
+	AnyEnum               = pseudo(3500, "anyenum")
+	AnyCompatible         = pseudo(5077, "anycompatible")
+	AnyCompatibleArray    = pseudo(5078, "anycompatiblearray")
+	AnyCompatibleNonArray = pseudo(5079, "anycompatiblenonarray")
 )
 
 const preferred, ordinary = true, false
@@ -64,7 +65,7 @@ var builtins = withArrays(
 	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN, Xid, Xid8, Cid, Tid,
 	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB,
 	Int2Vector, OidVector, Aclitem, NodeTree,
-	Unknown, Void, Record, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray,
+	Unknown, Void, Record, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyCompatibleNonArray,
 )
 
 func withArrays(list ...*Type) []*Type {

@@ -233,6 +233,18 @@ func (r *RecordReader) next() (tag OID, v Value) {
 
 // RecordField returns one field of a record, by its place among the Fields of its type.
 func RecordField(record string, field int) Value {
+	reader := readFrom(record, field)
+	return reader.Next()
+}
+
+// RecordFieldCarrier returns the carrier of one field, or nil if that is NULL.
+func RecordFieldCarrier(record string, field int) *Type {
+	reader := readFrom(record, field)
+	tag, _ := reader.next()
+	return ByOID(tag)
+}
+
+func readFrom(record string, field int) RecordReader {
 	reader := ReadRecord(record)
 	for ; field > 0 && reader.rest != ""; field-- {
 		tag, rest := cutUvarint(reader.rest)
@@ -241,5 +253,19 @@ func RecordField(record string, field int) Value {
 			reader.rest = rest[size-1:]
 		}
 	}
-	return reader.Next()
+	return reader
+}
+
+// IsRecord reports whether t is Record, a composite type or a domain over one.
+func (t *Type) IsRecord() bool { return t == Record || t.Underlying().Form == Composite }
+
+// EveryField reports whether all the fields of a record of type t are NULL, or if null is false, none.
+func EveryField(style *Style, t *Type, record string, null bool) bool {
+	fields := t.Underlying().IO.(recordIO).typed(style, record)
+	for t, v := fields.next(); t != nil; t, v = fields.next() {
+		if v.Null != null {
+			return false
+		}
+	}
+	return true
 }

@@ -171,6 +171,14 @@ func (v *Vector) Get(row int32) Value {
 	}
 }
 
+// GetIn is Get for a loop: a scaled numeric is encoded in arena.
+func (v *Vector) GetIn(arena *Arena, row int32) Value {
+	if v.Kind == KindScaled && !v.IsNull(row) {
+		return StringValue(encodeScaled(arena, Values[int64](v)[row], v.Scale))
+	}
+	return v.Get(row)
+}
+
 // Set changes one row.
 func (v *Vector) Set(row int32, value Value) {
 	if len(v.Packed) > 0 {

@@ -22,6 +22,7 @@ import (
 func Families() []expr.Family {
 	return []expr.Family{
 		comparisons(),
+		recordFamily(),
 		xidFamily(),
 		hashFamily(),
 		nullCountFamily(),

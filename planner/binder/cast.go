@@ -111,6 +111,9 @@ func (b *binder) typeCast(n *pg.TypeCast) (expr.Expr, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case target.Typ == types.Record && v.Type().IsRecord():
+		return v.Expr, nil
+	case target.Typ == types.Record || target.Typ == types.Record.Array:
 	case target.Typ.Category == types.CategoryPseudo, target.Typ == types.Unknown && v.Type() != types.Unknown:
 		return nil, pgerr.Unsupported("casting to pseudo-type %s", target.Typ).At(n.TypeName.Location)
 	case v.Type() != types.Unknown:

@@ -23,17 +23,20 @@ func (b *binder) columnRef(ref *pg.ColumnRef) (expr.Expr, error) {
 		return nil, err
 	}
 	if isStar(ref) {
-		return b.wholeRow(item, ref.Location)
+		return b.wholeRow(item, ref.Location), nil
 	}
 	name := names[len(names)-1]
 	switch e, err := item.find(name, ref.Location); {
 	case err != nil:
 		return nil, err
-	case e == nil:
-		return nil, b.errMissingColumn(item.name, name, ref.Location)
-	default:
+	case e != nil:
 		return b.mention(e, ref.Location), nil
 	}
+	row := append(slices.Clone(ref.Fields[:len(names)-1]), pg.MakeAStarNode())
+	if e, err := b.callAsField(pg.MakeColumnRefNode(row, ref.Location), name, ref.Location); e != nil || err != nil {
+		return e, err
+	}
+	return nil, b.errMissingColumn(item.name, name, ref.Location)
 }
 
 func isStar(ref *pg.ColumnRef) bool {
@@ -61,16 +64,9 @@ func (b *binder) unqualifiedColumn(name string, at int32) (expr.Expr, error) {
 	case err != nil:
 		return nil, err
 	case item != nil:
-		return b.wholeRow(item, at)
+		return b.wholeRow(item, at), nil
 	}
 	return nil, b.errMissingColumn("", name, at)
-}
-
-func (b *binder) wholeRow(item *rangeItem, at int32) (expr.Expr, error) {
-	if !item.scalar {
-		return nil, errComposite(at)
-	}
-	return b.mention(item.columns[0].value, at), nil
 }
 
 // findIn looks an unqualified column up in one scope. It returns nil if there is none.
@@ -113,6 +109,9 @@ func (item *rangeItem) find(name string, at int32) (found expr.Expr, err error) 
 
 // qualifier finds the FROM item that all but the last part of a dotted name stand for.
 func (b *binder) qualifier(names []string, at int32) (*rangeItem, error) {
+	if b.scope.ownTable != nil {
+		return b.scope.ownTable, nil
+	}
 	schema, name, err := b.splitName(names[:len(names)-1], names, at)
 	if err != nil {
 		return nil, err
@@ -173,8 +172,12 @@ func (b *binder) expandStar(ref *pg.ColumnRef) (columns []rangeColumn, err error
 			}
 		}
 	}
+	return b.mentionAll(columns, ref.Location), nil
+}
+
+func (b *binder) mentionAll(columns []rangeColumn, at int32) []rangeColumn {
 	for i, column := range columns {
-		columns[i].value = b.mention(column.value, ref.Location)
+		columns[i].value = b.mention(column.value, at)
 	}
-	return columns, nil
+	return columns
 }

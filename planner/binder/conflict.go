@@ -37,7 +37,7 @@ func (b *binder) onConflict(n *pg.OnConflictClause, into *query.Destination) (c 
 	}
 	if updates {
 		defer swap(&b.scope.visible, append(slices.Clip(b.scope.visible), entry{rangeItem: excluded}))()
-		if c.Set, err = b.assignments(into.Relation, n.TargetList); err != nil {
+		if c.Set, err = b.assignments(into.Table, n.TargetList); err != nil {
 			return nil, err
 		}
 		if c.Where, err = b.where(n.WhereClause); err != nil {

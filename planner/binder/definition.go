@@ -48,12 +48,18 @@ func BindDefault(c *Context, node *pg.Node, column catalog.Column) (Definition, 
 
 // BindCheck checks a CHECK constraint of rel.
 func BindCheck(c *Context, node *pg.Node, rel *catalog.Relation) (Definition, error) {
-	return newBinder(c).check(node, rel, rel)
+	return newBinder(c).check(node, rel, nil)
 }
 
+// check binds a new constraint or, given the table as it is about to be, a stored one.
 func (b *binder) check(node *pg.Node, rel, renamed *catalog.Relation) (Definition, error) {
 	_, item := b.scan(rel, rel.Name)
 	b.scope.show(item)
+	if renamed == nil {
+		renamed = rel
+	} else {
+		b.scope.ownTable, item.name = item, renamed.Name
+	}
 	condition, err := b.conditionIn(inCheck, node)
 	if err != nil {
 		return Definition{}, err
@@ -67,10 +73,12 @@ func (b *binder) define(e expr.Expr, columns []catalog.Column) Definition {
 }
 
 func (b *binder) defineWith(e expr.Expr, columnName func(expr.ColumnID) string) (d Definition) {
-	eachColumn(e, func(column *expr.Column) {
-		if i := int(column.ID); !slices.Contains(d.Columns, i) {
-			d.Columns = append(d.Columns, i)
+	expr.Walk(e, func(e expr.Expr) bool {
+		if column, ok := e.(*expr.Column); ok && !slices.Contains(d.Columns, int(column.ID)) {
+			d.Columns = append(d.Columns, int(column.ID))
 		}
+		row, ok := e.(*expr.Row)
+		return !ok || row.Whole == "" // A whole row depends on no one column.
 	})
 	b.collectNamed(&d.Uses).Exprs(e)
 	printer := expr.Printer{Style: query.StoredStyle(cmp.Or(b.printedIn, b.Catalog.Snapshot())), Column: columnName}
@@ -142,6 +150,7 @@ func (b *binder) destination(rel *catalog.Relation, alias string) (*query.Destin
 	dest := &query.Destination{Table: table, SchemaName: table.Schema}
 	defer b.enter(b.isolatedScope())()
 	b.scope.show(item)
+	b.scope.ownTable = item
 	for _, constraint := range rel.Constraints {
 		if constraint.Kind != catalog.Check {
 			continue

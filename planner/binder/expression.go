@@ -51,7 +51,9 @@ func (b *binder) dispatch(node *pg.Node) (expr.Expr, error) {
 	case *pg.Node_AArrayExpr:
 		return b.array(n.AArrayExpr, expr.Typed{})
 	case *pg.Node_AIndirection:
-		return b.subscript(n.AIndirection)
+		return b.indirection(n.AIndirection)
+	case *pg.Node_RowExpr:
+		return b.rowConstructor(node)
 	case *pg.Node_SubLink:
 		return b.subLink(n.SubLink)
 	case *pg.Node_SetToDefault:
@@ -118,6 +120,9 @@ func (b *binder) nullTest(arg *pg.Node, not bool) (expr.Expr, error) {
 	if len(fields) == 0 {
 		return expr.NewBool(true), nil
 	}
+	if arg.GetRowExpr() == nil && fields[0].Type().IsRecord() {
+		return &expr.FieldsNull{Arg: fields[0].Expr, Not: not}, nil
+	}
 	tests := make([]expr.Expr, len(fields))
 	for i, field := range fields {
 		tests[i] = &expr.IsNull{Arg: field.Expr, Not: not}
@@ -150,13 +155,13 @@ func (b *binder) booleanTest(n *pg.BooleanTest) (expr.Expr, error) {
 func (b *binder) exprList(nodes []*pg.Node) ([]value, error) {
 	values := make([]value, 0, len(nodes))
 	for _, node := range nodes {
-		if ref := node.GetColumnRef(); isStar(ref) {
-			columns, err := b.expandStar(ref)
+		if expands(node) {
+			columns, err := b.expand(node)
 			if err != nil {
 				return nil, err
 			}
 			for _, column := range columns {
-				values = append(values, value{Expr: column.value, At: ref.Location})
+				values = append(values, value{Expr: column.value, At: locate(node)})
 			}
 			continue
 		}

@@ -20,6 +20,7 @@ type fromItem struct {
 }
 
 func single(node query.FromItem, item *rangeItem) fromItem {
+	item.node = node
 	return fromItem{node, []entry{{rangeItem: item}}}
 }
 
@@ -163,7 +164,7 @@ func (b *binder) scan(rel *catalog.Relation, alias string) (*query.Table, *range
 	}
 	b.addSystemColumns(table)
 	item := b.newItem(alias, live)
-	item.relation = rel
+	item.relation, item.node = rel, table
 	return table, item
 }
 

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -13,9 +14,9 @@ import (
 )
 
 func (b *binder) funcCall(n *pg.FuncCall) (expr.Expr, error) {
-	e, _, err := b.invoke(n)
-	if call, ok := e.(*expr.Call); ok && err == nil && call.Func.NewRows != nil {
-		return b.setCall(call, n.Location)
+	e, columns, err := b.invoke(n)
+	if call, ok := e.(*expr.Call); ok && err == nil && call.Func.ReturnsSet() {
+		return b.setCall(call, columns, n.Location)
 	}
 	return e, err
 }
@@ -41,6 +42,9 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 	}
 	m, err := b.coerce.Function(name, args)
 	if err != nil {
+		if field := b.fieldAsCall(n, args); field != nil {
+			return field, nil, nil
+		}
 		return nil, nil, err
 	}
 	if m.Func.Aggregate != nil {
@@ -92,7 +96,7 @@ func refuseAggregateSyntax(n *pg.FuncCall, name coerce.Name) error {
 }
 
 // setCall lists a call of a set-returning function in its query, and returns the column of its results.
-func (b *binder) setCall(call *expr.Call, at int32) (expr.Expr, error) {
+func (b *binder) setCall(call *expr.Call, results []expr.ResultColumn, at int32) (expr.Expr, error) {
 	s := b.scope
 	switch {
 	case s.clause == inFromFunction:
@@ -101,15 +105,18 @@ func (b *binder) setCall(call *expr.Call, at int32) (expr.Expr, error) {
 		return nil, errGroupBySet(at)
 	case !s.clause.isOutput() && !s.singleRow:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause).At(at)
-	case call.Typ == types.Record:
-		return nil, errComposite(at)
 	case b.findSet(call) != nil:
 		return nil, pgerr.Unsupported("nesting set-returning functions").At(at)
 	}
 	for _, set := range s.sets {
 		if expr.Equal(set.Call, call) && expr.VolatilityOf(call) != expr.Volatile {
-			return b.mention(b.column(set.Columns[0]), at), nil
+			return b.mention(cmp.Or(set.Record, b.column(set.Columns[0])), at), nil
 		}
+	}
+	if len(results) > 1 {
+		set := b.setOfRecords(call, results)
+		s.sets = append(s.sets, set)
+		return b.mention(set.Record, at), nil
 	}
 	column := b.newColumn(call.Typed, call.Func.Name, "", origin{kind: setResult})
 	s.sets = append(s.sets, query.SetCall{Call: call, Columns: []expr.ColumnID{column.ID}})

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -20,6 +21,20 @@ type insertion struct {
 }
 
 func (in *insertion) column(i int) catalog.Column { return in.Into.Relation.Columns[in.columns[i]] }
+
+// part returns the item of the column list that a value of the source goes to, if that is a part of a column.
+func (in *insertion) part(i int) *pg.ResTarget {
+	if in.listed == nil || in.listed[i].GetResTarget().Indirection == nil {
+		return nil
+	}
+	return in.listed[i].GetResTarget()
+}
+
+// nullBase is what the parts of a column are put into.
+func nullBase(column catalog.Column) expr.Expr {
+	t, typmod := column.Type.UnderlyingWith(column.Typmod)
+	return expr.NewNull(expr.Typed{Typ: t, Mod: typmod})
+}
 
 func allColumns(rel *catalog.Relation) (columns []int) {
 	for i, column := range rel.Columns {
@@ -72,7 +87,7 @@ func insertColumns(rel *catalog.Relation, listed []*pg.Node) (columns []int, err
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(columns, column) {
+		if i := slices.Index(columns, column); i >= 0 && (target.Indirection == nil || listed[i].GetResTarget().Indirection == nil) {
 			return nil, pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, target.Name).At(target.Location)
 		}
 		columns = append(columns, column)
@@ -109,7 +124,7 @@ func (b *binder) insertSource(in *insertion, stmt *pg.SelectStmt) (*selection, e
 	}
 	for i, output := range sel.Outputs() {
 		if output.Expr.Type() == types.Unknown {
-			e, err := b.coerce.To(sel.target(i), expr.Of(in.column(i).Type), expr.Assignment)
+			e, err := b.insertedLiteral(in, i, sel.target(i))
 			if err != nil {
 				return nil, err
 			}
@@ -119,26 +134,55 @@ func (b *binder) insertSource(in *insertion, stmt *pg.SelectStmt) (*selection, e
 	return sel, nil
 }
 
+func (b *binder) insertedLiteral(in *insertion, i int, v value) (expr.Expr, error) {
+	if in.part(i) != nil {
+		return b.insertedPart(in, i, v)
+	}
+	return b.coerce.To(v, expr.Of(in.column(i).Type), expr.Assignment)
+}
+
+// insertedPart converts a value to the type of the part that it goes to.
+func (b *binder) insertedPart(in *insertion, i int, v value) (expr.Expr, error) {
+	_, err := b.assignPart(nullBase(in.column(i)), partOf(in.part(i)), &v)
+	return v.Expr, err
+}
+
+// insertedCell converts a cell of VALUES to the type of its column or part.
+func (b *binder) insertedCell(in *insertion, i int, cell assigned) (_ expr.Expr, err error) {
+	switch part := in.part(i); {
+	case part == nil && cell.node != nil:
+		return b.storedValue(cell.node, in.column(i))
+	case part == nil:
+		return b.assign(cell.value, in.column(i), "expression")
+	case cell.node != nil:
+		if cell.value, err = b.partValue(cell.node, part); err != nil {
+			return nil, err
+		}
+	}
+	return b.insertedPart(in, i, cell.value)
+}
+
 // insertValues binds VALUES with each cell converted straight to its column's type.
 func (b *binder) insertValues(in *insertion, rows []*pg.Node) (*selection, error) {
 	defer b.enter(b.nestedScope())()
 	b.scope.clause, b.scope.singleRow = inValues, len(rows) == 1
-	first := rows[0].GetList().Items
-	if err := in.checkWidth(len(first), func(i int) int32 { return locate(first[i]) }); err != nil {
-		return nil, err
-	}
-	values := newValues(len(rows), len(first))
+	var values *query.Values
+	var cells []assigned
 	for r, row := range rows {
-		cells := row.GetList().Items
-		if len(cells) != len(first) {
-			return nil, errUnevenRows(row)
+		var err error
+		if cells, err = b.assignedList(cells[:0], row.GetList().Items); err != nil {
+			return nil, err
 		}
-		for i, cell := range cells {
-			e, err := b.storedValue(cell, in.column(i))
-			if err != nil {
-				return nil, err
-			}
-			values.Rows[r][i] = e
+		if r == 0 {
+			values, err = newValues(len(rows), len(cells)), in.checkWidth(len(cells), func(i int) int32 { return cells[i].place() })
+		} else if len(cells) != len(values.Rows[0]) {
+			err = errUnevenRows(row)
+		}
+		for i := 0; err == nil && i < len(cells); i++ {
+			values.Rows[r][i], err = b.insertedCell(in, i, cells[i])
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	sel := newSelection()
@@ -149,14 +193,20 @@ func (b *binder) insertValues(in *insertion, rows []*pg.Node) (*selection, error
 		sel.Sets = b.scope.sets
 		return sel, nil
 	}
-	for i := range first {
-		b.addValuesColumn(values, columnType(in.column(i)))
+	for i, e := range values.Rows[0] {
+		if in.part(i) != nil {
+			b.addValuesColumn(values, expr.TypeOf(e))
+		} else {
+			b.addValuesColumn(values, columnType(in.column(i)))
+		}
 	}
 	return sel, b.bareQuery(sel, values, b.newItem(valuesAlias, values.Columns), nil)
 }
 
 // insertRow says how each of the table's columns is computed from the source.
 func (b *binder) insertRow(in *insertion, source *selection) (err error) {
+	defer swap(&b.depth, b.depth)()
+	defer swap(&b.scope.clause, inValues)()
 	rel := in.Into.Relation
 	in.Source, in.Row = source.Select, make([]expr.Expr, len(rel.Columns))
 	for i, output := range source.Outputs() {
@@ -164,8 +214,21 @@ func (b *binder) insertRow(in *insertion, source *selection) (err error) {
 		if source.places != nil {
 			v.At = source.places[i]
 		}
-		if in.Row[in.columns[i]], err = b.assign(v, in.column(i), "expression"); err != nil {
+		stored := &in.Row[in.columns[i]]
+		if part := in.part(i); part == nil {
+			*stored, err = b.assign(v, in.column(i), "expression")
+		} else if err = b.descend(); err == nil {
+			*stored, err = b.assignPart(cmp.Or(*stored, nullBase(in.column(i))), partOf(part), &v)
+		}
+		if err != nil {
 			return err
+		}
+	}
+	for i := range in.listed {
+		if stored := &in.Row[in.columns[i]]; in.part(i) != nil {
+			if *stored, err = b.assign(value{Expr: *stored, At: nowhere}, in.column(i), "expression"); err != nil {
+				return err
+			}
 		}
 	}
 	return b.fillDefaults(rel, in.Row)

@@ -43,7 +43,7 @@ func (b *binder) join(n *pg.JoinExpr) (fromItem, error) {
 		return single(join, item), b.rename(item, n.Alias)
 	}
 	if n.JoinUsingAlias != nil {
-		merged := entry{rangeItem: &rangeItem{name: n.JoinUsingAlias.Aliasname, columns: item.columns[:len(using)]}}
+		merged := entry{rangeItem: &rangeItem{name: n.JoinUsingAlias.Aliasname, node: join, columns: item.columns[:len(using)]}}
 		err, entries = checkConflicts(entries, []entry{merged}), append(entries, merged)
 	}
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.name == "" })

@@ -86,7 +86,7 @@ func (b *binder) mergeAction(when *pg.MergeWhenClause, table *query.Destination)
 	case pg.CmdType_CMD_INSERT:
 		action.Insert, err = b.mergeInsert(when, table)
 	case pg.CmdType_CMD_UPDATE:
-		action.Set, err = b.assignments(table.Relation, when.TargetList)
+		action.Set, err = b.assignments(table.Table, when.TargetList)
 	case pg.CmdType_CMD_DELETE:
 		action.Deletes = true
 	}

@@ -1,7 +1,6 @@
 package binder
 
 import (
-	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -85,93 +84,17 @@ func (b *binder) update(stmt *pg.UpdateStmt, update *query.Update) (err error) {
 	if update.Returning, err = b.returning(stmt.ReturningList); err != nil {
 		return err
 	}
-	update.Set, err = b.assignments(update.Table.Relation, stmt.TargetList)
+	update.Set, err = b.assignments(update.Table.Table, stmt.TargetList)
 	return err
-}
-
-func (b *binder) assignments(rel *catalog.Relation, items []*pg.Node) (set []query.Assignment, err error) {
-	defer swap(&b.scope.clause, inUpdate)()
-	var row []*pg.Node // the source of the current SET (a, b) = ...
-	for _, item := range items {
-		target := item.GetResTarget()
-		column, err := writtenColumn(rel, target)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(set, func(a query.Assignment) bool { return a.Column == column }) {
-			return nil, pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, target.Name)
-		}
-		node := target.Val
-		if multiple := node.GetMultiAssignRef(); multiple != nil {
-			if multiple.Colno == 1 {
-				if row, err = b.assignedRow(multiple); err != nil {
-					return nil, err
-				}
-			}
-			node = row[multiple.Colno-1]
-		}
-		e, err := b.storedValue(node, rel.Columns[column])
-		if err != nil {
-			return nil, err
-		}
-		set = append(set, query.Assignment{Column: column, Value: e})
-	}
-	slices.SortFunc(set, func(x, y query.Assignment) int { return cmp.Compare(x.Column, y.Column) })
-	return set, nil
-}
-
-func (b *binder) assignedRow(n *pg.MultiAssignRef) ([]*pg.Node, error) {
-	row := n.Source.GetRowExpr()
-	switch {
-	case n.Source.GetSubLink() != nil:
-		return nil, pgerr.Unsupported("assigning a subquery to several columns").At(locate(n.Source))
-	case row == nil:
-		return nil, pgerr.New(pgerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression").At(locate(n.Source))
-	}
-	fields, err := b.spellOutStars(row.Args)
-	if err == nil && len(fields) != int(n.Ncolumns) {
-		err = pgerr.New(pgerr.SyntaxError, "number of columns does not match number of values").At(row.Location)
-	}
-	return fields, err
-}
-
-// spellOutStars replaces each item.* of a list by the names of the item's columns.
-func (b *binder) spellOutStars(nodes []*pg.Node) (spelled []*pg.Node, err error) {
-	if !slices.ContainsFunc(nodes, func(node *pg.Node) bool { return isStar(node.GetColumnRef()) }) {
-		return nodes, nil
-	}
-	for _, node := range nodes {
-		ref := node.GetColumnRef()
-		if !isStar(ref) {
-			spelled = append(spelled, node)
-			continue
-		}
-		columns, err := b.expandStar(ref)
-		if err != nil {
-			return nil, err
-		}
-		for _, column := range columns {
-			fields := slices.Clone(ref.Fields)
-			fields[len(fields)-1] = pg.MakeStrNode(column.name)
-			spelled = append(spelled, pg.MakeColumnRefNode(fields, ref.Location))
-		}
-	}
-	return spelled, nil
 }
 
 // writtenColumn finds the column that an item of SET or of INSERT's column list names.
 func writtenColumn(rel *catalog.Relation, target *pg.ResTarget) (int, error) {
 	i := slices.IndexFunc(rel.Columns, func(column catalog.Column) bool { return column.Name == target.Name && !column.Dropped })
-	switch {
-	case i < 0:
+	if i < 0 {
 		return 0, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, target.Name, rel.Name).At(target.Location)
-	case target.Indirection == nil:
-		return i, nil
-	case target.Indirection[0].GetString_() != nil:
-		return 0, pgerr.New(pgerr.DatatypeMismatch, `cannot assign to field "%s" of column "%s" because its type %s is not a composite type`,
-			lastName(target.Indirection[:1]), target.Name, rel.Columns[i].Type).At(target.Location)
 	}
-	return 0, pgerr.Unsupported("assigning to part of an array").At(target.Location)
+	return i, nil
 }
 
 // storedValue binds what is to be stored in a column, which may be DEFAULT.

@@ -86,18 +86,12 @@ func unsupportedNode(node *pg.Node) error {
 		return pgerr.Unsupported("TABLESAMPLE")
 	case kind == "GroupingFunc":
 		return pgerr.Unsupported("GROUPING")
-	case kind == "RowExpr":
-		return errComposite(locate(node))
 	case kind == "RangeTableFunc" || strings.HasPrefix(kind, "Xml"):
 		return pgerr.Unsupported("XML")
 	case strings.HasPrefix(kind, "Json"):
 		return pgerr.Unsupported("SQL/JSON")
 	}
 	return pgerr.Unsupported("%s", kind)
-}
-
-func errComposite(at int32) error {
-	return pgerr.Unsupported("a whole-row or composite value").At(at)
 }
 
 // identifiers returns the parts of a dotted name, or a list of names. A star is "*".

@@ -112,9 +112,17 @@ func (b *binder) distinctFrom(equal coerce.Name, leftNode, rightNode *pg.Node, n
 		} else if err != nil {
 			return nil, err
 		}
+		if call, ok := e.(*expr.Call); ok && call.Func.Compare == expr.Eq { // records of types that may differ
+			return &expr.Compare{Op: op, Left: asRecord(call.Args[0]), Right: asRecord(call.Args[1])}, nil
+		}
 		return nil, pgerr.Unsupported("IS DISTINCT FROM on type %s", p.left.Type()).At(equal.At)
 	})
 	return join(tests...), err
+}
+
+// asRecord also keeps two constructors from being printed as a comparison of rows.
+func asRecord(e expr.Expr) expr.Expr {
+	return &expr.Cast{Typed: expr.Of(types.Record), Method: expr.Relabel, Arg: e}
 }
 
 func (b *binder) nullIf(equal coerce.Name, leftNode, rightNode *pg.Node) (expr.Expr, error) {
@@ -196,7 +204,7 @@ func (b *binder) gatherItems(left value, nodes []*pg.Node, items []value) (array
 		}
 	}
 	common := b.coerce.Compatible(fixed...)
-	if len(places) < 2 || common == nil || common.Array == nil {
+	if len(places) < 2 || common == nil || common.Array == nil || common == types.Record {
 		return nil, items, nil
 	}
 	long := len(places) > maxListedItems

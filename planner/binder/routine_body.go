@@ -48,10 +48,8 @@ func (b *binder) whole(stmt *pg.Node) (query.Command, []query.Target, error) {
 		}
 		return sel, sel.Outputs(), nil
 	}
-	if outputs == nil {
-		return nil, nil, ErrNoResult(b.routine)
-	}
-	return command, outputs, b.convertResult(outputs)
+	outputs, err = b.returnWritten(command)
+	return command, outputs, err
 }
 
 // columnOrParameter lets a name that no column has mean a parameter of the function being bound.
@@ -68,60 +66,6 @@ func (b *binder) columnOrParameter(ref *pg.ColumnRef) (expr.Expr, error) {
 		return b.coerce.Param(i+1, ref.Location)
 	}
 	return nil, err
-}
-
-func errResultType(f *expr.Func) *pgerr.Error {
-	return pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", f.Result)
-}
-
-// ErrNoResult is for a function whose last statement gives no rows.
-func ErrNoResult(f *expr.Func) error {
-	return errResultType(f).WithDetail("Function's final statement must be SELECT or INSERT/UPDATE/DELETE RETURNING.")
-}
-
-// returnRows makes a query give the types of the function's result.
-func (b *binder) returnRows(sel *query.Select) (*query.Select, error) {
-	exact := slices.EqualFunc(sel.Outputs(), b.routine.ResultTypes(), func(target query.Target, t *types.Type) bool { return target.Expr.Type() == t })
-	if !exact && (sel.OrderBy != nil || sel.Distinct || sel.DistinctOn != nil || sel.Bare) {
-		inner := sel
-		sel = &query.Select{From: []query.FromItem{&query.Derived{Query: inner}}}
-		for _, output := range inner.Outputs() {
-			sel.Targets = append(sel.Targets, b.newTarget(output.Name, b.column(output.ID)))
-		}
-	}
-	return sel, b.convertResult(sel.Outputs())
-}
-
-// convertResult casts targets, in their place, to the types of the function's result.
-func (b *binder) convertResult(outputs []query.Target) error {
-	f := b.routine
-	wanted, scalar := f.ResultTypes(), f.Result != types.Record
-	switch {
-	case len(outputs) == len(wanted):
-	case scalar:
-		return errResultType(f).WithDetail("Final statement must return exactly one column.")
-	case len(outputs) > len(wanted):
-		return errResultType(f).WithDetail("Final statement returns too many columns.")
-	default:
-		return errResultType(f).WithDetail("Final statement returns too few columns.")
-	}
-	for i, output := range outputs {
-		switch actual := output.Expr.Type(); {
-		case actual == wanted[i]:
-			continue
-		case b.coerce.Can(actual, wanted[i], expr.Assignment):
-		case scalar:
-			return errResultType(f).WithDetail("Actual return type is %s.", actual)
-		default:
-			return errResultType(f).WithDetail("Final statement returns %s instead of %s at column %d.", actual, wanted[i], i+1)
-		}
-		converted, err := b.coerce.To(value{Expr: output.Expr, At: nowhere}, expr.Of(wanted[i]), expr.Assignment)
-		if err != nil {
-			return err
-		}
-		outputs[i] = b.newTarget(output.Name, converted)
-	}
-	return nil
 }
 
 // mayEnter reports whether a function's body may be bound with the statement that calls it.

@@ -2,6 +2,7 @@ package binder
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -24,8 +25,12 @@ func zip(left, right []value) []pair {
 
 // pairs binds two row constructors, or two plain expressions, side by side.
 func (b *binder) pairs(op coerce.Name, leftNode, rightNode *pg.Node) ([]pair, error) {
-	if (leftNode.GetRowExpr() == nil) != (rightNode.GetRowExpr() == nil) {
-		return nil, errComposite(op.At)
+	if leftNode.GetRowExpr() == nil || rightNode.GetRowExpr() == nil {
+		values, err := mapEach([]*pg.Node{leftNode, rightNode}, b.expr)
+		if err != nil {
+			return nil, err
+		}
+		return zip(values[:1], values[1:]), nil
 	}
 	rows, err := mapEach([]*pg.Node{leftNode, rightNode}, b.fields)
 	if err != nil {
@@ -59,7 +64,7 @@ func (b *binder) compareRows(op coerce.Name, bind func() ([]pair, error)) (expr.
 		return allOf(tests...), nil
 	case op.Builtin == "<>":
 		return anyOf(tests...), nil
-	case !slices.Contains([]string{"<", "<=", ">", ">="}, op.Builtin):
+	case !slices.Contains([]string{"<", "<=", ">", ">=", "~<~", "~<=~", "~>~", "~>=~"}, op.Builtin):
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", op.Builtin).
 			WithHint("Row comparison operators must be associated with btree operator families.").At(op.At)
 	}
@@ -69,7 +74,7 @@ func (b *binder) compareRows(op coerce.Name, bind func() ([]pair, error)) (expr.
 	}
 	// A row is less if its first field is, or if that is equal and the other fields are less.
 	last := len(pairs) - 1
-	result, strict := tests[last], symbol(op.Builtin[:1], op.At)
+	result, strict := tests[last], symbol(strings.Replace(op.Builtin, "=", "", 1), op.At)
 	for i, p := range slices.Backward(pairs[:last]) {
 		equal, err := b.compareFields(symbol("=", op.At), p)
 		if err != nil {

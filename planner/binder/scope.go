@@ -17,6 +17,7 @@ type scope struct {
 
 	items     []*rangeItem // every FROM item so far, in sight or not
 	written   *rangeItem   // the table that the statement changes
+	ownTable  *rangeItem   // what any qualifier means in a stored check, whose table may have been renamed since
 	visible   []entry
 	lateral   bool // the pending entries are in sight
 	ctes      []*query.CTE
@@ -40,6 +41,10 @@ type rangeItem struct {
 	columns   []rangeColumn
 	system    []rangeColumn
 	scalar    bool // a function with one result, which its name stands for
+
+	node    query.FromItem
+	rowType *types.Type  // of its whole row, if that is a composite type other than its relation's
+	whole   *expr.Column // once it has been named
 }
 
 // isRelation reports whether the item goes by a relation's own name, which a schema may qualify.
@@ -65,6 +70,8 @@ type origin struct {
 	kind   originKind
 	table  *query.Table // of a table's own column
 	source source
+	record expr.Expr  // what makes its values, if they are of type record and that is known
+	item   *rangeItem // of a whole row
 }
 
 type originKind uint8

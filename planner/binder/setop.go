@@ -41,7 +41,7 @@ func (b *binder) setOperation(sel *selection, stmt *pg.SelectStmt) error {
 		if !common.Typ.Ordered() && (op.Kind != query.Union || !op.All) {
 			return errNoEquality(common.Typ, left.places[i])
 		}
-		op.Columns, places = append(op.Columns, b.newColumn(common, output.Name, "", origin{}).ID), append(places, left.places[i])
+		op.Columns, places = append(op.Columns, b.newColumn(common, output.Name, "", origin{record: b.origins[output.ID].record}).ID), append(places, left.places[i])
 	}
 	if op.Left, err = b.conform(left, op); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 const unnamedColumn = "?column?"
@@ -25,6 +26,9 @@ func (b *binder) newTarget(name string, e expr.Expr) query.Target {
 	var from origin
 	if column, ok := e.(*expr.Column); ok {
 		from.source = b.origins[column.ID].source
+	}
+	if e.Type() == types.Record {
+		from.record = b.maker(e)
 	}
 	return query.Target{ID: b.newColumn(expr.TypeOf(e), name, "", from).ID, Name: name, Expr: e}
 }
@@ -82,12 +86,12 @@ func (b *binder) targetList(sel *selection, c clause, nodes []*pg.Node) error {
 }
 
 func (b *binder) targetItem(sel *selection, item *pg.ResTarget) error {
-	if ref := item.Val.GetColumnRef(); isStar(ref) {
-		columns, err := b.expandStar(ref)
+	if expands(item.Val) {
+		columns, err := b.expand(item.Val)
 		if err != nil {
 			return err
 		}
-		return b.addColumns(sel, columns, ref.Location)
+		return b.addColumns(sel, columns, locate(item.Val))
 	}
 	v, err := b.expr(item.Val)
 	if err != nil {
@@ -110,7 +114,12 @@ func (b *binder) suggestName(node *pg.Node) (name string, firm bool) {
 	case *pg.Node_SqlvalueFunction:
 		return valueKeyword(n.SqlvalueFunction), true
 	case *pg.Node_AIndirection:
+		if name = lastName(n.AIndirection.Indirection); name != "" {
+			return name, true
+		}
 		return b.suggestName(n.AIndirection.Arg)
+	case *pg.Node_RowExpr:
+		return "row", true
 	case *pg.Node_CollateClause:
 		return b.suggestName(n.CollateClause.Arg)
 	case *pg.Node_TypeCast:

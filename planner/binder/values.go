@@ -8,6 +8,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 const valuesAlias = "*VALUES*"
@@ -43,7 +44,9 @@ func (b *binder) values(sel *selection, stmt *pg.SelectStmt) error {
 		for row, cell := range cells {
 			values.Rows[row][i] = cell
 		}
-		b.addValuesColumn(values, common)
+		if b.addValuesColumn(values, common); common.Typ == types.Record {
+			b.origins[values.Columns[i]].record = b.maker(cells[0])
+		}
 	}
 	return b.bareQuery(sel, values, b.newItem(valuesAlias, values.Columns), stmt.SortClause)
 }

@@ -30,7 +30,7 @@ func (c *Coercer) match(k candidate, args []*types.Type) (m Match, err error) {
 	in, _ := c.instantiate(k.params, args)
 	m = Match{Func: k.fn, Params: make([]*types.Type, len(args))}
 	for i, param := range k.params {
-		if param == types.Any {
+		if param == types.Any || standsForRecord(args[i], param) {
 			m.Params[i] = args[i]
 		} else if m.Params[i], err = in.resolve(param); err != nil {
 			return m, err
@@ -100,6 +100,9 @@ func (c *Coercer) FunctionStyleCast(name Name, values []Value) *types.Type {
 	source, target := values[0].Type(), types.ByName(name.Builtin)
 	if _, exact := exactly(c.registry.Funcs(name.Builtin), source); exact || target == nil || target.Category == types.CategoryPseudo {
 		return nil
+	}
+	if source.IsRecord() && target.Category == types.CategoryString {
+		return nil // Otherwise every row would seem to have the fields name and text.
 	}
 	if p, ok := c.path(source, target, expr.Explicit); source == types.Unknown || ok && p.method != expr.ByElements {
 		return target
@@ -177,7 +180,10 @@ func (c *Coercer) Apply(m Match, syntax expr.Syntax, values ...Value) (expr.Expr
 	if err != nil {
 		return nil, err
 	}
-	if op := call.Func.Compare; op != 0 {
+	if call.Func.Compare == 0 {
+		return call, nil
+	}
+	if op := plainComparison(call.Func, call.Args[0].Type(), call.Args[1].Type()); op != 0 {
 		return &expr.Compare{Op: op, Left: call.Args[0], Right: call.Args[1]}, nil
 	}
 	return call, nil
@@ -212,8 +218,8 @@ func (c *Coercer) Quantify(name Name, all bool, left, array Value) (expr.Expr, e
 	if err != nil {
 		return nil, err
 	}
-	quantified := &expr.Quantified{Op: fn.Compare, All: all, Left: args[0], Array: args[1]}
-	if fn.Compare == 0 {
+	quantified := &expr.Quantified{Op: plainComparison(fn, args[0].Type(), args[1].Type().Elem), All: all, Left: args[0], Array: args[1]}
+	if quantified.Op == 0 {
 		quantified.Func = fn
 	}
 	return quantified, nil

@@ -28,6 +28,8 @@ func (v Value) Type() *types.Type { return v.Expr.Type() }
 
 // Coercer applies the rules within one statement.
 type Coercer struct {
+	// WholeRow, unless nil, returns the row that a column stands for, or nil.
+	WholeRow func(*expr.Column) *expr.Row
 	// Constraints returns the cast that checks the values of a domain, or nil if there is nothing to check.
 	Constraints func(domain *types.Type) (*expr.Func, error)
 
@@ -61,10 +63,13 @@ func (c *Coercer) path(source, target *types.Type, context expr.CastContext) (p 
 	if source, target = source.Underlying(), target.Underlying(); source == target {
 		return path{method: expr.Relabel}, true
 	}
+	if standsForRecord(source, target) || source == types.Record && target.Form == types.Composite {
+		return path{method: expr.Relabel}, true
+	}
 	if rule, ok := c.registry.Cast(source, target); ok {
 		return path{fn: rule.Func, method: expr.Relabel}, rule.Context <= context
 	}
-	if source.Elem != nil && target.Elem != nil && target.Elem.Array == target && c.Can(source.Elem, target.Elem, context) {
+	if source.Elem != nil && source.Elem != types.Record && target.Elem != nil && target.Elem.Array == target && c.Can(source.Elem, target.Elem, context) {
 		return path{method: expr.ByElements}, true
 	}
 	toString := context >= expr.Assignment && target.Category == types.CategoryString
@@ -91,6 +96,8 @@ func (c *Coercer) To(v Value, target expr.Typed, context expr.CastContext) (e ex
 		if e, err = c.settle(v, target); err != nil {
 			return nil, err
 		}
+	case v.Type() == types.Record && target.Typ.Form == types.Composite:
+		return c.toComposite(v, target.Typ, context)
 	default:
 		p, ok := c.path(v.Type(), target.Typ, context)
 		if !ok {

@@ -39,7 +39,7 @@ func exactly(overloads []*expr.Func, args ...*types.Type) (candidate, bool) {
 // accepts reports whether arguments convert implicitly to a signature.
 func (c *Coercer) accepts(params, args []*types.Type) bool {
 	for i, param := range params {
-		if param.Category != types.CategoryPseudo && !c.Can(args[i], param, expr.Implicit) {
+		if (param.Category != types.CategoryPseudo || param == types.Record || param == types.Record.Array) && !c.Can(args[i], param, expr.Implicit) {
 			return false
 		}
 	}

@@ -37,21 +37,24 @@ func (c *Coercer) instantiate(declared, actual []*types.Type) (in instance, ok b
 				return in, false
 			}
 			in.element = t
-		case types.AnyCompatible, types.AnyCompatibleArray:
+		case types.AnyCompatible, types.AnyCompatibleArray, types.AnyCompatibleNonArray:
 			compatible = append(compatible, t)
 		}
+	}
+	if in.element != nil && in.element.Underlying().Elem != nil && slices.Contains(declared, types.AnyNonArray) {
+		return in, false
 	}
 	if slices.Contains(declared, types.AnyEnum) && (in.element == nil || in.element.Form != types.Enum) {
 		return in, false
 	}
 	in.compatible = c.compatible(compatible)
-	return in, in.compatible != nil
+	return in, in.compatible != nil && (in.compatible.Underlying().Elem == nil || !slices.Contains(declared, types.AnyCompatibleNonArray))
 }
 
 // resolve returns the type that a declared one stands for.
 func (in instance) resolve(declared *types.Type) (*types.Type, error) {
 	switch declared {
-	case types.AnyCompatible:
+	case types.AnyCompatible, types.AnyCompatibleNonArray:
 		return in.compatible, nil
 	case types.AnyCompatibleArray:
 		return ArrayOf(in.compatible, -1)

@@ -15,6 +15,8 @@ func Build(stmt *query.Statement, env *expr.Env, custom bool) (*Tree, error) {
 		folder:  folder{env: env, custom: custom},
 		inlined: map[expr.ColumnID]expr.Expr{},
 		ctes:    map[*query.CTE]*CTE{},
+
+		wholeRows: wholeRowsOf(stmt.Columns),
 	}
 	for _, cte := range stmt.Writes {
 		b.write(cte)
@@ -30,6 +32,7 @@ type builder struct {
 	// inlined maps the targets of flattened subqueries to the expressions that replace them.
 	inlined    map[expr.ColumnID]expr.Expr
 	ctes       map[*query.CTE]*CTE
+	wholeRows  []expr.ColumnID
 	groupJoins int
 	// arguments replace the Params of the function body that is being inlined.
 	arguments []expr.Expr
@@ -73,7 +76,7 @@ func (b *builder) insert(command *query.Insert) {
 }
 
 func (b *builder) update(command *query.Update) {
-	rows := b.rowsToChange(command.Table, command.From, command.Where)
+	rows := b.sharedRows(b.rowsToChange(command.Table, command.From, command.Where), command.Set)
 	assigned, values := b.assignments(command.Set)
 	b.Root, b.Output = b.columnsFor(rows, values)
 	b.modify(Update, command.Table, assigned, command.Returning)
@@ -130,6 +133,9 @@ func (b *builder) resolve(e expr.Expr) expr.Expr {
 	case *expr.Column:
 		if replacement := b.inlined[e.ID]; replacement != nil {
 			return replacement
+		}
+		if slices.Contains(b.wholeRows, e.ID) {
+			return b.resolve(b.Columns.Info[e.ID].Whole.Row)
 		}
 		return e
 	case *expr.Param:

@@ -12,5 +12,8 @@ func (b *builder) onConflict(bound *query.OnConflict) *query.OnConflict {
 	for _, assignment := range bound.Set {
 		c.Set = append(c.Set, query.Assignment{Column: assignment.Column, Value: b.expr(assignment.Value)})
 	}
+	if c.Updates() {
+		c.Set[0].Rows = b.rowsOfSet(bound.Set)
+	}
 	return &c
 }

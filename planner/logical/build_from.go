@@ -18,7 +18,7 @@ func (b *builder) from(items []query.FromItem, nullable bool) Node {
 	return n
 }
 
-func (b *builder) fromItem(item query.FromItem, nullable bool) Node {
+func (b *builder) rowSource(item query.FromItem, nullable bool) Node {
 	switch item := item.(type) {
 	case *query.Table:
 		b.Tables = append(b.Tables, item)

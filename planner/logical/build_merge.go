@@ -17,7 +17,8 @@ type MergeAction struct {
 	Condition expr.Expr // or nil
 	Command   Command
 	Assigned  []int
-	Values    []expr.Expr // for each of Assigned
+	Values    []expr.Expr    // for each of Assigned
+	Shared    []query.Target // as in query.Assignment
 }
 
 // Exprs lists all that the actions evaluate.
@@ -27,6 +28,9 @@ func (m *Merging) Exprs() (exprs []expr.Expr) {
 			exprs = append(exprs, action.Condition)
 		}
 		exprs = append(exprs, action.Values...)
+		for _, row := range action.Shared {
+			exprs = append(exprs, row.Expr)
+		}
 	}
 	return exprs
 }
@@ -61,7 +65,7 @@ func (b *builder) mergeAction(bound query.MergeAction) MergeAction {
 		}
 		action.Command, action.Values = Insert, b.exprs(bound.Insert.Row)
 	case bound.Set != nil:
-		action.Command = Update
+		action.Command, action.Shared = Update, b.rowsOfSet(bound.Set)
 		action.Assigned, action.Values = b.assignments(bound.Set)
 	case bound.Deletes:
 		action.Command = Delete

@@ -32,6 +32,10 @@ func (f *folder) fold(e expr.Expr) expr.Expr {
 		return f.foldCoalesce(e)
 	case *expr.NullIf:
 		return f.foldNullIf(e)
+	case *expr.Field:
+		if field := f.foldField(e); field != nil {
+			return field
+		}
 	case *expr.Subquery:
 		f.err = cmp.Or(f.err, e.Body.(*Body).failure)
 	}

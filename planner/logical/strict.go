@@ -32,6 +32,8 @@ func rejectsNulls(condition expr.Expr, columns ColumnSet) bool {
 		return !slices.ContainsFunc(e.Args, func(arg expr.Expr) bool { return !rejectsNulls(arg, columns) })
 	case *expr.IsNull:
 		return e.Not && nullWith(e.Arg, columns)
+	case *expr.FieldsNull:
+		return e.Not && nullWith(e.Arg, columns)
 	case *expr.Quantified:
 		return !e.All && e.Func == nil && nullWith(e.Left, columns)
 	}
@@ -62,7 +64,7 @@ func strict(e expr.Expr) bool {
 		return e.Op != expr.Distinct && e.Op != expr.NotDistinct
 	case *expr.Cast:
 		return e.Method != expr.ByElements
-	case *expr.Not:
+	case *expr.Not, *expr.Field:
 		return true
 	}
 	return false

@@ -74,6 +74,10 @@ type Bound struct {
 	Op        expr.CompareOp
 	Value     expr.Expr // nil for IS NULL (NotDistinct) and IS NOT NULL (Distinct)
 	Any       bool      // Value is an array, one of whose elements must be equal
+	// Lossy says that Condition asks for more, and must still be tested. Then, unless nil, bounds
+	// another column in the rows where this one equals Value.
+	Lossy bool
+	Then  *Bound
 }
 
 // Values gives a list of rows.

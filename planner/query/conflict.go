@@ -36,10 +36,14 @@ func (c *OnConflict) Values() (values []expr.Expr) {
 	return values
 }
 
-// Exprs lists the values of Set, and Where if there is one.
+// Exprs lists the values of Set, the rows that they share, and Where if there is one.
 func (c *OnConflict) Exprs() []expr.Expr {
-	if c.Where == nil {
-		return c.Values()
+	exprs := c.Values()
+	for _, row := range SharedRows(c.Set) {
+		exprs = append(exprs, row.Expr)
 	}
-	return append(c.Values(), c.Where)
+	if c.Where == nil {
+		return exprs
+	}
+	return append(exprs, c.Where)
 }

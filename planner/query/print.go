@@ -130,7 +130,7 @@ func (w *writer) selectList(s *Select) selectList {
 	for i, target := range s.Outputs() {
 		before := w.unrepeatable
 		if !s.Bare {
-			list.texts[i] = w.expr(target.Expr)
+			list.texts[i] = w.item(target.Expr)
 		}
 		list.byPosition[i] = s.Bare || w.unrepeatable > before
 	}
@@ -221,7 +221,7 @@ func (w *writer) bare(item FromItem) string {
 		if len(values.Columns) == 0 { // VALUES has no syntax for that
 			return strings.Repeat(" SELECT UNION ALL", len(values.Rows)-1) + " SELECT"
 		}
-		return " VALUES " + joinEach(values.Rows, ", ", func(row []expr.Expr) string { return "(" + joinEach(row, ",", w.expr) + ")" })
+		return " VALUES " + joinEach(values.Rows, ", ", func(row []expr.Expr) string { return "(" + joinEach(row, ",", w.item) + ")" })
 	}
 	op := item.(*SetOp)
 	keyword := op.Kind.String()

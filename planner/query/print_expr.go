@@ -1,6 +1,10 @@
 package query
 
-import "github.com/pgcalf/pgcalf/expr"
+import (
+	"strings"
+
+	"github.com/pgcalf/pgcalf/expr"
+)
 
 func (w *writer) expr(e expr.Expr) string {
 	if expr.VolatilityOf(e) == expr.Volatile {
@@ -20,7 +24,11 @@ func (w *writer) define(s *Select) {
 		w.computed[aggregate.ID] = func() string { return w.aggregate(aggregate) }
 	}
 	for _, set := range s.Sets {
-		w.computed[set.Columns[0]] = func() string { return w.expr(set.Call) }
+		id := set.Columns[0]
+		if set.Record != nil {
+			id = set.Record.ID
+		}
+		w.computed[id] = func() string { return w.expr(set.Call) }
 	}
 }
 
@@ -38,10 +46,30 @@ func (w *writer) column(id expr.ColumnID) string {
 		}
 		return print()
 	}
+	if whole := w.columns[id].Whole; whole != nil {
+		return w.wholeRow(whole)
+	}
 	if w.unqualified && w.depth == 1 {
 		return expr.QuoteIdentifier(w.names[id].column)
 	}
 	return w.names[id].qualified()
+}
+
+// item writes an item of a list.
+func (w *writer) item(e expr.Expr) string { return w.exprs.AsItem(w.expr(e), e) }
+
+// wholeRow names a FROM item's row. A join is written without its alias, so a subquery names its fields.
+func (w *writer) wholeRow(whole *WholeRow) string {
+	if names := w.ranges[whole.Item]; names != nil {
+		return expr.QuoteIdentifier(names.alias) + ".*"
+	}
+	w.depth++
+	defer func() { w.depth-- }()
+	alias, fields := unique("j", w.aliases), make([]string, len(whole.Row.Fields))
+	for i, field := range whole.Row.Fields {
+		fields[i] = w.item(field) + " AS " + expr.QuoteIdentifier(whole.Row.Shape.Fields[i].Name)
+	}
+	return "(SELECT " + alias + ".*::record FROM (SELECT " + strings.Join(fields, ", ") + ") " + alias + ")"
 }
 
 func (w *writer) aggregate(a *Aggregate) string {
@@ -76,8 +104,10 @@ func (w *writer) subquery(sub *expr.Subquery) string {
 	case expr.ExistsSubquery:
 		return "(EXISTS " + body + ")"
 	}
-	left, operator := joinEach(sub.Args, ", ", w.atom), sub.Operator+" ANY"
-	if len(sub.Args) > 1 {
+	left, operator := joinEach(sub.Args, ", ", func(e expr.Expr) string { return w.exprs.AsItem(w.atom(e), e) }), sub.Operator+" ANY"
+	if _, row := sub.Args[0].(*expr.Row); row && len(sub.Args) == 1 {
+		left = "ROW(" + left + ")"
+	} else if len(sub.Args) > 1 {
 		left = "(" + left + ")"
 	}
 	if sub.Kind == expr.AllSubquery {

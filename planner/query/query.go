@@ -51,7 +51,14 @@ type Literal struct {
 type ColumnInfo struct {
 	expr.Typed
 	Name  string
-	Range string // the alias of its FROM item, or "" for a computed value
+	Range string    // the alias of its FROM item, or "" for a computed value
+	Whole *WholeRow // nil unless it is one
+}
+
+// WholeRow is a column that stands for a record of others: those of a FROM item, such as t.*.
+type WholeRow struct {
+	Item FromItem // nil for the results of a SetCall, and for a row that no FROM clause gives
+	Row  *expr.Row
 }
 
 // ResultColumn is a field of RowDescription.
@@ -157,6 +164,7 @@ type SortExpr struct {
 type SetCall struct {
 	Call    *expr.Call
 	Columns []expr.ColumnID
+	Record  *expr.Column // in a select list, the whole row of Columns if the function has several results
 }
 
 // CTE is a query named in WITH.
@@ -321,6 +329,17 @@ type Update struct {
 type Assignment struct {
 	Column int
 	Value  expr.Expr
+	// Rows, which only the first assignment of a SET has, are the subqueries that give several columns
+	// their values. Each is computed once for a row, as a column that any Value may read.
+	Rows []Target
+}
+
+// SharedRows returns the Rows of a SET.
+func SharedRows(set []Assignment) []Target {
+	if len(set) == 0 {
+		return nil
+	}
+	return set[0].Rows
 }
 
 // Delete is DELETE.

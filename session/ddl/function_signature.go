@@ -51,7 +51,7 @@ func polymorphicFamily(t *types.Type) *types.Type {
 	switch t {
 	case types.AnyElement, types.AnyArray, types.AnyNonArray, types.AnyEnum:
 		return types.AnyElement
-	case types.AnyCompatible, types.AnyCompatibleArray:
+	case types.AnyCompatible, types.AnyCompatibleArray, types.AnyCompatibleNonArray:
 		return types.AnyCompatible
 	}
 	return nil
@@ -167,7 +167,7 @@ func (c *command) defineResult(f *catalog.Function, written *pg_query.TypeName) 
 	if implied != nil && implied != f.Result.Type {
 		return invalidFunction("function result type must be %s because of OUT parameters", implied)
 	}
-	return refuse(clause{implied == nil && f.Result.Type == types.Record, "returning record without OUT parameters"})
+	return nil
 }
 
 // returnRowsOf takes a result type that is no type for the name of a relation.

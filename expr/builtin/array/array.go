@@ -24,7 +24,7 @@ var (
 
 // Family declares the package's built-ins.
 func Family() expr.Family {
-	return expr.Family{Funcs: slices.Concat(shapeFuncs(), buildFuncs(), searchFuncs(), stringFuncs(), seriesFuncs())}
+	return expr.Family{Funcs: slices.Concat(shapeFuncs(), buildFuncs(), searchFuncs(), sampleFuncs(), stringFuncs(), seriesFuncs())}
 }
 
 // elementType is the type of the elements of the arrays that a call gives or takes first.
