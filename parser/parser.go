@@ -128,6 +128,9 @@ func translate(err error, sql string) error {
 		return errTooDeep()
 	}
 	e := pgerr.New(codeOf(cause.Message), "%s", cause.Message)
+	if cause.Message == "invalid Unicode escape" && cause.Filename == "scan.l" { // in E'...', not in U&'...'
+		e.Code = pgerr.InvalidEscapeSequence
+	}
 	if cause.Cursorpos > 0 {
 		e.Position = byteOffset(sql, cause.Cursorpos-1) + 1
 	}

@@ -35,6 +35,8 @@ type scanner struct {
 	pos int
 	// signsEnd is the end of a run of + and - that was cut off an operator. Each is a token.
 	signsEnd int
+	// escapesEverywhere is set while standard_conforming_strings is off.
+	escapesEverywhere bool
 }
 
 func (s *scanner) peek() token {
@@ -112,7 +114,7 @@ func (s *scanner) scan() tokenKind {
 		s.scanNumber()
 		return number
 	case c == '\'':
-		return s.scanString(false)
+		return s.scanString(s.escapesEverywhere)
 	case c == '"':
 		s.scanQuoted('"', false)
 		return quotedName

@@ -8,7 +8,10 @@ import (
 )
 
 func uuidFamily() expr.Family {
-	return expr.Family{Funcs: []*expr.Func{expr.Strict(3432, "gen_random_uuid", randomUUIDs, types.UUID).With(expr.Volatile)}}
+	return expr.Family{Funcs: []*expr.Func{
+		expr.Strict(3432, "gen_random_uuid", randomUUIDs, types.UUID).With(expr.Volatile),
+		expr.Comparison(2960, "uuid_cmp", types.UUID), expr.Sender(2962, "uuid_send", types.UUID),
+	}}
 }
 
 // randomUUIDs makes UUIDs of version 4.

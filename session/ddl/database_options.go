@@ -11,6 +11,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/types/charset"
 )
 
 var (
@@ -105,15 +106,15 @@ func (o databaseOptions) checkCreation() error {
 
 func (o databaseOptions) checkEncoding() error {
 	given, form := o.text("encoding", "UTF8"), "name"
-	encoding := catalog.EncodingByName(given)
-	if number, err := strconv.Atoi(given); err == nil && o["encoding"].Arg.GetInteger() != nil {
-		encoding, form = catalog.Encoding(number), "code"
+	encoding := charset.ByName(given)
+	if number, err := strconv.ParseInt(given, 10, 32); err == nil && o["encoding"].Arg.GetInteger() != nil {
+		encoding, form = charset.ByNumber(int32(number)), "code"
 	}
 	switch {
-	case encoding == catalog.UTF8:
+	case encoding == charset.UTF8:
 		return nil
 	case encoding.ForServers():
-		return pgerr.Unsupported("a database in the encoding %s", encoding)
+		return pgerr.Unsupported("a database in the encoding %s", encoding.Name)
 	}
 	return pgerr.New(pgerr.UndefinedObject, "%s is not a valid encoding %s", given, form).At(o["encoding"].Location)
 }

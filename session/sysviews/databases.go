@@ -4,6 +4,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/charset"
 )
 
 type pgDatabase struct {
@@ -26,7 +27,7 @@ func (s *source) databases() *catalog.Snapshot { return s.env.Session.SharedCata
 func listDatabases(s *source, add func(pgDatabase)) {
 	for d := range catalog.All[*catalog.Database](s.databases()) {
 		row := pgDatabase{
-			OID: d.OID, DatName: name(d.Name), DatDBA: d.Owner, Encoding: int32(catalog.UTF8), DatLocProvider: 'c',
+			OID: d.OID, DatName: name(d.Name), DatDBA: d.Owner, Encoding: charset.UTF8.Number(), DatLocProvider: 'c',
 			DatIsTemplate: d.IsTemplate, DatAllowConn: d.AllowConnections, DatConnLimit: d.ConnectionLimit,
 			DatTablespace: tablespaceOID, DatCollate: d.Collate, DatCtype: d.Ctype,
 		}

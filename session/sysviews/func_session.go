@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"strconv"
 
-	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
@@ -59,7 +58,6 @@ func sessionFuncs() expr.Family {
 		stable(2855, "pg_is_other_temp_schema", isOthersTemporarySchema, types.Bool, types.Oid),
 		stable(810, "pg_client_encoding", setting("client_encoding"), types.Name),
 		stable(1039, "getdatabaseencoding", setting("server_encoding"), types.Name),
-		stable(1597, "pg_encoding_to_char", encodingName, types.Name, types.Int4),
 	}}
 }
 
@@ -117,8 +115,4 @@ func setConfig(s *source, args []types.Value) (_ types.Value, err error) {
 func exportSnapshot(s *source, _ []types.Value) (types.Value, error) {
 	name, err := s.env.Session.ExportSnapshot()
 	return types.StringValue(name), err
-}
-
-func encodingName(_ *source, args []types.Value) (types.Value, error) {
-	return text(catalog.Encoding(args[0].Int).String())
 }

@@ -11,7 +11,6 @@ package bitstring
 
 import (
 	"cmp"
-	"math/bits"
 	"strings"
 )
 
@@ -66,14 +65,6 @@ func (b Bits) Window(from, length int) Bits {
 func (b Bits) Concat(tail Bits) Bits {
 	length := b.Len()
 	return Make(length+tail.Len(), func(i int) byte { return b.eightFrom(8*i) | tail.eightFrom(8*i-length) })
-}
-
-// Count returns the number of bits that are set.
-func (b Bits) Count() (count int64) {
-	for i := range len(b) - 1 {
-		count += int64(bits.OnesCount8(b[i]))
-	}
-	return count
 }
 
 // AppendDigits appends a 0 or a 1 for each bit.

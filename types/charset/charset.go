@@ -3,7 +3,7 @@
 //
 // Invariants:
 //   - A conversion fails where a character has no equivalent. Nothing is replaced.
-//   - In every encoding a byte below 0x30, such as a newline, is a character of its own. Other ASCII
+//   - In well-formed text a byte below 0x30, such as a newline, is a character of its own. Other ASCII
 //     bytes, the backslash among them, may be the tail of a character.
 //
 // This package is internal to pgcalf; its API may change.
@@ -111,5 +111,11 @@ func ByNumber(number int32) *Charset {
 	return all[number]
 }
 
-// Number is the inverse of ByNumber.
+// ForServers reports whether a database of PostgreSQL's can have the encoding.
+func (c *Charset) ForServers() bool {
+	const firstClientOnly = 35
+	return c == UTF8 || c != nil && c.Number() < firstClientOnly
+}
+
+// Number is the inverse of ByNumber. It is -1 for nil.
 func (c *Charset) Number() int32 { return int32(slices.Index(all[:], c)) }

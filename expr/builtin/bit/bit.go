@@ -36,9 +36,10 @@ func Family() expr.Family {
 			expr.Strict(1681, "length", length, int4, bit),
 			expr.Strict(1812, "bit_length", length, int4, bit),
 			expr.Strict(1682, "octet_length", expr.Pure1(func(b bits) int32 { return int32(len(b.Bytes())) }), int4, bit),
-			expr.Strict(6162, "bit_count", expr.Pure1(bits.Count), int8, bit),
 			expr.Strict(3032, "get_bit", expr.Lift2(get), int4, bit, int4),
 			expr.Strict(3033, "set_bit", expr.Lift3(set), bit, bit, int4, int4),
+			expr.Comparison(1596, "bitcmp", bit), expr.Comparison(1672, "varbitcmp", varbit),
+			expr.Sender(2457, "bit_send", bit), expr.Sender(2459, "varbit_send", varbit),
 		},
 		Casts: []expr.CastRule{{Source: bit, Target: varbit}, {Source: varbit, Target: bit}},
 	}

@@ -26,6 +26,8 @@ func Family() expr.Family {
 	family := expr.Family{
 		Funcs: []*expr.Func{
 			toCidr, toText,
+			expr.Comparison(926, "network_cmp", address), expr.Sender(2497, "inet_send", address), expr.Sender(2499, "cidr_send", cidr),
+			expr.Chooser(3562, "network_larger", address, 1), expr.Chooser(3563, "network_smaller", address, -1),
 			expr.Strict(598, "abbrev", written(value.AppendText), text, address),
 			expr.Strict(599, "abbrev", written(value.AppendShort), text, cidr),
 			expr.Strict(699, "host", written(value.AppendHost), text, address),

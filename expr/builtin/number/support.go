@@ -25,13 +25,13 @@ func supportFuncs() (funcs []*expr.Func) {
 		{types.LSN, "pg_lsn_", "pg_lsn_cmp", 4187, 4188, 3251, 3239},
 	} {
 		funcs = append(funcs,
-			binary(s.larger, s.prefix+"larger", s.t, winner(s.t, 1)), binary(s.smaller, s.prefix+"smaller", s.t, winner(s.t, -1)),
-			comparison(s.compare, s.compareName, s.t), sender(s.send, s.prefix+"send", s.t))
+			expr.Chooser(s.larger, s.prefix+"larger", s.t, 1), expr.Chooser(s.smaller, s.prefix+"smaller", s.t, -1),
+			expr.Comparison(s.compare, s.compareName, s.t), expr.Sender(s.send, s.prefix+"send", s.t))
 	}
 	i8 := types.Int8
 	increment, decrement := checked1(step[int64](1)), checked1(step[int64](-1))
 	return append(funcs,
-		comparison(1693, "btboolcmp", types.Bool), sender(2437, "boolsend", types.Bool),
+		expr.Comparison(1693, "btboolcmp", types.Bool), expr.Sender(2437, "boolsend", types.Bool),
 		unary(766, "int4inc", types.Int4, checked1(step[int32](1))),
 		unary(1219, "int8inc", i8, increment), expr.Strict(2804, "int8inc_any", increment, i8, i8, types.Any),
 		unary(3546, "int8dec", i8, decrement), expr.Strict(3547, "int8dec_any", decrement, i8, i8, types.Any),
@@ -58,26 +58,4 @@ func synonyms(funcs []*expr.Func) (list []*expr.Func) {
 
 func step[T integer](by T) func(T) (T, error) {
 	return func(x T) (T, error) { return addInteger(x, by) }
-}
-
-// winner chooses the first argument if it compares so with the second.
-func winner(t *types.Type, sign int) expr.Kernel {
-	return expr.LiftValues(func(_ *expr.Env, args []types.Value) (types.Value, error) {
-		if types.CompareValues(t, args[0], args[1]) == sign {
-			return args[0], nil
-		}
-		return args[1], nil
-	})
-}
-
-func comparison(oid types.OID, name string, t *types.Type) *expr.Func {
-	return expr.Strict(oid, name, expr.LiftValues(func(_ *expr.Env, args []types.Value) (types.Value, error) {
-		return types.IntValue(int64(types.CompareValues(t, args[0], args[1]))), nil
-	}), types.Int4, t, t)
-}
-
-func sender(oid types.OID, name string, t *types.Type) *expr.Func {
-	return expr.Strict(oid, name, expr.LiftValues(func(_ *expr.Env, args []types.Value) (types.Value, error) {
-		return types.StringValue(string(t.IO.Send(nil, args[0]))), nil
-	}), types.Bytea, t)
 }

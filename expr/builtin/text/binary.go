@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/bitstring"
 )
 
 func binaryFuncs() []*expr.Func {
@@ -28,8 +30,8 @@ func binaryFuncs() []*expr.Func {
 		expr.Strict(3422, "sha512", digest(sha512.New), bytea, bytea),
 		expr.Strict(1946, "encode", expr.Lift2(encode), text, bytea, text),
 		expr.Strict(1947, "decode", expr.Lift2(decode), bytea, text, text),
-		expr.Strict(1717, "convert_to", expr.Lift2(convert), bytea, text, types.Name).With(expr.Stable),
-		expr.Strict(1714, "convert_from", expr.Lift2(convert), text, bytea, types.Name).With(expr.Stable),
+		expr.Strict(6163, "bit_count", expr.Pure1(countBits), types.Int8, bytea),
+		expr.Strict(6162, "bit_count", expr.Pure1(func(b bitstring.Bits) int64 { return countBits(b.Bytes()) }), types.Int8, types.Bit),
 		expr.Strict(721, "get_byte", expr.LiftValues(oneByte.get), int4, bytea, int4),
 		expr.Strict(723, "get_bit", expr.LiftValues(oneBit.get), int4, bytea, types.Int8),
 		expr.Strict(722, "set_byte", expr.LiftValues(oneByte.set), bytea, bytea, int4, int4),
@@ -122,13 +124,11 @@ func decodeBase64(s string) (string, error) {
 	return "", errParameter("invalid base64 end sequence").WithHint("Input data is missing padding, is truncated, or is otherwise corrupted.")
 }
 
-// convert goes between text and its bytes in UTF-8, which is the only encoding.
-func convert(_ *expr.Env, s, encoding string) (string, error) {
-	switch strings.ToLower(encoding) {
-	case "utf8", "utf-8", "unicode":
-		return s, types.ValidateText(s)
+func countBits(data string) (count int64) {
+	for i := range len(data) {
+		count += int64(bits.OnesCount8(data[i]))
 	}
-	return "", pgerr.Unsupported(`encoding "%s"`, encoding)
+	return count
 }
 
 // field is the width in bits of what get_byte and its like read and write.

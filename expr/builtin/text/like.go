@@ -43,6 +43,12 @@ func likeFuncs() []*expr.Func {
 	}, matching.like),
 		expr.PerSite(2005, "bytealike", matching{unit: octets}.like, boolean, bytea, bytea).AsOperator("~~"),
 		expr.PerSite(2006, "byteanlike", matching{unit: octets, negated: true}.like, boolean, bytea, bytea).AsOperator("!~~"),
+		expr.PerSite(1569, "like", matching{}.like, boolean, text, text),
+		expr.PerSite(1570, "notlike", matching{negated: true}.like, boolean, text, text),
+		expr.PerSite(1571, "like", matching{}.like, boolean, types.Name, text),
+		expr.PerSite(1572, "notlike", matching{negated: true}.like, boolean, types.Name, text),
+		expr.PerSite(2007, "like", matching{unit: octets}.like, boolean, bytea, bytea),
+		expr.PerSite(2008, "notlike", matching{unit: octets, negated: true}.like, boolean, bytea, bytea),
 		expr.Strict(1637, "like_escape", expr.Lift2(characters.likeEscape), text, text, text),
 		expr.Strict(2009, "like_escape", expr.Lift2(octets.likeEscape), bytea, bytea, bytea),
 	)

@@ -9,7 +9,6 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/regex"
 	"github.com/pgcalf/pgcalf/expr/simd"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -262,15 +261,6 @@ func (s search) split() (parts []types.Value, _ error) {
 		return checkParts(len(parts))
 	})
 	return append(parts, types.StringValue(s.text[from:])), err
-}
-
-// checkParts bounds the memory of a list of matches.
-func checkParts(count int) error {
-	const maxParts = 1 << 25
-	if count > maxParts {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "too many regular expression matches")
-	}
-	return nil
 }
 
 func (s search) splitToArray() (types.Value, error) {

@@ -29,13 +29,24 @@ var (
 func Family() expr.Family {
 	family := casts()
 	family.Funcs = slices.Concat(family.Funcs, lengthFuncs(), substringFuncs(), editFuncs(), concatFuncs(),
-		likeFuncs(), regexpOperators(), regexpFuncs(), similarFuncs(), binaryFuncs())
+		likeFuncs(), regexpOperators(), regexpFuncs(), similarFuncs(), binaryFuncs(), encodingFuncs(), unicodeFuncs(),
+		identifierFuncs(), supportFuncs(), patternOrderFuncs())
 	return family
 }
 
 func checkSize(size int) error {
 	if size > types.MaxValueSize {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
+	}
+	return nil
+}
+
+// maxParts bounds the memory of a list of the parts of a text.
+const maxParts = 1 << 25
+
+func checkParts(count int) error {
+	if count > maxParts {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "a string cannot be split into more than %d parts", maxParts)
 	}
 	return nil
 }
