@@ -13,10 +13,12 @@ import (
 // deferredRows are the rows that an aggregate takes only after its input has ended, sorted by
 // group: all of them if it has ORDER BY or WITHIN GROUP, and otherwise those that came once its memory was full.
 type deferredRows struct {
-	sorter            // of the arguments and the group
-	orderBy *programs // which follow the group in the key, as then do the arguments under DISTINCT or WITHIN GROUP
-	keys    []*types.Vector
-	repeats *repeats // under DISTINCT
+	sorter                  // of the arguments and the group
+	orderBy *programs       // the sort keys that are not arguments
+	inputs  []*types.Vector // the arguments, and then the results of orderBy
+	places  []int           // of each sort key in inputs
+	keys    []*types.Vector // the group, the sort keys and, under DISTINCT or WITHIN GROUP, the arguments
+	repeats *repeats        // under DISTINCT
 
 	rest    types.Batch // sorted, but not yet fed
 	shifted []int32
@@ -28,8 +30,18 @@ type deferredRows struct {
 }
 
 func (w *worker) newDeferredRows(a *query.Aggregate, counters *explain.Counters, columns int, layout []expr.ColumnID) *deferredRows {
-	orderBy, group := w.newSortKeys(a.OrderBy, layout), sortFields{{typ: types.Int4}}
-	d, fields := &deferredRows{orderBy: orderBy.programs}, slices.Concat(group, orderBy.fields)
+	d, group := &deferredRows{}, sortFields{{typ: types.Int4}}
+	fields := slices.Clone(group)
+	var computed []expr.Expr
+	for _, key := range a.OrderBy {
+		// A key that is also an argument has that one's value, even if it is volatile.
+		place := slices.IndexFunc(a.Args, func(arg expr.Expr) bool { return expr.Equal(arg, key.Expr) })
+		if place < 0 {
+			place, computed = columns+len(computed), append(computed, key.Expr)
+		}
+		d.places, fields = append(d.places, place), append(fields, sortField{key.Expr.Type(), key.Order})
+	}
+	d.orderBy = w.compileAll(computed, layout)
 	for i, order := range a.WithinGroup {
 		fields = append(fields, sortField{a.AggregatedArgs()[i].Type(), order})
 	}
@@ -64,7 +76,11 @@ func (d *deferredRows) add(columns, withGroups []*types.Vector, sel types.Select
 		return err
 	}
 	last := len(withGroups) - 1
-	d.keys = append(append(append(d.keys[:0], withGroups[last]), orderBy...), withGroups[:last]...)
+	d.inputs, d.keys = append(append(d.inputs[:0], withGroups[:last]...), orderBy...), append(d.keys[:0], withGroups[last])
+	for _, place := range d.places {
+		d.keys = append(d.keys, d.inputs[place])
+	}
+	d.keys = append(d.keys, withGroups[:last]...)
 	return d.sorter.add(d.keys, withGroups, sel)
 }
 

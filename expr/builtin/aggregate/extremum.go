@@ -18,7 +18,7 @@ func extremumFuncs() (funcs []*expr.Func) {
 		{types.Text, 2145, 2129}, {types.Bpchar, 2245, 2244}, {types.AnyArray, 2051, 2050},
 		{types.Date, 2138, 2122}, {types.Time, 2139, 2123}, {types.Interval, 2144, 2128},
 		{types.Timestamp, 2142, 2126}, {types.Timestamptz, 2143, 2127}, {types.LSN, 4190, 4189},
-		{types.Xid8, 5100, 5099}, {types.Tid, 2798, 2797}, {types.Inet, 3565, 3564},
+		{types.Xid8, 5100, 5099}, {types.Tid, 2798, 2797}, {types.Inet, 3565, 3564}, {types.AnyEnum, 3527, 3526},
 	} {
 		funcs = append(funcs, declare(e.min, "min", least, e.t, e.t), declare(e.max, "max", greatest, e.t, e.t))
 	}

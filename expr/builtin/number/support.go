@@ -32,6 +32,7 @@ func supportFuncs() (funcs []*expr.Func) {
 	increment, decrement := checked1(step[int64](1)), checked1(step[int64](-1))
 	return append(funcs,
 		expr.Comparison(1693, "btboolcmp", types.Bool), expr.Sender(2437, "boolsend", types.Bool),
+		expr.Strict(3334, "pg_size_bytes", checked1(sizeInBytes), i8, types.Text),
 		unary(766, "int4inc", types.Int4, checked1(step[int32](1))),
 		unary(1219, "int8inc", i8, increment), expr.Strict(2804, "int8inc_any", increment, i8, i8, types.Any),
 		unary(3546, "int8dec", i8, decrement), expr.Strict(3547, "int8dec_any", decrement, i8, i8, types.Any),

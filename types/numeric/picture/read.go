@@ -35,7 +35,11 @@ func (t *Template) Read(text string) (numeric.Number, error) {
 	}
 	r.number[0] = r.sign
 	scale := max(r.decimals, 0)
-	n, err := numeric.Parse(strings.TrimSuffix(string(r.number), "."), numeric.Bounds{Precision: t.whole + t.shifted + scale, Scale: scale})
+	bounds := numeric.Bounds{Precision: t.whole + t.shifted + scale, Scale: scale}
+	n, err := numeric.Parse(strings.TrimSuffix(string(r.number), "."), bounds)
+	if err == nil && bounds.Precision == 0 && !n.IsZero() { // which Parse takes for no bounds at all
+		return n, pgerr.New(pgerr.NumericValueOutOfRange, "numeric field overflow")
+	}
 	if err != nil || !t.has(shift) {
 		return n, err
 	}
