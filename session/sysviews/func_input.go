@@ -14,6 +14,7 @@ func inputFuncs() expr.Family {
 	for _, column := range []string{"message", "detail", "hint", "sql_error_code"} {
 		info.Columns = append(info.Columns, expr.ResultColumn{Name: column, Type: types.Text})
 	}
+	info.NewKernel = newInputErrorRecord
 	isValid.LeaderOnly, info.LeaderOnly = true, true // as the input of regclass is
 	return expr.Family{Funcs: []*expr.Func{isValid, info}}
 }
@@ -57,12 +58,13 @@ func inputIsValid(env *expr.Env, args []*types.Vector, sel types.Selection, out 
 
 // inputErrorInfo gives one row, which is all NULL for valid input.
 type inputErrorInfo struct {
-	fields [4]string
+	fields [4]types.Value
 	given  bool
 }
 
 func (r *inputErrorInfo) Start(env *expr.Env, args []types.Value) error {
-	if *r = (inputErrorInfo{}); args[0].Null || args[1].Null {
+	r.given = false
+	if r.set("", "", "", ""); args[0].Null || args[1].Null {
 		return nil
 	}
 	t, err := names{env.Session}.parseType(args[1].Str)
@@ -71,9 +73,26 @@ func (r *inputErrorInfo) Start(env *expr.Env, args []types.Value) error {
 	}
 	fault, err := tryInput(env, t, args[0].Str)
 	if fault != nil {
-		r.fields = [...]string{fault.Message, fault.Detail, fault.Hint, string(fault.Code)}
+		r.set(fault.Message, fault.Detail, fault.Hint, string(fault.Code))
 	}
 	return err
+}
+
+func (r *inputErrorInfo) set(fields ...string) {
+	for i, field := range fields {
+		r.fields[i] = types.Value{Str: field, Null: field == ""}
+	}
+}
+
+// newInputErrorRecord gives that row as a record, for a call outside FROM.
+func newInputErrorRecord(site *expr.Call) expr.Kernel {
+	shape, info := expr.ShapeOfColumns(site.Func.Columns), new(inputErrorInfo)
+	return expr.LiftValues(func(env *expr.Env, args []types.Value) (types.Value, error) {
+		if err := info.Start(env, args); err != nil || args[0].Null || args[1].Null {
+			return types.Null(), err
+		}
+		return shape.Value(info.fields[:]...)
+	})
 }
 
 func (r *inputErrorInfo) Next(_ *expr.Env, _ int, out []*types.Vector) (rows int, _ error) {
@@ -81,7 +100,7 @@ func (r *inputErrorInfo) Next(_ *expr.Env, _ int, out []*types.Vector) (rows int
 		rows, r.given = 1, true
 	}
 	for i, field := range r.fields {
-		out[i].Fill(types.KindBytes, types.Value{Str: field, Null: field == ""}, 1)
+		out[i].Fill(types.KindBytes, field, 1)
 		out[i].Resize(rows)
 	}
 	return rows, nil

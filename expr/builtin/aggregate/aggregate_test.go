@@ -38,6 +38,11 @@ func randomValue(t *testing.T, r *rand.Rand, typ *types.Type, scale int16) types
 		return types.NumericValue(numeric.FromScaled(x>>2, scale))
 	case typ == types.Interval:
 		return types.StringValue(string(datetime.Interval{Micros: x >> 16, Months: r.Int32N(9)}.Encode(nil)))
+	case typ == types.Bit || typ == types.Inet:
+		text := map[*types.Type]string{types.Bit: "%08b", types.Inet: "10.0.0.%d"}[typ]
+		v, err := typ.IO.Parse(nil, fmt.Sprintf(text, uint8(x)), types.NoTypmod)
+		must(t, err)
+		return v
 	case typ.Elem != nil:
 		v, err := types.NewArray(types.IntValue(x%9), types.Null()).Value(typ.Elem)
 		must(t, err)
@@ -77,7 +82,8 @@ func randomBatches(t *testing.T, r *rand.Rand, args []*types.Type, strict bool) 
 }
 
 func actualTypes(f *expr.Func) (args []*types.Type, result *types.Type) {
-	actual := map[*types.Type]*types.Type{types.Any: types.Int4, types.AnyElement: types.Numeric, types.AnyNonArray: types.Int4, types.AnyArray: types.Int4.Array}
+	actual := map[*types.Type]*types.Type{types.Any: types.Int4, types.AnyElement: types.Numeric, types.AnyNonArray: types.Int4, types.AnyArray: types.Int4.Array,
+		types.AnyEnum: types.Bytea}
 	for _, arg := range f.Args {
 		args = append(args, cmp.Or(actual[arg], arg))
 	}
@@ -122,7 +128,7 @@ func TestMergingGivesTheSameResults(t *testing.T) {
 			got, want := results(t, merged), results(t, whole)
 			if !slices.EqualFunc(got, want, func(a, b types.Value) bool {
 				return a == b || result == types.Float8 && a.Null == b.Null && math.Abs(a.Float()-b.Float()) < 1e-6
-			}) || want[groupCount-1].Null == (f.Name == "count") {
+			}) || want[groupCount-1].Null == (f.Name == "count" || f.Name == "regr_count") {
 				t.Fatalf("%s%v: merged %+v, whole %+v", f.Name, args, got, want)
 			}
 		}
