@@ -52,8 +52,10 @@ func checkDepth(sql string) error {
 				WithHint("Send the statements separately, or load the rows with COPY.")
 		}
 		switch {
-		case previous.is("$") && t.kind == number && previous.end() == t.start && isLetter(s.at(0)):
-			return errParameterJunk(previous.start, sql[previous.start:s.next().end()])
+		case t.kind == number:
+			if err := s.checkJunk(previous, t); err != nil {
+				return err
+			}
 		case t.kind == operator:
 			g.operators++
 		case t.kind == punctuation:

@@ -109,9 +109,18 @@ func Deparse(stmt *pg_query.Node) (string, error) {
 	return pg_query.Deparse(&pg_query.ParseResult{Stmts: []*pg_query.RawStmt{{Stmt: stmt}}})
 }
 
-// errParameterJunk is for $1a, which the grammar's release reads as $1 a and later ones refuse.
-func errParameterJunk(at int, text string) error {
-	return pgerr.New(pgerr.SyntaxError, `trailing junk after parameter at or near "%s"`, text).At(int32(at))
+// checkJunk refuses a word that is joined to the number just scanned. The grammar's own release of
+// PostgreSQL reads $1a as $1 a, and names only the word's first letter otherwise.
+func (s *scanner) checkJunk(previous, number token) error {
+	what, start, junk := "numeric literal", number.start, isLetter(s.at(0))
+	if previous.end() == start && previous.is("$") {
+		what, start, junk = "parameter", previous.start, junk || strings.Contains(number.text, "_")
+	}
+	if !junk {
+		return nil
+	}
+	s.skipWhile(isAlnum)
+	return pgerr.New(pgerr.SyntaxError, `trailing junk after %s at or near "%s"`, what, s.sql[start:s.pos]).At(int32(start))
 }
 
 func errSyntax(t token) error {
