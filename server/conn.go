@@ -123,6 +123,7 @@ func (c *conn) next() (err error) {
 	if c.message, err = c.readBody(h.limit); err != nil || c.skipping && kind != 'S' {
 		return err
 	}
+	c.message.encoding = c.encoding()
 	failure := h.serve(c, &c.message)
 	if c.broken != nil || c.ctx.Err() != nil && failure != nil {
 		return c.broken

@@ -10,6 +10,7 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/charset"
 )
 
 // The limits on a message's length. Only those that carry SQL or data may be large.
@@ -66,6 +67,8 @@ func (c *conn) readBody(limit int) (message, error) {
 type message struct {
 	rest string
 	err  error
+	// encoding is that of its strings, or nil at start-up.
+	encoding *charset.Charset
 }
 
 func (m *message) fail(problem string) {
@@ -99,6 +102,12 @@ func (m *message) text() (field string) {
 	if m.rest = rest; !terminated {
 		m.fail("invalid string in message")
 		return ""
+	}
+	if m.encoding != nil && m.encoding.Converts() {
+		if field, m.err = m.encoding.Decode(field); m.err != nil {
+			m.rest = ""
+			return ""
+		}
 	}
 	return field
 }

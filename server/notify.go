@@ -14,7 +14,7 @@ import (
 func (c *conn) sendNotifications() {
 	if inbox := c.session.Inbox(); inbox != nil && c.broken == nil {
 		c.broken = inbox.Deliver(func(n notify.Notification) error {
-			c.send(&pgproto3.NotificationResponse{PID: uint32(n.Sender), Channel: n.Channel, Payload: n.Payload})
+			c.send(&pgproto3.NotificationResponse{PID: uint32(n.Sender), Channel: c.encoded(n.Channel), Payload: c.encoded(n.Payload)})
 			return c.flushIfFull()
 		})
 	}

@@ -78,12 +78,13 @@ const (
 
 func (c *conn) fields(severity string, e *pgerr.Error) *pgproto3.ErrorResponse {
 	printable := func(s string) string {
-		return strings.ToValidUTF8(strings.ReplaceAll(s[:min(len(s), maxReportField)], "\x00", `\0`), "?")
+		return c.encoded(strings.ToValidUTF8(strings.ReplaceAll(s[:min(len(s), maxReportField)], "\x00", `\0`), "?"))
 	}
 	response := &pgproto3.ErrorResponse{
 		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code),
 		Message: printable(e.Message), Detail: printable(e.Detail), Hint: printable(e.Hint), Where: printable(e.Where),
-		SchemaName: e.Schema, TableName: e.Table, ColumnName: e.Column, DataTypeName: e.DataType, ConstraintName: e.Constraint,
+		SchemaName: c.encoded(e.Schema), TableName: c.encoded(e.Table), ColumnName: c.encoded(e.Column),
+		DataTypeName: c.encoded(e.DataType), ConstraintName: c.encoded(e.Constraint),
 	}
 	if e.Position > 0 && c.session != nil {
 		if source := c.session.Source(); e.Position <= len(source)+1 {
@@ -110,7 +111,7 @@ func (c *conn) Notice(severity string, notice *pgerr.Error) {
 }
 
 func (c *conn) SettingChanged(name, value string) {
-	c.send(&pgproto3.ParameterStatus{Name: name, Value: value})
+	c.send(&pgproto3.ParameterStatus{Name: name, Value: c.encoded(value)})
 }
 
 func (c *conn) Describe(result *session.Result) {
@@ -120,7 +121,7 @@ func (c *conn) Describe(result *session.Result) {
 		field := &c.description.Fields[i]
 		t, typmod := column.Typ.UnderlyingWith(column.Mod)
 		*field = pgproto3.FieldDescription{
-			Name: append(field.Name[:0], column.Name...), TableOID: uint32(column.Table), TableAttributeNumber: uint16(column.Attnum),
+			Name: append(field.Name[:0], c.encoded(column.Name)...), TableOID: uint32(column.Table), TableAttributeNumber: uint16(column.Attnum),
 			DataTypeOID: uint32(t.OID), DataTypeSize: t.Length, TypeModifier: typmod,
 			Format: int16(result.Formats.Of(i)),
 		}
@@ -130,6 +131,8 @@ func (c *conn) Describe(result *session.Result) {
 
 // Rows formats each value straight into the output buffer.
 func (c *conn) Rows(result *session.Result, style *types.Style, batch *types.Batch) error {
+	encoding := c.encoding()
+	converts := encoding.Converts()
 	for _, row := range batch.Sel {
 		start := c.begin('D')
 		out := binary.BigEndian.AppendUint16(c.out, uint16(len(result.Columns)))
@@ -144,9 +147,16 @@ func (c *conn) Rows(result *session.Result, style *types.Style, batch *types.Bat
 			default:
 				out = types.AppendText(out, style, t, vector, row)
 			}
+			var err error
+			if converts {
+				out, err = encodeValue(out, value, t, result.Formats.Of(i), encoding)
+			}
 			if len(out)-start > maxLargeMessage {
+				err = errRowTooLong()
+			}
+			if err != nil {
 				c.out = c.out[:start-1]
-				return errRowTooLong()
+				return err
 			}
 			binary.BigEndian.PutUint32(out[value-4:], uint32(len(out)-value))
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/charset"
 )
 
 // A prepared statement keeps the types that the client was told, whatever later happens to the catalog.
@@ -23,7 +24,9 @@ type prepared struct {
 // Parse prepares a statement. A parameter whose OID is 0 or missing has its type inferred.
 func (s *Session) Parse(name, sql string, oids []types.OID) (err error) {
 	defer s.leave(&err)
-	s.enter(sql)
+	if sql, err = s.enterText(sql); err != nil {
+		return err
+	}
 	p := s.prepared[name]
 	if name == "" {
 		delete(s.prepared, name)
@@ -219,23 +222,18 @@ func (s *Session) Bind(m *Bind) (err error) {
 		return err
 	}
 	p.prepared, p.result.Formats = *stmt, append(p.result.Formats, m.ResultFormats...)
-	if err := m.readArguments(p, stmt.params); err != nil || stmt.Node.GetSelectStmt() == nil || stmt.isUtility() {
+	if err := m.readArguments(p, stmt.params, s.ClientEncoding()); err != nil || stmt.Node.GetSelectStmt() == nil || stmt.isUtility() {
 		return err
 	}
 	return s.start(p)
 }
 
-func (m *Bind) readArguments(p *portal, params []*types.Type) (err error) {
+func (m *Bind) readArguments(p *portal, params []*types.Type, encoding *charset.Charset) (err error) {
 	for i, value := range m.Arguments {
-		switch {
-		case value.Null:
+		if value.Null {
 			err = types.CheckNull(&p.style, params[i])
-		case m.ArgumentFormats.Of(i) == Binary:
-			value, err = params[i].IO.Receive(&p.style, value.Str, types.NoTypmod)
-		default:
-			if err = types.ValidateText(value.Str); err == nil {
-				value, err = params[i].IO.Parse(&p.style, value.Str, types.NoTypmod)
-			}
+		} else {
+			value, err = readArgument(&p.style, params[i], m.ArgumentFormats.Of(i), encoding, value.Str)
 		}
 		if err != nil && m.Portal == "" {
 			return pgerr.From(err).WithContext("unnamed portal parameter $%d", i+1)

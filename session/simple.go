@@ -11,7 +11,9 @@ import (
 // Query runs the statements of a simple Query message. Those outside a block share a transaction.
 func (s *Session) Query(sql string) (err error) {
 	defer s.leave(&err)
-	s.enter(sql)
+	if sql, err = s.enterText(sql); err != nil {
+		return err
+	}
 	s.unnamed.close()
 	delete(s.prepared, "")
 	if len(sql) <= maxCachedText {

@@ -77,7 +77,12 @@ func client() []*Setting {
 			func(v *Values) *string { return &v.ByteaOutput }).with(AffectsPlans),
 		clientMinMessages(),
 		boolean("check_function_bodies", true, "Whether CREATE FUNCTION checks the body.", func(v *Values) *bool { return &v.CheckFunctionBodies }),
-		boolean("standard_conforming_strings", true, "Whether a backslash in '...' is an ordinary character.", nil).fixed().with(Reported),
+		boolean("standard_conforming_strings", true, "Whether a backslash in '...' is an ordinary character.",
+			func(v *Values) *bool { return &v.StandardConformingStrings }).with(Reported),
+		boolean("escape_string_warning", true, "Whether a backslash that acts as an escape in '...' draws a warning.",
+			func(v *Values) *bool { return &v.EscapeStringWarning }),
+		enum("backslash_quote", "safe_encoding", []string{"safe_encoding", "on", "off"}, `Whether \' may stand for a quote.`,
+			func(v *Values) *string { return &v.BackslashQuote }),
 		boolean("array_nulls", true, "Whether NULL in an array's text is a null element.", nil).fixed(),
 		boolean("transform_null_equals", false, "Whether x = NULL means x IS NULL.", nil).fixed(),
 		boolean("quote_all_identifiers", false, "Whether printed SQL quotes every name.", nil).fixed(),
@@ -193,7 +198,7 @@ func hints() []*Setting {
 		text("restrict_nonsystem_relation_kind", "", hintDescription).with(List),
 	}
 	for _, name := range []string{
-		"escape_string_warning", "geqo", "row_security", "synchronize_seqscans",
+		"geqo", "row_security", "synchronize_seqscans",
 		"enable_bitmapscan", "enable_material", "enable_mergejoin",
 		"enable_async_append", "enable_incremental_sort", "enable_memoize", "enable_parallel_append",
 		"enable_partition_pruning", "enable_presorted_aggregate", "enable_tidscan",

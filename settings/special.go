@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/charset"
 	"github.com/pgcalf/pgcalf/types/datetime"
 )
 
@@ -101,13 +102,14 @@ func assignCompression(v *Values, value string) (string, error) {
 	return v.DefaultToastCompression, nil
 }
 
-// assignClientEncoding takes the two encodings that need no conversion.
-func assignClientEncoding(_ *Values, value string) (string, error) {
-	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(value)) {
-	case "utf8", "unicode":
-		return "UTF8", nil
-	case "sqlascii":
-		return "SQL_ASCII", nil
+func assignClientEncoding(v *Values, value string) (string, error) {
+	encoding := charset.ByName(value)
+	switch {
+	case encoding == nil:
+		return "", errInvalidValue("client_encoding", value)
+	case encoding.Check() != nil:
+		return "", errUnsupportedValue("client_encoding", value)
 	}
-	return "", errUnsupportedValue("client_encoding", value)
+	v.ClientEncoding = encoding
+	return encoding.Name, nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/charset"
 )
 
 // The only role and the only database.
@@ -34,6 +35,11 @@ type Values struct {
 	ByteaOutput         string
 	ClientMinMessages   string
 	CheckFunctionBodies bool
+
+	ClientEncoding            *charset.Charset
+	StandardConformingStrings bool
+	EscapeStringWarning       bool
+	BackslashQuote            string
 
 	DefaultTransactionIsolation  string
 	DefaultTransactionDeferrable bool
