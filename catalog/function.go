@@ -30,8 +30,9 @@ type Function struct {
 	Cost, Rows      float32
 	Settings        []Option `json:",omitempty"` // in force during a call
 
-	Form BodyForm `json:",omitempty"`
-	Body string
+	Language Language `json:",omitempty"`
+	Form     BodyForm `json:",omitempty"`
+	Body     string
 	// Uses lists what the defaults name, and the body unless it is a string.
 	Uses []types.OID `json:",omitempty"`
 }
@@ -41,6 +42,17 @@ const (
 	DefaultCost = 100
 	DefaultRows = 1000
 )
+
+// Language is what a function's body is written in.
+type Language uint8
+
+// The languages.
+const (
+	SQL Language = iota
+	PLpgSQL
+)
+
+func (l Language) String() string { return [...]string{SQL: "sql", PLpgSQL: "plpgsql"}[l] }
 
 // BodyForm is how a function's body was written.
 type BodyForm uint8

@@ -30,10 +30,11 @@ func (c *compiler) call(e *Call) node {
 		}
 	}
 	c.dependsOnFunction(e.Func.Volatility)
-	return newCall(kernelOf(e), e.Func.Strict, e.Typ, args...)
+	return newCall(KernelOf(e), e.Func.Strict, e.Typ, args...)
 }
 
-func kernelOf(site *Call) Kernel {
+// KernelOf returns the kernel of a call, for one goroutine.
+func KernelOf(site *Call) Kernel {
 	if site.Func.NewKernel != nil {
 		return site.Func.NewKernel(site)
 	}

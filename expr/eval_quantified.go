@@ -40,7 +40,7 @@ func (c *compiler) quantified(e *Quantified) test {
 		site := &Call{Of(types.Bool), e.Func, []Expr{&Operand{TypeOf(e.Left)}, &Operand{Of(n.elem)}}, OperatorSyntax}
 		n.newTrial = func() *trial {
 			element := &constant{kind: n.elem.Kind}
-			return &trial{element, &valueTest{arg: newCall(kernelOf(site), e.Func.Strict, types.Bool, &n.subject, element), want: !e.All}}
+			return &trial{element, &valueTest{arg: newCall(KernelOf(site), e.Func.Strict, types.Bool, &n.subject, element), want: !e.All}}
 		}
 		return n
 	}

@@ -19,6 +19,9 @@ type Error struct {
 	Where   string // the CONTEXT lines
 	// Position is one more than the byte offset in the statement's text, or 0 if unknown.
 	Position int
+	// InternalPosition is Position in InternalQuery, a text that the client did not send.
+	InternalQuery    string
+	InternalPosition int
 
 	Schema, Table, Column, DataType, Constraint string
 

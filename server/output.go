@@ -86,6 +86,10 @@ func (c *conn) fields(severity string, e *pgerr.Error) *pgproto3.ErrorResponse {
 		SchemaName: c.encoded(e.Schema), TableName: c.encoded(e.Table), ColumnName: c.encoded(e.Column),
 		DataTypeName: c.encoded(e.DataType), ConstraintName: c.encoded(e.Constraint),
 	}
+	if e.InternalPosition > 0 && e.InternalPosition <= len(e.InternalQuery)+1 {
+		response.InternalQuery = printable(e.InternalQuery)
+		response.InternalPosition = int32(utf8.RuneCountInString(e.InternalQuery[:e.InternalPosition-1]) + 1)
+	}
 	if e.Position > 0 && c.session != nil {
 		if source := c.session.Source(); e.Position <= len(source)+1 {
 			response.Position = int32(utf8.RuneCountInString(source[:e.Position-1]) + 1)
