@@ -83,17 +83,9 @@ func (b *Backlog) load(number int64) error {
 	if b.loaded.rows > 0 && b.loadedFirst == found.first {
 		return nil
 	}
-	b.loaded, b.loadedFirst = newStore(len(b.loaded.columns)), found.first
-	reader := b.account.NewReader(len(b.loaded.columns))
-	for reader.Open(found.tape); !reader.Done(); {
-		batch, err := reader.Next()
-		if err != nil {
-			b.loaded.reset()
-			return err
-		}
-		b.loaded.add(batch.Columns, batch.Sel)
-	}
-	return nil
+	rows, err := readTape(&b.account, found.tape, len(b.loaded.columns))
+	b.loaded, b.loadedFirst = rows, found.first
+	return err
 }
 
 // Close removes the file.

@@ -118,7 +118,14 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.NestedLoop:
 		return w.newNestedLoop(n)
 	case *plan.Aggregate:
+		if n.Sets != nil {
+			return w.newGroupingSets(n, counters)
+		}
 		return w.newAggregate(n, counters)
+	case *plan.Expand:
+		return w.newExpand(n)
+	case *plan.Window:
+		return w.newWindow(n, counters)
 	case *plan.Sort:
 		return w.newSort(n, counters)
 	case *plan.Unique:

@@ -19,7 +19,7 @@ const (
 type Kernel func(env *Env, args []*types.Vector, sel types.Selection, out *types.Vector) error
 
 // Func declares a built-in function once: its overload, its code and its pg_proc row.
-// Exactly one of Kernel, NewKernel, Aggregate, NewRows, Compare and Widened says how it runs.
+// Exactly one of Kernel, NewKernel, Aggregate, Window, NewRows, Compare and Widened says how it runs.
 type Func struct {
 	OID        types.OID
 	Name       string // pg_proc.proname
@@ -39,6 +39,9 @@ type Func struct {
 	// NewKernel makes a kernel for one call site and goroutine: it may keep state and see the actual types.
 	NewKernel func(site *Call) Kernel
 	Aggregate *Aggregate
+	Window    WindowFunc
+	// InRange is the Kernel of an in_range function, for one row.
+	InRange InRange
 	// NewRows makes a set-returning function for one call site and goroutine.
 	NewRows func(site *Call) RowSource
 	// Columns names the result's columns, for a set-returning function that has several.

@@ -16,9 +16,7 @@ func (p *planner) aggregate(n *logical.Aggregate, order []query.SortKey) paths {
 	keyOrder, givesOrder := groupOrder(template.Keys, order)
 	input := p.paths(n.Input, keyOrder)
 	groups := p.Groups(template.Keys, input.rows())
-	for _, aggregate := range n.Aggregates {
-		p.Derived([]expr.ColumnID{aggregate.ID}, groups)
-	}
+	p.Derived(logical.AggregateColumns(n.Aggregates), groups)
 
 	ps := paths{whole: p.grouping(template, plan.Simple, p.complete(input, allRows), groups)}
 	if input.partial != nil && !slices.ContainsFunc(n.Aggregates, needsAllRows) {
@@ -65,18 +63,27 @@ func typesOf(exprs []expr.Expr) []*types.Type {
 }
 
 func (p *planner) inTwoPhases(template plan.Aggregate, partial plan.Node, groups float64) plan.Node {
-	for _, aggregate := range template.Aggregates {
-		var states []expr.ColumnID
+	template.States = p.stateColumns(template.Aggregates)
+	return p.grouping(template, plan.Finalize, p.gatherPartial(template, partial, groups), groups)
+}
+
+// stateColumns makes the columns of each aggregate's partial result.
+func (p *planner) stateColumns(aggregates []*query.Aggregate) [][]expr.ColumnID {
+	states := make([][]expr.ColumnID, len(aggregates))
+	for i, aggregate := range aggregates {
 		for _, t := range aggregate.Func.Aggregate.StateTypes(typesOf(aggregate.Args)) {
-			states = append(states, p.tree.Columns.New(expr.Of(t)))
+			states[i] = append(states[i], p.tree.Columns.New(expr.Of(t)))
 		}
-		template.States = append(template.States, states)
 	}
+	return states
+}
+
+// gatherPartial collects each participant's partial results.
+func (p *planner) gatherPartial(template plan.Aggregate, partial plan.Node, groups float64) plan.Node {
 	in := partial.Info()
 	// Half-way between groups that every participant meets and groups that only one does.
 	own := min(in.Rows, max(1, (groups+p.share(groups, in.Workers))/2))
-	gathered := p.gather(p.grouping(template, plan.Partial, partial, own), own*p.participants(in.Workers), nil)
-	return p.grouping(template, plan.Finalize, gathered, groups)
+	return p.gather(p.grouping(template, plan.Partial, partial, own), own*p.participants(in.Workers), nil)
 }
 
 func (p *planner) grouping(n plan.Aggregate, phase plan.AggregatePhase, input plan.Node, groups float64) plan.Node {

@@ -69,10 +69,12 @@ func outputs(n plan.Node, available []expr.ColumnID) (all []expr.ColumnID, choos
 		if n.Phase == plan.Partial {
 			return append(all, slices.Concat(n.States...)...), false
 		}
-		for _, aggregate := range n.Aggregates {
-			all = append(all, aggregate.ID)
-		}
-		return all, false
+		return append(all, logical.AggregateColumns(n.Aggregates)...), false
+	case *plan.Expand:
+		all = slices.Concat(available, n.Keys(), n.GroupingColumns())
+		return logical.SetOf(all...).List(), true
+	case *plan.Window:
+		return append(available, n.Results()...), true
 	case *plan.Filter, *plan.Limit, *plan.Unique, *plan.LockRows:
 		return available, false
 	case *plan.CTEScan, *plan.Append, *plan.SetOp, *plan.Modify:
@@ -127,6 +129,10 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 			return keys.Union(logical.SetOf(slices.Concat(n.States...)...))
 		}
 		return keys.Union(p.evaluated(logical.AggregateInputs(n.Aggregates...)...))
+	case *plan.Expand:
+		return logical.SetOf(n.Sources()...)
+	case *plan.Window:
+		return p.windowReads(n, needed)
 	case *plan.Sort:
 		return sortColumns(n.Keys)
 	case *plan.Gather:

@@ -17,6 +17,8 @@ type paths struct {
 	whole   plan.Node // all the rows, without a Gather on top
 	partial plan.Node // a share of them, or nil
 	sorted  plan.Node // all of them in the order asked for, without a Sort on top, or nil
+	// wholeIsSorted says that whole is in that order too.
+	wholeIsSorted bool
 }
 
 func (ps paths) rows() float64 { return ps.whole.Info().Rows }
@@ -36,7 +38,7 @@ func (ps paths) each(top func(input plan.Node) plan.Node) paths {
 const sortedGoal = 100
 
 func (ps *paths) consider(other paths) {
-	ps.whole = cheapest(allRows, ps.whole, other.whole)
+	ps.whole, ps.wholeIsSorted = cheapest(allRows, ps.whole, other.whole), false
 	ps.partial = cheapest(allRows, ps.partial, other.partial)
 	ps.sorted = cheapest(sortedGoal, ps.sorted, other.sorted)
 }
@@ -72,6 +74,10 @@ func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
 		return p.joins(n, order)
 	case *logical.Aggregate:
 		return p.aggregate(n, order)
+	case *logical.GroupingSets:
+		return p.groupingSets(n)
+	case *logical.Window:
+		return p.window(n, order)
 	case *logical.Sets:
 		return p.sets(n)
 	}
@@ -194,6 +200,9 @@ func (p *planner) append(arms []logical.Body, columns []expr.ColumnID) *plan.App
 
 // sorted gives the cheapest way to get the first wanted rows in order. limit may be nil.
 func (p *planner) sorted(input paths, keys []query.SortKey, limit *plan.Limit, wanted float64) plan.Node {
+	if input.wholeIsSorted {
+		return cheapest(wanted, input.whole, input.sorted)
+	}
 	sort := func(input plan.Node) plan.Node {
 		in := input.Info()
 		kept := max(2, in.Rows)
@@ -222,6 +231,8 @@ func (p *planner) firstRows(n logical.Node, limit *plan.Limit, wanted float64) p
 		return p.sorted(p.paths(n.Input, n.Keys), n.Keys, limit, wanted)
 	case *logical.Lock:
 		return p.lock(n, wanted)
+	case *logical.Window:
+		return p.firstWindowRows(n, wanted)
 	}
 	return p.complete(p.paths(n, nil), wanted)
 }

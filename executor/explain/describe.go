@@ -60,7 +60,7 @@ func (d *describer) describe(top plan.Node, relationship string, output []expr.C
 
 func isWrapper(n plan.Node) bool {
 	switch n.(type) {
-	case *plan.Filter, *plan.Project:
+	case *plan.Filter, *plan.Project, *plan.Expand:
 		return true
 	}
 	return false

@@ -44,6 +44,8 @@ func (n *node) identify(relationship string) {
 		n.join("Nested Loop", shown.Kind)
 	case *plan.Aggregate:
 		n.aggregation(shown)
+	case *plan.Window:
+		n.window(shown)
 	case *plan.Sort:
 		n.sort(shown)
 	case *plan.Unique:
@@ -245,7 +247,9 @@ func (n *node) aggregation(aggregate *plan.Aggregate) {
 	case aggregate.Sorted:
 		strategy, n.title = "Sorted", "GroupAggregate"
 	case len(aggregate.Keys) > 0:
-		strategy, n.title = "Hashed", "HashAggregate"
+		if strategy, n.title = "Hashed", "HashAggregate"; aggregate.Sets != nil && aggregate.Sets.HasEmptySet() {
+			strategy, n.title = "Mixed", "MixedAggregate"
+		}
 		n.addMemory("HashAgg Batches", true)
 	}
 	phase := [...]string{plan.Simple: "Simple", plan.Partial: "Partial", plan.Finalize: "Finalize"}[aggregate.Phase]
@@ -254,7 +258,9 @@ func (n *node) aggregation(aggregate *plan.Aggregate) {
 	}
 	n.add(jsonOnly, "Strategy", text(strategy))
 	n.add(jsonOnly, "Partial Mode", text(phase))
-	if len(aggregate.Keys) > 0 {
+	if aggregate.Sets != nil {
+		n.groupingSets(aggregate)
+	} else if len(aggregate.Keys) > 0 {
 		n.details.add(both, "Group Key", list(n.columns(aggregate.Keys)))
 	}
 	for i, call := range aggregate.Aggregates {

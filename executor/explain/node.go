@@ -32,6 +32,8 @@ func (n *node) wrap(wrapper plan.Node) {
 	switch wrapper := wrapper.(type) {
 	case *plan.Filter:
 		n.filter, n.removed = append(n.filter, wrapper.Conditions...), n.removed+n.counters(wrapper).Removed
+	case *plan.Expand:
+		n.expand(wrapper)
 	case *plan.Project:
 		for _, item := range wrapper.Items {
 			n.define(item.ID, n.print(item.Expr))

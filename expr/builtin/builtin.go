@@ -16,6 +16,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr/builtin/number"
 	"github.com/pgcalf/pgcalf/expr/builtin/temporal"
 	"github.com/pgcalf/pgcalf/expr/builtin/text"
+	"github.com/pgcalf/pgcalf/expr/builtin/window"
 )
 
 // Families returns every family of built-ins.
@@ -30,6 +31,7 @@ func Families() []expr.Family {
 		bit.Family(),
 		network.Family(),
 		aggregate.Family(),
+		window.Family(),
 		number.Family(),
 		number.LSNFamily(),
 		text.Family(),

@@ -17,15 +17,7 @@ func (b *binder) aggregate(n *pg.FuncCall, name coerce.Name, m coerce.Match, arg
 	if err := b.matchWithinGroup(n, name, m, args); err != nil {
 		return nil, err
 	}
-	if len(args) == 0 && !n.AggStar {
-		return nil, pgerr.New(pgerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name.Written).At(n.Location)
-	}
-	for i, arg := range args {
-		if _, literal := arg.Expr.(*expr.Const); literal && m.Params[i] == types.Unknown {
-			m.Params[i] = types.Text
-		}
-	}
-	call, err := b.coerce.Call(m, expr.FunctionSyntax, args...)
+	call, err := b.aggregateCall(n, name, m, args)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +32,7 @@ func (b *binder) aggregate(n *pg.FuncCall, name coerce.Name, m coerce.Match, arg
 	if err != nil {
 		return nil, err
 	}
-	if !owner.clause.isOutput() && owner.clause != inHaving {
+	if !owner.clause.takesAggregates() {
 		return nil, errAggregateIn(owner.clause, n.Location)
 	}
 	if i := slices.IndexFunc(owner.aggregates, func(other *query.Aggregate) bool { return sameAggregate(agg, other) }); i >= 0 {
@@ -50,6 +42,19 @@ func (b *binder) aggregate(n *pg.FuncCall, name coerce.Name, m coerce.Match, arg
 		owner.aggregates = append(owner.aggregates, agg)
 	}
 	return b.mention(b.column(agg.ID), n.Location), nil
+}
+
+// aggregateCall converts the arguments of an aggregate or a window function.
+func (b *binder) aggregateCall(n *pg.FuncCall, name coerce.Name, m coerce.Match, args []value) (*expr.Call, error) {
+	if m.Func.Aggregate != nil && len(args) == 0 && !n.AggStar {
+		return nil, pgerr.New(pgerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name.Written).At(n.Location)
+	}
+	for i, arg := range args {
+		if _, literal := arg.Expr.(*expr.Const); literal && m.Params[i] == types.Unknown {
+			m.Params[i] = types.Text
+		}
+	}
+	return b.coerce.Call(m, expr.FunctionSyntax, args...)
 }
 
 func errAggregateIn(c clause, at int32) error {
@@ -107,6 +112,9 @@ func (b *binder) aggregateOwner(agg *query.Aggregate) (*scope, error) {
 		nested := b.findColumn(input, func(o origin) bool { return o.kind == aggregateResult && o.level == owner.level })
 		if nested != nil {
 			return nil, pgerr.New(pgerr.GroupingError, "aggregate function calls cannot be nested").At(b.placeOf(nested))
+		}
+		if window := b.findWindowResult(input); window != nil {
+			return nil, pgerr.New(pgerr.GroupingError, "aggregate function calls cannot contain window function calls").At(b.placeOf(window))
 		}
 		if err := b.refuseSets(input, "aggregate function calls cannot contain set-returning function calls"); err != nil {
 			return nil, err

@@ -40,6 +40,8 @@ func (b *binder) dispatch(node *pg.Node) (expr.Expr, error) {
 		return b.collate(n.CollateClause)
 	case *pg.Node_FuncCall:
 		return b.funcCall(n.FuncCall)
+	case *pg.Node_GroupingFunc:
+		return b.grouping(n.GroupingFunc)
 	case *pg.Node_SqlvalueFunction:
 		return b.valueFunction(n.SqlvalueFunction)
 	case *pg.Node_CaseExpr:

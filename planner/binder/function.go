@@ -47,6 +47,10 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 		}
 		return nil, nil, err
 	}
+	if m.Func.Window != 0 || m.Func.Aggregate != nil && n.Over != nil {
+		e, err := b.windowCall(n, name, m, args)
+		return e, nil, err
+	}
 	if m.Func.Aggregate != nil {
 		e, err := b.aggregate(n, name, m, args)
 		return e, nil, err
@@ -63,10 +67,7 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 }
 
 func (b *binder) callParts(n *pg.FuncCall) (name coerce.Name, args []value, err error) {
-	switch {
-	case n.Over != nil:
-		return name, nil, pgerr.Unsupported("a window function").At(n.Location)
-	case len(writtenArguments(n)) > maxArgs:
+	if len(writtenArguments(n)) > maxArgs {
 		return name, nil, pgerr.New(pgerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArgs).At(n.Location)
 	}
 	if args, err = mapEach(writtenArguments(n), b.argument); err != nil {
@@ -89,6 +90,8 @@ func refuseAggregateSyntax(n *pg.FuncCall, name coerce.Name) error {
 		syntax = "ORDER BY"
 	case n.AggFilter != nil:
 		syntax = "FILTER"
+	case n.Over != nil:
+		return pgerr.New(pgerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", name.Written).At(n.Location)
 	default:
 		return nil
 	}

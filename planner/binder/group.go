@@ -15,38 +15,30 @@ func errGroupBySet(at int32) error {
 	return pgerr.Unsupported("grouping by a set-returning function").At(at)
 }
 
-// groupBy binds the items of GROUP BY.
-func (b *binder) groupBy(sel *selection, items []*pg.Node) error {
-	for _, item := range items {
-		if row := item.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
-			if err := b.groupBy(sel, row.Args); err != nil {
-				return err
-			}
-			continue
+// groupKeys adds to ids the keys of an expression in GROUP BY, or of a list of them in parentheses.
+func (b *binder) groupKeys(sel *selection, ids []expr.ColumnID, item *pg.Node) (_ []expr.ColumnID, err error) {
+	if row := item.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+		for i := 0; i < len(row.Args) && err == nil; i++ {
+			ids, err = b.groupKeys(sel, ids, row.Args[i])
 		}
-		if set := item.GetGroupingSet(); set != nil {
-			if sel.Grouped = true; set.Kind != pg.GroupingSetKind_GROUPING_SET_EMPTY {
-				return pgerr.Unsupported("GROUPING SETS, ROLLUP or CUBE").At(set.Location)
-			}
-			continue
-		}
-		key, err := b.groupKey(sel, item)
-		if err != nil {
-			return err
-		}
-		if !key.Type().Ordered() {
-			return errNoEquality(key.Type(), locate(item))
-		}
-		if sel.Grouped = true; b.findKey(sel.GroupBy, key) != nil {
-			continue
-		}
-		column, ok := key.(*expr.Column)
-		if !ok || !b.isLocal(b.origins[column.ID]) {
-			column = b.newColumn(expr.TypeOf(key), "", "", origin{})
-		}
-		sel.GroupBy = append(sel.GroupBy, query.GroupKey{ID: column.ID, Expr: key})
+		return ids, err
 	}
-	return nil
+	key, err := b.groupKey(sel, item)
+	if err != nil {
+		return nil, err
+	}
+	if !key.Type().Ordered() {
+		return nil, errNoEquality(key.Type(), locate(item))
+	}
+	if known := b.findKey(sel.GroupBy, key); known != nil {
+		return withKeys(ids, []expr.ColumnID{known.ID}), nil
+	}
+	column, ok := key.(*expr.Column)
+	if !ok || !b.isLocal(b.origins[column.ID]) {
+		column = b.newColumn(expr.TypeOf(key), "", "", origin{})
+	}
+	sel.GroupBy = append(sel.GroupBy, query.GroupKey{ID: column.ID, Expr: key})
+	return append(ids, column.ID), nil
 }
 
 // groupKey binds an item of GROUP BY, where a name means an input column rather than a target.
@@ -75,6 +67,9 @@ func (b *binder) groupKey(sel *selection, item *pg.Node) (expr.Expr, error) {
 	if column := b.findColumn(key, func(o origin) bool { return o.kind == aggregateResult && b.isLocal(o) }); column != nil {
 		return nil, errAggregateIn(inGroupBy, b.placeOf(column))
 	}
+	if column := b.findWindowResult(key); column != nil {
+		return nil, errWindowIn(inGroupBy, b.placeOf(column))
+	}
 	if column := b.findSet(key); column != nil {
 		return nil, errGroupBySet(b.placeOf(column))
 	}
@@ -98,7 +93,23 @@ type grouper struct {
 func (b *binder) applyGrouping(sel *query.Select) error {
 	g := &grouper{binder: b, sel: sel}
 	for i, target := range sel.Targets {
-		sel.Targets[i].Expr = g.rewrite(target.Expr)
+		sel.Targets[i].Expr = g.rewriteTarget(target.Expr)
+	}
+	for _, call := range sel.WindowCalls {
+		for i, arg := range call.Args {
+			call.Args[i] = g.rewrite(arg)
+		}
+		if call.Filter != nil {
+			call.Filter = g.rewrite(call.Filter)
+		}
+	}
+	for _, window := range sel.Windows {
+		for i, key := range window.OrderBy {
+			window.OrderBy[i].Expr = g.rewriteTarget(key.Expr)
+		}
+		for i, key := range window.PartitionBy {
+			window.PartitionBy[i] = g.rewriteTarget(key)
+		}
 	}
 	for i, set := range sel.Sets {
 		sel.Sets[i].Call = expr.MapChildren(set.Call, g.rewrite).(*expr.Call)
@@ -108,6 +119,16 @@ func (b *binder) applyGrouping(sel *query.Select) error {
 	}
 	g.checkDirectArguments()
 	return g.err
+}
+
+// rewriteTarget takes even a constant for the key that it equals, which some grouping sets may lack.
+func (g *grouper) rewriteTarget(e expr.Expr) expr.Expr {
+	if _, column := e.(*expr.Column); g.sel.GroupingSets != nil && (!column || g.findColumn(e, g.isLocal) == nil) {
+		if key := g.findKey(g.sel.GroupBy, e); key != nil {
+			return g.column(key.ID)
+		}
+	}
+	return g.rewrite(e)
 }
 
 func (g *grouper) rewrite(e expr.Expr) expr.Expr {
@@ -146,9 +167,13 @@ func (g *grouper) isKey(id expr.ColumnID) bool {
 	return slices.ContainsFunc(g.sel.GroupBy, func(key query.GroupKey) bool { return key.ID == id })
 }
 
+func (g *grouper) isKeyOfAll(id expr.ColumnID) bool {
+	return g.isKey(id) && (g.sel.GroupingSets == nil || g.sel.GroupingSets.InAll(id))
+}
+
 func (g *grouper) groupsByPrimaryKey(table *query.Table) bool {
 	return slices.ContainsFunc(table.Relation.Constraints, func(constraint catalog.Constraint) bool {
 		return constraint.Kind == catalog.PrimaryKey &&
-			!slices.ContainsFunc(constraint.Columns, func(i int) bool { return !g.isKey(table.Columns[i]) })
+			!slices.ContainsFunc(constraint.Columns, func(i int) bool { return !g.isKeyOfAll(table.Columns[i]) })
 	})
 }

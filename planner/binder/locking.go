@@ -99,12 +99,14 @@ func checkLockable(sel *query.Select, lock query.RowLock) error {
 		return errLockingWith(lock, setOperations)
 	case sel.Distinct || sel.DistinctOn != nil:
 		return errLockingWith(lock, "DISTINCT clause")
-	case sel.GroupBy != nil || sel.Grouped && sel.Having == nil && sel.Aggregates == nil:
+	case sel.GroupBy != nil || sel.GroupingSets != nil:
 		return errLockingWith(lock, "GROUP BY clause")
 	case sel.Having != nil:
 		return errLockingWith(lock, "HAVING clause")
 	case sel.Aggregates != nil:
 		return errLockingWith(lock, "aggregate functions")
+	case sel.WindowCalls != nil:
+		return errLockingWith(lock, "window functions")
 	case sel.Sets != nil:
 		return errLockingWith(lock, "set-returning functions in the target list")
 	}

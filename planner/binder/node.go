@@ -60,6 +60,8 @@ func locateToken(node *pg.Node) (at int32, operand *pg.Node) {
 		return n.SubLink.Location, n.SubLink.Testexpr
 	case *pg.Node_FuncCall:
 		return n.FuncCall.Location, nil
+	case *pg.Node_GroupingFunc:
+		return n.GroupingFunc.Location, nil
 	case *pg.Node_CaseExpr:
 		return n.CaseExpr.Location, nil
 	case *pg.Node_CoalesceExpr:
@@ -84,8 +86,6 @@ func unsupportedNode(node *pg.Node) error {
 	switch {
 	case kind == "RangeTableSample":
 		return pgerr.Unsupported("TABLESAMPLE")
-	case kind == "GroupingFunc":
-		return pgerr.Unsupported("GROUPING")
 	case kind == "RangeTableFunc" || strings.HasPrefix(kind, "Xml"):
 		return pgerr.Unsupported("XML")
 	case strings.HasPrefix(kind, "Json"):

@@ -145,7 +145,7 @@ func (b *binder) bindAhead(f *expr.Func) error {
 
 // onlyExpression returns what a query selects if it has no other clause.
 func onlyExpression(s *query.Select) expr.Expr {
-	if len(s.Targets) > 1 || len(s.With)+len(s.From)+len(s.Sets)+len(s.OrderBy) > 0 || s.Grouped || s.Where != nil || s.Offset != nil || s.Limit != nil {
+	if len(s.Targets) > 1 || len(s.With)+len(s.From)+len(s.Windows)+len(s.Sets)+len(s.OrderBy) > 0 || s.Grouped || s.Where != nil || s.Offset != nil || s.Limit != nil {
 		return nil
 	}
 	return s.Targets[0].Expr

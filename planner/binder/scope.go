@@ -27,8 +27,11 @@ type scope struct {
 	locking      []*pg.Node // its locking clauses
 	inLockedItem bool       // the view or subquery being bound is one that they apply to
 
-	aggregates []*query.Aggregate
-	sets       []query.SetCall
+	aggregates  []*query.Aggregate
+	groupings   []writtenGrouping
+	windows     []writtenWindow
+	windowCalls []*query.WindowCall
+	sets        []query.SetCall
 }
 
 // rangeItem is a FROM item as names see it.
@@ -77,8 +80,9 @@ type origin struct {
 type originKind uint8
 
 const (
-	plainColumn originKind = iota
-	aggregateResult
+	plainColumn     originKind = iota
+	aggregateResult            // or that of GROUPING
+	windowResult
 	setResult
 )
 
@@ -97,6 +101,10 @@ const (
 	inOrderBy      clause = "ORDER BY"
 	inDistinctOn   clause = "DISTINCT ON"
 	inGroupBy      clause = "GROUP BY"
+	inWindowKeys   clause = "window definitions"
+	inWindowRange  clause = "window RANGE"
+	inWindowRows   clause = "window ROWS"
+	inWindowGroups clause = "window GROUPS"
 	inWhere        clause = "WHERE"
 	inFilter       clause = "FILTER"
 	inLimit        clause = "LIMIT"
@@ -115,6 +123,9 @@ const (
 
 // isOutput reports whether a clause computes targets, and so may call set-returning functions.
 func (c clause) isOutput() bool { return c == inSelect || c == inOrderBy || c == inDistinctOn }
+
+// takesAggregates reports whether a clause is computed after grouping.
+func (c clause) takesAggregates() bool { return c.isOutput() || c == inHaving || c == inWindowKeys }
 
 // construct is the name under which a clause demands a type.
 func (c clause) construct() string {

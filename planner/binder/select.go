@@ -31,6 +31,7 @@ func (b *binder) selection(stmt *pg.SelectStmt) (_ *selection, err error) {
 	}
 	defer b.enter(b.nestedScope())()
 	b.scope.locking = stmt.LockingClause
+	b.scope.declareWindows(stmt.WindowClause)
 	sel := newSelection()
 	if sel.With, err = b.with(stmt.WithClause); err != nil {
 		return nil, err
@@ -52,6 +53,12 @@ func (b *binder) selection(stmt *pg.SelectStmt) (_ *selection, err error) {
 	if sel.Limit, err = b.rowCount(inLimit, stmt.LimitCount); err != nil {
 		return nil, err
 	}
+	if err = b.windows(sel.Select); err != nil {
+		return nil, err
+	}
+	if err = b.settleGroupings(sel.Select); err != nil {
+		return nil, err
+	}
 	sel.Aggregates, sel.Sets = b.scope.aggregates, b.scope.sets
 	sel.Grouped = sel.Grouped || sel.Aggregates != nil || sel.Having != nil
 	if err = b.lockingClauses(sel.Select, stmt); err == nil && sel.Grouped {
@@ -64,8 +71,6 @@ func refuseClauses(stmt *pg.SelectStmt) error {
 	switch {
 	case stmt.IntoClause != nil:
 		return pgerr.New(pgerr.SyntaxError, "SELECT ... INTO is not allowed here").At(stmt.IntoClause.Rel.Location)
-	case stmt.WindowClause != nil:
-		return pgerr.Unsupported("the WINDOW clause")
 	case stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES:
 		return pgerr.Unsupported("FETCH FIRST ... WITH TIES")
 	}
@@ -88,8 +93,7 @@ func (b *binder) selectClauses(sel *selection, stmt *pg.SelectStmt) (err error) 
 	if err = b.orderBy(sel, stmt.SortClause); err != nil {
 		return err
 	}
-	// GROUP BY DISTINCT removes duplicate grouping sets, and there is only one.
-	if err = b.groupBy(sel, stmt.GroupClause); err != nil {
+	if err = b.groupBy(sel, stmt.GroupClause, stmt.GroupDistinct); err != nil {
 		return err
 	}
 	return b.distinct(sel, stmt.DistinctClause)

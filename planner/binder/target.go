@@ -111,6 +111,8 @@ func (b *binder) suggestName(node *pg.Node) (name string, firm bool) {
 		return lastName(n.ColumnRef.Fields), true
 	case *pg.Node_FuncCall:
 		return lastName(n.FuncCall.Funcname), true
+	case *pg.Node_GroupingFunc:
+		return "grouping", true
 	case *pg.Node_SqlvalueFunction:
 		return valueKeyword(n.SqlvalueFunction), true
 	case *pg.Node_AIndirection:

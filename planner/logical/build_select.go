@@ -22,12 +22,15 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 	if s.Grouped {
 		n = b.where(b.group(n, s), s.Having)
 	}
+	n, windowKeys := b.windows(n, s)
 	setsLast := setsFollowDistinctOn(s)
 	if len(s.Sets) > 0 && !setsLast {
 		n = &Sets{Input: n, Calls: b.setCalls(s.Sets)}
 	}
 	for _, target := range s.Targets {
-		b.inlined[target.ID] = b.resolve(target.Expr)
+		if b.inlined[target.ID] = windowKeys[target.ID]; b.inlined[target.ID] == nil {
+			b.inlined[target.ID] = b.resolve(target.Expr)
+		}
 	}
 	if s.Distinct && s.DistinctOn == nil {
 		var keys []expr.ColumnID
@@ -130,7 +133,7 @@ func (b *builder) group(input Node, s *query.Select) Node {
 		b.inlined[key.ID] = b.Columns.Ref(columns[i])
 	}
 	n.Input, n.Keys = input, withoutRepeats(columns)
-	return n
+	return b.groupingSets(n, s, columns)
 }
 
 // order applies ORDER BY, and DISTINCT ON, whose keys it sorts by as well.

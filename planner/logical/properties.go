@@ -38,6 +38,9 @@ func PropertiesOf(n Node) *Properties {
 		available, p.Free = available.Union(in.Output), p.Free.Union(in.Free)
 		p.Volatile, p.Locks = p.Volatile || in.Volatile, p.Locks || in.Locks
 	}
+	if sets, ok := n.(*GroupingSets); ok { // Direct arguments read its keys.
+		p.Free = p.Free.Minus(SetOf(sets.Keys()...))
+	}
 	p.Free, p.Output = p.Free.Minus(available), output(n, available)
 	c.properties = p
 	return p
@@ -65,6 +68,10 @@ func parts(n Node) (inputs []Node, exprs []expr.Expr) {
 		return []Node{n.Left, n.Right}, n.On
 	case *Aggregate:
 		return []Node{n.Input}, AggregateInputs(n.Aggregates...)
+	case *GroupingSets:
+		return []Node{n.Input}, AggregateInputs(n.Aggregates...)
+	case *Window:
+		return []Node{n.Input}, n.Exprs()
 	case *Sort:
 		return []Node{n.Input}, nil
 	case *Unique:
@@ -106,10 +113,11 @@ func output(n Node, available ColumnSet) ColumnSet {
 			return outputOf(n.Left)
 		}
 	case *Aggregate:
-		available = SetOf(n.Keys...)
-		for _, aggregate := range n.Aggregates {
-			available.Add(aggregate.ID)
-		}
+		return SetOf(slices.Concat(n.Keys, AggregateColumns(n.Aggregates))...)
+	case *GroupingSets:
+		return SetOf(slices.Concat(n.Keys(), n.GroupingColumns(), AggregateColumns(n.Aggregates))...)
+	case *Window:
+		return available.Union(SetOf(n.Results()...))
 	}
 	return available
 }
@@ -132,6 +140,14 @@ func ItemExprs(items []Item) []expr.Expr {
 		exprs[i] = item.Expr
 	}
 	return exprs
+}
+
+// AggregateColumns lists the results of aggregates.
+func AggregateColumns(aggregates []*query.Aggregate) (columns []expr.ColumnID) {
+	for _, aggregate := range aggregates {
+		columns = append(columns, aggregate.ID)
+	}
+	return columns
 }
 
 // AggregateInputs lists what aggregates evaluate for each input row.

@@ -31,6 +31,12 @@ func PushDown(n Node, conditions []expr.Expr) Node {
 	case *Aggregate:
 		input, above := pushPastGroups(n, n.Input, n.Keys, conditions)
 		return filter(&Aggregate{Input: input, Keys: n.Keys, Aggregates: n.Aggregates}, above)
+	case *GroupingSets:
+		input, above := pushPastGroups(n, n.Input, n.Common, conditions)
+		return filter(&GroupingSets{Input: input, Expansion: n.Expansion, Aggregates: n.Aggregates}, above)
+	case *Window: // Only whole partitions may go.
+		input, above := pushPast(n, n.Input, SetOf(SortColumns(n.PartitionBy)...), conditions)
+		return filter(&Window{Input: input, Windowing: n.Windowing}, above)
 	case *Unique:
 		input, above := pushPastGroups(n, n.Input, n.Keys, conditions)
 		return filter(&Unique{Input: input, Keys: n.Keys}, above)

@@ -137,7 +137,7 @@ func skipsSubquery(e expr.Expr) bool {
 // ordered reports whether n's rows come in an order that a join on top would lose.
 func ordered(n Node) bool {
 	switch n.(type) {
-	case *Sort, *Limit, *Unique, *Lock:
+	case *Sort, *Window, *Limit, *Unique, *Lock:
 		return true
 	case *Extend, *Filter, *Sets:
 		inputs, _ := parts(n)

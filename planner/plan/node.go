@@ -189,6 +189,8 @@ type Aggregate struct {
 	Carried    []expr.ColumnID
 	Aggregates []*query.Aggregate
 	States     [][]expr.ColumnID
+	// Sets, unless nil, are the grouping sets for which an Expand below has repeated the rows.
+	Sets *logical.Expansion
 }
 
 // Sort orders rows. With a Limit above it, it keeps only as many as that can return.

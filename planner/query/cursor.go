@@ -21,7 +21,7 @@ type exposedRow struct {
 }
 
 func (s *Statement) expose(sel *Select) (rows []exposedRow) {
-	if sel.Grouped || sel.Distinct || sel.DistinctOn != nil || sel.Sets != nil {
+	if sel.Grouped || sel.Distinct || sel.DistinctOn != nil || sel.WindowCalls != nil || sel.Sets != nil {
 		return nil
 	}
 	for _, item := range sel.From {

@@ -158,25 +158,27 @@ func (w *writer) selectClauses(s *Select, list selectList) string {
 	if s.From != nil {
 		sql += w.line(3) + "FROM " + joinEach(s.From, ","+w.line(4), w.fromItem)
 	}
-	return sql + w.clause(2, "WHERE ", s.Where) + w.groupBy(list) + w.clause(1, "HAVING ", s.Having)
+	return sql + w.clause(2, "WHERE ", s.Where) + w.groupBy(list) + w.clause(1, "HAVING ", s.Having) + w.windowClause(s)
 }
 
 func (w *writer) groupBy(list selectList) string {
+	if list.GroupingSets != nil {
+		return w.line(2) + "GROUP BY " + w.groupingSets(list)
+	}
 	keys := slices.DeleteFunc(slices.Clone(list.GroupBy), func(key GroupKey) bool { return key.Implied })
 	if len(keys) == 0 {
-		if list.Grouped && list.Aggregates == nil && list.Having == nil {
-			return w.line(2) + "GROUP BY ()"
-		}
 		return ""
 	}
-	return w.line(2) + "GROUP BY " + joinEach(keys, ", ", func(key GroupKey) string {
-		for i, target := range list.Outputs() {
-			if column, ok := target.Expr.(*expr.Column); ok && column.ID == key.ID && list.byPosition[i] {
-				return strconv.Itoa(i + 1)
-			}
+	return w.line(2) + "GROUP BY " + joinEach(keys, ", ", func(key GroupKey) string { return w.groupKey(list, key) })
+}
+
+func (w *writer) groupKey(list selectList, key GroupKey) string {
+	for i, target := range list.Outputs() {
+		if column, ok := target.Expr.(*expr.Column); ok && column.ID == key.ID && list.byPosition[i] {
+			return strconv.Itoa(i + 1)
 		}
-		return w.key(key.Expr)
-	})
+	}
+	return w.key(key.Expr)
 }
 
 // sortItem refers to a target in ORDER BY or DISTINCT ON.

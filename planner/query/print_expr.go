@@ -23,6 +23,12 @@ func (w *writer) define(s *Select) {
 	for _, aggregate := range s.Aggregates {
 		w.computed[aggregate.ID] = func() string { return w.aggregate(aggregate) }
 	}
+	for _, grouping := range s.Groupings {
+		w.computed[grouping.ID] = func() string { return "GROUPING(" + joinEach(grouping.Args, ", ", w.expr) + ")" }
+	}
+	for _, call := range s.WindowCalls {
+		w.computed[call.ID] = func() string { return w.windowCall(call) }
+	}
 	for _, set := range s.Sets {
 		id := set.Columns[0]
 		if set.Record != nil {

@@ -85,11 +85,16 @@ type Select struct {
 	Bare  bool
 	Where expr.Expr
 
-	// After grouping, only the columns of GroupBy and Aggregates can be read.
-	Grouped    bool
-	GroupBy    []GroupKey
-	Aggregates []*Aggregate
-	Having     expr.Expr
+	// After grouping, only the columns of GroupBy, Groupings and Aggregates can be read.
+	Grouped      bool
+	GroupBy      []GroupKey
+	GroupingSets *GroupingSets // or nil
+	Groupings    []*Grouping
+	Aggregates   []*Aggregate
+	Having       expr.Expr
+
+	Windows     []*Window // those of the WINDOW clause come first
+	WindowCalls []*WindowCall
 
 	// Sets are the set-returning calls of the select list, which advance together.
 	Sets    []SetCall

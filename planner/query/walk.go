@@ -31,6 +31,7 @@ func (v Visitor) Select(s *Select) {
 	for _, aggregate := range s.Aggregates {
 		v.Exprs(aggregate.Inputs()...)
 	}
+	v.windows(s)
 	v.calls(s.Sets)
 	v.Exprs(s.Where, s.Having, s.Offset, s.Limit)
 }

@@ -154,6 +154,9 @@ func listProcs(s *source, add func(pgProc)) {
 		if f.Aggregate != nil {
 			row.ProKind, row.ProIsStrict = 'a', false
 		}
+		if f.Window != 0 {
+			row.ProKind = 'w'
+		}
 		if f.NewRows != nil {
 			row.ProRetSet, row.ProRows = true, 1000
 		}

@@ -1,0 +1,62 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+// groupingSets groups rows that have been repeated for each set.
+func (p *planner) groupingSets(n *logical.GroupingSets) paths {
+	input := p.paths(n.Input, nil)
+	for _, key := range n.Copies {
+		p.Computed(key.ID, p.tree.Columns.Ref(key.Source))
+	}
+	groups, sets := 0.0, float64(len(n.Sets))
+	for _, set := range n.Sets {
+		groups += p.Groups(set, input.rows())
+	}
+	p.Derived(n.GroupingColumns(), sets)
+	p.Derived(logical.AggregateColumns(n.Aggregates), groups)
+	expand := func(rows plan.Node) plan.Node {
+		base := above(rows, 0, sets*scanRowCost)
+		base.Rows *= sets
+		return &plan.Expand{Base: base, Expansion: n.Expansion}
+	}
+	template := plan.Aggregate{Keys: n.Keys(), Carried: n.GroupingColumns(), Aggregates: n.Aggregates, Sets: n.Expansion}
+	expanded := expand(p.complete(input, allRows))
+	ps := paths{whole: p.grouping(template, plan.Simple, expanded, groups)}
+	if !slices.ContainsFunc(n.Aggregates, needsAllRows) {
+		if input.partial != nil {
+			ps.consider(paths{whole: p.inTwoPhases(template, expand(input.partial), groups)})
+		}
+		if len(n.Sources()) > 0 && !slices.ContainsFunc(n.Aggregates, dependsOnOrder) {
+			template.States = p.stateColumns(n.Aggregates)
+			ps.consider(paths{whole: p.grouping(template, plan.Finalize, expand(p.finestGroups(template, input)), groups)})
+		}
+	}
+	if !p.Settings.EnableHashAgg {
+		order, _ := groupOrder(template.Keys, nil)
+		template.Sorted, template.States = true, nil
+		ps.consider(paths{whole: p.grouping(template, plan.Simple, p.sorted(paths{whole: expanded}, order, nil, allRows), groups)})
+	}
+	return ps
+}
+
+func dependsOnOrder(a *query.Aggregate) bool {
+	return a.Func.Aggregate.Collects || expr.Rounds(a.Typ)
+}
+
+// finestGroups gives partial results by all the keys at once, so that only those need repeating.
+func (p *planner) finestGroups(sets plan.Aggregate, input paths) plan.Node {
+	finest := plan.Aggregate{Keys: sets.Sets.Sources(), Aggregates: sets.Aggregates, States: sets.States}
+	groups := p.Groups(finest.Keys, input.rows())
+	best := p.grouping(finest, plan.Partial, p.complete(input, allRows), groups)
+	if input.partial == nil {
+		return best
+	}
+	return cheapest(allRows, best, p.gatherPartial(finest, input.partial, groups))
+}

@@ -1,0 +1,47 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
+)
+
+func (p *planner) window(n *logical.Window, order []query.SortKey) paths {
+	keys := n.Keys()
+	input := p.paths(n.Input, keys)
+	p.Derived(n.Results(), input.rows())
+	perRow := sortKeyCost * float64(len(n.Calls))
+	for _, call := range n.Calls {
+		perRow += p.evalCost(call.Inputs()...)
+	}
+	over := func(wanted float64) plan.Node {
+		rows := p.complete(input, wanted)
+		if len(keys) > 0 {
+			rows = p.sorted(input, keys, nil, wanted)
+		}
+		base := above(rows, restartCost, perRow+2*copyCost(rows.Info().Width))
+		base.Width += p.width(n.Results())
+		return &plan.Window{Base: base, Windowing: n.Windowing}
+	}
+	ps := paths{whole: over(allRows)}
+	if len(order) > 0 && len(order) <= len(keys) && slices.Equal(order, keys[:len(order)]) {
+		ps.sorted, ps.wholeIsSorted = over(sortedGoal), true
+	}
+	return ps
+}
+
+// firstWindowRows is firstRows for a window, which may start sooner over an index than over a sort.
+func (p *planner) firstWindowRows(n *logical.Window, wanted float64) plan.Node {
+	ps := p.window(n, n.Keys())
+	return cheapest(wanted, ps.whole, ps.sorted)
+}
+
+// windowReads returns the columns that a window reads, once it has dropped the calls that are not needed.
+func (p *planner) windowReads(n *plan.Window, needed logical.ColumnSet) logical.ColumnSet {
+	n.Calls = slices.DeleteFunc(slices.Clone(n.Calls), func(call *query.WindowCall) bool {
+		return !needed.Has(call.ID) && !slices.ContainsFunc(call.Inputs(), logical.Volatile)
+	})
+	return sortColumns(n.Keys()).Union(p.evaluated(n.Exprs()...))
+}
