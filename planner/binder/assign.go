@@ -19,9 +19,13 @@ type part struct {
 	name  string
 	steps []*pg.Node
 	at    int32
+	// lenient lets a value that has no assignment cast go through text.
+	lenient bool
 }
 
-func partOf(target *pg.ResTarget) part { return part{target.Name, target.Indirection, target.Location} }
+func partOf(target *pg.ResTarget) part {
+	return part{name: target.Name, steps: target.Indirection, at: target.Location}
+}
 
 // assignPart returns container with a part, which has at least one step, replaced by source, which it
 // converts to the part's type. For a domain the result is of the base type: the caller converts it, after any
@@ -60,7 +64,11 @@ func (b *binder) assignPart(container expr.Expr, p part, source *value) (expr.Ex
 		}
 		return e, err
 	}
-	if !b.coerce.Can(source.Type(), target.Typ, expr.Assignment) {
+	if p.lenient {
+		if *source, err = b.assignable(*source, target); err != nil {
+			return nil, err
+		}
+	} else if !b.coerce.Can(source.Type(), target.Typ, expr.Assignment) {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, complaint, p.name, target.Typ, source.Type()).
 			WithHint("You will need to rewrite or cast the expression.").At(p.at)
 	}

@@ -45,6 +45,8 @@ type Context struct {
 	// parameters. With Returns, the statement gives its result.
 	Routine *expr.Func
 	Returns bool
+	// Variables, unless nil, is what the names and parameters may mean in a procedural language.
+	Variables Variables
 	// BindAhead, unless nil, lets the bodies of functions be bound with their calls, and readies those
 	// that workers may run.
 	BindAhead func(*query.Statement) expr.BoundBody
@@ -73,6 +75,9 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	params, err := b.coerce.Params()
 	if err != nil {
 		return nil, err
+	}
+	if c.Variables != nil {
+		params = c.Variables.Types()
 	}
 	for i, literal := range b.literals {
 		if params = append(params, literal.Typ); b.comparedText {

@@ -155,8 +155,8 @@ func (b *binder) findItem(schema string, name string, at int32) (found *rangeIte
 	return found, nil
 }
 
-// expandStar lists the columns that * or item.* stands for.
-func (b *binder) expandStar(ref *pg.ColumnRef) (columns []rangeColumn, err error) {
+// itemColumns lists the columns that * or item.* stands for.
+func (b *binder) itemColumns(ref *pg.ColumnRef) (columns []rangeColumn, err error) {
 	if len(ref.Fields) > 1 {
 		item, err := b.qualifier(identifiers(ref.Fields), ref.Location)
 		if err != nil {

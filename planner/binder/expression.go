@@ -25,7 +25,7 @@ func (b *binder) dispatch(node *pg.Node) (expr.Expr, error) {
 	case *pg.Node_ColumnRef:
 		return b.columnOrParameter(n.ColumnRef)
 	case *pg.Node_ParamRef:
-		return b.coerce.Param(int(n.ParamRef.Number), n.ParamRef.Location)
+		return b.parameter(n.ParamRef)
 	case *pg.Node_AExpr:
 		return b.operation(n.AExpr)
 	case *pg.Node_BoolExpr:

@@ -128,7 +128,11 @@ func (b *binder) maker(e expr.Expr) expr.Expr {
 // fieldsOf returns the fields of a record, dropped ones too, if they are known.
 func (b *binder) fieldsOf(e expr.Expr) (fields []types.Field, known bool) {
 	if e.Type() == types.Record {
-		e = b.maker(e)
+		if e = b.maker(e); b.seesVariables() {
+			if fields, isRow, err := b.Variables.Fields(e); isRow {
+				return fields, err == nil
+			}
+		}
 	}
 	switch e := e.(type) {
 	case *expr.Row:

@@ -38,6 +38,9 @@ func newCalls() *calls {
 
 // whole binds all of a statement, which may be the one that gives a function's result.
 func (b *binder) whole(stmt *pg.Node) (query.Command, []query.Target, error) {
+	if b.Variables != nil && b.Variables.AssignsPart() {
+		return b.assignToPart(stmt.GetSelectStmt())
+	}
 	command, outputs, err := b.statement(stmt)
 	if err != nil || !b.Returns {
 		return command, outputs, err
@@ -54,8 +57,11 @@ func (b *binder) whole(stmt *pg.Node) (query.Command, []query.Target, error) {
 
 // columnOrParameter lets a name that no column has mean a parameter of the function being bound.
 func (b *binder) columnOrParameter(ref *pg.ColumnRef) (expr.Expr, error) {
+	if b.seesVariables() {
+		return b.columnOrVariable(ref)
+	}
 	e, err := b.columnRef(ref)
-	if b.routine == nil || isStar(ref) || !pgerr.Is(err, pgerr.UndefinedColumn) && !pgerr.Is(err, pgerr.UndefinedTable) {
+	if b.routine == nil || isStar(ref) || !isUndefined(err) {
 		return e, err
 	}
 	names := identifiers(ref.Fields)
@@ -70,7 +76,7 @@ func (b *binder) columnOrParameter(ref *pg.ColumnRef) (expr.Expr, error) {
 
 // mayEnter reports whether a function's body may be bound with the statement that calls it.
 func (b *binder) mayEnter(f *catalog.Function) bool {
-	return b.BindAhead != nil && len(f.Settings) == 0 && f.Result.Type != types.Void &&
+	return b.BindAhead != nil && f.Language == catalog.SQL && len(f.Settings) == 0 && f.Result.Type != types.Void &&
 		len(b.calls.open) < maxOpenRoutines && !slices.Contains(b.calls.open, f.OID)
 }
 
