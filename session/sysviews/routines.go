@@ -15,7 +15,8 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-const sqlLanguage oid = 14
+// The OIDs of the languages. That of PL/pgSQL differs between builds of PostgreSQL.
+const sqlLanguage, plpgsqlLanguage oid = 14, 13564
 
 // routineFuncs describe functions.
 func routineFuncs() expr.Family {
@@ -94,7 +95,7 @@ func (s *source) routines() iter.Seq[*catalog.Function] {
 
 func routineRow(f *catalog.Function) pgProc {
 	row := pgProc{
-		OID: f.OID, ProName: name(f.Name), ProNamespace: f.Schema, ProOwner: catalog.SuperuserOID, ProLang: sqlLanguage,
+		OID: f.OID, ProName: name(f.Name), ProNamespace: f.Schema, ProOwner: catalog.SuperuserOID, ProLang: [...]oid{catalog.SQL: sqlLanguage, catalog.PLpgSQL: plpgsqlLanguage}[f.Language],
 		ProCost: f.Cost, ProRows: f.Rows, ProKind: 'f', ProSecDef: f.SecurityDefiner, ProLeakproof: f.Leakproof, ProIsStrict: f.Strict,
 		ProRetSet: f.ReturnsSet, ProVolatile: char(f.Volatility), ProParallel: char(f.Parallel), ProRetType: f.Result.OID, ProSrc: f.Body,
 	}
@@ -235,8 +236,8 @@ func (s *source) routineDefinition(f *catalog.Function) (string, error) {
 		}
 		body = "AS " + quote + "$" + f.Body + quote + "$"
 	}
-	return fmt.Sprintf("CREATE OR REPLACE FUNCTION %s(%s)\n RETURNS %s\n LANGUAGE sql\n%s%s\n",
-		qualifiedRoutine(s.Snapshot, f), arguments, result, routineOptions(f), body), cmp.Or(argumentsErr, resultErr, bodyErr)
+	return fmt.Sprintf("CREATE OR REPLACE FUNCTION %s(%s)\n RETURNS %s\n LANGUAGE %s\n%s%s\n",
+		qualifiedRoutine(s.Snapshot, f), arguments, result, f.Language, routineOptions(f), body), cmp.Or(argumentsErr, resultErr, bodyErr)
 }
 
 func routineOptions(f *catalog.Function) (lines string) {
