@@ -19,7 +19,7 @@ type Function struct {
 	Params []Parameter `json:",omitempty"`
 	// Result is record if there are several output parameters, or if RowsOf is set.
 	Result     StoredType
-	RowsOf     types.OID `json:",omitempty"` // the relation whose columns the result has
+	RowsOf     types.OID `json:",omitempty"` // the relation whose columns the result has, if that had no row type
 	ReturnsSet bool      `json:",omitempty"`
 
 	Volatility      Volatility

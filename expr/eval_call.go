@@ -75,6 +75,9 @@ func (n *call) eval(in *input, sel types.Selection) (_ *types.Vector, err error)
 }
 
 func (c *compiler) cast(e *Cast) node {
+	if e.Typ == types.Record && e.Method == Relabel {
+		return c.selfContained(e.Arg)
+	}
 	arg, source := c.value(e.Arg), e.Arg.Type()
 	switch e.Method {
 	case ViaText:

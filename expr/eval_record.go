@@ -11,7 +11,7 @@ import (
 func (c *compiler) row(e *Row) node {
 	args := make([]node, len(e.Fields))
 	for i, field := range e.Fields {
-		args[i] = c.value(cmp.Or[Expr](field, NewNull(Of(types.Bool))))
+		args[i] = c.selfContained(cmp.Or[Expr](field, NewNull(Of(types.Bool))))
 	}
 	values := make([]types.Value, len(args))
 	kernel := func(_ *Env, args []*types.Vector, sel types.Selection, out *types.Vector) (err error) {
@@ -28,6 +28,20 @@ func (c *compiler) row(e *Row) node {
 		return nil
 	}
 	return newCall(kernel, false, e.Typ, args...)
+}
+
+// selfContained compiles a value that is to be read without its type. A stored record may still
+// hold fields that only its type knows to be dropped.
+func (c *compiler) selfContained(e Expr) node {
+	t := e.Type().Underlying()
+	if !slices.ContainsFunc(t.Fields, func(f types.Field) bool { return f.Dropped }) {
+		return c.value(e)
+	}
+	shape := types.CompositeShape(t)
+	kernel := LiftValues(func(_ *Env, args []types.Value) (types.Value, error) {
+		return shape.Value(shape.Decode(nil, args[0].Str)...)
+	})
+	return newCall(kernel, true, t, c.value(e))
 }
 
 func (c *compiler) field(e *Field) node {

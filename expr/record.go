@@ -85,11 +85,20 @@ func (w *writer) row(e *Row) {
 	}
 	w.write("ROW(")
 	separator := ""
-	for _, field := range e.Fields {
-		if field != nil {
-			w.write(separator, w.PrintItem(field))
-			separator = ", "
+	fields := e.Shape.Fields
+	if e.Typ != types.Record {
+		fields = w.newest(e.Typ).Fields
+	}
+	for i, field := range fields {
+		switch {
+		case field.Dropped:
+			continue
+		case i < len(e.Fields):
+			w.write(separator, w.PrintItem(e.Fields[i]))
+		default:
+			w.write(separator, "NULL")
 		}
+		separator = ", "
 	}
 	if w.write(")"); e.Typ != types.Record {
 		w.label(e.Typed)
@@ -100,7 +109,11 @@ func (w *writer) field(e *Field) {
 	_, chained := e.Arg.(*Field)
 	_, subscripted := e.Arg.(*Subscript)
 	w.enclosedIf(!chained && !subscripted, e.Arg)
-	w.write(".", QuoteIdentifier(e.Name))
+	name := e.Name
+	if fields := w.newest(e.Arg.Type().Underlying()).Fields; e.Index < len(fields) {
+		name = fields[e.Index].Name
+	}
+	w.write(".", QuoteIdentifier(name))
 }
 
 // assign writes what only EXPLAIN shows.

@@ -133,6 +133,10 @@ func (s *scanner) scan() tokenKind {
 
 func (s *scanner) scanNumber() {
 	digits := func(c byte) bool { return isDigit(c) || c == '_' }
+	if s.pos > 0 && s.sql[s.pos-1] == '$' && isDigit(s.at(0)) { // In $1.x the dot is not a decimal point.
+		s.skipWhile(digits)
+		return
+	}
 	if s.at(0) == '0' && strings.IndexByte("xob", s.at(1)|0x20) >= 0 {
 		s.skipWhile(isAlnum)
 		return

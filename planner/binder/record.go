@@ -227,10 +227,8 @@ func (b *binder) expand(node *pg.Node) ([]rangeColumn, error) {
 	}
 	ref := node.GetColumnRef()
 	columns, err := b.expandStar(ref)
-	if b.routine != nil && pgerr.Is(err, pgerr.UndefinedTable) { // It may be a parameter.
-		if fields, failure := b.expandRecord(pg.MakeColumnRefNode(ref.Fields[:len(ref.Fields)-1], ref.Location)); failure == nil {
-			return fields, nil
-		}
+	if param, star := b.parameterRef(ref); star != nil && pgerr.Is(err, pgerr.UndefinedTable) {
+		return b.expandRecord(param)
 	}
 	return columns, err
 }

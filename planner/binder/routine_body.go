@@ -61,17 +61,17 @@ func (b *binder) columnOrParameter(ref *pg.ColumnRef) (expr.Expr, error) {
 		return b.columnOrVariable(ref)
 	}
 	e, err := b.columnRef(ref)
-	if b.routine == nil || isStar(ref) || !isUndefined(err) {
+	if !isUndefined(err) {
 		return e, err
 	}
-	names := identifiers(ref.Fields)
-	if len(names) == 2 && names[0] == b.routine.Name {
-		names = names[1:]
+	switch param, field := b.parameterRef(ref); {
+	case param == nil:
+		return nil, err
+	case field == nil || isStar(ref):
+		return b.dispatch(param)
+	default:
+		return b.dispatch(withIndirection(param, []*pg.Node{field}))
 	}
-	if i := slices.IndexFunc(b.routine.Routine.Inputs(), func(p catalog.Parameter) bool { return p.Name == names[0] }); i >= 0 && len(names) == 1 {
-		return b.coerce.Param(i+1, ref.Location)
-	}
-	return nil, err
 }
 
 // mayEnter reports whether a function's body may be bound with the statement that calls it.

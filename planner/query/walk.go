@@ -116,10 +116,10 @@ func Relations(stmt *Statement) []*catalog.Relation {
 	return found
 }
 
-// Reads reports whether a SELECT names a column of a table.
+// Reads reports whether a SELECT names a column of a table, or that field of its row type.
 func Reads(stmt *Statement, table types.OID, column int) bool {
 	var own []expr.ColumnID
-	named := map[expr.ColumnID]bool{}
+	named, selected := map[expr.ColumnID]bool{}, false
 	Visitor{
 		VisitFrom: func(item FromItem) {
 			if t, ok := item.(*Table); ok && t.Relation.OID == table {
@@ -129,8 +129,10 @@ func Reads(stmt *Statement, table types.OID, column int) bool {
 		VisitExpr: func(e expr.Expr) {
 			if c, ok := e.(*expr.Column); ok {
 				named[c.ID] = true
+			} else if f, ok := e.(*expr.Field); ok && f.Index == column && f.Arg.Type().Underlying().Definer == table {
+				selected = true
 			}
 		},
 	}.Select(stmt.Command.(*Select))
-	return slices.ContainsFunc(own, func(id expr.ColumnID) bool { return named[id] })
+	return selected || slices.ContainsFunc(own, func(id expr.ColumnID) bool { return named[id] })
 }
