@@ -10,3 +10,6 @@ SELECT * FROM pg_input_error_info(NULL, 'bigint');
 SELECT v, sql_error_code FROM (VALUES ('1'), ('x'), ('99999')) AS cases(v), pg_input_error_info(v, 'int2') ORDER BY v;
 SELECT pg_input_is_valid('1', 'no_such_type');
 SELECT pg_input_is_valid('1', 'numeric(0)');
+SELECT pg_input_error_info('x', 'int'), (pg_input_error_info('1.5', 'int')).sql_error_code, pg_input_error_info('1', 'int'), pg_input_error_info(NULL, 'int');
+CREATE DOMAIN herd_size AS int CHECK (VALUE < 100);
+SELECT pg_input_is_valid('99', 'herd_size'), pg_input_is_valid('{1,100}', 'herd_size[]'), * FROM pg_input_error_info('100', 'herd_size');

@@ -20,3 +20,11 @@ SELECT hashint2(-7::int2), hashint4(-7), hashoid(4000000000), hashfloat4('NaN'),
 SELECT n, hashtext(left('a calf in a field of clover', n)), hashtextextended(left('a calf in a field of clover', n), n) FROM unnest(ARRAY[0, 1, 8, 9, 11, 12, 13, 24, 27]) n;
 
 PREPARE junk AS SELECT $1st;
+SELECT $1_0;
+SELECT 12calves;
+SELECT 0x1Fg;
+
+SELECT s, pg_size_bytes(s) FROM unnest(ARRAY['12', ' 1.5 kB ', '-2mb', '1e3 GB', '.5TB', '3 bytes', '7 B', '1PB']) s;
+SELECT pg_size_bytes('1 calf');
+SELECT pg_size_bytes('kB');
+SELECT pg_size_bytes('9000 PB');

@@ -26,3 +26,4 @@ SELECT to_char(1, 'FM9EEEE');
 SELECT to_char(1, '9EEEE9');
 SET lc_numeric = 'C';
 SHOW lc_numeric;
+SELECT to_number('12', '.99');
