@@ -101,7 +101,7 @@ func (c *compiler) subscript(e *Subscript) node {
 	if e.Slice {
 		subscripts = sliceBounds(e.Lower, e.Upper)
 	}
-	return newCall(subscriptKernel(e.Array.Type().Elem, e.Slice), true, e.Typ, c.values(slices.Concat([]Expr{e.Array}, subscripts))...)
+	return newCall(subscriptKernel(e.Array.Type(), len(subscripts), e.Slice), true, e.Typ, c.values(slices.Concat([]Expr{e.Array}, subscripts))...)
 }
 
 // sliceBounds lists both bounds of each dimension. One that is left out is as wide as can be: a slice is clipped to its array.
@@ -114,7 +114,11 @@ func sliceBounds(lower, upper []Expr) (bounds []Expr) {
 }
 
 // subscriptKernel takes the array and then the subscripts, or the bounds of a slice.
-func subscriptKernel(elem *types.Type, slice bool) Kernel {
+func subscriptKernel(container *types.Type, subscripts int, slice bool) Kernel {
+	if container == types.JSONB {
+		return readJSONB(subscripts)
+	}
+	elem := container.Elem
 	if slice {
 		return LiftValues(func(_ *Env, args []types.Value) (types.Value, error) {
 			return arraySlice(types.DecodeArray(elem, args[0].Str), args[1:]).Value(elem)

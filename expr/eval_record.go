@@ -97,10 +97,13 @@ func (c *compiler) assign(e *Assign) node {
 		args[i] = &n.operands[i]
 	}
 	var read, write Kernel
-	if e.Shape != nil {
+	switch {
+	case e.Shape != nil:
 		read, write = readField(e.Field), writeField(e.Shape, e.Field)
-	} else {
-		read, write = subscriptKernel(e.Typ.Elem, e.Slice), writeElements(e)
+	case e.Typ == types.JSONB:
+		write = writeJSONB(len(e.Upper)) // Its parts have no fields, so this is never nested.
+	default:
+		read, write = subscriptKernel(e.Typ, len(e.Upper), e.Slice), writeElements(e)
 	}
 	var value node
 	if e.Nested {

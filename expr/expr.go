@@ -198,7 +198,8 @@ type Array struct {
 	Elements []Expr
 }
 
-// Subscript is an element of an array, or with Slice a part of it.
+// Subscript is an element of an array, or with Slice a part of it. Array may also be jsonb, whose
+// subscripts are int4 or text.
 type Subscript struct {
 	Typed
 	Array Expr

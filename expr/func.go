@@ -34,6 +34,7 @@ type Func struct {
 	LeaderOnly bool
 	// ReadsPacked asks for column arguments as stored, with TOAST headers unexpanded.
 	ReadsPacked bool
+	Arguments
 
 	Kernel Kernel
 	// NewKernel makes a kernel for one call site and goroutine: it may keep state and see the actual types.
@@ -46,6 +47,8 @@ type Func struct {
 	NewRows func(site *Call) RowSource
 	// Columns names the result's columns, for a set-returning function that has several.
 	Columns []ResultColumn
+	// Expected is what a column definition list says of a result of type record. Such a call has a Func of its own.
+	Expected *types.RecordShape
 	// Compare marks a B-tree comparison. The binder makes it a Compare node.
 	Compare CompareOp
 	// Widened marks a cross-type operator. The binder casts the arguments and uses that one instead.

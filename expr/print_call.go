@@ -18,6 +18,8 @@ func (w *writer) call(e *Call) {
 	case e.Syntax == ExplicitCastSyntax || e.Syntax == ImplicitCastSyntax:
 		w.cast(e.Args[0], e.Typed)
 	case e.Syntax == KeywordSyntax && w.keywordCall(e):
+	case e.Func.Gathers:
+		w.gatheringCall(e)
 	default:
 		w.list(QuoteIdentifier(e.Func.Name)+"(", e.Args, ")")
 	}

@@ -3,6 +3,7 @@ package types
 import (
 	"cmp"
 	"encoding/binary"
+	"slices"
 	"strconv"
 
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -67,6 +68,19 @@ func newShape(t *Type, fields []Field, header []byte) *RecordShape {
 		}
 	}
 	return s
+}
+
+// LiveFields returns the fields that have not been dropped.
+func (s *RecordShape) LiveFields() []Field {
+	if !slices.Contains(s.carriers, nil) {
+		return s.Fields
+	}
+	return slices.DeleteFunc(slices.Clone(s.Fields), func(f Field) bool { return f.Dropped })
+}
+
+// Equal reports whether two shapes, either of which may be nil, have the same type and fields.
+func (s *RecordShape) Equal(other *RecordShape) bool {
+	return s == other || s != nil && other != nil && s.Type == other.Type && slices.Equal(s.Fields, other.Fields)
 }
 
 // Encode makes a record. There is a value for each of Fields; that of a dropped one is ignored.

@@ -12,6 +12,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr/builtin/array"
 	"github.com/pgcalf/pgcalf/expr/builtin/bit"
 	"github.com/pgcalf/pgcalf/expr/builtin/enum"
+	"github.com/pgcalf/pgcalf/expr/builtin/jsonfunc"
 	"github.com/pgcalf/pgcalf/expr/builtin/network"
 	"github.com/pgcalf/pgcalf/expr/builtin/number"
 	"github.com/pgcalf/pgcalf/expr/builtin/temporal"
@@ -21,6 +22,7 @@ import (
 
 // Families returns every family of built-ins.
 func Families() []expr.Family {
+	numbers := number.Family()
 	return []expr.Family{
 		comparisons(),
 		recordFamily(),
@@ -32,7 +34,8 @@ func Families() []expr.Family {
 		network.Family(),
 		aggregate.Family(),
 		window.Family(),
-		number.Family(),
+		numbers,
+		jsonfunc.Family(numbers),
 		number.LSNFamily(),
 		text.Family(),
 		array.Family(),

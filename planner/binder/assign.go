@@ -40,7 +40,7 @@ func (b *binder) assignPart(container expr.Expr, p part, source *value) (expr.Ex
 	var target expr.Typed
 	complaint := `subfield "%s" is of type %s but expression is of type %s`
 	if count := leadingSubscripts(p.steps); count > 0 {
-		subscript, err := b.arraySubscript(value{Expr: container, At: p.at}, p.steps[:count])
+		subscript, err := b.subscript(value{Expr: container, At: p.at}, p.steps[:count])
 		if err != nil {
 			return nil, err
 		}

@@ -40,7 +40,7 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 		e, err := b.coerce.To(args[0], expr.Of(t), expr.Explicit)
 		return e, nil, err
 	}
-	m, err := b.coerce.Function(name, args)
+	m, args, err := b.matchBuiltin(n, name, args)
 	if err != nil {
 		if field := b.fieldAsCall(n, args); field != nil {
 			return field, nil, nil

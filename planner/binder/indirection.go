@@ -62,13 +62,11 @@ func (b *binder) dotted(v value, node *pg.Node, name string) (expr.Expr, error) 
 }
 
 // subscript binds one run of subscripts.
-func (b *binder) subscript(container value, steps []*pg.Node) (expr.Expr, error) {
-	return b.arraySubscript(container, steps)
-}
-
-func (b *binder) arraySubscript(container value, steps []*pg.Node) (*expr.Subscript, error) {
+func (b *binder) subscript(container value, steps []*pg.Node) (*expr.Subscript, error) {
 	array := coerce.Underlying(container.Expr)
 	switch {
+	case array.Type() == types.JSONB:
+		return b.jsonbSubscript(array, steps)
 	case array.Type().Elem == nil:
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", array.Type()).At(container.At)
 	case len(steps) > types.MaxArrayDims:

@@ -190,6 +190,11 @@ func (c *Context) namedTypes(e expr.Expr, uses *[]types.OID) {
 		}
 		return false
 	}
+	if call, ok := e.(*expr.Call); ok && call.Func.Expected != nil {
+		for _, field := range call.Func.Expected.Fields {
+			add(field.Type)
+		}
+	}
 	switch e := e.(type) {
 	case *expr.Column, *expr.Param:
 		if t := e.Type().Underlying(); t.Form == types.Composite {

@@ -53,11 +53,9 @@ func (b *binder) invokeRoutine(n *pg.FuncCall, name coerce.Name, args []value) (
 	}
 	name.Arguments = names
 	m, err := b.coerce.FunctionAmong(signatures, name, args)
-	switch missing := pgerr.Is(err, pgerr.UndefinedFunction); {
-	case missing && plain:
+	switch {
+	case pgerr.Is(err, pgerr.UndefinedFunction):
 		return nil, nil
-	case missing && b.Registry.Funcs(name.Builtin) != nil:
-		return nil, pgerr.Unsupported("calling a built-in function with named arguments or VARIADIC").At(n.Location)
 	case err != nil:
 		return nil, err
 	}
@@ -252,12 +250,15 @@ func (b *binder) parameterDefault(p catalog.Parameter) (expr.Expr, error) {
 
 // routineFunc returns the Func for one way of calling a function. Calls that are alike share it.
 func (b *binder) routineFunc(f *catalog.Function, signature *expr.Func, written []expr.WrittenArg) (*expr.Func, error) {
-	key := fmt.Sprint(f.OID, signature.Args, written)
+	key := fmt.Sprint(f.OID, signature.Args, written, signature.Expected)
 	if declared := b.calls.declared[key]; declared != nil {
 		return declared, nil
 	}
 	declared, err := b.declare(f, signature, written)
-	if err == nil && b.mayEnter(f) {
+	if err != nil {
+		return nil, err
+	}
+	if declared.Expected = signature.Expected; b.mayEnter(f) {
 		err = b.bindAhead(declared)
 	}
 	b.calls.declared[key] = declared

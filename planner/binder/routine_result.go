@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/expr"
@@ -90,10 +91,10 @@ func (b *binder) oneResult(names []string, values []expr.Expr) (expr.Expr, error
 	f := b.routine
 	switch {
 	case len(values) == 1 && b.coerce.Can(values[0].Type(), f.Result, expr.Assignment):
-	case f.Result == types.Record:
+	case f.Result == types.Record && f.Expected == nil:
 		return expr.AnonymousRow(names, values), nil
 	case f.Result.IsRecord():
-		shape := types.CompositeShape(f.Result)
+		shape := cmp.Or(f.Expected, types.CompositeShape(f.Result))
 		fields, err := b.convertFields(values, shape.Fields)
 		if err != nil {
 			return nil, err

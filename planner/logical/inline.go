@@ -72,6 +72,15 @@ func (b *builder) function(item *query.Function, nullable bool) Node {
 	b.LeaderOnly = leaderOnly || slices.ContainsFunc(call.Args, needsLeader)
 	defer b.enterBody(call.Func.Routine, call.Args)()
 	root := b.query(item.Inline, nullable)
+	if shape := calls[0].Unpacked; shape != nil {
+		record, columns := b.inlined[item.Inline.Outputs()[0].ID], calls[0].Columns
+		for i, field := range shape.Fields {
+			if !field.Dropped {
+				b.inlined[columns[0]], columns = expr.NewField(record, shape.Fields, i), columns[1:]
+			}
+		}
+		return root
+	}
 	for i, output := range item.Inline.Outputs() {
 		b.inlined[calls[0].Columns[i]] = b.inlined[output.ID]
 	}

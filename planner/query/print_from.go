@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // maxNameLength is the length in bytes past which the parser cuts a name off.
@@ -127,7 +128,7 @@ func (w *writer) fromItem(item FromItem) string {
 	case *CTERef:
 		return expr.QuoteIdentifier(item.CTE.Name) + w.alias(item, item.CTE.Name)
 	case *Function:
-		return w.function(item) + w.alias(item, "")
+		return w.function(item)
 	case *Derived:
 		if item.View != nil {
 			return w.relation(item, item.Schema, item.View)
@@ -153,14 +154,31 @@ func (w *writer) relation(item FromItem, schema string, rel *catalog.Relation) s
 }
 
 func (w *writer) function(f *Function) string {
-	sql := joinEach(f.Calls, ", ", func(set SetCall) string { return w.expr(set.Call) })
-	if len(f.Calls) > 1 {
+	first, names := f.Calls[0].Call, w.ranges[f]
+	defined := first.Func.Expected
+	if len(f.Calls) == 1 && defined != nil &&
+		slices.EqualFunc(defined.Fields, names.columns, func(field types.Field, name string) bool { return field.Name == name }) {
+		return w.expr(first) + " " + expr.QuoteIdentifier(names.alias) + w.columnDefinitions(defined)
+	}
+	sql := joinEach(f.Calls, ", ", func(set SetCall) string {
+		if defined := set.Call.Func.Expected; defined != nil {
+			return w.expr(set.Call) + " AS " + w.columnDefinitions(defined)
+		}
+		return w.expr(set.Call)
+	})
+	if len(f.Calls) > 1 || defined != nil {
 		sql = "ROWS FROM(" + sql + ")"
 	}
 	if f.Ordinality != nil {
 		sql += " WITH ORDINALITY"
 	}
-	return sql
+	return sql + w.alias(f, "")
+}
+
+func (w *writer) columnDefinitions(shape *types.RecordShape) string {
+	return "(" + joinEach(shape.Fields, ", ", func(field types.Field) string {
+		return expr.QuoteIdentifier(field.Name) + " " + expr.TypeName(w.Style.Names, expr.Typed{Typ: field.Type, Mod: field.Typmod})
+	}) + ")"
 }
 
 func (w *writer) join(j *Join) string {

@@ -170,6 +170,8 @@ type SetCall struct {
 	Call    *expr.Call
 	Columns []expr.ColumnID
 	Record  *expr.Column // in a select list, the whole row of Columns if the function has several results
+	// Unpacked, unless nil, says that the call gives records of this shape, whose live fields are Columns.
+	Unpacked *types.RecordShape
 }
 
 // CTE is a query named in WITH.

@@ -19,11 +19,14 @@ const (
 	widthShift = 3
 )
 
-// The values that are only a tag.
+// The smallest values.
 const (
 	NullValue = Binary(rune(Null))
 	False     = Binary(rune(Boolean))
 	True      = Binary(rune(tagTrue))
+
+	EmptyArray  = "\x00" + Binary(rune(Array))
+	EmptyObject = "\x00" + Binary(rune(Object))
 )
 
 // Kind returns the type of the value.
@@ -155,22 +158,26 @@ func (v Binary) At(path Path) Binary {
 	return v
 }
 
-// Elements lists the elements of an Array.
-func (v Binary) Elements() iter.Seq[Binary] {
-	return func(yield func(Binary) bool) {
-		c := v.open()
-		for i := 0; i < c.count && yield(c.element(i)); i++ {
-		}
-	}
+// Reader gives the elements of an array, or the members of an object, one at a time.
+type Reader[V Text | Binary] interface {
+	// Next returns no value at the end, and must not be called again.
+	Next() (key string, value V)
 }
 
-// Members lists the members of an Object, in the order of their keys.
-func (v Binary) Members() iter.Seq2[string, Binary] {
-	return func(yield func(string, Binary) bool) {
-		c := v.open()
-		for i := 0; i < c.count && yield(c.member(i)); i++ {
-		}
+// Read starts to read an Array, or an Object in the order of its keys.
+func (v Binary) Read() Reader[Binary] { return &binaryReader{container: v.open(), kind: v.Kind()} }
+
+type binaryReader struct {
+	container
+	kind Kind
+	next int
+}
+
+func (r *binaryReader) Next() (key string, value Binary) {
+	if r.next++; r.next > r.count {
+		return "", ""
 	}
+	return r.item(r.kind, r.next-1)
 }
 
 // Visit is a value that Walk meets.

@@ -1,5 +1,7 @@
 package json
 
+import "context"
+
 // Has is the ? operator: it reports whether s is a key of v, an element of it, or v itself.
 func (v Binary) Has(s string) bool {
 	is := func(v Binary) bool { return v.Kind() == String && v.Str() == s }
@@ -7,8 +9,9 @@ func (v Binary) Has(s string) bool {
 	case Object:
 		return v.Field(s) != ""
 	case Array:
-		for element := range v.Elements() {
-			if is(element) {
+		c := v.open()
+		for i := range c.count {
+			if is(c.element(i)) {
 				return true
 			}
 		}
@@ -18,9 +21,9 @@ func (v Binary) Has(s string) bool {
 
 // Containment is the @> operator. For arrays that takes quadratic time, so it can be interrupted.
 type Containment struct {
-	Interrupted func() error
-	steps       int
-	err         error
+	Context context.Context
+	steps   int
+	err     error
 }
 
 // Contains reports whether whole contains part.
@@ -60,7 +63,7 @@ func (c *Containment) anyContains(elements *container, part Binary) bool {
 			return true
 		}
 		if c.steps++; c.steps%stepsPerCheck == 0 && c.err == nil {
-			c.err = c.Interrupted()
+			c.err = context.Cause(c.Context)
 		}
 	}
 	return false

@@ -18,7 +18,8 @@
 //
 // Invariants:
 //   - Each element and member value of a Binary is a substring that is itself a Binary.
-//   - No value nests deeper than MaxDepth, so that code may recurse over one.
+//   - No Binary nests deeper than MaxDepth, so that code may recurse over one. A Text that functions
+//     have put together may.
 //   - A Binary has at most MaxSize bytes, and its text is at most a small multiple of that.
 //   - Strings hold no NUL.
 //

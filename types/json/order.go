@@ -8,17 +8,14 @@ import (
 	"github.com/pgcalf/pgcalf/types/numeric"
 )
 
-// isEmptyArray reports the one exception to the order of kinds: as a whole value, [] is the least.
-func (v Binary) isEmptyArray() bool { return len(v) == 2 && v.Kind() == Array }
-
-// Compare gives jsonb's B-tree order.
+// Compare gives jsonb's B-tree order. It has one exception to the order of kinds: as a whole value, [] is the least.
 func Compare(a, b Binary) int {
 	switch {
 	case a == b:
 		return 0
-	case a.isEmptyArray():
+	case a == EmptyArray:
 		return -1
-	case b.isEmptyArray():
+	case b == EmptyArray:
 		return 1
 	}
 	return compare(a, b)
@@ -60,7 +57,7 @@ const firstRank = 2 // lower bytes take more room in a key
 
 // AppendSortForm appends bytes that order as v does, and are the same for equal values.
 func (v Binary) AppendSortForm(dst []byte) []byte {
-	if v.isEmptyArray() {
+	if v == EmptyArray {
 		return dst
 	}
 	return v.appendSortForm(dst)

@@ -1,9 +1,6 @@
 package json
 
-import (
-	"iter"
-	"strings"
-)
+import "strings"
 
 // Text is a json value. The empty string stands for no value. The methods that read keys or strings
 // need one that has passed CheckEscapes.
@@ -14,6 +11,10 @@ func (t Text) CheckEscapes() error {
 	if !strings.Contains(string(t), `\u`) {
 		return nil
 	}
+	return t.check()
+}
+
+func (t Text) check() error {
 	p := parser{lexer: lexer{text: string(t), decodes: true}}
 	return p.document()
 }
@@ -64,30 +65,38 @@ func (t Text) Element(index int) Text {
 
 // At returns the last value at the end of a path, or "".
 func (t Text) At(path Path) Text {
+	if len(path) > MaxDepth {
+		return ""
+	}
 	c := cursor{text: string(t)}
 	return c.find(path)
 }
 
-// Elements lists the elements of an Array.
-func (t Text) Elements() iter.Seq[Text] {
-	return func(yield func(Text) bool) {
-		for c := (cursor{text: string(t)}); c.more() && yield(c.value()); {
-		}
-	}
+// Read starts to read an Array or an Object, as it was written.
+func (t Text) Read() Reader[Text] { return &textReader{cursor{text: string(t)}, t.Kind()} }
+
+type textReader struct {
+	cursor
+	kind Kind
 }
 
-// Members lists the members of an Object as they were written.
-func (t Text) Members() iter.Seq2[string, Text] {
-	return func(yield func(string, Text) bool) {
-		for c := (cursor{text: string(t)}); c.more() && yield(c.key(), c.value()); {
-		}
+func (r *textReader) Next() (key string, value Text) {
+	if !r.more() {
+		return "", ""
 	}
+	if r.kind == Object {
+		key = r.key()
+	}
+	return key, r.value()
 }
 
 // AppendWithoutNulls appends t without white space, and without the members whose value is null.
-func (t Text) AppendWithoutNulls(dst []byte) []byte {
+func (t Text) AppendWithoutNulls(dst []byte) ([]byte, error) {
+	if err := t.check(); err != nil { // for its depth too
+		return nil, err
+	}
 	c := cursor{text: string(t)}
-	return c.appendWithoutNulls(dst)
+	return c.appendWithoutNulls(dst), nil
 }
 
 // A cursor moves through valid JSON, and so checks nothing.

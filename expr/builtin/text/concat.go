@@ -10,18 +10,14 @@ import (
 )
 
 func concatFuncs() []*expr.Func {
-	variadic := func(f *expr.Func) *expr.Func {
-		f.Variadic = true
-		return f.CalledOnNull().With(expr.Stable)
-	}
 	return []*expr.Func{
 		expr.Strict(1258, "textcat", catenate, text, text, text).AsOperator("||"),
 		expr.Strict(2011, "byteacat", catenate, bytea, bytea, bytea).AsOperator("||"),
 		expr.PerSite(2003, "textanycat", onText(castToText, catenate), text, text, types.AnyNonArray).AsOperator("||").With(expr.Stable),
 		expr.PerSite(2004, "anytextcat", onText(castToText, catenate), text, types.AnyNonArray, text).AsOperator("||").With(expr.Stable),
-		variadic(expr.PerSite(3058, "concat", onText(types.AppendText, expr.LiftValues(concat)), text, types.Any)),
-		variadic(expr.PerSite(3059, "concat_ws", onText(types.AppendText, expr.LiftValues(concatWith)), text, text, types.Any)),
-		variadic(expr.PerSite(3539, "format", onText(types.AppendText, expr.LiftValues(format)), text, text, types.Any)),
+		variadic(3058, "concat", concat, false),
+		variadic(3059, "concat_ws", concatWith, false, text),
+		variadic(3539, "format", format, true, text),
 		expr.Strict(3540, "format", expr.LiftValues(format), text, text).CalledOnNull().With(expr.Stable),
 		expr.Strict(1282, "quote_ident", expr.Pure1(expr.QuoteIdentifier), text, text),
 		expr.Strict(1283, "quote_literal", expr.Pure1(expr.QuoteLiteral), text, text),
