@@ -202,7 +202,8 @@ func (s *Session) refreshFrame(f *frame) {
 func (s *Session) style() types.Style {
 	v := s.settings
 	return types.Style{
-		Zone: v.Zone, DateOrder: v.DateOrder, ExtraFloatDigits: v.ExtraFloatDigits, ByteaEscape: v.ByteaOutput == "escape",
+		Zone: v.Zone, DateOrder: v.DateOrder, DateFormat: v.DateFormat, IntervalStyle: v.IntervalStyle,
+		ExtraFloatDigits: v.ExtraFloatDigits, ByteaEscape: v.ByteaOutput == "escape",
 		Now: s.tx.started, Names: s.names,
 	}
 }

@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -207,7 +206,7 @@ func constantText(node *pg_query.Node) string {
 		return strconv.Itoa(int(integer.Ival))
 	}
 	if cast := node.GetTypeCast(); cast != nil { // Only SET TIME ZONE has one.
-		return fmt.Sprintf("INTERVAL '%s'", constantText(cast.Arg))
+		return intervalSetting(cast)
 	}
 	return cmp.Or(constant.GetFval(), node.GetFloat()).GetFval() + cmp.Or(constant.GetSval(), node.GetString_()).GetSval()
 }

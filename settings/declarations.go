@@ -66,8 +66,8 @@ func client() []*Setting {
 		parsed("DateStyle", "ISO, MDY", "The format of dates, and the order of their fields in input.", assignDateStyle).
 			with(List | Reported | AffectsPlans),
 		parsed("TimeZone", "UTC", "The time zone in which timestamps are read and shown.", assignTimeZone).with(Reported | AffectsPlans),
-		enum("IntervalStyle", "postgres", []string{"postgres", "postgres_verbose", "sql_standard", "iso_8601"}, "The format of intervals.", nil).
-			fixed().with(Reported),
+		intervalStyle().with(Reported | AffectsPlans),
+		text("timezone_abbreviations", "Default", "The set of time zone abbreviations.").fixed(),
 		cLocale("lc_numeric", "The locale for formatting numbers."),
 		cLocale("lc_monetary", "The locale for formatting amounts of money."),
 		fractional("seed", realBounds{0, -1, 1, ""}, "Seeds the generator of random numbers.", func(v *Values) *float64 { return &v.Seed }),

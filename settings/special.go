@@ -3,9 +3,7 @@ package settings
 import (
 	"strings"
 
-	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/charset"
-	"github.com/pgcalf/pgcalf/types/datetime"
 )
 
 func assignSearchPath(v *Values, value string) (string, error) {
@@ -57,43 +55,6 @@ func cutIdentifier(s string) (name, rest string, ok bool) {
 		}
 	}
 	return "", "", false
-}
-
-var dateOrders = map[string]types.DateOrder{
-	"mdy": types.MDY, "us": types.MDY, "noneuro": types.MDY, "noneuropean": types.MDY, "default": types.MDY,
-	"dmy": types.DMY, "euro": types.DMY, "european": types.DMY,
-	"ymd": types.YMD,
-}
-
-func assignDateStyle(v *Values, value string) (string, error) {
-	words, ok := splitIdentifiers(value)
-	if !ok {
-		return "", errInvalidValue("DateStyle", value).WithDetail("List syntax is invalid.")
-	}
-	ordered := false
-	for _, word := range words {
-		order, isOrder := dateOrders[strings.ToLower(word)]
-		switch word = strings.ToLower(word); {
-		case isOrder && ordered && order != v.DateOrder:
-			return "", errInvalidValue("DateStyle", value).WithDetail(`Conflicting "datestyle" specifications.`)
-		case isOrder:
-			v.DateOrder, ordered = order, true
-		case word == "sql" || word == "postgres" || word == "german":
-			return "", errUnsupportedValue("DateStyle", value)
-		case word != "iso":
-			return "", errInvalidValue("DateStyle", value).WithDetail(`Unrecognized key word: "%s".`, word)
-		}
-	}
-	return "ISO, " + [...]string{types.MDY: "MDY", types.DMY: "DMY", types.YMD: "YMD"}[v.DateOrder], nil
-}
-
-func assignTimeZone(v *Values, value string) (string, error) {
-	zone, err := datetime.LoadZone(value)
-	if err != nil {
-		return "", err
-	}
-	v.Zone = zone
-	return zone.String(), nil
 }
 
 // assignCompression takes any name, in any case. Only the catalog knows which methods there are.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/charset"
+	"github.com/pgcalf/pgcalf/types/datetime"
 )
 
 // The only role and the only database.
@@ -29,7 +29,9 @@ type Values struct {
 	SearchPath []string // with "$user" replaced
 
 	Zone                *time.Location
-	DateOrder           types.DateOrder
+	DateOrder           datetime.Order
+	DateFormat          datetime.Format
+	IntervalStyle       datetime.IntervalStyle
 	ExtraFloatDigits    int
 	Seed                float64
 	ByteaOutput         string

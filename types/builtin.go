@@ -20,6 +20,7 @@ var (
 
 	Date        = scalar(1082, 1182, "date", "date", KindInt32, 4, CategoryDateTime, ordinary, dateIO{})
 	Time        = scalar(1083, 1183, "time", "time without time zone", KindInt64, 8, CategoryDateTime, ordinary, timeIO{})
+	Timetz      = scalar(1266, 1270, "timetz", "time with time zone", KindInt64, 12, CategoryDateTime, ordinary, timetzIO{})
 	Timestamp   = scalar(1114, 1115, "timestamp", "timestamp without time zone", KindInt64, 8, CategoryDateTime, ordinary, timestampIO{})
 	Timestamptz = scalar(1184, 1185, "timestamptz", "timestamp with time zone", KindInt64, 8, CategoryDateTime, preferred, timestampIO{withZone: true})
 	Interval    = scalar(1186, 1187, "interval", "interval", KindBytes, 16, CategoryTimespan, preferred, intervalIO{})
@@ -61,7 +62,7 @@ func pseudo(oid OID, name string) *Type {
 var builtins = withArrays(
 	Bool, Int2, Int4, Int8, Float4, Float8, Numeric,
 	Text, Varchar, Bpchar, Name, Char, Bytea,
-	Date, Time, Timestamp, Timestamptz, Interval,
+	Date, Time, Timetz, Timestamp, Timestamptz, Interval,
 	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN, Xid, Xid8, Cid, Tid,
 	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB,
 	Int2Vector, OidVector, Aclitem, NodeTree,

@@ -10,6 +10,10 @@ func (s *Style) datetimeParser() datetime.Parser {
 	return datetime.Parser{Zone: s.Zone, Order: s.DateOrder, Now: s.Now}
 }
 
+func (s *Style) datetimePrinter() datetime.Printer {
+	return datetime.Printer{Format: s.DateFormat, Order: s.DateOrder}
+}
+
 type dateIO struct{}
 
 func (dateIO) Parse(style *Style, text string, _ int32) (Value, error) {
@@ -20,7 +24,9 @@ func (dateIO) Parse(style *Style, text string, _ int32) (Value, error) {
 	return IntValue(int64(d)), err
 }
 
-func (dateIO) Format(_ *Style, dst []byte, v Value) []byte { return datetime.Date(v.Int).Append(dst) }
+func (dateIO) Format(style *Style, dst []byte, v Value) []byte {
+	return style.datetimePrinter().AppendDate(dst, datetime.Date(v.Int))
+}
 
 func (dateIO) Receive(_ *Style, data string, _ int32) (Value, error) {
 	bits, err := receiveBits(data, 4)
@@ -53,6 +59,32 @@ func (timeIO) Receive(_ *Style, data string, typmod int32) (Value, error) {
 
 func (timeIO) Send(dst []byte, v Value) []byte { return sendBits(dst, uint64(v.Int), 8) }
 
+// timetzIO's binary form is the time, and then the offset in seconds west of Greenwich.
+type timetzIO struct{}
+
+func (timetzIO) Parse(style *Style, text string, typmod int32) (Value, error) {
+	t, err := style.datetimeParser().Timetz(text)
+	return IntValue(int64(t.Round(typmod))), err
+}
+
+func (timetzIO) Format(_ *Style, dst []byte, v Value) []byte {
+	return datetime.Timetz(v.Int).Append(dst)
+}
+
+func (timetzIO) Receive(_ *Style, data string, typmod int32) (Value, error) {
+	if err := checkBinarySize(data, 12); err != nil {
+		return Value{}, err
+	}
+	micros, west := binary.BigEndian.Uint64([]byte(data[:8])), binary.BigEndian.Uint32([]byte(data[8:]))
+	t, err := datetime.NewTimetz(int64(micros), -int64(int32(west)))
+	return IntValue(int64(t.Round(typmod))), err
+}
+
+func (timetzIO) Send(dst []byte, v Value) []byte {
+	t := datetime.Timetz(v.Int)
+	return sendBits(sendBits(dst, uint64(t.Clock()), 8), uint64(-t.Offset()), 4)
+}
+
 type timestampIO struct{ withZone bool }
 
 func (io timestampIO) Parse(style *Style, text string, typmod int32) (Value, error) {
@@ -66,9 +98,9 @@ func (io timestampIO) Parse(style *Style, text string, typmod int32) (Value, err
 
 func (io timestampIO) Format(style *Style, dst []byte, v Value) []byte {
 	if io.withZone {
-		return datetime.Timestamp(v.Int).AppendIn(dst, style.Zone)
+		return style.datetimePrinter().AppendInstant(dst, datetime.Timestamp(v.Int), style.Zone)
 	}
-	return datetime.Timestamp(v.Int).Append(dst)
+	return style.datetimePrinter().AppendTimestamp(dst, datetime.Timestamp(v.Int))
 }
 
 func (timestampIO) Receive(_ *Style, data string, typmod int32) (Value, error) {
@@ -90,13 +122,13 @@ func IntervalValue(span datetime.Interval) Value {
 
 type intervalIO struct{}
 
-func (intervalIO) Parse(_ *Style, text string, typmod int32) (Value, error) {
-	span, err := datetime.ParseInterval(text, typmod)
+func (intervalIO) Parse(style *Style, text string, typmod int32) (Value, error) {
+	span, err := datetime.ParseInterval(text, typmod, style.IntervalStyle)
 	return IntervalValue(span), err
 }
 
-func (intervalIO) Format(_ *Style, dst []byte, v Value) []byte {
-	return datetime.DecodeInterval(v.Str).Append(dst)
+func (intervalIO) Format(style *Style, dst []byte, v Value) []byte {
+	return style.IntervalStyle.Append(dst, datetime.DecodeInterval(v.Str))
 }
 
 func (intervalIO) Receive(_ *Style, data string, typmod int32) (Value, error) {

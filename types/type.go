@@ -89,22 +89,14 @@ type IO interface {
 // Style is what the text form of a value depends on, besides the value.
 type Style struct {
 	Zone             *time.Location
-	DateOrder        DateOrder
+	DateOrder        datetime.Order
+	DateFormat       datetime.Format
+	IntervalStyle    datetime.IntervalStyle
 	ExtraFloatDigits int
 	ByteaEscape      bool      // bytea_output = escape
 	Now              time.Time // the transaction's start, for 'now' and 'today'
 	Names            ObjectNames
 }
-
-// DateOrder is the field order of DateStyle, which settles ambiguous input.
-type DateOrder = datetime.Order
-
-// The field orders.
-const (
-	MDY = datetime.MDY
-	DMY = datetime.DMY
-	YMD = datetime.YMD
-)
 
 // ObjectNames is what the text and binary forms need of the catalog. Workers may call all but CheckDomain.
 type ObjectNames interface {

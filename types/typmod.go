@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -35,12 +36,8 @@ func EncodeTypmod(t *Type, mods []int32) (int32, error) {
 		return encodeLength("char", maxStringLength, typmodOffset, mods)
 	case Bit, Varbit:
 		return encodeLength(element.Name, 8*maxStringLength, 0, mods)
-	case Time:
-		return encodePrecision("TIME(%d)", mods)
-	case Timestamp:
-		return encodePrecision("TIMESTAMP(%d)", mods)
-	case Timestamptz:
-		return encodePrecision("TIMESTAMP(%d) WITH TIME ZONE", mods)
+	case Time, Timetz, Timestamp, Timestamptz:
+		return encodePrecision(precisionSpelling(element), mods)
 	}
 	return 0, pgerr.New(pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, element.Name)
 }
@@ -59,6 +56,36 @@ func encodeLength(name string, limit, offset int32, mods []int32) (int32, error)
 		return 0, errTypmod("length for type %s cannot exceed %d", name, limit)
 	}
 	return mods[0] + offset, nil
+}
+
+// precisionSpelling is how messages name a type with a precision. It is "" if the type has none.
+func precisionSpelling(t *Type) string {
+	switch t {
+	case Time:
+		return "TIME(%d)"
+	case Timetz:
+		return "TIME(%d) WITH TIME ZONE"
+	case Timestamp:
+		return "TIMESTAMP(%d)"
+	case Timestamptz:
+		return "TIMESTAMP(%d) WITH TIME ZONE"
+	case Interval:
+		return "INTERVAL(%d)"
+	}
+	return ""
+}
+
+// TypmodWarning tells of a precision that EncodeTypmod has reduced, or is nil.
+func TypmodWarning(t *Type, mods []int32) *pgerr.Error {
+	element := cmp.Or(t.Elem, t)
+	if element == Interval && len(mods) > 0 {
+		mods = mods[1:] // its fields come first
+	}
+	spelling := precisionSpelling(element)
+	if spelling == "" || len(mods) == 0 || mods[0] <= datetime.MaxPrecision {
+		return nil
+	}
+	return pgerr.New(pgerr.InvalidParameterValue, spelling+" precision reduced to maximum allowed, %d", mods[0], datetime.MaxPrecision)
 }
 
 func encodePrecision(spelling string, mods []int32) (int32, error) {
@@ -126,7 +153,7 @@ func FormatType(t *Type, typmod int32) string {
 		if typmod > typmodOffset {
 			return fmt.Sprintf("%s(%d)", t.SQLName, typmod-typmodOffset)
 		}
-	case Time, Timestamp, Timestamptz:
+	case Time, Timetz, Timestamp, Timestamptz:
 		name, zone, _ := strings.Cut(t.SQLName, " ")
 		return fmt.Sprintf("%s(%d) %s", name, typmod, zone)
 	case Interval:

@@ -35,6 +35,7 @@ var orderedTypes = []struct {
 	{types.Bytea, "bytea", comparisonOIDs{1948, 1953, 1949, 1950, 1951, 1952}},
 	{types.Date, "date_", comparisonOIDs{1086, 1091, 1087, 1088, 1089, 1090}},
 	{types.Time, "time_", comparisonOIDs{1145, 1106, 1102, 1103, 1104, 1105}},
+	{types.Timetz, "timetz_", comparisonOIDs{1352, 1353, 1354, 1355, 1357, 1356}},
 	{types.Timestamp, "timestamp_", comparisonOIDs{2052, 2053, 2054, 2055, 2057, 2056}},
 	{types.Timestamptz, "timestamptz_", comparisonOIDs{1152, 1153, 1154, 1155, 1157, 1156}},
 	{types.Interval, "interval_", comparisonOIDs{1162, 1163, 1164, 1165, 1167, 1166}},

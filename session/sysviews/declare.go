@@ -24,6 +24,7 @@ type (
 	bytea       string
 	decimal     string // a numeric, encoded
 	timestamptz int64
+	interval    string // encoded
 	int2vector  []int16
 	oidvector   []oid
 )
@@ -48,6 +49,7 @@ var fieldTypes = map[reflect.Type]*types.Type{
 	reflect.TypeFor[anyarray]():    types.AnyArray,
 	reflect.TypeFor[bytea]():       types.Bytea,
 	reflect.TypeFor[timestamptz](): types.Timestamptz,
+	reflect.TypeFor[interval]():    types.Interval,
 	reflect.TypeFor[int2vector]():  types.Int2Vector,
 	reflect.TypeFor[oidvector]():   types.OidVector,
 }

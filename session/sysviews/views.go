@@ -8,6 +8,8 @@ func views() []definition {
 		declare(12033, "pg_tables", listTables),
 		declare(12043, "pg_indexes", listIndexDefinitions),
 		declare(12090, "pg_prepared_xacts", listPreparedXacts),
+		declare(12122, "pg_timezone_abbrevs", listZoneAbbreviations),
+		declare(12126, "pg_timezone_names", listZones),
 		declare(12028, "pg_views", listViews),
 	}
 }

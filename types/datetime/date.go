@@ -2,6 +2,7 @@ package datetime
 
 import (
 	"math"
+	"time"
 
 	"github.com/pgcalf/pgcalf/pgerr"
 )
@@ -44,7 +45,7 @@ func MakeDate(year, month, day int32) (Date, error) {
 	if year == 0 || year == math.MinInt32 || !validDay(y, int64(month), int64(day)) {
 		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "date field value out of range: %d-%02d-%02d", y, month, day)
 	}
-	d, err := NewDate(daysFromCivil(y, int64(month), int64(day)))
+	d, err := NewDate(DaysFromCivil(y, int64(month), int64(day)))
 	if err != nil {
 		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "date out of range: %d-%02d-%02d", y, month, day)
 	}
@@ -86,7 +87,7 @@ func (d Date) Timestamp() (Timestamp, error) {
 	case d == LatestDate:
 		return Latest, nil
 	}
-	return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "date out of range for timestamp")
+	return 0, errDateForTimestamp()
 }
 
 // At joins a date and a time of day.
@@ -96,6 +97,22 @@ func (d Date) At(clock Time) (Timestamp, error) {
 		return midnight, err
 	}
 	return NewTimestamp(int64(midnight) + int64(clock))
+}
+
+// Instant is the moment at which a zone's clocks show a time on that day.
+func (d Date) Instant(clock Time, zone *time.Location) (Timestamp, error) {
+	if !d.Finite() {
+		return d.Timestamp()
+	}
+	t, err := Instant(int64(d), clock, zone)
+	if err != nil || !d.FitsTimestamp() {
+		return 0, errDateForTimestamp()
+	}
+	return t, nil
+}
+
+func errDateForTimestamp() error {
+	return pgerr.New(pgerr.DatetimeFieldOverflow, "date out of range for timestamp")
 }
 
 // Civil splits a finite date into year, month and day.
@@ -124,12 +141,13 @@ func (d Date) marchYear() (year, dayOfYear int64) {
 // isoWeekday is 1 for Monday and 7 for Sunday.
 func (d Date) isoWeekday() int64 { return floorMod(int64(d)+5, 7) + 1 }
 
-func (d Date) dayOfYear() int64 { return int64(d) - daysFromCivil(d.Year(), 1, 1) + 1 }
+func (d Date) dayOfYear() int64 { return int64(d) - DaysFromCivil(d.Year(), 1, 1) + 1 }
 
 // thursday is the day that decides which ISO year the week of d belongs to.
 func (d Date) thursday() Date { return d + Date(4-d.isoWeekday()) }
 
-func daysFromCivil(year, month, day int64) int64 {
+// DaysFromCivil counts the days from 2000-01-01. The day may lie beyond its month.
+func DaysFromCivil(year, month, day int64) int64 {
 	if month <= 2 {
 		year, month = year-1, month+12
 	}
@@ -138,10 +156,11 @@ func daysFromCivil(year, month, day int64) int64 {
 }
 
 func validDay(year, month, day int64) bool {
-	return month >= 1 && month <= 12 && day >= 1 && day <= daysInMonth(year, month)
+	return month >= 1 && month <= 12 && day >= 1 && day <= DaysInMonth(year, month)
 }
 
-func daysInMonth(year, month int64) int64 {
+// DaysInMonth is the length of a month.
+func DaysInMonth(year, month int64) int64 {
 	switch {
 	case month != 2:
 		return 30 + (month+month/8)%2

@@ -34,7 +34,7 @@ func TestCalendarAgreesWithGo(t *testing.T) {
 				t.Fatalf("%v has the fields %v", want, got)
 			}
 		}
-		if daysFromCivil(year, month, day) != int64(d) || !validDay(year, month, day) {
+		if DaysFromCivil(year, month, day) != int64(d) || !validDay(year, month, day) {
 			t.Fatalf("%v does not convert back", want)
 		}
 	}
@@ -113,9 +113,10 @@ func FuzzParse(f *testing.F) {
 		p := Parser{Zone: zone, Order: Order(order % 3), Now: epoch}
 		checkRoundTrip(t, text, p.Date, Date.Append)
 		checkRoundTrip(t, text, p.Time, Time.Append)
+		checkRoundTrip(t, text, p.Timetz, Timetz.Append)
 		checkRoundTrip(t, text, p.Timestamp, Timestamp.Append)
 		checkRoundTrip(t, text, p.Timestamptz, func(v Timestamp, dst []byte) []byte { return v.AppendIn(dst, zone) })
-		checkRoundTrip(t, text, func(s string) (Interval, error) { return ParseInterval(s, -1) }, Interval.Append)
+		checkRoundTrip(t, text, func(s string) (Interval, error) { return ParseInterval(s, -1, PostgresIntervals) }, Interval.Append)
 	})
 }
 

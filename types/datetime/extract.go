@@ -71,12 +71,8 @@ func (t Timestamp) Extract(unit Unit, zone *time.Location) Quantity {
 	switch {
 	case unit == Epoch:
 		return Quantity{int64(t)/MicrosPerSecond - unixSeconds, int64(t) % MicrosPerSecond, MicrosPerSecond}
-	case unit == Zone:
-		return whole(t.Offset(zone))
-	case unit == ZoneHour:
-		return whole(t.Offset(zone) / 3600)
-	case unit == ZoneMinute:
-		return whole(t.Offset(zone) / 60 % 60)
+	case unit >= Zone:
+		return offsetField(t.Offset(zone), unit)
 	case unit == Julian:
 		local := t.Local(zone)
 		return Quantity{local.Date().field(Julian), int64(local.Clock()), MicrosPerDay}

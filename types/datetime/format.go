@@ -76,10 +76,13 @@ func appendInfinity(dst []byte, negative bool) []byte {
 
 func appendDay(dst []byte, d Date) []byte {
 	year, month, day := d.Civil()
-	year = abs(displayYear(year))
-	dst = appendPair(appendPair(dst, uint64(year/100)), uint64(year%100))
-	dst = appendPair(append(dst, '-'), uint64(month))
+	dst = appendPair(append(appendYear(dst, year), '-'), uint64(month))
 	return appendPair(append(dst, '-'), uint64(day))
+}
+
+func appendYear(dst []byte, year int64) []byte {
+	year = abs(displayYear(year))
+	return appendPair(appendPair(dst, uint64(year/100)), uint64(year%100))
 }
 
 // displayYear skips year 0, so that 1 BC is -1.
@@ -106,8 +109,16 @@ func appendDayAndClock(dst []byte, t Timestamp) []byte {
 
 func appendClock(dst []byte, micros uint64) []byte {
 	dst = appendPair(dst, micros/MicrosPerHour)
+	return appendMinutes(dst, micros)
+}
+
+// appendMinutes appends what follows the hours.
+func appendMinutes(dst []byte, micros uint64) []byte {
 	dst = appendPair(append(dst, ':'), micros/MicrosPerMinute%60)
-	dst = appendPair(append(dst, ':'), micros/MicrosPerSecond%60)
+	return appendFraction(appendPair(append(dst, ':'), micros/MicrosPerSecond%60), micros)
+}
+
+func appendFraction(dst []byte, micros uint64) []byte {
 	if fraction := micros % MicrosPerSecond; fraction != 0 {
 		dst = appendPair(appendPair(appendPair(append(dst, '.'), fraction/10000), fraction/100%100), fraction%100)
 		return bytes.TrimRight(dst, "0")

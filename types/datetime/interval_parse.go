@@ -13,9 +13,9 @@ import (
 
 // ParseInterval reads an interval in PostgreSQL's, SQL's or ISO 8601's spelling. The type modifier
 // gives a bare number its unit, and is then applied.
-func ParseInterval(text string, typmod int32) (Interval, error) {
+func ParseInterval(text string, typmod int32, style IntervalStyle) (Interval, error) {
 	fields, _ := splitTypmod(typmod)
-	sum, problem := parseSpelledInterval(text, fields)
+	sum, problem := parseSpelledInterval(text, fields, style)
 	if problem == badFormat {
 		sum, problem = parseISOInterval(text)
 	}
@@ -82,16 +82,19 @@ func (s *intervalSum) addMicros(micros float64) {
 // spelledInterval reads tokens from the right, so that it meets a unit before its number.
 type spelledInterval struct {
 	intervalSum
-	fields int32
-	unit   Unit   // of the next number
-	seen   uint32 // a bit for each Unit
-	ago    bool
+	fields        int32
+	unit          Unit   // of the next number
+	seen          uint32 // a bit for each Unit
+	ago, negative bool
 }
 
-func parseSpelledInterval(text string, fields int32) (intervalSum, fault) {
+func parseSpelledInterval(text string, fields int32, style IntervalStyle) (intervalSum, fault) {
 	var buffer [maxTokens]token
 	tokens, problem := lex(buffer[:0], text)
 	s := spelledInterval{fields: fields, unit: cmp.Or(qualifiers[fields].last, Second)}
+	signed := func(t token) bool { return startsWith(t.text, "+-") }
+	// In SQL, a sign that stands alone at the start applies to every field.
+	s.negative = style == SQLStandardIntervals && len(tokens) > 0 && tokens[0].text[0] == '-' && !slices.ContainsFunc(tokens[1:], signed)
 	for _, next := range slices.Backward(tokens) {
 		if problem == noFault {
 			problem = cmp.Or(s.token(next), s.fault())
@@ -118,13 +121,10 @@ func (s *spelledInterval) token(t token) fault {
 			return badFormat
 		}
 	case t.shape == clockShape:
-		return s.clock(t.text)
+		return s.clock(t.text, s.negative)
 	case t.shape == signedShape && strings.Contains(t.text, ":"):
-		if s.clock(t.text[1:]) != noFault {
+		if s.clock(t.text[1:], t.text[0] == '-') != noFault {
 			return badFormat
-		}
-		if t.text[0] == '-' {
-			s.micros = -s.micros
 		}
 	default:
 		return s.number(t.text)
@@ -142,9 +142,12 @@ func (s *spelledInterval) supply(first, last Unit) fault {
 	return noFault
 }
 
-func (s *spelledInterval) clock(text string) fault {
+func (s *spelledInterval) clock(text string, negative bool) fault {
 	hour, minute, micros, problem := parseClock(text, s.fields == minuteField|secondField)
 	s.micros, s.unit = s.add(s.mul(hour, MicrosPerHour), minute*MicrosPerMinute+micros), Day
+	if negative {
+		s.micros = -s.micros
+	}
 	return cmp.Or(problem, s.fault(), s.supply(Microsecond, Hour))
 }
 
@@ -155,8 +158,8 @@ func (s *spelledInterval) number(text string) fault {
 		return fieldOverflow
 	}
 	sign := int64(1)
-	if text[0] == '-' {
-		sign = -1
+	if text[0] == '-' || s.negative {
+		sign, whole = -1, min(whole, -whole)
 	}
 	if startsWith(rest, "-") { // SQL's years-months
 		months, after, _ := cutDigits(rest[1:])
@@ -181,71 +184,4 @@ func (s *spelledInterval) number(text string) fault {
 		return cmp.Or(s.fault(), s.supply(Microsecond, Second))
 	}
 	return cmp.Or(s.fault(), s.supply(unit, unit))
-}
-
-// isoSection describes the date or the time of an ISO 8601 duration.
-type isoSection struct {
-	designators string
-	units       []Unit // for each designator; the first three are also the positional fields
-	separator   string
-	compactSize int
-}
-
-var (
-	isoDateSection = isoSection{"YMDW", []Unit{Year, Month, Day, Week}, "-", len("yyyymmdd")}
-	isoTimeSection = isoSection{"HMS", []Unit{Hour, Minute, Second}, ":", len("hhmmss")}
-)
-
-// parseISOInterval reads P1Y2M3DT4H5M6S, P0001-02-03T04:05:06 or P00010203T040506.
-func parseISOInterval(text string) (sum intervalSum, problem fault) {
-	body, ok := strings.CutPrefix(text, "P")
-	if !ok || body == "" {
-		return sum, badFormat
-	}
-	date, clock, _ := strings.Cut(body, "T")
-	problem = cmp.Or(isoDateSection.addTo(&sum, date), isoTimeSection.addTo(&sum, clock))
-	return sum, cmp.Or(problem, sum.fault())
-}
-
-func (section isoSection) addTo(sum *intervalSum, text string) fault {
-	positional := !strings.ContainsAny(text, section.designators)
-	for place := 0; text != ""; place++ {
-		whole, fraction, rest, problem := cutISONumber(text)
-		if problem != noFault {
-			return problem
-		}
-		unsigned := strings.TrimPrefix(text, "-")
-		switch {
-		case !positional && startsWith(rest, section.designators):
-			sum.addUnits(whole, fraction, section.units[strings.IndexByte(section.designators, rest[0])])
-		case !positional:
-			return badFormat
-		case place == 0 && rest == "" && len(unsigned)-len(strings.TrimLeft(unsigned, digits)) == section.compactSize:
-			sum.addUnits(whole/10000, 0, section.units[0])
-			sum.addUnits(whole/100%100, 0, section.units[1])
-			sum.addUnits(whole%100, fraction, section.units[2])
-		case rest == "" || place < 2 && len(rest) > 1 && startsWith(rest, section.separator):
-			sum.addUnits(whole, fraction, section.units[place])
-		default:
-			return badFormat
-		}
-		text = rest[min(1, len(rest)):]
-	}
-	return noFault
-}
-
-func cutISONumber(text string) (whole int64, fraction float64, rest string, problem fault) {
-	rest = strings.TrimLeft(strings.TrimPrefix(text, "-"), digits+".")
-	if startsWith(rest, "eE") {
-		rest = strings.TrimLeft(strings.TrimLeft(rest[1:], "+-"), digits)
-	}
-	f, err := strconv.ParseFloat(text[:len(text)-len(rest)], 64)
-	if err != nil {
-		return 0, 0, "", badFormat
-	}
-	if math.Abs(f) > 1e15 { // beyond this a float has no exact whole part
-		return 0, 0, "", fieldOverflow
-	}
-	f, fraction = math.Modf(f)
-	return int64(f), fraction, rest, noFault
 }

@@ -48,6 +48,25 @@ func (p Parser) Time(text string) (Time, error) {
 	return r.clock(), err
 }
 
+// Timetz reads a time with time zone. A zone's offset is that of the date given, or else of today.
+func (p Parser) Timetz(text string) (Timetz, error) {
+	if clock, rest, ok := cutISOTime(text); ok {
+		if offset, problem := parseOffset(rest); problem == noFault {
+			return clock.WithOffset(offset), nil
+		}
+	}
+	r, err := p.read(text, "time with time zone", true)
+	if err != nil {
+		return 0, err
+	}
+	days := int64(FromTime(p.Now).Local(p.Zone).Date())
+	if r.has(dateParts) {
+		days = min(max(r.days(), firstDay), endTimestampDay)
+	}
+	local := Date(days).Midnight() + Timestamp(r.clock())
+	return r.clock().WithOffset(r.offset + r.zone.offsetOfLocal(local)), nil
+}
+
 // Timestamp reads a timestamp without time zone. A zone is checked and dropped.
 func (p Parser) Timestamp(text string) (Timestamp, error) {
 	if t, rest, ok := cutISOTimestamp(text); ok && rest == "" {
@@ -57,7 +76,7 @@ func (p Parser) Timestamp(text string) (Timestamp, error) {
 	if err != nil {
 		return 0, err
 	}
-	return r.instant(time.UTC, 0, text)
+	return r.instant(NamedZone{Location: time.UTC}, 0, text)
 }
 
 // Timestamptz reads a timestamp with time zone.
@@ -74,14 +93,17 @@ func (p Parser) Timestamptz(text string) (Timestamp, error) {
 	if err != nil {
 		return 0, err
 	}
-	return r.instant(r.Zone, r.offset, text)
+	return r.instant(r.zone, r.offset, text)
 }
 
-func (r *reading) instant(zone *time.Location, offset int64, text string) (Timestamp, error) {
+func (r *reading) instant(zone NamedZone, offset int64, text string) (Timestamp, error) {
 	if r.has(specialPart) {
 		return r.special, nil
 	}
-	t, err := instant(r.days(), r.clock()-Time(offset*MicrosPerSecond), zone)
+	t, err := join(r.days(), r.clock()-Time(offset*MicrosPerSecond))
+	if err == nil {
+		t, err = zone.UTC(t)
+	}
 	if err != nil {
 		return 0, textOutOfRange("timestamp", text)
 	}
@@ -98,7 +120,7 @@ func ISODate(s string) (d Date, ok bool) {
 		return 0, false
 	}
 	year, month, day := twoDigits(s, 0)*100+twoDigits(s, 2), twoDigits(s, 5), twoDigits(s, 8)
-	return Date(daysFromCivil(year, month, day)), year > 0 && validDay(year, month, day)
+	return Date(DaysFromCivil(year, month, day)), year > 0 && validDay(year, month, day)
 }
 
 // cutISOTime reads hh:mm:ss and up to six digits of a fraction.

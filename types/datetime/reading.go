@@ -26,7 +26,8 @@ const (
 // reading gathers the meaning of free-form input, token by token. A bare number takes its meaning
 // from the parts seen before it. The first fault sticks, and later steps are harmless.
 type reading struct {
-	Parser   // Zone becomes the input's own, or UTC if the input gives an offset
+	Parser
+	zone     NamedZone // the input's own, if it has one, and UTC if that is an offset
 	timeOnly bool
 	seen     parts
 	problem  fault
@@ -37,11 +38,11 @@ type reading struct {
 	hour, minute, micros, offset int64
 	special                      Timestamp
 
-	namedMonth, shortYear, exactYear, bc, pm bool
+	namedMonth, shortYear, exactYear, bc, pm, summer bool
 }
 
 func (p Parser) read(text, typeName string, timeOnly bool) (reading, error) {
-	r := reading{Parser: p, timeOnly: timeOnly}
+	r := reading{Parser: p, zone: NamedZone{Location: p.Zone}, timeOnly: timeOnly}
 	var buffer [maxTokens]token
 	tokens, problem := lex(buffer[:0], text)
 	r.fail(problem)
@@ -64,7 +65,7 @@ func (p Parser) read(text, typeName string, timeOnly bool) (reading, error) {
 	return r, nil
 }
 
-func (r *reading) days() int64 { return daysFromCivil(r.year, r.month, r.day) }
+func (r *reading) days() int64 { return DaysFromCivil(r.year, r.month, r.day) }
 func (r *reading) clock() Time {
 	return Time(r.hour*MicrosPerHour + r.minute*MicrosPerMinute + r.micros)
 }
@@ -182,12 +183,14 @@ func (r *reading) zoneOffset(s string) {
 	r.supply(zonePart)
 }
 
-func (r *reading) setOffset(offset int64) { r.Zone, r.offset = time.UTC, offset }
+func (r *reading) setOffset(offset int64) {
+	r.zone, r.offset = NamedZone{Location: time.UTC}, offset
+}
 
 func (r *reading) zoneName(name string) (found bool) {
-	zone := zoneOfWord(name)
+	zone := namedZone(name)
 	if zone != nil {
-		r.Zone = zone
+		r.zone = NamedZone{Location: zone}
 		r.supply(zonePart)
 	}
 	return zone != nil
@@ -207,91 +210,9 @@ func (r *reading) number(s string) {
 	}
 }
 
-func (r *reading) compactDate(s string) {
-	split := len(s) - len("mmdd")
-	r.year, _, _ = cutDigits(s[:split])
-	r.month, r.day, r.shortYear = twoDigits(s, split), twoDigits(s, split+2), split == 2
-	r.supply(dateParts)
-}
-
-// joinedDate reads a whole date from one token. A month's name goes first, as it settles the numbers.
-func (r *reading) joinedDate(s string) {
-	var numbers []string
-	for s != "" {
-		s = strings.TrimLeft(s, "+-/_.:")
-		rest := strings.TrimLeft(s, digits)
-		if len(rest) < len(s) {
-			numbers = append(numbers, s[:len(s)-len(rest)])
-		} else {
-			rest = strings.TrimLeft(s, letters)
-			r.month, r.namedMonth = monthNames[s[:len(s)-len(rest)]], true
-			r.require(r.month != 0)
-			r.supply(monthPart)
-		}
-		s = rest[min(1, len(rest)):]
-	}
-	for _, number := range numbers {
-		r.dateNumber(number)
-	}
-	r.require(r.seen&^zonePart == dateParts)
-}
-
-// dateNumber reads a year, a month, a day, or a day of the year.
-func (r *reading) dateNumber(s string) {
-	n, fraction, problem := cutDigits(s)
-	r.fail(problem)
-	r.require(fraction == "" && !r.has(dateParts))
-	long := len(s) > 2
-	if len(s) == 3 && r.seen&dateParts == yearPart && n >= 1 && n <= 366 {
-		r.ordinalDay = n
-		r.supply(monthPart | dayPart)
-		return
-	}
-	if r.seen&dateParts == yearPart|monthPart && r.namedMonth && long && r.shortYear {
-		r.year, r.day, r.shortYear = n, r.year, false // what looked like a year was the day
-		r.supply(dayPart)
-		return
-	}
-	part := r.nextDatePart(long)
-	switch r.supply(part); part {
-	case yearPart:
-		r.year, r.shortYear = n, !long
-	case monthPart:
-		r.month = n
-	default:
-		r.day = n
-	}
-}
-
-func (r *reading) nextDatePart(long bool) parts {
-	likelyYear := long || r.Order == YMD
-	switch r.seen & dateParts {
-	case 0:
-		if likelyYear {
-			return yearPart
-		}
-		if r.Order == DMY {
-			return dayPart
-		}
-		return monthPart
-	case monthPart:
-		if r.namedMonth && likelyYear {
-			return yearPart
-		}
-		return dayPart
-	case yearPart, dayPart:
-		return monthPart
-	case monthPart | dayPart:
-		return yearPart
-	default:
-		return dayPart
-	}
-}
-
 func (r *reading) word(word string) {
-	if minutes, ok := abbreviations[word]; ok {
-		r.setOffset(int64(minutes) * 60)
-		r.supply(zonePart)
+	if a, ok := abbreviations()[word]; ok {
+		r.abbreviation(word, a)
 	} else if month := monthNames[word]; month != 0 && !r.timeOnly {
 		if r.seen&(monthPart|dayPart) == monthPart && !r.namedMonth && r.month >= 1 && r.month <= 31 {
 			r.day, r.seen = r.month, r.seen&^monthPart|dayPart // what looked like a month was the day
@@ -304,6 +225,15 @@ func (r *reading) word(word string) {
 		r.keyword(word)
 	} else {
 		r.require(r.zoneName(word))
+	}
+}
+
+func (r *reading) abbreviation(word string, a abbreviation) {
+	if r.setOffset(a.minutes * 60); a.zone != "" {
+		r.zone = a.resolve(word)
+	}
+	if r.supply(zonePart); a.daylight {
+		r.supply(daylightPart)
 	}
 }
 
@@ -328,6 +258,8 @@ func (r *reading) keyword(word string) {
 		r.special = Latest
 	case "-infinity":
 		r.special = Earliest
+	case "dst":
+		r.summer = true
 	case "pm":
 		r.pm = true
 	case "bc":
@@ -351,16 +283,16 @@ func (r *reading) finish() {
 	}
 	r.finishYear()
 	switch {
-	case r.ordinalDay != 0 && daysFromCivil(r.year, 1, r.ordinalDay) < endDay:
-		r.setDate(Date(max(daysFromCivil(r.year, 1, r.ordinalDay), firstDay-1)))
+	case r.ordinalDay != 0 && DaysFromCivil(r.year, 1, r.ordinalDay) < endDay:
+		r.setDate(Date(max(DaysFromCivil(r.year, 1, r.ordinalDay), firstDay-1)))
 	case r.has(monthPart) && (r.month < 1 || r.month > 12), r.has(dayPart) && (r.day < 1 || r.day > 31):
 		r.fail(orderOverflow)
 	case r.has(dateParts) && !validDay(r.year, r.month, r.day):
 		r.fail(fieldOverflow)
 	}
 	r.finishClock()
-	if r.has(daylightPart) {
-		r.require(r.has(zonePart) && r.Zone == time.UTC)
+	if r.summer {
+		r.require(r.has(zonePart) && r.zone.Location == time.UTC)
 		r.offset += 3600
 	}
 	if !r.timeOnly {
@@ -368,8 +300,8 @@ func (r *reading) finish() {
 		return
 	}
 	r.require(r.has(clockPart))
-	if r.has(zonePart) && !r.has(dateParts) { // a zone that has changed means nothing without a date
-		start, end := r.Now.In(r.Zone).ZoneBounds()
+	if r.has(zonePart) && !r.has(dateParts) && r.zone.abbreviation == "" { // a zone that has changed means nothing without a date
+		start, end := r.Now.In(r.zone.Location).ZoneBounds()
 		r.require(start.IsZero() && end.IsZero())
 	}
 }

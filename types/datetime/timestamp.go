@@ -95,13 +95,13 @@ func (t Timestamp) Add(span Interval, zone *time.Location) (_ Timestamp, err err
 		year, month, day := local.Date().Civil()
 		months := year*12 + month - 1 + int64(span.Months)
 		year, month = floorDiv(months, 12), floorMod(months, 12)+1
-		if t, err = instant(daysFromCivil(year, month, min(day, daysInMonth(year, month))), local.Clock(), zone); err != nil {
+		if t, err = Instant(DaysFromCivil(year, month, min(day, DaysInMonth(year, month))), local.Clock(), zone); err != nil {
 			return 0, err
 		}
 	}
 	if span.Days != 0 {
 		local := t.Local(zone)
-		if t, err = instant(int64(local.Date())+int64(span.Days), local.Clock(), zone); err != nil {
+		if t, err = Instant(int64(local.Date())+int64(span.Days), local.Clock(), zone); err != nil {
 			return 0, err
 		}
 	}
@@ -113,8 +113,8 @@ func (t Timestamp) Add(span Interval, zone *time.Location) (_ Timestamp, err err
 	return NewTimestamp(micros)
 }
 
-// instant is the moment at which a zone's clocks show that day and time.
-func instant(days int64, clock Time, zone *time.Location) (Timestamp, error) {
+// Instant is the moment at which a zone's clocks show that day and time.
+func Instant(days int64, clock Time, zone *time.Location) (Timestamp, error) {
 	local, err := join(days, clock)
 	if err != nil {
 		return 0, err
@@ -145,7 +145,7 @@ func (t Timestamp) Age(other Timestamp, zone *time.Location) (Interval, error) {
 		micros, days = micros+MicrosPerDay, days-1
 	}
 	for days < 0 {
-		days, months = days+daysInMonth(year, month), months-1
+		days, months = days+DaysInMonth(year, month), months-1
 	}
 	if t < other {
 		months, days, micros = -months, -days, -micros

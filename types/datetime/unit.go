@@ -80,7 +80,7 @@ func (t Timestamp) Truncate(unit Unit, zone *time.Location) (Timestamp, error) {
 	if unit < Day { // the offset stays, so that a repeated hour is not mistaken for its twin
 		return NewTimestamp(int64(t) - floorMod(int64(local), unit.size()))
 	}
-	return instant(local.Date().startOf(unit), 0, zone)
+	return Instant(local.Date().startOf(unit), 0, zone)
 }
 
 func (d Date) startOf(unit Unit) (days int64) {
@@ -97,7 +97,7 @@ func (d Date) startOf(unit Unit) (days int64) {
 	} else {
 		months -= floorMod(months, unit.size())
 	}
-	return daysFromCivil(floorDiv(months, 12), floorMod(months, 12)+1, 1)
+	return DaysFromCivil(floorDiv(months, 12), floorMod(months, 12)+1, 1)
 }
 
 // Truncate is date_trunc, for a unit up to Millennium other than Week.

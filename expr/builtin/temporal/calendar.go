@@ -11,7 +11,7 @@ import (
 func truncateFuncs() []*expr.Func {
 	zoned := dateTrunc(1217, timestamptz, datetime.Timestamp.Truncate)
 	return []*expr.Func{
-		zoned, withZoneArgument(1284, zoned, datetime.FindZone),
+		zoned, withZoneArgument(1284, zoned),
 		dateTrunc(2020, timestamp, datetime.Timestamp.Truncate),
 		dateTrunc(1218, interval, func(span datetime.Interval, unit datetime.Unit, _ *time.Location) (datetime.Interval, error) {
 			if unit == datetime.Week {
@@ -54,8 +54,8 @@ func calendarFuncs() []*expr.Func {
 	add := binaryIn(6221, "date_add", timestamptz, interval, timestamptz, datetime.Timestamp.Add)
 	subtract := binaryIn(6223, "date_subtract", timestamptz, interval, timestamptz, subtractInterval)
 	return []*expr.Func{
-		add, withZoneArgument(6222, add, datetime.FindZone),
-		subtract, withZoneArgument(6273, subtract, datetime.FindZone),
+		add, withZoneArgument(6222, add),
+		subtract, withZoneArgument(6273, subtract),
 		binaryIn(2058, "age", timestamp, timestamp, interval, datetime.Timestamp.Age),
 		binaryIn(1199, "age", timestamptz, timestamptz, interval, datetime.Timestamp.Age),
 		ageToday(2059, types.Timestamp), ageToday(1386, types.Timestamptz),

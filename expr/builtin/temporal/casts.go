@@ -16,8 +16,8 @@ func casts() []expr.CastRule {
 		cast(expr.Assignment, unaryIn(2027, "timestamp", timestamptz, timestamp, wallClock)),
 		cast(expr.Assignment, unaryIn(2029, "date", timestamp, date, localDate)),
 		cast(expr.Assignment, unaryIn(1178, "date", timestamptz, date, localDate)),
-		cast(expr.Assignment, timeCast(1316, timestamp)),
-		cast(expr.Assignment, timeCast(2019, timestamptz)),
+		cast(expr.Assignment, timeCast(1316, timestamp, timeOfDay, localTime)),
+		cast(expr.Assignment, timeCast(2019, timestamptz, timeOfDay, localTime)),
 		cast(expr.Assignment, unary(1419, "time", interval, timeOfDay, func(span datetime.Interval) (datetime.Time, error) {
 			return datetime.Time(0).Add(span), nil
 		})),
@@ -49,7 +49,7 @@ func widenDates(_ *expr.Env, args []*types.Vector, sel types.Selection, out *typ
 }
 
 func startOfDay(d datetime.Date, zone *time.Location) (datetime.Timestamp, error) {
-	return localInstant(d, 0, zone)
+	return d.Instant(0, zone)
 }
 
 func localInstant(d datetime.Date, clock datetime.Time, zone *time.Location) (datetime.Timestamp, error) {
@@ -71,18 +71,20 @@ func localDate(t datetime.Timestamp, zone *time.Location) (datetime.Date, error)
 	return t.Local(zone).Date(), nil
 }
 
+func localTime(t datetime.Timestamp, zone *time.Location) datetime.Time { return t.Local(zone).Clock() }
+
 // timeCast gives NULL for an infinity, which has no time of day.
-func timeCast(oid types.OID, source column[datetime.Timestamp]) *expr.Func {
+func timeCast[T any](oid types.OID, source column[datetime.Timestamp], target column[T], convert func(datetime.Timestamp, *time.Location) T) *expr.Func {
 	zoned := source.Type == types.Timestamptz
 	kernel := func(env *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
 		for _, row := range sel {
 			if t := source.get(args[0], row); t.Finite() {
-				timeOfDay.set(out, row, t.Local(zoneOf(env, zoned)).Clock())
+				target.set(out, row, convert(t, zoneOf(env, zoned)))
 			} else {
 				out.SetNull(row)
 			}
 		}
 		return nil
 	}
-	return expr.Strict(oid, "time", kernel, types.Time, source.Type).With(volatilityOf(zoned))
+	return expr.Strict(oid, target.Name, kernel, target.Type, source.Type).With(volatilityOf(zoned))
 }

@@ -22,7 +22,11 @@ func clockFuncs() []*expr.Func {
 		reading(0, "localtimestamp", timestamp, localNow),
 		reading(0, "current_date", date, func(env *expr.Env) datetime.Date { return localNow(env).Date() }),
 		reading(0, "localtime", timeOfDay, func(env *expr.Env) datetime.Time { return localNow(env).Clock() }),
+		reading(0, "current_time", timetz, func(env *expr.Env) datetime.Timetz { return localTimetz(now(env), env.Style.Zone) }),
 
+		reading(274, "timeofday", text, func(env *expr.Env) string {
+			return time.Now().In(env.Style.Zone).Format("Mon Jan 02 15:04:05.000000 2006 MST")
+		}).Having(expr.NoEffect),
 		sleep(2626, "pg_sleep", types.Float8, types.Value.Float),
 		sleep(3935, "pg_sleep_for", types.Interval, func(v types.Value) float64 {
 			return datetime.DecodeInterval(v.Str).Extract(datetime.Epoch).Float()

@@ -15,7 +15,8 @@ func constructors() []*expr.Func {
 		declare(3846, "make_date", makeDate, date, fields[:3]...),
 		declare(3847, "make_time", makeTime, timeOfDay, fields[3:]...),
 		declare(3461, "make_timestamp", makeTimestamp, timestamp, fields...),
-		zoned, withZoneArgument(3463, zoned, datetime.FindZoneOrOffset).With(expr.Stable),
+		zoned, expr.PerSite(3463, zoned.Name, perZone(len(fields), datetime.FindZoneOrOffset, makeInstant, timestamptz), types.Timestamptz,
+			append(fields, types.Text)...).With(expr.Stable),
 		binary(2025, "timestamp", date, timeOfDay, timestamp, datetime.Date.At),
 		binaryIn(1176, "timestamptz", date, timeOfDay, timestamptz, localInstant),
 		unary(1158, "to_timestamp", float8, timestamptz, datetime.FromUnix),
@@ -40,6 +41,14 @@ func makeTimestamp(zone *time.Location, args []*types.Vector, row int32) (dateti
 		return 0, err
 	}
 	return localInstant(day, clock, zone)
+}
+
+func makeInstant(_ *expr.Env, zone datetime.NamedZone, args []*types.Vector, row int32) (datetime.Timestamp, error) {
+	local, err := makeTimestamp(time.UTC, args, row)
+	if err != nil {
+		return 0, err
+	}
+	return zone.UTC(local)
 }
 
 // makeIntervalFuncs declares an overload for each number of arguments, as those left out are zero.

@@ -24,6 +24,7 @@ var (
 	text        = scalarColumn[string](types.Text)
 	date        = scalarColumn[datetime.Date](types.Date)
 	timeOfDay   = scalarColumn[datetime.Time](types.Time)
+	timetz      = scalarColumn[datetime.Timetz](types.Timetz)
 	timestamp   = scalarColumn[datetime.Timestamp](types.Timestamp)
 	timestamptz = scalarColumn[datetime.Timestamp](types.Timestamptz)
 	interval    = column[datetime.Interval]{

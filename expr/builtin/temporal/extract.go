@@ -18,6 +18,8 @@ func extractFuncs() []*expr.Func {
 		func(u datetime.Unit) bool { return u >= datetime.Day && u <= datetime.Epoch }}
 	times := fields[datetime.Time]{timeOfDay, anyZone(datetime.Time.Extract), neverInfinite[datetime.Time],
 		func(u datetime.Unit) bool { return u < datetime.Day || u == datetime.Epoch }}
+	zonedTimes := fields[datetime.Timetz]{timetz, anyZone(datetime.Timetz.Extract), neverInfinite[datetime.Timetz],
+		func(u datetime.Unit) bool { return u < datetime.Day || u >= datetime.Epoch }}
 	timestamps := fields[datetime.Timestamp]{timestamp, datetime.Timestamp.Extract, infinityOf[datetime.Timestamp],
 		func(u datetime.Unit) bool { return u <= datetime.Epoch }}
 	instants := fields[datetime.Timestamp]{timestamptz, datetime.Timestamp.Extract, infinityOf[datetime.Timestamp],
@@ -28,6 +30,7 @@ func extractFuncs() []*expr.Func {
 		}}
 	return []*expr.Func{
 		withYearLoop(dates.extract(6199)), times.extract(6200), timestamps.extract(6202), instants.extract(6203), intervals.extract(6204),
+		zonedTimes.extract(6201), zonedTimes.datePart(1273),
 		ofWidenedDate(1384, timestamps.datePart(0)), times.datePart(1385), timestamps.datePart(2021), instants.datePart(1171), intervals.datePart(1172),
 	}
 }

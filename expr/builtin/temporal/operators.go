@@ -62,7 +62,7 @@ func timestampOperators() []*expr.Func {
 		binary(2031, "timestamp_mi", timestamp, timestamp, interval, datetime.Timestamp.Sub).AsOperator("-"),
 		binary(1188, "timestamptz_mi", timestamptz, timestamptz, interval, datetime.Timestamp.Sub).AsOperator("-"),
 		binary(1748, "time_mi_interval", timeOfDay, interval, timeOfDay, func(t datetime.Time, span datetime.Interval) (datetime.Time, error) {
-			return t.Add(datetime.Interval{Micros: -(span.Micros % datetime.MicrosPerDay)}), nil
+			return t.Add(backwards(span)), nil
 		}).AsOperator("-"),
 		binary(1690, "time_mi_time", timeOfDay, timeOfDay, interval, func(a, b datetime.Time) (datetime.Interval, error) {
 			return datetime.Interval{Micros: int64(a - b)}, nil

@@ -9,7 +9,8 @@ import (
 )
 
 func overlapFuncs() []*expr.Func {
-	return slices.Concat(overlapsOf(1304, types.Timestamptz), overlapsOf(1308, types.Time), overlapsOf(2041, types.Timestamp))
+	return slices.Concat(overlapsOf(1304, types.Timestamptz), overlapsOf(1308, types.Time), overlapsOf(2041, types.Timestamp),
+		overlapsOf(1271, types.Timetz)[:1]) // which has no forms with a length
 }
 
 // overlapsOf declares OVERLAPS for periods that are given by their ends, or by a start and a length.

@@ -40,7 +40,9 @@ func (s *series) Start(env *expr.Env, args []types.Value) (err error) {
 		return pgerr.New(pgerr.InvalidParameterValue, "step size cannot equal zero")
 	}
 	if len(args) > 3 {
-		s.zone, err = datetime.FindZone(args[3].Str)
+		var named datetime.NamedZone
+		named, err = datetime.FindZone(args[3].Str)
+		s.zone = named.Location
 	}
 	return err
 }

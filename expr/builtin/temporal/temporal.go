@@ -15,8 +15,8 @@ import (
 
 // Family declares the built-ins of this package.
 func Family() expr.Family {
-	rules := casts()
-	funcs := slices.Concat(dateOperators(), timestampOperators(), intervalOperators(),
+	rules := append(casts(), timetzCasts()...)
+	funcs := slices.Concat(dateOperators(), timestampOperators(), intervalOperators(), timetzFuncs(), orderFuncs(),
 		extractFuncs(), truncateFuncs(), calendarFuncs(), constructors(), zoneFuncs(), overlapFuncs(), clockFuncs(), seriesFuncs(), templateFuncs())
 	for _, rule := range rules {
 		funcs = append(funcs, rule.Func)

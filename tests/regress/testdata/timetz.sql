@@ -1,0 +1,34 @@
+-- Time with time zone.
+select '04:05:06.789-8'::timetz, '040506+0530'::timetz, '4:05 pm PDT'::timetz, 'allballs'::timetz, '24:00+15:59:59'::timetz, 'T040506z'::timetz;
+select '2003-04-12 04:05 America/New_York'::timetz, '2003-01-12 04:05 America/New_York'::timetz, '04:05 Etc/GMT+3'::timetz, '2012-06-01 04:05 MSK'::timetz;
+select '23:59:59.9999999 EST'::timetz, '23:59:60 EST'::timetz, '12:00 MET DST'::timetz, '12:00'::timetz;
+select '04:05 America/New_York'::timetz;
+select '24:00:01 EST'::timetz;
+select '12:00+16'::timetz;
+select '12:00 PDT DST'::timetz;
+select '12:00 Nowhere/Else'::timetz;
+create table calls (at time(2) with time zone primary key, n int);
+insert into calls values ('12:00:00.125+00', 1), ('13:00+01', 2), ('11:00-01', 3), ('00:30+14', 4), ('23:30-12', 5), ('12:00+00', 6);
+insert into calls values ('12:00:00.001 UTC', 7);
+select * from calls order by at;
+select n from calls where at > '12:00+00' order by n;
+select min(at), max(at), count(distinct at) from calls;
+select a.n from calls a join calls b on a.at = b.at + interval '24 hours' order by 1;
+select format_type(atttypid, atttypmod) from pg_attribute where attrelid = 'calls'::regclass and attname = 'at';
+select at + interval '13 hours', interval '1 min' + at, at - interval '1 day 1 hour', date '2020-02-28' + at, at::time from calls order by n;
+select at at time zone 'UTC+10', at at time zone interval '05:30', at at time zone 'JST' from calls order by n;
+select timetz '12:00+01' at time zone interval '1 day';
+select timetz '12:00+01' + timetz '12:00+01';
+select extract(hour from t), extract(second from t), extract(timezone from t), extract(timezone_hour from t), extract(timezone_minute from t),
+  extract(epoch from t), date_part('milliseconds', t) from (values (timetz '13:30:25.575401-04:30')) v(t);
+select extract(day from timetz '12:00+01');
+select extract(fortnight from timetz '12:00+01');
+select (timetz '01:00+00', timetz '03:00+00') overlaps (timetz '05:00+03', timetz '09:00+03'), timetz_cmp('12:00+01', '11:00+00'), '{12:00+01}'::timetz[];
+set time zone 'Asia/Kolkata';
+select time '10:00'::timetz, timestamptz '2020-01-01 00:00+00'::timetz, timestamptz 'infinity'::timetz, time '10:00' = timetz '10:00+05:30';
+select current_time = now()::timetz as same, pg_typeof(current_time(2)), timestamptz(date '2020-01-01', timetz '00:00+00');
+create view late as select current_time(0) is not null as known, timetz '10:00+02' at time zone 'UTC' as at;
+select * from late;
+select timetz(7) '10:00:00.1234567+02', '1'::interval second(9), localtimestamp(8) is null as missing;
+select timetz(7) '10:00:00.1234567+02', '1'::interval second(9), localtimestamp(8) is null as missing;
+select time_hash('10:00'), timetz_hash('10:00+02'), timestamp_hash('1990-01-01'), interval_hash('-1 mon 2 sec'), timetz_hash_extended('10:00+02', 5);
