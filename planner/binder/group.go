@@ -117,7 +117,7 @@ func (b *binder) applyGrouping(sel *query.Select) error {
 	if sel.Having != nil {
 		sel.Having = g.rewrite(sel.Having)
 	}
-	g.checkDirectArguments()
+	g.rewriteDirectArguments()
 	return g.err
 }
 

@@ -63,6 +63,15 @@ func (b *binder) matchHypothetical(args []value, params []*types.Type) error {
 	return nil
 }
 
+// blameOrderBy changes the hint for a call that fits no function, if its ORDER BY may have swallowed an argument.
+func blameOrderBy(n *pg.FuncCall, err error) error {
+	if len(n.AggOrder) < 2 || n.AggWithinGroup || !pgerr.Is(err, pgerr.UndefinedFunction) {
+		return err
+	}
+	return pgerr.From(err).WithHint("No aggregate function matches the given name and argument types. " +
+		"Perhaps you misplaced ORDER BY; ORDER BY must appear after all regular arguments of the aggregate.")
+}
+
 // withinGroupOrder binds the directions of WITHIN GROUP, whose expressions are the last arguments.
 func (b *binder) withinGroupOrder(agg *query.Aggregate, items []*pg.Node) error {
 	for i, arg := range agg.Args[len(agg.Args)-len(items):] {
@@ -85,14 +94,14 @@ func (b *binder) checkDirectLevels(agg *query.Aggregate, owner *scope) error {
 	return nil
 }
 
-// checkDirectArguments requires the direct arguments of aggregates to have one value in each group.
-func (g *grouper) checkDirectArguments() {
+// rewriteDirectArguments makes the direct arguments of aggregates read only the keys.
+func (g *grouper) rewriteDirectArguments() {
 	if g.err != nil {
 		return
 	}
 	for _, agg := range g.sel.Aggregates {
-		for _, arg := range agg.DirectArgs() {
-			g.rewrite(arg)
+		for i, arg := range agg.DirectArgs() {
+			agg.Args[i] = g.rewrite(arg)
 		}
 	}
 	if g.err != nil {

@@ -110,7 +110,15 @@ func (b *builder) where(input Node, condition expr.Expr) Node {
 
 func (b *builder) group(input Node, s *query.Select) Node {
 	n := &Aggregate{}
-	for _, bound := range s.Aggregates {
+	keys := make([]expr.Expr, len(s.GroupBy))
+	for i, key := range s.GroupBy {
+		keys[i] = b.expr(key.Expr)
+	}
+	input, columns := b.columnsFor(input, keys)
+	for i, key := range s.GroupBy {
+		b.inlined[key.ID] = b.Columns.Ref(columns[i])
+	}
+	for _, bound := range s.Aggregates { // Direct arguments may read the keys.
 		aggregate := *bound
 		aggregate.Args, aggregate.Filter, aggregate.OrderBy = b.exprs(bound.Args), b.expr(bound.Filter), nil
 		for _, key := range bound.OrderBy {
@@ -123,14 +131,6 @@ func (b *builder) group(input Node, s *query.Select) Node {
 			}
 		}
 		n.Aggregates = append(n.Aggregates, &aggregate)
-	}
-	keys := make([]expr.Expr, len(s.GroupBy))
-	for i, key := range s.GroupBy {
-		keys[i] = b.expr(key.Expr)
-	}
-	input, columns := b.columnsFor(input, keys)
-	for i, key := range s.GroupBy {
-		b.inlined[key.ID] = b.Columns.Ref(columns[i])
 	}
 	n.Input, n.Keys = input, withoutRepeats(columns)
 	return b.groupingSets(n, s, columns)
