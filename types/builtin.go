@@ -18,6 +18,9 @@ var (
 	Char    = scalar(18, 1002, "char", `"char"`, KindBytes, 1, CategoryInternal, ordinary, charIO{})
 	Bytea   = scalar(17, 1001, "bytea", "bytea", KindBytes, -1, CategoryUser, ordinary, byteaIO{})
 
+	// Refcursor is the name of a cursor.
+	Refcursor = scalar(1790, 2201, "refcursor", "refcursor", KindBytes, -1, CategoryUser, ordinary, textIO{})
+
 	Date        = scalar(1082, 1182, "date", "date", KindInt32, 4, CategoryDateTime, ordinary, dateIO{})
 	Time        = scalar(1083, 1183, "time", "time without time zone", KindInt64, 8, CategoryDateTime, ordinary, timeIO{})
 	Timetz      = scalar(1266, 1270, "timetz", "time with time zone", KindInt64, 12, CategoryDateTime, ordinary, timetzIO{})
@@ -37,6 +40,7 @@ var (
 	Unknown               = &Type{OID: 705, Name: "unknown", SQLName: "unknown", Kind: KindBytes, Length: -2, Category: CategoryUnknown, IO: textIO{}}
 	Void                  = pseudo(2278, "void")
 	Record                = recordType()
+	Trigger               = pseudo(2279, "trigger")
 	Any                   = pseudo(2276, "any")
 	AnyElement            = pseudo(2283, "anyelement")
 	AnyArray              = pseudo(2277, "anyarray")
@@ -61,12 +65,12 @@ func pseudo(oid OID, name string) *Type {
 
 var builtins = withArrays(
 	Bool, Int2, Int4, Int8, Float4, Float8, Numeric,
-	Text, Varchar, Bpchar, Name, Char, Bytea,
+	Text, Varchar, Bpchar, Name, Char, Bytea, Refcursor,
 	Date, Time, Timetz, Timestamp, Timestamptz, Interval,
 	Oid, Regclass, Regtype, Regnamespace, Regproc, LSN, Xid, Xid8, Cid, Tid,
 	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB,
 	Int2Vector, OidVector, Aclitem, NodeTree,
-	Unknown, Void, Record, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyCompatibleNonArray,
+	Unknown, Void, Record, Trigger, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyCompatibleNonArray,
 )
 
 func withArrays(list ...*Type) []*Type {

@@ -23,5 +23,5 @@ func (t *Type) Ordered() bool {
 	if t.Elem != nil {
 		return t.Elem.Ordered()
 	}
-	return t.Category != CategoryPseudo && t.Underlying() != JSON
+	return t.Category != CategoryPseudo && t.Underlying() != JSON && t.Underlying() != Refcursor
 }

@@ -16,7 +16,7 @@ import (
 // absentTypes are types of PostgreSQL's that pgcalf may lack.
 const absentTypes = `aclitem bit box cidr circle cstring datemultirange daterange inet int2vector int4multirange
 	int4range int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange
-	oidvector path pg_node_tree pg_snapshot point polygon refcursor regcollation regconfig regdictionary regoper
+	oidvector path pg_node_tree pg_snapshot point polygon regcollation regconfig regdictionary regoper
 	regoperator regprocedure regrole timetz tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
 	txid_snapshot uuid varbit xml`
 
