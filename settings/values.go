@@ -37,6 +37,7 @@ type Values struct {
 	ByteaOutput         string
 	ClientMinMessages   string
 	CheckFunctionBodies bool
+	PLpgSQL             PLpgSQL
 
 	ClientEncoding            *charset.Charset
 	StandardConformingStrings bool
