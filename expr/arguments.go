@@ -2,8 +2,8 @@ package expr
 
 import "github.com/pgcalf/pgcalf/types"
 
-// Arguments is how a call may give a built-in its arguments, other than one for each in order.
-// Whichever way it does, a bound Call has them all, in order.
+// Arguments is what the binder must know of a built-in's arguments, besides their types.
+// However a call gives them, a bound Call has them all, in order.
 type Arguments struct {
 	ArgNames []string      // of all the arguments, or nil
 	Defaults []types.Value // of the last ones
@@ -11,6 +11,8 @@ type Arguments struct {
 	Gathers bool
 	// OverArray stands in for a Variadic function in a call that says VARIADIC. Its last argument is any array.
 	OverArray *Func
+	// ComparesElements is Eq or Lt if the function compares the elements of an array that is its first argument.
+	ComparesElements CompareOp
 }
 
 // Named lets calls name f's arguments.

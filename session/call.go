@@ -296,7 +296,7 @@ func (s *Session) functionBody(f *expr.Func) (*statement, error) {
 		key = append(append(key, ' '), t.Name...)
 	}
 	st := s.database.statements.get(key)
-	if st != nil && st.routine.Routine.Function == f.Routine.Function && slices.Equal(st.routine.Columns, f.Columns) {
+	if st != nil && st.routine.Routine.Function == f.Routine.Function && slices.Equal(st.routine.Columns, f.Columns) && st.routine.Expected.Equal(f.Expected) {
 		return st, nil
 	}
 	st, err := s.parseBody(f)

@@ -1,6 +1,7 @@
 package coerce
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -165,7 +166,19 @@ func (c *Coercer) arguments(m Match, values []Value, overArray bool) (fn *expr.F
 		}
 		args[i] = v.Expr
 	}
-	return fn, args, nil
+	return fn, args, checkElements(fn, m.Params)
+}
+
+// checkElements refuses a function that compares arrays whose elements have no comparison.
+func checkElements(fn *expr.Func, params []*types.Type) error {
+	op := cmp.Or(fn.ComparesElements, fn.Compare)
+	switch {
+	case op == 0 || params[0].Elem == nil || params[0].Ordered():
+		return nil
+	case op == expr.Eq || op == expr.Ne:
+		return pgerr.New(pgerr.UndefinedFunction, "could not identify an equality operator for type %s", params[0].Elem)
+	}
+	return pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", params[0].Elem)
 }
 
 // Call converts the arguments of a match and calls it.

@@ -22,6 +22,9 @@ func extremumFuncs() (funcs []*expr.Func) {
 	} {
 		funcs = append(funcs, declare(e.min, "min", least, e.t, e.t), declare(e.max, "max", greatest, e.t, e.t))
 	}
+	for _, f := range funcs {
+		f.ComparesElements = expr.Lt
+	}
 	return funcs
 }
 

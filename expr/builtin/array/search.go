@@ -9,7 +9,7 @@ import (
 )
 
 func searchFuncs() []*expr.Func {
-	return []*expr.Func{
+	funcs := []*expr.Func{
 		expr.PerSite(2748, "arraycontains", membership(0, 1, true), types.Bool, anyArray, anyArray).AsOperator("@>"),
 		expr.PerSite(2749, "arraycontained", membership(1, 0, true), types.Bool, anyArray, anyArray).AsOperator("<@"),
 		expr.PerSite(2747, "arrayoverlap", membership(0, 1, false), types.Bool, anyArray, anyArray).AsOperator("&&"),
@@ -19,6 +19,10 @@ func searchFuncs() []*expr.Func {
 		expr.PerSite(3167, "array_remove", generic(remove), array, array, compatible).CalledOnNull(),
 		expr.PerSite(3168, "array_replace", generic(replace), array, array, compatible, compatible).CalledOnNull(),
 	}
+	for _, f := range funcs {
+		f.ComparesElements = expr.Eq
+	}
+	return funcs
 }
 
 // membership tests whether one argument has all, or any, of the elements of another. NULL is never had.
