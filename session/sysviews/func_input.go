@@ -10,7 +10,8 @@ import (
 func inputFuncs() expr.Family {
 	isValid := expr.Strict(6210, "pg_input_is_valid", inputIsValid, types.Bool, types.Text, types.Text).With(expr.Stable)
 	newInfo := func(*expr.Call) expr.RowSource { return new(inputErrorInfo) }
-	info := expr.SetOf(6211, "pg_input_error_info", newInfo, types.Record, types.Text, types.Text).With(expr.Stable).CalledOnNull()
+	info := expr.SetOf(6211, "pg_input_error_info", newInfo, types.Record, types.Text, types.Text).With(expr.Stable).
+		CalledOnNull().Named("value", "type_name")
 	for _, column := range []string{"message", "detail", "hint", "sql_error_code"} {
 		info.Columns = append(info.Columns, expr.ResultColumn{Name: column, Type: types.Text})
 	}

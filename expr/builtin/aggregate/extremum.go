@@ -16,7 +16,7 @@ func extremumFuncs() (funcs []*expr.Func) {
 		{types.Int2, 2133, 2117}, {types.Int4, 2132, 2116}, {types.Int8, 2131, 2115}, {types.Oid, 2134, 2118},
 		{types.Float4, 2135, 2119}, {types.Float8, 2136, 2120}, {types.Numeric, 2146, 2130},
 		{types.Text, 2145, 2129}, {types.Bpchar, 2245, 2244}, {types.AnyArray, 2051, 2050},
-		{types.Date, 2138, 2122}, {types.Time, 2139, 2123}, {types.Interval, 2144, 2128},
+		{types.Date, 2138, 2122}, {types.Time, 2139, 2123}, {types.Timetz, 2140, 2124}, {types.Interval, 2144, 2128},
 		{types.Timestamp, 2142, 2126}, {types.Timestamptz, 2143, 2127}, {types.LSN, 4190, 4189},
 		{types.Xid8, 5100, 5099}, {types.Tid, 2798, 2797}, {types.Inet, 3565, 3564}, {types.AnyEnum, 3527, 3526},
 	} {

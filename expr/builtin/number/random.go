@@ -13,9 +13,8 @@ func randomFuncs() []*expr.Func {
 	f8 := types.Float8
 	funcs := []*expr.Func{
 		expr.Strict(1598, "random", uniform, f8).Having(expr.NoEffect),
-		binary(6212, "random_normal", f8, normal).Having(expr.NoEffect),
-		unary(0, "random_normal", f8, normal).Having(expr.NoEffect), // OID 0: arguments left to their defaults
-		expr.Strict(0, "random_normal", normal, f8).Having(expr.NoEffect),
+		binary(6212, "random_normal", f8, expr.Lift2(normal)).Having(expr.NoEffect).
+			Named("mean", "stddev").WithDefaults(types.FloatValue(0), types.FloatValue(1)),
 		expr.Strict(1599, "setseed", expr.Lift1(setSeed), types.Void, f8).With(expr.Volatile),
 	}
 	for _, f := range funcs {
@@ -32,20 +31,11 @@ func uniform(env *expr.Env, _ []*types.Vector, sel types.Selection, out *types.V
 	return nil
 }
 
-// normal uses the Box-Muller transform. Its arguments, if any, are the mean and the standard deviation.
-func normal(env *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
-	random, result := env.Session.Random(), types.Values[float64](out)
-	for _, i := range sel {
-		radius := math.Sqrt(-2 * ln(1-random.Float64()))
-		result[i] = radius * sin(2*math.Pi*(1-random.Float64()))
-		if len(args) > 1 {
-			result[i] *= types.Values[float64](args[1])[i]
-		}
-		if len(args) > 0 {
-			result[i] += types.Values[float64](args[0])[i]
-		}
-	}
-	return nil
+// normal uses the Box-Muller transform.
+func normal(env *expr.Env, mean, deviation float64) (float64, error) {
+	random := env.Session.Random()
+	radius := math.Sqrt(-2 * ln(1-random.Float64()))
+	return mean + deviation*(radius*sin(2*math.Pi*(1-random.Float64()))), nil
 }
 
 func setSeed(env *expr.Env, seed float64) (string, error) {
