@@ -1,0 +1,80 @@
+CREATE TYPE mood AS ENUM ('sad', 'ok', 'happy');
+CREATE TYPE mood AS ENUM ('again');
+CREATE TABLE mood (a int);
+CREATE TYPE twice AS ENUM ('a', 'a');
+CREATE TYPE wordy AS ENUM ('aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa');
+CREATE TABLE person (name text PRIMARY KEY, feels mood NOT NULL DEFAULT 'ok' CHECK (feels <> 'sad' OR name = 'eeyore'), felt mood[]);
+CREATE TYPE person AS ENUM ();
+INSERT INTO person VALUES ('pooh', 'happy', '{ok,happy}'), ('eeyore', 'sad', '{sad}'), ('owl', DEFAULT, NULL);
+INSERT INTO person VALUES ('tigger', 'bouncy');
+INSERT INTO person VALUES ('tigger', 'sad');
+INSERT INTO person VALUES ('tigger', 'ok'::text);
+SELECT name, feels::text, felt::text FROM person ORDER BY person.feels DESC;
+SELECT name FROM person WHERE feels > 'sad' AND feels IN ('ok', 'happy') ORDER BY 1;
+SELECT name FROM person WHERE 'ok' = ANY (felt);
+SELECT name FROM person WHERE feels = 'ok'::text;
+SELECT min(feels)::text, max(feels)::text, count(DISTINCT feels), greatest('ok', min(feels))::text FROM person;
+SELECT enum_first(NULL::mood)::text, enum_last(NULL::mood)::text, enum_range(NULL::mood)::text, enum_range('ok'::mood, NULL)::text;
+SELECT enum_first(NULL);
+SELECT pg_typeof(feels), pg_typeof(felt), 'mood'::regtype, '_mood'::regtype FROM person LIMIT 1;
+CREATE INDEX ON person (feels);
+CREATE INDEX ON person USING hash (feels);
+CREATE VIEW glad AS SELECT name, feels, 'mood'::regtype AS kind FROM person WHERE feels >= 'happy' OR felt = '{sad}';
+CREATE FUNCTION cheer(m mood DEFAULT 'happy') RETURNS bool RETURN m = 'happy';
+PREPARE feeling (mood) AS SELECT name FROM person WHERE feels = $1;
+EXECUTE feeling('ok');
+
+-- New labels keep the order, and can be used once they are committed.
+BEGIN;
+ALTER TYPE mood ADD VALUE 'meh' BEFORE 'ok';
+SELECT 'meh'::mood;
+ROLLBACK;
+SELECT 'meh'::mood;
+ALTER TYPE mood ADD VALUE 'meh' BEFORE 'ok';
+ALTER TYPE mood ADD VALUE 'awful' BEFORE 'sad';
+ALTER TYPE mood ADD VALUE 'fine' AFTER 'ok';
+ALTER TYPE mood ADD VALUE 'elated';
+ALTER TYPE mood ADD VALUE 'ok';
+ALTER TYPE mood ADD VALUE IF NOT EXISTS 'ok';
+ALTER TYPE mood ADD VALUE 'x' AFTER 'y';
+ALTER TYPE int4 ADD VALUE 'x';
+INSERT INTO person VALUES ('rabbit', 'meh'), ('roo', 'elated');
+EXECUTE feeling('meh');
+SELECT name FROM person ORDER BY feels;
+SELECT enumlabel, enumsortorder FROM pg_enum WHERE enumtypid = 'mood'::regtype ORDER BY 2;
+
+-- Renames reach views, defaults, checks and functions.
+ALTER TYPE mood RENAME VALUE 'happy' TO 'glad';
+ALTER TYPE mood RENAME VALUE 'sad' TO 'gloomy';
+ALTER TYPE mood RENAME VALUE 'ok' TO 'glad';
+ALTER TYPE mood RENAME VALUE 'ok' TO 'so so';
+ALTER TYPE mood RENAME TO "State";
+INSERT INTO person VALUES ('kanga');
+SELECT name, feels::text, kind FROM glad ORDER BY 1;
+SELECT cheer(), cheer('meh');
+SELECT pg_get_viewdef('glad');
+SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = 'person'::regclass;
+SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conname = 'person_check';
+SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = 'person'::regclass AND attnum > 0 ORDER BY attnum;
+SELECT typname, typtype, typcategory, typlen FROM pg_type WHERE typname IN ('State', '_State', 'person') ORDER BY 1;
+
+-- The search path decides what a name means, and how it is shown.
+CREATE SCHEMA other;
+CREATE TYPE other."State" AS ENUM ('on', 'off');
+SELECT 'on'::other."State" = 'meh'::"State";
+SELECT 'other."State"[]'::regtype, pg_type_is_visible('other."State"'::regtype);
+SET search_path = other, public;
+SELECT 'on'::"State" < 'off', count(*) FROM glad;
+RESET search_path;
+
+CREATE TABLE diary (feels "State" REFERENCES person (name));
+DROP TYPE "State"[];
+DROP TYPE person;
+DROP TYPE int4;
+DROP DOMAIN "State";
+DROP TYPE "State";
+DROP TYPE IF EXISTS nothing, nowhere.nothing;
+DROP TYPE "State" CASCADE;
+SELECT * FROM person ORDER BY 1;
+SELECT indexname FROM pg_indexes WHERE tablename = 'person';
+DROP SCHEMA other CASCADE;
