@@ -20,9 +20,11 @@ func (io arrayIO) Parse(style *Style, text string, typmod int32) (Value, error) 
 	}
 	for i, element := range a.Elements {
 		if element.Null {
-			continue
+			err = CheckNull(style, io.elem)
+		} else {
+			a.Elements[i], err = io.elem.IO.Parse(style, element.Str, typmod)
 		}
-		if a.Elements[i], err = io.elem.IO.Parse(style, element.Str, typmod); err != nil {
+		if err != nil {
 			return Value{}, err
 		}
 	}
@@ -146,10 +148,13 @@ func (io arrayIO) Receive(style *Style, data string, typmod int32) (Value, error
 		}
 		element := Null()
 		if size >= 0 {
-			if element, err = io.elem.IO.Receive(style, data[:size], typmod); err != nil {
-				return Value{}, err
-			}
+			element, err = io.elem.IO.Receive(style, data[:size], typmod)
 			data = data[size:]
+		} else {
+			err = CheckNull(style, io.elem)
+		}
+		if err != nil {
+			return Value{}, err
 		}
 		a.Elements = append(a.Elements, element)
 	}

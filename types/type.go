@@ -1,6 +1,7 @@
 package types
 
 import (
+	"strings"
 	"time"
 
 	"github.com/pgcalf/pgcalf/types/datetime"
@@ -74,7 +75,13 @@ type Type struct {
 	Definition // of a type that DDL made
 }
 
-func (t *Type) String() string { return t.SQLName }
+// String names the type in a message, with its schema unless the usual search path has that.
+func (t *Type) String() string {
+	if t.Definer == 0 || t.SchemaName == "public" || strings.HasPrefix(t.SchemaName, "pg_temp") {
+		return t.SQLName
+	}
+	return t.QualifiedName()
+}
 
 // IO converts a type's values, never NULL, to and from their text and binary forms.
 // Parse and Receive apply typmod as an assignment would, and may keep their input.

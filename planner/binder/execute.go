@@ -13,6 +13,9 @@ func BindArguments(c *Context, nodes []*pg.Node, params []*types.Type) ([]expr.E
 	b := newBinder(c)
 	args := make([]expr.Expr, len(params))
 	for i, param := range params {
+		if param.Definer != 0 {
+			param = b.newestType(param)
+		}
 		v, err := b.exprIn(inExecute, nodes[i])
 		if err != nil {
 			return nil, err

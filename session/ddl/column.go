@@ -129,5 +129,8 @@ func checkNotSystemColumn(relation *catalog.Relation, name, verb string) error {
 }
 
 func (c *command) describeColumn(table *catalog.Relation, column catalog.Column) string {
+	if table.Kind == catalog.KindComposite {
+		return "column " + column.Name + " of composite " + c.describe(table)
+	}
 	return "column " + column.Name + " of " + c.describe(table)
 }

@@ -43,6 +43,9 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 	if err := cmp.Or(checkNotSystem(table), c.checkOwn("create indexes on", table), c.checkNoPendingEvents("CREATE INDEX", table)); err != nil {
 		return err
 	}
+	if table.Kind == catalog.KindComposite {
+		return wrongKind(table, `cannot open relation "%s"`, table.Name)
+	}
 	if table.Kind != catalog.KindTable {
 		return wrongKind(table, `cannot create index on relation "%s"`, table.Name)
 	}

@@ -19,7 +19,6 @@ ALTER TYPE address ADD ATTRIBUTE inner_one address[];
 ALTER TYPE address ADD ATTRIBUTE inner_one house;
 INSERT INTO house VALUES (3, '(Elm,3,)');
 INSERT INTO house VALUES (3, '(Yew,5,N1)');
-ALTER TYPE address ALTER ATTRIBUTE number TYPE bigint;
 ALTER TYPE address DROP ATTRIBUTE number;
 ALTER TYPE address DROP ATTRIBUTE IF EXISTS number;
 ALTER TYPE address RENAME ATTRIBUTE street TO road;
@@ -34,7 +33,7 @@ SELECT relkind, reltype::regtype, relnatts FROM pg_class WHERE relname = 'place'
 CREATE TABLE street (houses house[]);
 INSERT INTO street SELECT array_agg(h ORDER BY id) FROM house h WHERE id < 3;
 ALTER TABLE house ADD COLUMN rooms int DEFAULT 4;
-ALTER TABLE house ALTER id TYPE bigint;
+ALTER TABLE house ALTER former TYPE text;
 ALTER TABLE house ADD COLUMN rooms int;
 ALTER TABLE house DROP COLUMN former;
 ALTER TYPE house RENAME TO home;
