@@ -1,7 +1,7 @@
 package regex
 
 // maxArcs bounds an automaton, in which bounds multiply what they repeat.
-const maxArcs = 1 << 20
+const maxArcs = 1 << 19
 
 // direction is that of a scan.
 type direction uint8

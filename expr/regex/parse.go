@@ -7,7 +7,7 @@ import (
 
 // The limits of a pattern. Nesting and pieces bound the depth of every recursion.
 const (
-	maxPatternSize = 1 << 20
+	maxPatternSize = 1 << 18
 	maxNesting     = 1000
 	maxPieces      = 1 << 16
 	maxCount       = 255

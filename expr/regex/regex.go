@@ -96,6 +96,9 @@ func required(n *node) (longest string) {
 // Groups is the number of groups that capture.
 func (re *Regexp) Groups() int { return len(re.groups)/2 - 1 }
 
+// Large reports whether the pattern takes too much memory to be kept beside others.
+func (re *Regexp) Large() bool { return cap(re.automaton.arcs) > maxArcs/64 }
+
 // spend counts work, and reports whether the search may go on.
 func (re *Regexp) spend(work int) bool {
 	if re.work += work; re.work >= workInterval && re.err == nil {

@@ -40,7 +40,7 @@ func (v Value) AppendShort(dst []byte) []byte {
 	groups := v.Bytes()[:2*max(2, (v.Bits()+15)/16)]
 	start, end := zeroRun(groups)
 	// What follows ::, or ::ffff:, may be an IPv4 address.
-	dotted := start == 0 && (end == 12 || end == 10 && groups[10:min(12, len(groups))] == "\xff\xff" || end == 14 && len(groups) > 14 && groups[14] != 0 && groups[15] != 1)
+	dotted := start == 0 && (end == 12 || end == 10 && groups[10:min(12, len(groups))] == "\xff\xff")
 	for i := 0; i < len(groups); i += 2 {
 		if i == start {
 			if dst, i = append(dst, "::"...), end; i == len(groups) {

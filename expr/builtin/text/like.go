@@ -63,10 +63,11 @@ func (m matching) like(*expr.Call) expr.Kernel {
 			step = len(sel)
 		}
 		for rows := range slices.Chunk(sel, step) {
-			if err := pattern.compile(patterns[rows[0]]); err != nil {
-				return err
-			}
+			pattern.compile(patterns[rows[0]])
 			pattern.matchRows(env, values, rows, result)
+			if pattern.dangling && slices.ContainsFunc(rows, func(row int32) bool { return result[row] != m.negated }) {
+				return pgerr.New(pgerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
+			}
 		}
 		return env.Interrupted()
 	}
@@ -79,16 +80,21 @@ type likePattern struct {
 	source   string
 	segments []segment // empty until compiled
 	plain    bool      // there is no _
+	// dangling says that it ends in an escape, which is an error only for a text that reaches it. It stands for _%.
+	dangling bool
 }
 
 // segment is literals with a _ between each and the next.
 type segment []string
 
-func (p *likePattern) compile(source string) error {
+func (p *likePattern) compile(source string) {
 	if len(p.segments) > 0 && source == p.source {
-		return nil
+		return
 	}
 	p.source, p.segments, p.plain = source, p.segments[:0], true
+	if p.dangling = (len(source)-len(strings.TrimRight(source, `\`)))%2 == 1; p.dangling {
+		source = source[:len(source)-1] + "_%"
+	}
 	if p.foldCase {
 		source = strings.ToLower(source)
 	}
@@ -102,17 +108,13 @@ func (p *likePattern) compile(source string) error {
 			p.segments = append(p.segments, append(current, string(literal)))
 			current, literal = nil, literal[:0]
 		case '\\':
-			if i++; i == len(source) {
-				p.segments = nil
-				return pgerr.New(pgerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
-			}
+			i++
 			fallthrough
 		default:
 			literal = append(literal, source[i])
 		}
 	}
 	p.segments = append(p.segments, append(current, string(literal)))
-	return nil
 }
 
 func (p *likePattern) matchRows(env *expr.Env, values []string, sel types.Selection, result []bool) {

@@ -25,9 +25,7 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 		source, pattern := randomText(r, r.IntN(7), "a", "é", "É", "%", "%", "_", `\%`), likePattern{}
 		pattern.foldCase = r.IntN(4) == 0
 		model := regexp.MustCompile(map[bool]string{true: "(?i)"}[pattern.foldCase] + "^" + toRegexp.Replace(source) + "$")
-		if err := pattern.compile(source); err != nil {
-			t.Fatal(err)
-		}
+		pattern.compile(source)
 		for range 20 {
 			s, got := randomText(r, r.IntN(1+r.IntN(30)), "a", "a", "é", "É", "%"), []bool{false}
 			if pattern.matchRows(env, []string{s}, types.All(1), got); got[0] != model.MatchString(s) {

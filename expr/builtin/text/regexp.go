@@ -37,7 +37,9 @@ func (c *regexCache) get(env *expr.Env, pattern, flags string) (compiled, error)
 	if re.Regexp, err = regex.Compile(pattern, options); err != nil {
 		return re, err
 	}
-	copy(c[1:], c[:])
+	if c[0].Regexp != nil && !c[0].Large() {
+		copy(c[1:], c[:])
+	}
 	c[0] = re
 	return re, env.Interrupted()
 }
