@@ -157,6 +157,17 @@ func (tx *Tx) ChangedSince(savepoint Savepoint) (oids []types.OID) {
 	return oids
 }
 
+// RelationAt returns a relation, which the transaction has locked, as it was at a savepoint.
+func (tx *Tx) RelationAt(savepoint Savepoint, oid types.OID) *Relation {
+	for _, c := range slices.Backward(tx.changes[:min(savepoint, tx.Savepoint())]) {
+		if c.oid == oid {
+			relation, _ := c.object.(*Relation)
+			return relation
+		}
+	}
+	return tx.catalog.Snapshot().Relation(oid)
+}
+
 // RollbackTo forgets the changes made since a savepoint. Call it before their locks go.
 func (tx *Tx) RollbackTo(savepoint Savepoint) {
 	if savepoint == 0 {

@@ -3,14 +3,16 @@ package server
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/jackc/pgproto3/v2"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session"
 )
 
-func (c *conn) CopyOut(columns int) {
-	c.send(&pgproto3.CopyOutResponse{ColumnFormatCodes: make([]uint16, columns)})
+func (c *conn) CopyOut(columns int, format session.Format) {
+	c.send(&pgproto3.CopyOutResponse{OverallFormat: byte(format), ColumnFormatCodes: slices.Repeat([]uint16{uint16(format)}, columns)})
 }
 
 func (c *conn) CopyLine(line []byte) error {
@@ -25,8 +27,8 @@ func (c *conn) CopyLine(line []byte) error {
 
 func (c *conn) CopyDone() { c.send(&pgproto3.CopyDone{}) }
 
-func (c *conn) CopyIn(columns int) io.ReadCloser {
-	c.send(&pgproto3.CopyInResponse{ColumnFormatCodes: make([]uint16, columns)})
+func (c *conn) CopyIn(columns int, format session.Format) io.ReadCloser {
+	c.send(&pgproto3.CopyInResponse{OverallFormat: byte(format), ColumnFormatCodes: slices.Repeat([]uint16{uint16(format)}, columns)})
 	return &copyReader{conn: c}
 }
 

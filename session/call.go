@@ -166,7 +166,9 @@ func (c *call) bind(st *statement) (b *binding, err error) {
 	case *pg_query.Node_TransactionStmt:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in an SQL function", strings.TrimPrefix(n.TransactionStmt.Kind.String(), "TRANS_STMT_"))
 	case *pg_query.Node_CopyStmt:
-		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in an SQL function")
+		if st.Node.GetCopyStmt().Filename == "" {
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in an SQL function")
+		}
 	case *pg_query.Node_DeclareCursorStmt, *pg_query.Node_FetchStmt, *pg_query.Node_ClosePortalStmt, *pg_query.Node_ExecuteStmt:
 		return nil, pgerr.Unsupported("%s in an SQL function", ddl.CommandWords(st.Node))
 	}

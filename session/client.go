@@ -17,8 +17,8 @@ type Client interface {
 	SettingChanged(name, value string)
 
 	// CopyIn asks for the data of COPY FROM STDIN.
-	CopyIn(columns int) io.ReadCloser
-	CopyOut(columns int)
+	CopyIn(columns int, format Format) io.ReadCloser
+	CopyOut(columns int, format Format)
 	CopyLine([]byte) error
 	CopyDone()
 }

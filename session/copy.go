@@ -2,13 +2,16 @@ package session
 
 import (
 	"cmp"
+	"io"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/session/bulk"
+	"github.com/pgcalf/pgcalf/session/ddl"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -21,10 +24,11 @@ type copier struct {
 	options bulk.Options
 	table   *catalog.Relation // nil for COPY (query)
 	columns []int
+	file    string // "" for the client
 }
 
 func (s *Session) copy(f *frame, stmt *pg_query.CopyStmt) (rows int64, err error) {
-	c := copier{Session: s, frame: f, binder: s.binderContext(&resolver{session: s})}
+	c := copier{Session: s, frame: f, file: stmt.Filename, binder: s.binderContext(&resolver{session: s})}
 	if c.options, err = bulk.ParseOptions(stmt); err != nil {
 		return 0, err
 	}
@@ -35,7 +39,7 @@ func (s *Session) copy(f *frame, stmt *pg_query.CopyStmt) (rows int64, err error
 		return 0, err
 	}
 	if stmt.IsFrom {
-		return c.from()
+		return c.from(stmt.WhereClause)
 	}
 	f.readSequentially()
 	return c.to(c.selectColumns(stmt.Relation))
@@ -79,25 +83,59 @@ func (c *copier) selectColumns(table *pg_query.RangeVar) *pg_query.Node {
 	return &pg_query.Node{Node: &pg_query.Node_SelectStmt{SelectStmt: stmt}}
 }
 
-func (c *copier) from() (rows int64, err error) {
-	if err := c.checkWritableRelation("COPY FROM", c.table); err != nil {
-		return 0, err
+func (c *copier) format() Format {
+	if c.options.Binary {
+		return Binary
 	}
-	destination, defaults, err := binder.BindDestination(c.binder, c.table)
-	if err != nil {
+	return Text
+}
+
+func (c *copier) from(where *pg_query.Node) (rows int64, err error) {
+	load, err := binder.BindCopy(c.binder, c.table, where)
+	if err = cmp.Or(err, c.checkWritableRelation("COPY FROM", c.table), c.checkFreeze()); err != nil {
 		return 0, err
 	}
 	c.takeSnapshot(c.frame)
-	input := c.client.CopyIn(len(c.columns))
+	loader, err := bulk.NewLoader(&c.frame.Context.Context, load, c.columns, c.options)
+	if err != nil {
+		return 0, err
+	}
+	var input io.ReadCloser
+	if c.file == "" {
+		input = c.client.CopyIn(len(c.columns), c.format())
+	} else if input, err = bulk.OpenFile(c.file); err != nil {
+		return 0, err
+	}
 	defer func() { err = cmp.Or(err, input.Close()) }()
 	defer c.frame.Events.Clear()
-	if rows, err = bulk.From(&c.frame.Context.Context, destination, c.columns, defaults, c.options, input); err != nil {
+	if rows, err = loader.Load(input); err != nil {
 		return rows, err
 	}
 	return rows, c.frame.FireEvents()
 }
 
+// checkFreeze has FREEZE fail where it would in PostgreSQL, though rows never need freezing.
+func (c *copier) checkFreeze() error {
+	if !c.options.Freeze {
+		return nil
+	}
+	var since catalog.Savepoint
+	if n := len(c.tx.savepoints); n > 0 {
+		since = c.tx.savepoints[n-1].catalog
+	}
+	if before := c.tx.catalog.RelationAt(since, c.table.OID); before != nil && before.Storage == c.table.Storage {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cannot perform COPY FREEZE because the table was not created or truncated in the current subtransaction")
+	}
+	return nil
+}
+
 func (c *copier) to(source *pg_query.Node) (rows int64, err error) {
+	switch {
+	case source.GetMergeStmt() != nil:
+		return 0, pgerr.New(pgerr.FeatureNotSupported, "MERGE not supported in COPY")
+	case ddl.IsSelectInto(source):
+		return 0, pgerr.New(pgerr.FeatureNotSupported, "COPY (SELECT INTO) is not supported")
+	}
 	bound, err := binder.Bind(c.binder, source)
 	if err != nil {
 		return 0, err
@@ -109,25 +147,35 @@ func (c *copier) to(source *pg_query.Node) (rows int64, err error) {
 	if err = cmp.Or(err, c.checkQuery(bound)); err != nil {
 		return 0, err
 	}
-	c.client.CopyOut(len(bound.Result))
-	line := encoder.AppendHeader(nil)
-	if len(line) > 0 {
-		if err := c.client.CopyLine(line); err != nil {
-			return 0, err
-		}
+	if c.file != "" {
+		return c.toFile(bound, encoder)
 	}
-	_, err = c.runQuery(c.frame, bound, func(batch *types.Batch) error {
-		for _, row := range batch.Sel {
-			line = encoder.AppendRow(line[:0], batch.Columns, row)
-			if err := c.client.CopyLine(line); err != nil {
-				return err
-			}
-		}
-		rows += int64(len(batch.Sel))
-		return nil
-	})
-	if err == nil {
+	c.client.CopyOut(len(bound.Result), c.format())
+	if rows, err = c.send(bound, encoder, c.client.CopyLine); err == nil {
 		c.client.CopyDone()
 	}
 	return rows, err
+}
+
+func (c *copier) toFile(bound *query.Statement, encoder *bulk.Encoder) (rows int64, err error) {
+	file, err := bulk.CreateFile(c.file)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = cmp.Or(err, file.Close()) }()
+	return c.send(bound, encoder, file.WriteLine)
+}
+
+func (c *copier) send(bound *query.Statement, encoder *bulk.Encoder, write func([]byte) error) (rows int64, err error) {
+	sender, err := encoder.Begin(write)
+	if err != nil {
+		return 0, err
+	}
+	if _, err := c.runQuery(c.frame, bound, func(batch *types.Batch) error {
+		rows += int64(len(batch.Sel))
+		return sender.Send(batch)
+	}); err != nil {
+		return 0, err
+	}
+	return rows, sender.End()
 }

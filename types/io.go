@@ -28,14 +28,37 @@ func AppendBinary(dst []byte, style *Style, t *Type, v *Vector, row int32) []byt
 // ParseColumn resets out to the values of texts, which are valid UTF-8 and may be kept. nulls is
 // either empty or as long as texts. Numerics are scaled if typmod says that they all fit.
 func ParseColumn(style *Style, t *Type, typmod int32, texts []string, nulls []bool, out *Vector) (badRow int, err error) {
-	out.Reset(t.Kind, len(texts))
+	resetColumn(t, len(texts), nulls, out)
+	parse := func(text string) (Value, error) { return t.IO.Parse(style, text, typmod) }
+	switch t {
+	case Numeric:
+		return parseNumerics(NumericBounds(typmod), texts, out)
+	case Bpchar:
+		parse = func(text string) (Value, error) {
+			padded, err := FitBpchar(&out.Arena, text, typmod, false)
+			return StringValue(padded), err
+		}
+	}
+	return fillColumn(texts, out, parse)
+}
+
+// ReceiveColumn is ParseColumn for binary forms.
+func ReceiveColumn(style *Style, t *Type, typmod int32, forms []string, nulls []bool, out *Vector) (badRow int, err error) {
+	resetColumn(t, len(forms), nulls, out)
+	return fillColumn(forms, out, func(form string) (Value, error) { return t.IO.Receive(style, form, typmod) })
+}
+
+func resetColumn(t *Type, rows int, nulls []bool, out *Vector) {
+	out.Reset(t.Kind, rows)
 	for row, null := range nulls {
 		if null {
 			out.SetNull(int32(row))
 		}
 	}
-	parse := func(text string) (Value, error) { return t.IO.Parse(style, text, typmod) }
-	switch t.Kind {
+}
+
+func fillColumn(texts []string, out *Vector, parse func(string) (Value, error)) (badRow int, err error) {
+	switch out.Kind {
 	case KindInt32:
 		return parseRows(texts, out, parse, func(v Value) int32 { return int32(v.Int) })
 	case KindInt64, KindFloat64:
@@ -46,14 +69,6 @@ func ParseColumn(style *Style, t *Type, typmod int32, texts []string, nulls []bo
 		return parseRows(texts, out, parse, func(v Value) int16 { return int16(v.Int) })
 	case KindFloat32:
 		return parseRows(texts, out, parse, func(v Value) float32 { return float32(v.Float()) })
-	case KindNumeric:
-		return parseNumerics(NumericBounds(typmod), texts, out)
-	}
-	if t == Bpchar {
-		parse = func(text string) (Value, error) {
-			padded, err := FitBpchar(&out.Arena, text, typmod, false)
-			return StringValue(padded), err
-		}
 	}
 	return parseRows(texts, out, parse, func(v Value) string { return v.Str })
 }

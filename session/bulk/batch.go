@@ -17,6 +17,8 @@ type rowFormat struct {
 	table               string
 	columns             []catalog.Column // one for each field
 	notNull, quotedNull []bool           // FORCE_NOT_NULL and FORCE_NULL, for each field
+	defaulted           []bool           // for each field, whether its column has a default
+	needsSession        bool             // to check a domain
 }
 
 func newRowFormat(opts Options, style *types.Style, table *catalog.Relation, columns []int) (f *rowFormat, err error) {
@@ -24,12 +26,17 @@ func newRowFormat(opts Options, style *types.Style, table *catalog.Relation, col
 	var copied []string
 	for _, column := range columns {
 		f.columns, copied = append(f.columns, table.Columns[column]), append(copied, table.Columns[column].Name)
+		f.needsSession = f.needsSession || hasDomain(table.Columns[column].Type)
 	}
 	if f.notNull, err = forced("FORCE_NOT_NULL", opts.forceNotNull, copied, table); err != nil {
 		return nil, err
 	}
 	f.quotedNull, err = forced("FORCE_NULL", opts.forceNull, copied, table)
 	return f, err
+}
+
+func hasDomain(t *types.Type) bool {
+	return t != nil && (t.Form == types.Domain || hasDomain(t.Elem) || slices.ContainsFunc(t.Fields, func(f types.Field) bool { return hasDomain(f.Type) }))
 }
 
 // checkHeader is HEADER MATCH.
@@ -59,11 +66,21 @@ func (f *rowFormat) errorAt(err error, number int64, rest string) error {
 	return e.WithContext("COPY %s, line %d%s", f.table, number, rest)
 }
 
-func (f *rowFormat) errorIn(err error, l line) error {
-	return f.errorAt(err, l.number, excerpt(l.text))
+func (f *rowFormat) unlessEnd(err error, number int64) error {
+	if isEnd(err) {
+		return err
+	}
+	return f.errorAt(err, number, "")
 }
 
-func excerpt(s string) string {
+func (f *rowFormat) errorIn(err error, l line) error {
+	return f.errorAt(err, l.number, f.excerpt(l.text))
+}
+
+func (f *rowFormat) excerpt(s string) string {
+	if f.Binary {
+		return ""
+	}
 	size := 100
 	if len(s) <= size {
 		return `: "` + s + `"`
@@ -83,9 +100,10 @@ type batch struct {
 	vectors []*types.Vector
 
 	// The fields, column after column.
-	texts  []string
-	nulls  []bool
-	stride int
+	texts   []string
+	nulls   []bool
+	markers []bool // of DEFAULT, if that is given; they count among the nulls
+	stride  int
 
 	ends   []int32
 	fields []field
@@ -102,23 +120,47 @@ func (b *batch) parse() {
 	b.stride = len(b.lines) + 4 // A power of two would put a row's fields in one set of the CPU's cache.
 	size := b.stride * len(b.columns)
 	b.texts, b.nulls = slices.Grow(b.texts[:0], size)[:size], slices.Grow(b.nulls[:0], size)[:size]
+	if b.hasMarker {
+		b.markers = slices.Grow(b.markers[:0], size)[:size]
+	}
 	good, partial := b.splitLines()
-	for i, column := range b.columns {
+	for i := range b.columns {
 		rows := good
 		if i < partial {
 			rows++
 		}
-		texts, nulls := b.texts[i*b.stride:], b.nulls[i*b.stride:]
 		for rows > 0 {
-			bad, err := types.ParseColumn(b.style, column.Type, column.Typmod, texts[:rows], nulls[:rows], b.vectors[i])
+			bad, err := b.parseColumn(i, rows)
 			if err == nil {
 				break
 			}
-			b.err = b.errorAt(err, b.lines[bad].number, ", column "+column.Name+excerpt(texts[bad]))
-			rows, good, partial = bad, bad, 0
+			b.err, rows, good, partial = err, bad, bad, 0
 		}
 	}
 	b.lines = b.lines[:good]
+}
+
+// parseColumn fills the vector of a field from the first rows, or says which of them is at fault.
+func (b *batch) parseColumn(i, rows int) (bad int, err error) {
+	column, start, read := &b.columns[i], i*b.stride, types.ParseColumn
+	texts, nulls := b.texts[start:][:rows], b.nulls[start:][:rows]
+	if b.Binary {
+		read = types.ReceiveColumn
+	}
+	if bad, err = read(b.style, column.Type, column.Typmod, texts, nulls, b.vectors[i]); err != nil {
+		return bad, b.errorAt(err, b.lines[bad].number, ", column "+column.Name+b.excerpt(texts[bad]))
+	}
+	for row := 0; column.Type.Form == types.Domain && row < rows; row++ {
+		if !nulls[row] || b.hasMarker && b.markers[start+row] {
+			continue
+		}
+		if err := types.CheckNull(b.style, column.Type); err != nil && b.Binary {
+			return row, b.errorAt(err, b.lines[row].number, ", column "+column.Name)
+		} else if err != nil {
+			return row, b.errorAt(err, b.lines[row].number, ", column "+column.Name+": null input")
+		}
+	}
+	return 0, nil
 }
 
 // splitLines returns the number of good lines. If the next has too few fields, it returns their
@@ -143,8 +185,12 @@ func (b *batch) splitLines() (good, partial int) {
 
 // splitLine stores the fields of a line, unless it has too many.
 func (b *batch) splitLine(row int, l line) (count int, err error) {
+	if b.Binary {
+		b.splitTuple(row, l.text)
+		return len(b.columns), nil
+	}
 	at := row
-	if l.plain {
+	if l.plain && !b.hasMarker {
 		if b.ends = splitPlain(b.ends[:0], l.text, b.delimiter, len(b.columns)); len(b.ends) > len(b.columns) {
 			return len(b.ends), nil
 		}
@@ -161,6 +207,12 @@ func (b *batch) splitLine(row int, l line) (count int, err error) {
 	}
 	for i, f := range b.fields {
 		b.texts[at], b.nulls[at] = f.text, f.null && !b.notNull[i] || !f.null && b.quotedNull[i] && f.text == b.null
+		if b.hasMarker {
+			if b.markers[at] = b.isMarker(f); b.markers[at] && !b.defaulted[i] {
+				return 0, errFormat("unexpected default marker in COPY data").WithDetail(`Column "%s" has no default value.`, b.columns[i].Name)
+			}
+			b.nulls[at] = b.nulls[at] || b.markers[at]
+		}
 		at += b.stride
 	}
 	return len(b.fields), nil

@@ -134,7 +134,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 				v.Fill(types.KindBytes, value, 1)
 				want = append(want, value)
 			}
-			data = encoder.AppendRow(data, row, 0)
+			data = encoder.appendRow(data, row, 0)
 		}
 		if got, err := load(opts, types.Text, strings.NewReader(string(data))); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: read %d of %d values back, error %v", list, len(got), len(want), err)

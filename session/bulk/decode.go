@@ -1,7 +1,6 @@
 package bulk
 
 import (
-	"errors"
 	"io"
 	"runtime"
 
@@ -17,11 +16,14 @@ const (
 
 // decode passes the batches of the input to write, in order. Later ones are parsed meanwhile.
 func decode(format *rowFormat, input io.Reader, write func(*batch) error) error {
-	reader := newLineReader(&format.Options, input)
-	if err := readHeader(format, reader); err != nil {
+	nextRow, err := startReading(format, input)
+	if err != nil {
 		return err
 	}
 	ring := make([]batch, min(runtime.GOMAXPROCS(0), maxParsers)+2)
+	if format.needsSession {
+		ring = ring[:1]
+	}
 	defer func() {
 		for i := range ring {
 			ring[i].parsing.Wait()
@@ -30,7 +32,7 @@ func decode(format *rowFormat, input io.Reader, write func(*batch) error) error 
 	for started, written, more := 0, 0, true; more || written < started; written++ {
 		for ; more && started-written < len(ring); started++ {
 			b := &ring[started%len(ring)]
-			if more = b.fill(format, reader); more {
+			if more = b.fill(format, nextRow); more && !format.needsSession {
 				b.parsing.Go(b.parse)
 			} else {
 				b.parse()
@@ -49,12 +51,29 @@ func decode(format *rowFormat, input io.Reader, write func(*batch) error) error 
 	return nil
 }
 
+// startReading reads the header. The function that it returns gives each row, and then io.EOF or an
+// error with its context.
+func startReading(format *rowFormat, input io.Reader) (nextRow func() (line, error), err error) {
+	if format.Binary {
+		reader := &tupleReader{window: window{input: input}, format: format}
+		return reader.nextRow, reader.readHeader()
+	}
+	reader := newLineReader(&format.Options, input)
+	return func() (line, error) {
+		l, err := reader.next()
+		if err != nil {
+			err = format.unlessEnd(err, reader.number)
+		}
+		return l, err
+	}, readHeader(format, reader)
+}
+
 func readHeader(format *rowFormat, reader *lineReader) error {
 	if !format.header {
 		return nil
 	}
 	header, err := reader.next()
-	if errors.Is(err, io.EOF) {
+	if isEnd(err) {
 		header.number = 1
 	} else if err != nil {
 		return format.errorAt(err, reader.number, "")
@@ -68,17 +87,17 @@ func readHeader(format *rowFormat, reader *lineReader) error {
 }
 
 // fill reads the batch's lines, and reports whether more may follow.
-func (b *batch) fill(format *rowFormat, reader *lineReader) (more bool) {
+func (b *batch) fill(format *rowFormat, nextRow func() (line, error)) (more bool) {
 	if b.rowFormat == nil {
 		b.rowFormat, b.vectors = format, types.NewVectors(len(format.columns))
 	}
 	b.lines = b.lines[:0]
 	// A field counts too, as every line gets room for all of them, even one that is empty.
 	for size := 0; len(b.lines) < types.BatchSize && size < maxBatchBytes; {
-		l, err := reader.next()
+		l, err := nextRow()
 		if err != nil {
-			if !errors.Is(err, io.EOF) {
-				b.err = format.errorAt(err, reader.number, "")
+			if !isEnd(err) {
+				b.err = err
 			}
 			return false
 		}

@@ -40,11 +40,8 @@ func NewEncoder(opts Options, style *types.Style, table *catalog.Relation, colum
 	return e, nil
 }
 
-// AppendHeader appends the line of column names, if the options ask for it.
-func (e *Encoder) AppendHeader(dst []byte) []byte {
-	if !e.opts.header {
-		return dst
-	}
+// appendHeader appends the line of column names.
+func (e *Encoder) appendHeader(dst []byte) []byte {
 	for i, column := range e.columns {
 		dst = e.appendDelimiter(dst, i)
 		dst = e.protect(append(dst, column.Name...), len(dst), false)
@@ -52,8 +49,11 @@ func (e *Encoder) AppendHeader(dst []byte) []byte {
 	return append(dst, '\n')
 }
 
-// AppendRow appends the line of one row, whose values must not be packed.
-func (e *Encoder) AppendRow(dst []byte, columns []*types.Vector, row int32) []byte {
+// appendRow appends the line of one row, whose values must not be packed.
+func (e *Encoder) appendRow(dst []byte, columns []*types.Vector, row int32) []byte {
+	if e.opts.Binary {
+		return e.appendTuple(dst, columns, row)
+	}
 	for i, column := range e.columns {
 		if dst = e.appendDelimiter(dst, i); columns[i].IsNull(row) {
 			dst = append(dst, e.opts.null...)

@@ -13,9 +13,13 @@ import (
 
 // field is one value of a line, with its quotes and escapes resolved.
 type field struct {
-	text string
-	null bool
+	text   string
+	null   bool
+	quoted bool // or escaped, so it is not as it was written
 }
+
+// isMarker reports whether a field asks for its column's default.
+func (o *Options) isMarker(f field) bool { return o.hasMarker && !f.quoted && f.text == o.marker }
 
 // splitPlain appends the end of each field of a line that has no quote or escape. Most fields are
 // too short to repay a search each, so it finds the delimiters among eight bytes at a time.
@@ -62,10 +66,10 @@ func (o *Options) cutTextField(s string, arena *types.Arena) (f field, size int,
 			escaped, size = true, min(size+1, len(s)-1)
 		}
 	}
-	if f = (field{s[:size], s[:size] == o.null}); f.null || !escaped {
+	if f = (field{text: s[:size], null: s[:size] == o.null}); f.null || !escaped || o.isMarker(f) {
 		return f, size, nil
 	}
-	f.text = arena.Keep(appendUnescaped(arena.Buffer(size), f.text))
+	f.text, f.quoted = arena.Keep(appendUnescaped(arena.Buffer(size), f.text)), true
 	return f, size, types.ValidateText(f.text)
 }
 
@@ -119,11 +123,11 @@ func (o *Options) cutCSVField(s string, arena *types.Arena) (f field, size int, 
 	case quoted:
 		return f, size, pgerr.New(pgerr.BadCopyFileFormat, "unterminated CSV quoted field")
 	case marks == 0:
-		return field{s, s == o.null}, size, nil
+		return field{text: s, null: s == o.null}, size, nil
 	case marks == 2 && s[0] == o.quote && s[size-1] == o.quote:
-		return field{text: s[1 : size-1]}, size, nil
+		return field{text: s[1 : size-1], quoted: true}, size, nil
 	}
-	return field{text: arena.Keep(o.appendUnquoted(arena.Buffer(size), s))}, size, nil
+	return field{text: arena.Keep(o.appendUnquoted(arena.Buffer(size), s)), quoted: true}, size, nil
 }
 
 func (o *Options) appendUnquoted(dst []byte, s string) []byte {

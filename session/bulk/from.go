@@ -11,46 +11,65 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// From is COPY FROM. Each line has a field for each of columns. The table's other columns get
-// their defaults, which are listed by the table's columns, and nil for NULL. Unless it fails, From
-// reads the input to its end.
-func From(c *access.Context, dest *query.Destination, columns []int, defaults []expr.Expr, opts Options, input io.Reader) (rows int64, err error) {
-	format, err := newRowFormat(opts, c.Env.Style, dest.Relation, columns)
+// A Loader is COPY FROM.
+type Loader struct {
+	c        *access.Context
+	format   *rowFormat
+	writer   *access.Writer
+	fields   []int           // by column: its place in a line, or -1
+	defaults []*expr.Program // by column, where one may be needed
+	where    *expr.Program   // or nil
+	step     int             // how many rows are completed at a time
+
+	row    []*types.Vector
+	marked types.Selection
+	rows   int64
+}
+
+// NewLoader returns a loader for lines that have a field for each of columns. The table's other
+// columns get their defaults.
+func NewLoader(c *access.Context, load *query.Load, columns []int, opts Options) (*Loader, error) {
+	format, err := newRowFormat(opts, c.Env.Style, load.Into.Relation, columns)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	width := len(dest.Relation.Columns)
-	l := loader{c: c, writer: access.NewWriter(dest), columns: columns,
-		defaults: make([]*expr.Program, width), row: make([]*types.Vector, width)}
+	width := len(load.Defaults)
+	l := &Loader{
+		c: c, format: format, writer: access.NewWriter(load.Into), step: types.BatchSize,
+		fields: make([]int, width), defaults: make([]*expr.Program, width), row: make([]*types.Vector, width),
+	}
+	for _, column := range columns {
+		constant, ok := load.Defaults[column].(*expr.Const)
+		format.defaulted = append(format.defaulted, !ok || !constant.Value.Null)
+	}
 	var computed []expr.Expr
-	for i, column := range dest.Relation.Columns {
-		if slices.Contains(columns, i) {
-			continue
+	for i, value := range load.Defaults {
+		if l.fields[i] = slices.Index(columns, i); l.fields[i] < 0 || opts.hasMarker {
+			l.defaults[i], computed = expr.Compile(value, expr.Layout{}), append(computed, value)
+			// As in PostgreSQL, a constant that does not fit its column fails even if no row needs it.
+			if !hasDomain(value.Type()) && expr.VolatilityOf(value) == expr.Immutable {
+				if _, err := l.defaults[i].Eval(c.Env, nil, types.All(1)); err != nil {
+					return nil, err
+				}
+			}
 		}
-		value := defaults[i]
-		if value == nil {
-			value = expr.NewNull(expr.Of(column.Type))
-		}
-		l.defaults[i], computed = expr.Compile(value, expr.Layout{}), append(computed, value)
 	}
-	if l.step = types.BatchSize; expr.Entangled(computed...) {
+	if load.Where != nil {
+		l.where, computed = expr.Compile(load.Where, expr.Layout{Columns: load.Into.Columns}), append(computed, load.Where)
+	}
+	if expr.Entangled(computed...) {
 		l.step = 1
 	}
-	err = decode(format, input, l.write)
+	return l, nil
+}
+
+// Load returns the number of rows that it has stored. Unless it fails, it reads the input to its end.
+func (l *Loader) Load(input io.Reader) (rows int64, err error) {
+	err = decode(l.format, input, l.write)
 	return l.rows, err
 }
 
-type loader struct {
-	c        *access.Context
-	writer   *access.Writer
-	columns  []int
-	defaults []*expr.Program // nil for a column that is copied
-	row      []*types.Vector
-	step     int // how many rows get their defaults at a time
-	rows     int64
-}
-
-func (l *loader) write(b *batch) error {
+func (l *Loader) write(b *batch) error {
 	for sel := range slices.Chunk(types.All(len(b.lines)), l.step) {
 		if err := l.writeRows(b, sel); err != nil {
 			return err
@@ -59,9 +78,36 @@ func (l *loader) write(b *batch) error {
 	return nil
 }
 
-func (l *loader) writeRows(b *batch, sel types.Selection) error {
+func (l *Loader) writeRows(b *batch, sel types.Selection) error {
 	if err := l.completeRows(b, sel); err != nil {
 		return b.errorIn(err, b.lines[sel[0]])
+	}
+	return l.filterAndInsert(b, sel)
+}
+
+// filterAndInsert goes over rows singly if WHERE fails, to find the line at fault.
+func (l *Loader) filterAndInsert(b *batch, sel types.Selection) error {
+	if l.where == nil {
+		return l.insert(b, sel)
+	}
+	passed, err := l.where.Filter(l.c.Env, l.row, sel)
+	switch {
+	case err == nil:
+		return l.insert(b, passed)
+	case len(sel) == 1:
+		return b.errorIn(err, b.lines[sel[0]])
+	}
+	for i := range sel {
+		if err := l.filterAndInsert(b, sel[i:i+1]); err != nil {
+			return err
+		}
+	}
+	return b.errorIn(err, b.lines[sel[0]])
+}
+
+func (l *Loader) insert(b *batch, sel types.Selection) error {
+	if len(sel) == 0 {
+		return nil
 	}
 	if err := l.writer.Insert(l.c, l.row, sel); err != nil {
 		failed := b.lines[sel[l.writer.FailedRow()]]
@@ -74,17 +120,32 @@ func (l *loader) writeRows(b *batch, sel types.Selection) error {
 	return nil
 }
 
-func (l *loader) completeRows(b *batch, sel types.Selection) (err error) {
-	for i, column := range l.columns {
-		l.row[column] = b.vectors[i]
-	}
-	for column, program := range l.defaults {
-		if program == nil {
-			continue
+func (l *Loader) completeRows(b *batch, sel types.Selection) (err error) {
+	for column, field := range l.fields {
+		if field < 0 {
+			l.row[column], err = l.defaults[column].Eval(l.c.Env, nil, sel)
+		} else if l.row[column] = b.vectors[field]; b.hasMarker {
+			err = l.replaceMarkers(column, b.markers[field*b.stride:], sel)
 		}
-		if l.row[column], err = program.Eval(l.c.Env, nil, sel); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return l.c.Env.Interrupted()
+}
+
+// replaceMarkers gives a column its default in the rows that ask for it.
+func (l *Loader) replaceMarkers(column int, markers []bool, sel types.Selection) error {
+	l.marked = slices.DeleteFunc(append(l.marked[:0], sel...), func(row int32) bool { return !markers[row] })
+	if len(l.marked) == 0 {
+		return nil
+	}
+	values, err := l.defaults[column].Eval(l.c.Env, nil, l.marked)
+	if err != nil {
+		return err
+	}
+	for _, row := range l.marked {
+		l.row[column].Set(row, values.Get(row))
+	}
+	return nil
 }

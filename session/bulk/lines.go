@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
@@ -18,22 +17,15 @@ type line struct {
 	plain  bool // it has no quote or escape
 }
 
-// Reads grow from the first size to the second, and beyond it only for a longer line.
-const minReadSize, maxReadSize = 4 << 10, 512 << 10
-
 // errShort says that a line goes on in input that has not been read yet.
 var errShort = errors.New("incomplete line")
 
 // lineReader cuts input into lines. The first line end decides which kind the others must be.
 type lineReader struct {
+	window
 	opts  *Options
-	input io.Reader
-
-	rest     string // read, but not yet cut
-	valid    int    // how much of rest is known to be text
-	readSize int
-	readErr  error // why there is nothing after rest
-	ended    bool  // by the end marker
+	valid int  // how much of rest is known to be text
+	ended bool // by the end marker
 
 	lineEnd string // "" until it is known
 	number  int64  // of the line last cut, or at fault
@@ -41,7 +33,10 @@ type lineReader struct {
 }
 
 func newLineReader(opts *Options, input io.Reader) *lineReader {
-	r := &lineReader{opts: opts, input: input}
+	if opts.encoding != nil {
+		input = &converter{window: window{input: input}, encoding: opts.encoding}
+	}
+	r := &lineReader{opts: opts, window: window{input: input}}
 	for _, c := range []byte{'\r', '\n', '\\', opts.quote, opts.escape} {
 		r.stops[c] = true
 	}
@@ -61,9 +56,10 @@ func (r *lineReader) next() (line, error) {
 		if r.readErr != nil {
 			return line{}, r.readErr
 		}
-		if err := r.read(); err != nil {
+		if err := r.extend(); err != nil {
 			return line{}, err
 		}
+		r.valid += validPrefix(r.rest[r.valid:])
 	}
 	if r.readErr == nil { // The client may go on sending after the marker, or still fail.
 		if _, r.readErr = io.Copy(io.Discard, r.input); r.readErr == nil {
@@ -71,24 +67,6 @@ func (r *lineReader) next() (line, error) {
 		}
 	}
 	return line{}, r.readErr
-}
-
-// read extends rest. It at least doubles it, so that scanning a long line again stays linear.
-func (r *lineReader) read() error {
-	if len(r.rest) > types.MaxValueSize {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "line is longer than %d bytes", types.MaxValueSize)
-	}
-	r.readSize = min(max(4*r.readSize, minReadSize), maxReadSize)
-	buffer := make([]byte, min(max(r.readSize, 2*len(r.rest)), types.MaxValueSize+1))
-	size := copy(buffer, r.rest)
-	for size < len(buffer) && r.readErr == nil {
-		var n int
-		n, r.readErr = r.input.Read(buffer[size:])
-		size += n
-	}
-	r.rest = unsafe.String(unsafe.SliceData(buffer), size)
-	r.valid += validPrefix(r.rest[r.valid:])
-	return nil
 }
 
 // validPrefix is the length of the longest start of s that is UTF-8 and has no NUL.

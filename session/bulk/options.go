@@ -1,19 +1,23 @@
 package bulk
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types/charset"
 )
 
 // Options is the format of a COPY, as ParseOptions checked it.
 type Options struct {
+	Binary, Freeze bool
+
 	csv                      bool
+	encoding                 *charset.Charset // nil unless the text must be converted
+	marker                   string           // of DEFAULT
+	hasMarker                bool
 	delimiter, quote, escape byte
 	null                     string
 	header, matchHeader      bool
@@ -24,14 +28,8 @@ type Options struct {
 
 // ParseOptions checks the options of a statement. It refuses what COPY cannot do.
 func ParseOptions(stmt *pg_query.CopyStmt) (Options, error) {
-	switch {
-	case stmt.IsProgram:
+	if stmt.IsProgram {
 		return Options{}, pgerr.Unsupported("COPY with PROGRAM")
-	case stmt.Filename != "":
-		return Options{}, pgerr.Unsupported("COPY with a file on the server").
-			WithHint(`Use STDIN or STDOUT, as psql's \copy does.`)
-	case stmt.WhereClause != nil:
-		return Options{}, pgerr.Unsupported("COPY FROM with WHERE")
 	}
 	p := optionParser{from: stmt.IsFrom, given: map[string]string{}}
 	for _, node := range stmt.Options {
@@ -70,12 +68,13 @@ func (p *optionParser) parse(option *pg_query.DefElem) (err error) {
 	}
 	p.given[name] = text
 	switch name {
-	case "format", "encoding", "delimiter", "null", "quote", "escape":
+	case "format", "encoding", "delimiter", "null", "quote", "escape", "default":
 		return p.parseText(option, text)
 	case "header":
 		return p.parseHeader(option, text)
-	case "freeze": // a hint: rows never need freezing
-		if _, ok := booleanArgument(option.Arg); !ok {
+	case "freeze":
+		var ok bool
+		if p.Freeze, ok = booleanArgument(option.Arg); !ok {
 			return pgerr.New(pgerr.SyntaxError, "freeze requires a Boolean value")
 		}
 	case "force_quote":
@@ -86,8 +85,6 @@ func (p *optionParser) parse(option *pg_query.DefElem) (err error) {
 		p.forceNotNull, err = columnsArgument(option)
 	case "force_null":
 		p.forceNull, err = columnsArgument(option)
-	case "default":
-		return pgerr.Unsupported("the DEFAULT option of COPY").At(option.Location)
 	default:
 		return pgerr.New(pgerr.SyntaxError, "option \"%s\" not recognized", name).At(option.Location)
 	}
@@ -98,17 +95,28 @@ func (p *optionParser) parseText(option *pg_query.DefElem, text string) error {
 	switch name := option.Defname; {
 	case option.Arg == nil:
 		return pgerr.New(pgerr.SyntaxError, "%s requires a parameter", name)
-	case name == "encoding" && !slices.Contains([]string{"utf8", "utf-8", "utf_8", "unicode"}, strings.ToLower(text)):
-		return pgerr.Unsupported("COPY with encoding \"%s\"", text).WithHint("Convert the data to UTF8.").At(option.Location)
+	case name == "encoding":
+		return p.parseEncoding(option, text)
 	case name != "format" || text == "text":
 	case text == "csv":
 		p.csv = true
 	case text == "binary":
-		return pgerr.Unsupported("COPY in binary format")
+		p.Binary = true
 	default:
 		return pgerr.New(pgerr.InvalidParameterValue, "COPY format \"%s\" not recognized", text).At(option.Location)
 	}
 	return nil
+}
+
+func (p *optionParser) parseEncoding(option *pg_query.DefElem, name string) error {
+	encoding := charset.ByName(name)
+	if encoding == nil {
+		return pgerr.New(pgerr.InvalidParameterValue, `argument to option "encoding" must be a valid encoding name`).At(option.Location)
+	}
+	if encoding.Converts() {
+		p.encoding = encoding
+	}
+	return encoding.Check()
 }
 
 func (p *optionParser) parseHeader(option *pg_query.DefElem, text string) error {
@@ -133,16 +141,22 @@ func (p *optionParser) finish() error {
 	}
 	quote := p.get("quote", `"`)
 	escape := p.get("escape", quote)
+	p.marker, p.hasMarker = p.given["default"]
 	const unsupported, invalid = pgerr.FeatureNotSupported, pgerr.InvalidParameterValue
 	for _, rule := range []struct {
 		broken  bool
 		code    pgerr.Code
 		message string
 	}{
+		{p.Binary && p.has("delimiter"), pgerr.SyntaxError, "cannot specify DELIMITER in BINARY mode"},
+		{p.Binary && p.has("null"), pgerr.SyntaxError, "cannot specify NULL in BINARY mode"},
+		{p.Binary && p.hasMarker, pgerr.SyntaxError, "cannot specify DEFAULT in BINARY mode"},
 		{len(delimiter) != 1, unsupported, "COPY delimiter must be a single one-byte character"},
 		{strings.ContainsAny(delimiter, "\r\n"), invalid, "COPY delimiter cannot be newline or carriage return"},
 		{strings.ContainsAny(null, "\r\n"), invalid, "COPY null representation cannot use newline or carriage return"},
+		{strings.ContainsAny(p.marker, "\r\n"), invalid, "COPY default representation cannot use newline or carriage return"},
 		{!p.csv && strings.Contains(`\.abcdefghijklmnopqrstuvwxyz0123456789`, delimiter), invalid, `COPY delimiter cannot be "` + delimiter + `"`},
+		{p.Binary && p.header, unsupported, "cannot specify HEADER in BINARY mode"},
 		{!p.csv && p.has("quote"), unsupported, "COPY quote available only in CSV mode"},
 		{len(quote) != 1, unsupported, "COPY quote must be a single one-byte character"},
 		{p.csv && delimiter == quote, invalid, "COPY delimiter and quote must be different"},
@@ -156,12 +170,19 @@ func (p *optionParser) finish() error {
 		{!p.from && p.has("force_null"), unsupported, "COPY force null only available using COPY FROM"},
 		{strings.Contains(null, delimiter), unsupported, "COPY delimiter must not appear in the NULL specification"},
 		{p.csv && strings.Contains(null, quote), unsupported, "CSV quote character must not appear in the NULL specification"},
+		{p.hasMarker && !p.from, unsupported, "COPY DEFAULT only available using COPY FROM"},
+		{strings.Contains(p.marker, delimiter), unsupported, "COPY delimiter must not appear in the DEFAULT specification"},
+		{p.csv && strings.Contains(p.marker, quote), unsupported, "CSV quote character must not appear in the DEFAULT specification"},
+		{p.hasMarker && p.marker == null, unsupported, "NULL specification and DEFAULT specification cannot be the same"},
 	} {
 		if rule.broken {
 			return pgerr.New(rule.code, "%s", rule.message)
 		}
 	}
 	p.delimiter, p.quote, p.escape, p.null = delimiter[0], quote[0], escape[0], null
+	if p.Binary {
+		p.encoding = nil
+	}
 	return nil
 }
 
@@ -206,54 +227,4 @@ func names(nodes []*pg_query.Node) []string {
 		list[i] = node.GetString_().GetSval()
 	}
 	return list
-}
-
-// Columns resolves a statement's column list to places in table.Columns. No list means all.
-func Columns(table *catalog.Relation, list []*pg_query.Node) ([]int, error) {
-	var columns []int
-	for i, column := range table.Columns {
-		if len(list) == 0 && !column.Dropped {
-			columns = append(columns, i)
-		}
-	}
-	for _, name := range names(list) {
-		column := table.FindColumn(name)
-		if column < 0 {
-			return nil, errNoColumn(table, name)
-		}
-		if slices.Contains(columns, column) {
-			return nil, errColumnTwice(name)
-		}
-		columns = append(columns, column)
-	}
-	return columns, nil
-}
-
-// forced marks the copied columns that a FORCE option lists. The table is nil for a query.
-func forced(option string, listed, copied []string, table *catalog.Relation) ([]bool, error) {
-	marks := make([]bool, len(copied))
-	for _, name := range listed {
-		switch i := slices.Index(copied, name); {
-		case i < 0 && table != nil && table.FindColumn(name) >= 0:
-			return nil, pgerr.New(pgerr.InvalidColumnReference, "%s column \"%s\" not referenced by COPY", option, name)
-		case i < 0:
-			return nil, errNoColumn(table, name)
-		case marks[i]:
-			return nil, errColumnTwice(name)
-		default:
-			marks[i] = true
-		}
-	}
-	return marks, nil
-}
-
-func errNoColumn(table *catalog.Relation, name string) error {
-	if table == nil {
-		return pgerr.New(pgerr.UndefinedColumn, "column \"%s\" does not exist", name)
-	}
-	return pgerr.New(pgerr.UndefinedColumn, "column \"%s\" of relation \"%s\" does not exist", name, table.Name)
-}
-
-func errColumnTwice(name string) error {
-	return pgerr.New(pgerr.DuplicateColumn, "column \"%s\" specified more than once", name)
 }

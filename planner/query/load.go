@@ -1,0 +1,10 @@
+package query
+
+import "github.com/pgcalf/pgcalf/expr"
+
+// Load is COPY FROM.
+type Load struct {
+	Into     *Destination
+	Defaults []expr.Expr // for each of the table's columns
+	Where    expr.Expr   // over the table's columns, or nil
+}
