@@ -278,7 +278,7 @@ func (r *reading) keyword(word string) {
 func (r *reading) finish() {
 	r.require(r.label == "")
 	if r.has(specialPart) {
-		r.require(r.seen&(dateParts|clockPart) == 0)
+		r.require(r.seen&(dateParts|clockPart|zonePart) == 0)
 		return
 	}
 	r.finishYear()

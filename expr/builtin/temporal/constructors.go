@@ -10,17 +10,19 @@ import (
 
 func constructors() []*expr.Func {
 	fields := []*types.Type{types.Int4, types.Int4, types.Int4, types.Int4, types.Int4, types.Float8}
-	zoned := declare(3462, "make_timestamptz", makeTimestamp, timestamptz, fields...)
-	return append(makeIntervalFuncs(),
-		declare(3846, "make_date", makeDate, date, fields[:3]...),
-		declare(3847, "make_time", makeTime, timeOfDay, fields[3:]...),
-		declare(3461, "make_timestamp", makeTimestamp, timestamp, fields...),
-		zoned, expr.PerSite(3463, zoned.Name, perZone(len(fields), datetime.FindZoneOrOffset, makeInstant, timestamptz), types.Timestamptz,
-			append(fields, types.Text)...).With(expr.Stable),
+	names := []string{"year", "month", "mday", "hour", "min", "sec", "timezone"}
+	return []*expr.Func{
+		makeIntervalFunc(),
+		declare(3846, "make_date", makeDate, date, fields[:3]...).Named("year", "month", "day"),
+		declare(3847, "make_time", makeTime, timeOfDay, fields[3:]...).Named(names[3:6]...),
+		declare(3461, "make_timestamp", makeTimestamp, timestamp, fields...).Named(names[:6]...),
+		declare(3462, "make_timestamptz", makeTimestamp, timestamptz, fields...).Named(names[:6]...),
+		expr.PerSite(3463, "make_timestamptz", perZone(len(fields), datetime.FindZoneOrOffset, makeInstant, timestamptz), types.Timestamptz,
+			append(fields, types.Text)...).With(expr.Stable).Named(names...),
 		binary(2025, "timestamp", date, timeOfDay, timestamp, datetime.Date.At),
 		binaryIn(1176, "timestamptz", date, timeOfDay, timestamptz, localInstant),
 		unary(1158, "to_timestamp", float8, timestamptz, datetime.FromUnix),
-	)
+	}
 }
 
 func makeDate(_ *time.Location, args []*types.Vector, row int32) (datetime.Date, error) {
@@ -51,25 +53,13 @@ func makeInstant(_ *expr.Env, zone datetime.NamedZone, args []*types.Vector, row
 	return zone.UTC(local)
 }
 
-// makeIntervalFuncs declares an overload for each number of arguments, as those left out are zero.
-// Only the full one has a row in pg_proc.
-func makeIntervalFuncs() (funcs []*expr.Func) {
-	fields := []*types.Type{types.Int4, types.Int4, types.Int4, types.Int4, types.Int4, types.Int4, types.Float8}
-	for n := range fields {
-		funcs = append(funcs, declare(0, "make_interval", makeInterval, interval, fields[:n]...))
-	}
-	return append(funcs, declare(3464, "make_interval", makeInterval, interval, fields...))
+func makeIntervalFunc() *expr.Func {
+	zero := types.IntValue(0)
+	return declare(3464, "make_interval", makeInterval, interval, types.Int4, types.Int4, types.Int4, types.Int4, types.Int4, types.Int4, types.Float8).
+		Named("years", "months", "weeks", "days", "hours", "mins", "secs").WithDefaults(zero, zero, zero, zero, zero, zero, types.FloatValue(0))
 }
 
 func makeInterval(_ *time.Location, args []*types.Vector, row int32) (datetime.Interval, error) {
-	var counts [6]int32
-	var seconds float64
-	for i, arg := range args {
-		if i < len(counts) {
-			counts[i] = int4.get(arg, row)
-		} else {
-			seconds = float8.get(arg, row)
-		}
-	}
-	return datetime.MakeInterval(counts[0], counts[1], counts[2], counts[3], counts[4], counts[5], seconds)
+	count := func(arg int) int32 { return int4.get(args[arg], row) }
+	return datetime.MakeInterval(count(0), count(1), count(2), count(3), count(4), count(5), float8.get(args[6], row))
 }
