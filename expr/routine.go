@@ -33,8 +33,15 @@ type BoundBody interface{ BoundBody() }
 // Caller runs the bodies of Routines for one statement.
 type Caller interface {
 	// Call runs f, and appends its rows to out, a vector for each column. Unless f returns a set, it
-	// gives at most one.
-	Call(env *Env, f *Func, args []types.Value, out []*types.Vector) error
+	// gives at most one. A large set may begin with earlier rows, which are not in out.
+	Call(env *Env, f *Func, args []types.Value, out []*types.Vector) (earlier RowReader, _ error)
+}
+
+// RowReader gives rows that may be in a file. It is closed with its statement at the latest.
+type RowReader interface {
+	// Next returns nil at the end.
+	Next(limit int) (*types.Batch, error)
+	Close()
 }
 
 // DeclareRoutine returns the Func that calls r. It is LeaderOnly.
@@ -89,6 +96,7 @@ type routineRows struct {
 	f       *Func
 	types   []*types.Type
 	columns []*types.Vector
+	earlier RowReader
 	given   int
 	rows    []int32
 	none    bool // a function that returns no set gave no row
@@ -100,13 +108,14 @@ func newRoutineRows(f *Func) *routineRows {
 	return &routineRows{f: f, types: list, columns: types.NewVectors(len(list))}
 }
 
-func (r *routineRows) Start(env *Env, args []types.Value) error {
+func (r *routineRows) Start(env *Env, args []types.Value) (err error) {
+	r.closeEarlier()
 	for i, column := range r.columns {
 		column.Reset(r.types[i].Kind, 0)
 	}
 	r.given = 0
 	if !r.f.Routine.Strict || !slices.ContainsFunc(args, func(v types.Value) bool { return v.Null }) {
-		if err := env.Caller.Call(env, r.f, args, r.columns); err != nil {
+		if r.earlier, err = env.Caller.Call(env, r.f, args, r.columns); err != nil {
 			return err
 		}
 	}
@@ -134,7 +143,26 @@ func (r *routineRows) value(arena *types.Arena) (types.Value, error) {
 	return types.StringValue(record), err
 }
 
+func (r *routineRows) closeEarlier() {
+	if r.earlier != nil {
+		r.earlier.Close()
+		r.earlier = nil
+	}
+}
+
 func (r *routineRows) Next(_ *Env, limit int, out []*types.Vector) (int, error) {
+	if r.earlier != nil {
+		batch, err := r.earlier.Next(min(limit, types.BatchSize))
+		if err != nil {
+			return 0, err
+		} else if batch != nil {
+			for i, column := range batch.Columns {
+				out[i].Gather(column, batch.Sel)
+			}
+			return len(batch.Sel), nil
+		}
+		r.closeEarlier()
+	}
 	r.rows = r.rows[:0]
 	for ; r.given < r.columns[0].Len() && len(r.rows) < min(limit, types.BatchSize); r.given++ {
 		r.rows = append(r.rows, int32(r.given))

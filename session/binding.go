@@ -95,7 +95,7 @@ func (s *Session) bind(st *statement) (*binding, error) {
 	r := &resolver{session: s}
 	c := s.binderContext(r)
 	c.Params, c.InferParams, c.Lift = slices.Clone(st.declared), st.style == fromClient, st.style == fromLiterals
-	c.Routine, c.Returns = st.routine, st.returns
+	c.Routine, c.Returns, c.Variables = st.routine, st.returns, st.variables
 	before := s.Catalog()
 	bound, err := binder.Bind(c, st.query)
 	if err != nil {
@@ -200,4 +200,9 @@ func (f *frame) readSequentially() {
 	values := *f.Settings
 	values.EnableSeqScan, values.EnableIndexScan, values.MaxParallelWorkersPerGather = true, false, 0
 	f.Settings = &values
+}
+
+func (f *frame) withoutWorkers() {
+	values := *f.Settings
+	values.MaxParallelWorkersPerGather, f.Settings = 0, &values
 }

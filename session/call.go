@@ -32,15 +32,22 @@ type caller struct {
 	portal  *portal // that has the frame, if any
 	parent  *caller // of the statement that called the function which this one is part of
 	depth   int
+
+	// interprets is set if it runs PL/pgSQL, and mayCommit if that may end the transaction.
+	interprets, mayCommit bool
+	results               []*keptRows
 }
 
 // BoundBody lets a binding be the body of a function.
 func (*binding) BoundBody() {}
 
 // Call runs a function's statements, each in a portal of its own.
-func (c *caller) Call(env *expr.Env, f *expr.Func, args []types.Value, out []*types.Vector) error {
+func (c *caller) Call(env *expr.Env, f *expr.Func, args []types.Value, out []*types.Vector) (expr.RowReader, error) {
 	if err := c.checkDepth(); err != nil {
-		return err
+		return nil, err
+	}
+	if f.Routine.Language == catalog.PLpgSQL {
+		return c.interpret(env, f, args, out)
 	}
 	s := c.session
 	p, ok := s.callees.Get().(*portal)
@@ -52,9 +59,9 @@ func (c *caller) Call(env *expr.Env, f *expr.Func, args []types.Value, out []*ty
 	defer p.leaveCall()
 	call := call{portal: p, session: s, outer: env, function: f, args: args, out: out}
 	if ahead, ok := f.Routine.Ahead.(*binding); ok && c.frame.hasSnapshot() {
-		return call.runAhead(ahead)
+		return nil, call.runAhead(ahead)
 	}
-	return s.withSettings(f.Routine.Settings, call.run)
+	return nil, s.withSettings(f.Routine.Settings, call.run)
 }
 
 func (c *caller) checkDepth() error {
@@ -173,11 +180,16 @@ func (c *call) bind(st *statement) (b *binding, err error) {
 		return nil, pgerr.Unsupported("%s in an SQL function", ddl.CommandWords(st.Node))
 	}
 	if c.function.Volatility != expr.Volatile {
-		if command := writingCommand(st, b); command != "" {
-			return nil, pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", command)
-		}
+		return b, checkReadsOnly(st, b)
 	}
 	return b, nil
+}
+
+func checkReadsOnly(st *statement, b *binding) error {
+	if command := writingCommand(st, b); command != "" {
+		return pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", command)
+	}
+	return nil
 }
 
 // writingCommand names a statement, unless it is a query that only reads.
@@ -205,7 +217,8 @@ func (c *call) runStatement(st *statement, b *binding) error {
 	}
 	c.env.Context = c.outer.Context
 	if st.isUtility() {
-		return c.runUtility()
+		c.env.Params = slices.Clone(c.args)
+		return s.runNestedUtility(c.portal)
 	}
 	if err := s.checkQuery(b.Statement); err != nil {
 		return err
@@ -257,13 +270,12 @@ func (c *call) runQuery(returns bool) error {
 	}
 }
 
-// runUtility runs a statement that is no query. It may not change a table that a caller is using.
-func (c *call) runUtility() error {
-	s := c.session
+// runNestedUtility runs a function's statement that is no query. It may not change a table that a caller is using.
+func (s *Session) runNestedUtility(p *portal) error {
 	before, changes := s.Catalog(), s.tx.catalog.Savepoint()
-	defer func(shared bool) { s.tx.shared = shared }(s.tx.shared)
-	s.tx.shared, c.env.Params = true, slices.Clone(c.args)
-	if err := s.start(c.portal); err != nil {
+	defer func(shared bool, source string) { s.tx.shared, s.source = shared, source }(s.tx.shared, s.source)
+	s.tx.shared, s.source = true, p.statement.source
+	if err := s.start(p); err != nil || p.caller.mayCommit { // Its own statements have been checked.
 		return err
 	}
 	for _, oid := range s.tx.catalog.ChangedSince(changes) {
@@ -271,8 +283,8 @@ func (c *call) runUtility() error {
 		if index := s.Catalog().Relation(oid); index != nil && index.Index != nil {
 			table = before.Relation(index.Index.Table)
 		}
-		if table != nil && table.Kind == catalog.KindTable && c.caller.parent.uses(table) {
-			return errInUse(strings.Replace(c.tag.Command, "TRUNCATE TABLE", "TRUNCATE", 1), table)
+		if table != nil && table.Kind == catalog.KindTable && p.caller.parent.uses(table) {
+			return errInUse(strings.Replace(p.tag.Command, "TRUNCATE TABLE", "TRUNCATE", 1), table)
 		}
 	}
 	return nil
@@ -280,9 +292,14 @@ func (c *call) runUtility() error {
 
 // uses reports whether a table may be in use by the caller's statement or by those that called it.
 func (c *caller) uses(table *catalog.Relation) bool {
+	reads := func(p *portal) bool {
+		return slices.ContainsFunc(p.binding.lookups, func(l lookup) bool { return l.relation != nil && l.relation.OID == table.OID })
+	}
+	if slices.ContainsFunc(c.session.procedural.running.live(), func(r *nestedRows) bool { return r.run != nil && reads(r.portal) }) {
+		return true
+	}
 	for ; c != nil; c = c.parent {
-		if c.portal == nil || c.portal.binding == nil ||
-			slices.ContainsFunc(c.portal.binding.lookups, func(l lookup) bool { return l.relation != nil && l.relation.OID == table.OID }) {
+		if !c.interprets && (c.portal == nil || c.portal.binding == nil || reads(c.portal)) {
 			return true
 		}
 	}
@@ -338,16 +355,17 @@ func (s functionCommands) CheckBody(f *catalog.Function) error {
 	if err == nil {
 		return nil
 	}
-	e := *pgerr.From(err)
-	if start := strings.Index(s.source, f.Body); e.Position > 0 && start >= 0 && start == strings.LastIndex(s.source, f.Body) {
-		e.Position += start
-		return &e
+	e := placeInBody(err, s.source, f.Body)
+	if e.Position == 0 && f.Language == catalog.SQL {
+		return e.WithContext(`SQL function "%s"`, f.Name)
 	}
-	e.Position = 0
-	return e.WithContext(`SQL function "%s"`, f.Name)
+	return e
 }
 
 func (s functionCommands) checkBody(f *catalog.Function) error {
+	if f.Language == catalog.PLpgSQL {
+		return s.checkProcedural(f)
+	}
 	if f.IsPolymorphic() {
 		_, err := parser.Parse(f.Body)
 		return err

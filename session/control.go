@@ -90,8 +90,12 @@ func (s *Session) addSavepoint(name string) error {
 	if s.tx.phase == implicit {
 		return errNeedsBlock("SAVEPOINT")
 	}
-	s.tx.savepoints = append(s.tx.savepoints, savepoint{name, s.tx.storage.Savepoint(), s.tx.catalog.Savepoint(), s.tx.databases.Savepoint(), s.tx.activity.Savepoint(), s.deferred.Savepoint(), s.channels.Savepoint(), s.state})
+	s.pushSavepoint(name)
 	return nil
+}
+
+func (s *Session) pushSavepoint(name string) {
+	s.tx.savepoints = append(s.tx.savepoints, savepoint{name, s.tx.storage.Savepoint(), s.tx.catalog.Savepoint(), s.tx.databases.Savepoint(), s.tx.activity.Savepoint(), s.deferred.Savepoint(), s.channels.Savepoint(), s.state})
 }
 
 func (s *Session) findSavepoint(command, name string) (index int, err error) {
@@ -111,11 +115,17 @@ func (s *Session) releaseSavepoint(name string) error {
 	if err != nil {
 		return err
 	}
+	s.popSavepoints(index)
+	return nil
+}
+
+// popSavepoints releases a savepoint and those after it.
+func (s *Session) popSavepoints(index int) {
+	s.tx.storage.Release(s.tx.savepoints[index].storage)
 	s.modes, s.tx.savepoints = s.tx.savepoints[index].state.modes, s.tx.savepoints[:index]
 	for _, p := range s.portals {
 		p.depth = min(p.depth, index)
 	}
-	return nil
 }
 
 func (s *Session) rollbackToSavepoint(name string) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // The bits of DeclareCursorStmt.Options.
@@ -55,21 +56,24 @@ func (s *Session) declare(from *portal, stmt *pg_query.DeclareCursorStmt) error 
 	if stmt.Options&holdCursor == 0 && !s.sharesTransaction() {
 		return errNeedsBlock("DECLARE CURSOR")
 	}
+	return s.openCursor(stmt, from.statement, b, from.env.Params, s.takeSnapshot)
+}
+
+func (s *Session) openCursor(stmt *pg_query.DeclareCursorStmt, st *statement, b *binding, params []types.Value, giveSnapshot func(*frame)) error {
 	if err := s.checkQuery(b.Statement); err != nil {
 		return err
 	}
-	p, err := s.claimPortal(stmt.Portalname, from.statement)
+	p, err := s.claimPortal(stmt.Portalname, st)
 	if err != nil {
 		return err
 	}
-	if err := s.open(p, from.statement, b); err != nil {
+	if err := s.open(p, st, b); err != nil {
 		return err
 	}
 	p.result, p.tag, p.stage = Result{HasRows: true, Columns: b.Result}, Tag{Command: selectTag, Counted: true}, started
-	p.env.Params = slices.Clone(from.env.Params)
-	serial := *p.Settings // Workers would run ahead of the fetches, and give their rows in any order.
-	serial.MaxParallelWorkersPerGather, p.Settings = 0, &serial
-	s.takeSnapshot(&p.frame)
+	p.env.Params = slices.Clone(params)
+	p.withoutWorkers() // They would run ahead of the fetches, and give their rows in any order.
+	giveSnapshot(&p.frame)
 	c := p.cursor
 	if c.plan, err = s.plan(b.Statement, &p.frame); err != nil {
 		return err

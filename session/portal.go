@@ -88,6 +88,10 @@ func (s *Session) ClosePortal(name string) {
 // closePortals closes those opened under at least depth savepoints.
 func (s *Session) closePortals(depth int) {
 	s.unnamed.close()
+	s.closeNamedPortals(depth)
+}
+
+func (s *Session) closeNamedPortals(depth int) {
 	for name, p := range s.portals {
 		if p.depth >= depth {
 			p.close()
@@ -142,6 +146,7 @@ func (p *portal) finish() {
 	if p.stage, p.run, p.rows, p.stride = finished, nil, nil, nil; run != nil {
 		run.Close()
 	}
+	p.caller.closeResults()
 }
 
 func (p *portal) close() {

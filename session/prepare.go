@@ -125,6 +125,9 @@ func (s *Session) bindExecute(f *frame, stmt *pg_query.ExecuteStmt) (*prepared, 
 // bindSource binds the query of CREATE TABLE AS, which may be an EXECUTE.
 func (s *Session) bindSource(f *frame, node *pg_query.Node) (*query.Statement, error) {
 	c := s.binderContext(&resolver{session: s})
+	if p := f.caller.portal; p != nil && p.statement != nil && node.GetExecuteStmt() == nil {
+		c.Variables = p.statement.variables
+	}
 	if execute := node.GetExecuteStmt(); execute != nil {
 		target, _, err := s.bindExecute(f, execute)
 		if err != nil || target.isUtility() || target.Node.GetSelectStmt() == nil {

@@ -43,6 +43,8 @@ type Session struct {
 	unnamed  *portal              // reused, and open only while it has a statement
 	callees  sync.Pool            // of portals for the statements of functions
 
+	procedural procedural
+
 	channels *notify.Endpoint
 
 	ownBindings ownBindings

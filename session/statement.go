@@ -7,7 +7,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
-	"github.com/pgcalf/pgcalf/session/ddl"
+	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -29,6 +29,8 @@ type statement struct {
 	routine *expr.Func
 	returns bool // it gives the result
 	next    *statement
+	// variables is set in PL/pgSQL, in place of those.
+	variables binder.Variables
 }
 
 // A parameterStyle says where a statement's parameters come from.
@@ -43,24 +45,14 @@ const (
 
 func (s *Session) newStatement(parsed parser.Statement, source string, style parameterStyle) *statement {
 	st := &statement{Statement: parsed, source: source, planKey: s.settings.PlanKey(), style: style}
-	if isQuery(parsed.Node) {
+	if binder.IsQuery(parsed.Node) {
 		st.query = parsed.Node
-	} else if explained := parsed.Node.GetExplainStmt().GetQuery(); isQuery(explained) {
+	} else if explained := parsed.Node.GetExplainStmt().GetQuery(); binder.IsQuery(explained) {
 		st.query = explained
-	} else if declared := parsed.Node.GetDeclareCursorStmt().GetQuery(); isQuery(declared) {
+	} else if declared := parsed.Node.GetDeclareCursorStmt().GetQuery(); binder.IsQuery(declared) {
 		st.query = declared
 	}
 	return st
-}
-
-func isQuery(node *pg_query.Node) bool {
-	switch node.GetNode().(type) {
-	case *pg_query.Node_SelectStmt:
-		return !ddl.IsSelectInto(node)
-	case *pg_query.Node_InsertStmt, *pg_query.Node_UpdateStmt, *pg_query.Node_DeleteStmt, *pg_query.Node_MergeStmt:
-		return true
-	}
-	return false
 }
 
 // isUtility reports whether the statement is anything but a query.
@@ -68,7 +60,7 @@ func (st *statement) isUtility() bool { return st.query == nil || st.query != st
 
 // worthCaching leaves out the statements that are seldom repeated, or that are large.
 func (st *statement) worthCaching() bool {
-	return len(st.source) <= maxCachedText && (!st.isUtility() || st.Node.GetTransactionStmt() != nil)
+	return st.variables == nil && len(st.source) <= maxCachedText && (!st.isUtility() || st.Node.GetTransactionStmt() != nil)
 }
 
 // startKey begins a cache key in s.key. No pair in a plan key has an empty name, so it ends at the NUL.

@@ -163,8 +163,14 @@ func (s *Session) resetTransaction() {
 
 // rollbackTo undoes what was done since a savepoint, which stays.
 func (s *Session) rollbackTo(index int) error {
+	s.unnamed.close()
+	return s.undoTo(index)
+}
+
+// undoTo is rollbackTo in the middle of a statement.
+func (s *Session) undoTo(index int) error {
 	point := &s.tx.savepoints[index]
-	s.closePortals(index + 1)
+	s.closeNamedPortals(index + 1)
 	s.tx.savepoints = s.tx.savepoints[:index+1]
 	s.restore(point.state)
 	defer s.review(s.undoInMemory(point)) // undone while its locks are still held

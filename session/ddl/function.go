@@ -52,7 +52,7 @@ func (c *command) createFunction(stmt *pg_query.CreateFunctionStmt) error {
 	if err != nil {
 		return err
 	}
-	if err := checkLanguage(options["language"].GetString_().GetSval(), stmt.SqlBody != nil); err != nil {
+	if f.Language, err = functionLanguage(options["language"].GetString_().GetSval(), stmt.SqlBody != nil); err != nil {
 		return err
 	}
 	if err := c.defineSignature(f, stmt); err != nil {
@@ -68,20 +68,6 @@ func (c *command) createFunction(stmt *pg_query.CreateFunctionStmt) error {
 		return err
 	}
 	return c.Functions.CheckBody(f)
-}
-
-func checkLanguage(language string, standardBody bool) error {
-	switch {
-	case language == "sql" || language == "" && standardBody:
-		return nil
-	case language == "":
-		return invalidFunction("no language specified")
-	case !slices.Contains([]string{"plpgsql", "c", "internal"}, language):
-		return pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, language)
-	case standardBody:
-		return invalidFunction("inline SQL function body only valid for language SQL")
-	}
-	return pgerr.Unsupported("LANGUAGE %s", language)
 }
 
 // setFunctionOptions applies the clauses that ALTER FUNCTION has too, and returns all by their names.
@@ -164,7 +150,7 @@ func (c *command) defineBody(f *catalog.Function, as []*pg_query.Node, standard 
 	case as != nil && standard != nil:
 		return invalidFunction("duplicate function body specified")
 	case len(as) > 1:
-		return invalidFunction(`only one AS item needed for language "sql"`)
+		return invalidFunction(`only one AS item needed for language "%s"`, f.Language)
 	case standard == nil:
 		f.Body = words(as)[0]
 		return nil

@@ -33,7 +33,7 @@ func (c *command) defineSignature(f *catalog.Function, stmt *pg_query.CreateFunc
 	if err := c.defineResult(f, stmt.ReturnType); err != nil {
 		return err
 	}
-	if t := f.Result.Type; t != types.Void && t != types.Record {
+	if t := f.Result.Type; t != types.Void && t != types.Record && (t != types.Trigger || f.Language == catalog.SQL) {
 		if err := checkResultType(f, t); err != nil {
 			return err
 		}
@@ -59,10 +59,17 @@ func polymorphicFamily(t *types.Type) *types.Type {
 
 func isPseudo(t *types.Type) bool { return t.Category == types.CategoryPseudo || t == types.Unknown }
 
+func refusePseudo(f *catalog.Function, use string, t *types.Type) error {
+	if f.Language == catalog.SQL {
+		return invalidFunction("SQL functions cannot %s %s", use, t)
+	}
+	return pgerr.New(pgerr.FeatureNotSupported, "PL/pgSQL functions cannot %s %s", use, t)
+}
+
 func checkResultType(f *catalog.Function, t *types.Type) error {
 	switch family := polymorphicFamily(t); {
-	case family == nil && isPseudo(t):
-		return invalidFunction("SQL functions cannot return type %s", t)
+	case family == nil && isPseudo(t) && (t != types.Record || f.Language == catalog.SQL):
+		return refusePseudo(f, "return type", t)
 	case family != nil && !slices.ContainsFunc(f.InputTypes(), func(input *types.Type) bool { return polymorphicFamily(input) == family }):
 		return invalidFunction("cannot determine result data type")
 	}
@@ -116,8 +123,10 @@ func (c *command) addParameter(f *catalog.Function, written *pg_query.FunctionPa
 		return pgerr.New(pgerr.TooManyArguments, "functions cannot have more than %d arguments", maxFunctionArgs)
 	case len(f.Params) == maxFunctionArgs+maxColumns:
 		return pgerr.New(pgerr.TooManyColumns, "functions cannot return more than %d columns", maxColumns)
-	case p.IsInput() && isPseudo(t) && polymorphicFamily(t) == nil:
-		return invalidFunction("SQL functions cannot have arguments of type %s", t)
+	case p.IsInput() && isPseudo(t) && polymorphicFamily(t) == nil && f.Language == catalog.SQL:
+		return refusePseudo(f, "have arguments of type", t)
+	case p.IsInput() && isPseudo(t) && polymorphicFamily(t) == nil && t != types.Record:
+		return refusePseudo(f, "accept type", t)
 	case previous.Mode == catalog.Variadic:
 		return invalidFunction("VARIADIC parameter must be the last input parameter")
 	case p.Mode == catalog.Variadic && binder.ElementOf(t) == nil:

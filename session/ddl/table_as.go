@@ -14,20 +14,11 @@ import (
 )
 
 // IsSelectInto reports whether a statement is SELECT INTO, which Execute runs.
-func IsSelectInto(node *pg_query.Node) bool { return firstSelect(node).GetIntoClause() != nil }
-
-// firstSelect returns the leftmost operand of a query's set operations, which is where INTO goes.
-func firstSelect(node *pg_query.Node) *pg_query.SelectStmt {
-	first := node.GetSelectStmt()
-	for first.GetLarg() != nil {
-		first = first.Larg
-	}
-	return first
-}
+func IsSelectInto(node *pg_query.Node) bool { return binder.FirstSelect(node).GetIntoClause() != nil }
 
 func selectIntoAsCreate(node *pg_query.Node) *pg_query.CreateTableAsStmt {
 	stmt := &pg_query.CreateTableAsStmt{Query: proto.Clone(node).(*pg_query.Node), Objtype: pg_query.ObjectType_OBJECT_TABLE}
-	first := firstSelect(stmt.Query)
+	first := binder.FirstSelect(stmt.Query)
 	stmt.Into, first.IntoClause = first.IntoClause, nil
 	return stmt
 }

@@ -1,0 +1,150 @@
+package plpgsql
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// A kernelCall runs a function's kernel on one row.
+type kernelCall struct {
+	site   *expr.Call
+	kernel expr.Kernel
+	kinds  []types.Kind
+	values []types.Value // that are in args
+	args   []*types.Vector
+	out    types.Vector
+}
+
+func newKernelCall(site *expr.Call) *kernelCall {
+	c := &kernelCall{site: site, kernel: expr.KernelOf(site), values: make([]types.Value, len(site.Args)), args: types.NewVectors(len(site.Args))}
+	for _, arg := range site.Args {
+		c.kinds = append(c.kinds, arg.Type().Kind)
+	}
+	return c
+}
+
+func (c *kernelCall) setArg(i int, v types.Value) {
+	if arg := c.args[i]; arg.Len() == 0 || v != c.values[i] {
+		arg.Reset(c.kinds[i], 0)
+		arg.AppendValue(v)
+		arg.Const, c.values[i] = true, v
+	}
+}
+
+func (c *kernelCall) run(a *activation) (types.Value, error) {
+	if c.site.Func.Strict && slices.ContainsFunc(c.values, func(v types.Value) bool { return v.Null }) {
+		return types.Null(), nil
+	}
+	c.out.Reset(c.site.Typ.Kind, 1)
+	if err := c.kernel(a.env, c.args, types.All(1), &c.out); err != nil {
+		return types.Value{}, err
+	}
+	return c.out.Get(0), nil
+}
+
+func (p *program) call(a *activation, e *expr.Call) node {
+	args, c := p.compileAll(a, e.Args), newKernelCall(e)
+	general := func(a *activation) (types.Value, error) {
+		for i, arg := range args {
+			v, err := arg(a)
+			if err != nil {
+				return v, err
+			}
+			c.setArg(i, v)
+		}
+		return c.run(a)
+	}
+	f := e.Func
+	switch variable := slices.ContainsFunc(e.Args, func(arg expr.Expr) bool { _, ok := arg.(*expr.Const); return !ok }); {
+	case f.Routine != nil:
+	case !variable && f.Volatility == expr.Immutable: // PostgreSQL does this as it plans.
+		v, err := general(a)
+		if err == nil || p.sql == nil || !p.sql.Expression {
+			return constant(v, err)
+		}
+		return constant(v, inSQL(err, p.sql))
+	case len(args) == 1 && f.Name == e.Typ.Name && isInteger(e.Typ) && isInteger(f.Args[0]) && e.Typ.Length >= f.Args[0].Length:
+		return args[0]
+	case len(args) == 2 && f.Args[0] == e.Typ && f.Args[1] == e.Typ:
+		if operator := arithmetic(f.Operator, e.Typ); operator != nil {
+			return arithmeticNode(operator, c, args[0], args[1])
+		}
+	case len(args) > 0:
+		return p.extent(e, general)
+	}
+	return general
+}
+
+func isInteger(t *types.Type) bool { return t == types.Int2 || t == types.Int4 || t == types.Int8 }
+
+// An operator computes on Value.Int. It gives up in any unusual case, which is then for the kernel.
+type operator func(x, y int64) (result int64, ok bool)
+
+func arithmeticNode(op operator, c *kernelCall, left, right node) node {
+	return func(a *activation) (types.Value, error) {
+		x, err := left(a)
+		if err != nil {
+			return x, err
+		}
+		y, err := right(a)
+		if err != nil {
+			return y, err
+		}
+		if result, ok := op(x.Int, y.Int); ok && !x.Null && !y.Null {
+			return types.IntValue(result), nil
+		}
+		c.setArg(0, x)
+		c.setArg(1, y)
+		return c.run(a)
+	}
+}
+
+func arithmetic(symbol string, t *types.Type) operator {
+	if t == types.Float8 {
+		return floatArithmetic(symbol)
+	} else if !isInteger(t) {
+		return nil
+	}
+	spare := uint(64 - 8*t.Length)
+	fits := func(x int64) bool { return x<<spare>>spare == x }
+	switch symbol {
+	case "+":
+		return func(x, y int64) (int64, bool) { return x + y, (x+y > x) == (y > 0) && fits(x+y) }
+	case "-":
+		return func(x, y int64) (int64, bool) { return x - y, (x-y < x) == (y > 0) && fits(x-y) }
+	case "*":
+		return func(x, y int64) (int64, bool) {
+			high, low := bits.Mul64(uint64(max(x, -x)), uint64(max(y, -y)))
+			return x * y, high == 0 && low <= math.MaxInt64 && fits(x*y)
+		}
+	case "/":
+		return func(x, y int64) (int64, bool) { return x / max(y, 1), y > 0 }
+	case "%":
+		return func(x, y int64) (int64, bool) { return x % max(y, 1), y > 0 }
+	case "&":
+		return func(x, y int64) (int64, bool) { return x & y, true }
+	}
+	return nil
+}
+
+func floatArithmetic(symbol string) operator {
+	float := func(x int64) float64 { return types.IntValue(x).Float() }
+	ordinary := func(x float64) (int64, bool) {
+		return types.FloatValue(x).Int, x != 0 && math.Abs(x) <= math.MaxFloat64
+	}
+	switch symbol {
+	case "+":
+		return func(x, y int64) (int64, bool) { return ordinary(float(x) + float(y)) }
+	case "-":
+		return func(x, y int64) (int64, bool) { return ordinary(float(x) - float(y)) }
+	case "*":
+		return func(x, y int64) (int64, bool) { return ordinary(float(x) * float(y)) }
+	case "/":
+		return func(x, y int64) (int64, bool) { return ordinary(float(x) / float(y)) }
+	}
+	return nil
+}
