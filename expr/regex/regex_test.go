@@ -83,7 +83,7 @@ func TestSearchesCanBeInterrupted(t *testing.T) {
 		`[xy]`:                          strings.Repeat("a", 1<<20),
 		`(?=[xy])`:                      strings.Repeat("é", 1<<20),
 		`^(a*)(a*)(a*)(a*)\1\2\3\4[xy]`: strings.Repeat("a", 1001) + "x",
-		`(?:[ab]{200}){200}[xy]`:        strings.Repeat("a", 20_000) + "x",
+		`(?:[ab]{0,200}){200}[xy]`:      strings.Repeat("a", 20_000) + "x",
 	} {
 		re := mustCompile(t, pattern)
 		if _, err := first(re, 10, subject); !errors.Is(err, errInterrupted) {

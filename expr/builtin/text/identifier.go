@@ -9,7 +9,9 @@ import (
 )
 
 func identifierFuncs() []*expr.Func {
-	return []*expr.Func{expr.Strict(1268, "parse_ident", expr.Lift2(parseIdent), text.Array, text, boolean)}
+	return []*expr.Func{
+		expr.Strict(1268, "parse_ident", expr.Lift2(parseIdent), text.Array, text, boolean).Named("str", "strict").WithDefaults(types.BoolValue(true)),
+	}
 }
 
 // parseIdent splits a qualified name. Unless it is strict, anything may follow the last part.

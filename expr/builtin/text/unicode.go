@@ -16,8 +16,8 @@ import (
 
 func unicodeFuncs() []*expr.Func {
 	return []*expr.Func{
-		expr.Strict(4350, "normalize", expr.Lift2(normalize), text, text, text),
-		expr.Strict(4351, "is_normalized", expr.Lift2(isNormalized), boolean, text, text),
+		expr.Strict(4350, "normalize", expr.Lift2(normalize), text, text, text).WithDefaults(types.StringValue("NFC")),
+		expr.Strict(4351, "is_normalized", expr.Lift2(isNormalized), boolean, text, text).WithDefaults(types.StringValue("NFC")),
 		expr.Strict(6198, "unistr", expr.Lift1(unistr), text, text),
 	}
 }
