@@ -53,6 +53,8 @@ type Func struct {
 	Compare CompareOp
 	// Widened marks a cross-type operator. The binder casts the arguments and uses that one instead.
 	Widened *Func
+	// Saturating stands in for a cast that widens such an argument, and orders what is out of range instead of failing.
+	Saturating *Func
 	// Routine is nil for a built-in.
 	Routine *Routine
 }

@@ -164,6 +164,9 @@ func (c *Coercer) arguments(m Match, values []Value, overArray bool) (fn *expr.F
 				return nil, nil, err
 			}
 		}
+		if cast, ok := v.Expr.(*expr.Call); ok && steps[0] != steps[1] && cast.Func.Saturating != nil {
+			cast.Func = cast.Func.Saturating // the last step has just made this node
+		}
 		args[i] = v.Expr
 	}
 	return fn, args, checkElements(fn, m.Params)

@@ -10,9 +10,9 @@ import (
 
 func casts() []expr.CastRule {
 	return []expr.CastRule{
-		cast(expr.Implicit, expr.Strict(2024, "timestamp", widenDates, types.Timestamp, types.Date)),
-		cast(expr.Implicit, unaryIn(1174, "timestamptz", date, timestamptz, startOfDay)),
-		cast(expr.Implicit, unaryIn(2028, "timestamptz", timestamp, timestamptz, datetime.Timestamp.UTC)),
+		cast(expr.Implicit, saturating(expr.Strict(2024, "timestamp", widenDates, types.Timestamp, types.Date), date, startOfDay)),
+		cast(expr.Implicit, saturating(unaryIn(1174, "timestamptz", date, timestamptz, startOfDay), date, startOfDay)),
+		cast(expr.Implicit, saturating(unaryIn(2028, "timestamptz", timestamp, timestamptz, datetime.Timestamp.UTC), timestamp, datetime.Timestamp.UTC)),
 		cast(expr.Assignment, unaryIn(2027, "timestamp", timestamptz, timestamp, wallClock)),
 		cast(expr.Assignment, unaryIn(2029, "date", timestamp, date, localDate)),
 		cast(expr.Assignment, unaryIn(1178, "date", timestamptz, date, localDate)),

@@ -1,8 +1,12 @@
 package temporal
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/datetime"
 )
 
 // orderFuncs declares the functions behind indexes, min and max, which SQL may also call.
@@ -24,4 +28,25 @@ func orderFuncs() (funcs []*expr.Func) {
 		ordered(o.smaller, "_smaller", o.t, func(order int, args []types.Value) types.Value { return args[1+min(order, 0)] })
 	}
 	return funcs
+}
+
+// saturating gives a widening cast the twin that comparisons use.
+func saturating[T bounded](f *expr.Func, from column[T], widen func(T, *time.Location) (datetime.Timestamp, error)) *expr.Func {
+	twin := *f
+	twin.Kernel = func(env *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
+		if f.Kernel(env, args, sel, out) == nil {
+			return nil
+		}
+		for _, row := range sel {
+			value := from.get(args[0], row)
+			t, err := widen(value, zoneOf(env, f.Result == types.Timestamptz))
+			if err != nil { // beyond every finite timestamp, but short of infinity
+				t = datetime.Timestamp(cmp.Compare(value, 0)) * (datetime.Latest - 1)
+			}
+			timestamp.set(out, row, t)
+		}
+		return nil
+	}
+	f.Saturating = &twin
+	return f
 }
