@@ -51,7 +51,7 @@ func TestRefusedValues(t *testing.T) {
 			{"search_path", "a,,b"}, {"search_path", `"a`}, {"datestyle", "ymd, dmy"}, {"timezone", "Nowhere/Else"},
 		},
 		pgerr.FeatureNotSupported: {
-			{"datestyle", "German"}, {"client_encoding", "JOHAB"}, {"array_nulls", "off"},
+			{"timezone_abbreviations", "India"}, {"client_encoding", "JOHAB"}, {"array_nulls", "off"},
 		},
 		pgerr.CantChangeRuntimeParam: {{"server_version", "9"}, {"shared_buffers", "1GB"}, {"fsync", "off"}},
 		pgerr.UndefinedObject:        {{"no_such_setting", "1"}},

@@ -211,6 +211,9 @@ func IsTransient(t *types.Type, text string) bool {
 	if !isTemporal(t) && !holds(t, isTemporal) {
 		return false
 	}
+	if t.Underlying() == types.Timetz && !strings.ContainsAny(text, "+-") { // it takes today's offset
+		return true
+	}
 	text = strings.ToLower(text)
 	return slices.ContainsFunc([]string{"now", "today", "tomorrow", "yesterday"}, func(word string) bool {
 		return strings.Contains(text, word)

@@ -207,7 +207,7 @@ func widens(t *types.Type, from, to int32) bool {
 	switch t {
 	case types.Varchar:
 		return from != types.NoTypmod && to >= from
-	case types.Time, types.Timestamp, types.Timestamptz:
+	case types.Time, types.Timetz, types.Timestamp, types.Timestamptz:
 		return to == maxTimePrecision || from != types.NoTypmod && to >= from
 	case types.Numeric:
 		oldPrecision, oldScale, bounded := types.NumericTypmod(from)

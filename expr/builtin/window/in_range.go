@@ -26,6 +26,7 @@ func inRangeFuncs() []*expr.Func {
 		inRange(4135, types.Timestamptz, types.Interval, instants).With(expr.Stable),
 		inRange(4136, types.Interval, types.Interval, intervals),
 		inRange(4137, types.Time, types.Interval, times),
+		inRange(4138, types.Timetz, types.Interval, zonedTimes),
 		inRange(4139, types.Float8, types.Float8, floats),
 		inRange(4140, types.Float4, types.Float8, floats),
 		inRange(4141, types.Numeric, types.Numeric, numerics),
@@ -104,6 +105,12 @@ func numerics(_ *expr.Env, value, base, offset types.Value, subtract bool) (int,
 // times heeds only the hours, minutes and seconds of the offset, and does not wrap around at midnight.
 func times(env *expr.Env, value, base, offset types.Value, subtract bool) (int, error) {
 	return integers(env, value, base, types.IntValue(datetime.DecodeInterval(offset.Str).Micros), subtract)
+}
+
+func zonedTimes(env *expr.Env, value, base, offset types.Value, subtract bool) (int, error) {
+	x, from := datetime.Timetz(value.Int), datetime.Timetz(base.Int)
+	order, err := times(env, types.IntValue(int64(x.UTC())), types.IntValue(int64(from.UTC())), offset, subtract)
+	return cmp.Or(order, cmp.Compare(from.Offset(), x.Offset())), err
 }
 
 func signedInterval(offset types.Value, subtract bool) (datetime.Interval, error) {
