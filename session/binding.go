@@ -80,7 +80,7 @@ func (s *Session) binderContext(r *resolver) *binder.Context {
 	style := s.style()
 	return &binder.Context{
 		Context: s.interrupter.ctx, Catalog: r, Registry: sysviews.Registry(), Style: &style, Database: s.identity.Database,
-		SearchPath: s.settings.SearchPath,
+		SearchPath: s.settings.SearchPath, Warn: s.warn,
 		BindAhead: func(body *query.Statement) expr.BoundBody {
 			return &binding{Statement: body, lookups: slices.Clip(r.lookups)}
 		},

@@ -30,6 +30,8 @@ type Context struct {
 	Catalog  Resolver
 	Registry *expr.Registry
 	Style    *types.Style
+	// Warn, unless nil, sends the client a warning.
+	Warn func(*pgerr.Error)
 	// Database is the current database, which may qualify a name.
 	Database string
 	// Params are the types of $1 and on. With InferParams, those that are nil or missing are inferred.

@@ -17,7 +17,7 @@ import (
 const absentTypes = `aclitem bit box cidr circle cstring datemultirange daterange inet int2vector int4multirange
 	int4range int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange
 	oidvector path pg_node_tree pg_snapshot point polygon regcollation regconfig regdictionary regoper
-	regoperator regprocedure regrole timetz tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
+	regoperator regprocedure regrole tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
 	txid_snapshot uuid varbit xml`
 
 // builtinName resolves the name of a function, operator, type or collation. All are in pg_catalog.
@@ -55,12 +55,21 @@ func (b *binder) typeName(n *pg.TypeName) (typed expr.Typed, err error) {
 	}
 	mods, err := mapEach(n.Typmods, typeModifier)
 	if typed = expr.Of(t); len(mods) > 0 {
-		typed.Mod, err = types.EncodeTypmod(t, mods)
+		typed.Mod, err = b.typmod(t, mods, n.Location)
 	}
 	if err != nil {
 		return typed, pgerr.From(err).At(n.Location)
 	}
 	return typed, nil
+}
+
+func (b *binder) typmod(t *types.Type, mods []int32, at int32) (int32, error) {
+	typmod, err := types.EncodeTypmod(t, mods)
+	if warning := types.TypmodWarning(t, mods); warning != nil && err == nil && b.Warn != nil {
+		b.Warn(warning.At(at))
+		b.calls.transient = true // a cached statement would not warn again
+	}
+	return typmod, err
 }
 
 // findType resolves a name that builtinName has checked. It returns nil if there is no such type.

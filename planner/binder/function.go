@@ -10,7 +10,6 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/coerce"
 	"github.com/pgcalf/pgcalf/planner/query"
-	"github.com/pgcalf/pgcalf/types"
 )
 
 func (b *binder) funcCall(n *pg.FuncCall) (expr.Expr, error) {
@@ -151,8 +150,6 @@ func valueKeyword(n *pg.SQLValueFunction) string {
 func (b *binder) valueFunction(n *pg.SQLValueFunction) (expr.Expr, error) {
 	name, syntax := valueKeyword(n), expr.KeywordSyntax
 	switch name {
-	case "current_time":
-		return nil, pgerr.Unsupported("type timetz").At(n.Location)
 	case "current_role", "user":
 		name = "current_user"
 	case "current_catalog":
@@ -166,7 +163,7 @@ func (b *binder) valueFunction(n *pg.SQLValueFunction) (expr.Expr, error) {
 	if err != nil || n.Typmod < 0 {
 		return call, err
 	}
-	typmod, err := types.EncodeTypmod(call.Typ, []int32{n.Typmod})
+	typmod, err := b.typmod(call.Typ, []int32{n.Typmod}, -1)
 	if err != nil {
 		return nil, err
 	}
