@@ -10,7 +10,11 @@ import (
 
 func (p *planner) window(n *logical.Window, order []query.SortKey) paths {
 	keys := n.Keys()
-	input := p.paths(n.Input, keys)
+	asked := keys
+	if _, stacked := n.Input.(*logical.Window); stacked && len(keys) == 0 {
+		asked = order // The window below has one order, whatever is asked of it.
+	}
+	input := p.paths(n.Input, asked)
 	p.Derived(n.Results(), input.rows())
 	perRow := sortKeyCost * float64(len(n.Calls))
 	for _, call := range n.Calls {
@@ -25,7 +29,7 @@ func (p *planner) window(n *logical.Window, order []query.SortKey) paths {
 		base.Width += p.width(n.Results())
 		return &plan.Window{Base: base, Windowing: n.Windowing}
 	}
-	ps := paths{whole: over(allRows)}
+	ps := paths{whole: over(allRows), wholeIsSorted: len(keys) == 0 && input.wholeIsSorted}
 	if len(order) > 0 && len(order) <= len(keys) && slices.Equal(order, keys[:len(order)]) {
 		ps.sorted, ps.wholeIsSorted = over(sortedGoal), true
 	}

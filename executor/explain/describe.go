@@ -75,7 +75,11 @@ func (d *describer) inputs(n plan.Node) (inputs []*description) {
 		if _, ok := n.(*plan.Append); ok {
 			relationship = "Member"
 		}
-		inputs = append(inputs, d.describe(input, relationship, input.Info().Output))
+		output := input.Info().Output
+		if expand, ok := input.(*plan.Expand); ok {
+			output = expand.Input().Info().Output
+		}
+		inputs = append(inputs, d.describe(input, relationship, output))
 	}
 	return inputs
 }

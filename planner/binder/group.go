@@ -23,57 +23,79 @@ func (b *binder) groupKeys(sel *selection, ids []expr.ColumnID, item *pg.Node) (
 		}
 		return ids, err
 	}
-	key, err := b.groupKey(sel, item)
+	key, target, err := b.groupKey(sel, item)
 	if err != nil {
 		return nil, err
 	}
 	if !key.Type().Ordered() {
 		return nil, errNoEquality(key.Type(), locate(item))
 	}
-	if known := b.findKey(sel.GroupBy, key); known != nil {
-		return withKeys(ids, []expr.ColumnID{known.ID}), nil
+	return withKeys(ids, []expr.ColumnID{b.addKey(sel, key, target)}), nil
+}
+
+// addKey returns the key for an expression, which unless target is -1 was given as that target.
+// Two equal targets are two keys if there are grouping sets, since a set may have just one of them.
+func (b *binder) addKey(sel *selection, e expr.Expr, target int) expr.ColumnID {
+	if target < 0 && sel.keyTargets != nil {
+		target = slices.IndexFunc(sel.Targets, func(t query.Target) bool { return b.same(t.Expr, e) })
 	}
-	column, ok := key.(*expr.Column)
-	if !ok || !b.isLocal(b.origins[column.ID]) {
-		column = b.newColumn(expr.TypeOf(key), "", "", origin{})
+	for id, other := range sel.keyTargets {
+		if target >= 0 && other == target {
+			return id
+		}
 	}
-	sel.GroupBy = append(sel.GroupBy, query.GroupKey{ID: column.ID, Expr: key})
-	return append(ids, column.ID), nil
+	known := b.findKey(sel.GroupBy, e)
+	if known != nil && (target < 0 || sel.keyTargets == nil) {
+		return known.ID
+	}
+	column, ok := e.(*expr.Column)
+	if !ok || known != nil || !b.isLocal(b.origins[column.ID]) {
+		column = b.newColumn(expr.TypeOf(e), "", "", origin{})
+	}
+	if sel.GroupBy = append(sel.GroupBy, query.GroupKey{ID: column.ID, Expr: e}); sel.keyTargets != nil {
+		sel.keyTargets[column.ID] = target
+	}
+	if known != nil {
+		sel.Targets[target].Expr = column
+	}
+	return column.ID
 }
 
 // groupKey binds an item of GROUP BY, where a name means an input column rather than a target.
-func (b *binder) groupKey(sel *selection, item *pg.Node) (expr.Expr, error) {
+// It also returns the target that the item names, or -1.
+func (b *binder) groupKey(sel *selection, item *pg.Node) (_ expr.Expr, target int, err error) {
 	input, err := b.findIn(b.scope, bareName(item), locate(item))
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	i := -1
 	if input == nil {
 		if i, err = b.namedTarget(sel, item, inGroupBy); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 	}
 	if i < 0 {
 		v, err := b.exprIn(inGroupBy, item)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		return b.coerce.Known(v)
+		key, err := b.coerce.Known(v)
+		return key, -1, err
 	}
 	if err := b.settleTarget(sel, i); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	key := sel.Targets[i].Expr
 	if column := b.findColumn(key, func(o origin) bool { return o.kind == aggregateResult && b.isLocal(o) }); column != nil {
-		return nil, errAggregateIn(inGroupBy, b.placeOf(column))
+		return nil, 0, errAggregateIn(inGroupBy, b.placeOf(column))
 	}
 	if column := b.findWindowResult(key); column != nil {
-		return nil, errWindowIn(inGroupBy, b.placeOf(column))
+		return nil, 0, errWindowIn(inGroupBy, b.placeOf(column))
 	}
 	if column := b.findSet(key); column != nil {
-		return nil, errGroupBySet(b.placeOf(column))
+		return nil, 0, errGroupBySet(b.placeOf(column))
 	}
-	return key, nil
+	return key, i, nil
 }
 
 func (b *binder) findKey(keys []query.GroupKey, e expr.Expr) *query.GroupKey {

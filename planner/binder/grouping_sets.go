@@ -27,16 +27,17 @@ var groupingKinds = map[pg.GroupingSetKind]query.GroupingKind{
 
 // groupBy binds GROUP BY. Its DISTINCT removes repeated grouping sets.
 func (b *binder) groupBy(sel *selection, nodes []*pg.Node, distinct bool) error {
+	if sel.Grouped = len(nodes) > 0; slices.ContainsFunc(nodes, func(node *pg.Node) bool { return node.GetGroupingSet() != nil }) {
+		sel.keyTargets = map[expr.ColumnID]int{}
+	}
 	items, err := mapEach(nodes, func(node *pg.Node) (query.GroupingItem, error) { return b.groupingItem(sel, node) })
-	sel.Grouped = len(nodes) > 0
-	first := slices.IndexFunc(nodes, func(node *pg.Node) bool { return node.GetGroupingSet() != nil })
-	if err != nil || first < 0 {
+	if err != nil || sel.keyTargets == nil {
 		return err
 	}
 	sets := [][]expr.ColumnID{nil}
 	for _, item := range items {
 		if len(sets)*countSets(item) > maxGroupingSets {
-			return pgerr.New(pgerr.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets).At(nodes[first].GetGroupingSet().Location)
+			return pgerr.New(pgerr.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets)
 		}
 		sets = combineSets(sets, expandSets(item))
 	}

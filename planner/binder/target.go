@@ -15,6 +15,8 @@ const unnamedColumn = "?column?"
 type selection struct {
 	*query.Select
 	places []int32 // where each target starts
+	// keyTargets has the target, or -1, that each key of GROUP BY stands for. It is nil without grouping sets.
+	keyTargets map[expr.ColumnID]int
 }
 
 func newSelection() *selection { return &selection{Select: &query.Select{}} }

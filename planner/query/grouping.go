@@ -44,6 +44,16 @@ type Grouping struct {
 	Args []expr.Expr
 }
 
+// isRepeatedKey reports whether e is a key of GROUP BY that has the same expression as another.
+func (s *Select) isRepeatedKey(e expr.Expr) bool {
+	column, ok := e.(*expr.Column)
+	if !ok || s.GroupingSets == nil {
+		return false
+	}
+	i := slices.IndexFunc(s.GroupBy, func(key GroupKey) bool { return key.ID == column.ID })
+	return i >= 0 && slices.ContainsFunc(s.GroupBy, func(key GroupKey) bool { return key.ID != column.ID && expr.Equal(key.Expr, s.GroupBy[i].Expr) })
+}
+
 func (w *writer) groupingSets(list selectList) string {
 	var print func(item GroupingItem, enclosed bool) string
 	print = func(item GroupingItem, enclosed bool) string {

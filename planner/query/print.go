@@ -132,7 +132,7 @@ func (w *writer) selectList(s *Select) selectList {
 		if !s.Bare {
 			list.texts[i] = w.item(target.Expr)
 		}
-		list.byPosition[i] = s.Bare || w.unrepeatable > before
+		list.byPosition[i] = s.Bare || w.unrepeatable > before || s.isRepeatedKey(target.Expr)
 	}
 	return list
 }

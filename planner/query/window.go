@@ -148,13 +148,10 @@ func (w *writer) window(window *Window) string {
 
 // windowKey encloses a call in parentheses, as PostgreSQL does.
 func (w *writer) windowKey(e expr.Expr) string {
-	switch e.(type) {
-	case *expr.Column, *expr.Const:
-		return w.key(e)
-	case *expr.Call:
+	if call, ok := e.(*expr.Call); ok && call.Syntax == expr.FunctionSyntax {
 		return "(" + w.expr(e) + ")"
 	}
-	return w.expr(e)
+	return w.key(e)
 }
 
 func (w *writer) frame(f Frame) string {

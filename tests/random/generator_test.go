@@ -152,7 +152,7 @@ func (g *generator) query(outer []string, depth int) string {
 	rest := " from " + from + " where " + strings.Join(append(conditions, "true"), " and ")
 	a, b, n, s := g.integer(own), g.one(g.integer(own), g.integer(own), "2"), g.column(own, "n"), g.column(own, "s")
 	columns := fmt.Sprintf("%s as a, %s as b, %s as n, %s as s", a, b, n, s)
-	switch g.IntN(8) {
+	switch g.IntN(11) {
 	case 0:
 		return fmt.Sprintf("select %s as a, count(%s%s) as b, sum(%s) as n, max(%s) as s%s group by 1", a, g.one("", "distinct "), b, n, s, rest)
 	case 1:
@@ -163,6 +163,10 @@ func (g *generator) query(outer []string, depth int) string {
 		return fmt.Sprintf("select %s%s order by 1%s, 2, 3, 4 limit %d offset %d", columns, rest, g.one("", " desc"), g.IntN(20), g.IntN(3))
 	case 4:
 		return "select distinct on (1) " + columns + rest + " order by 1, 2 desc, 3, 4"
+	case 5, 6:
+		return g.windowQuery(own, a, b, n, s, rest)
+	case 7:
+		return g.groupingSetsQuery(a, b, n, s, rest)
 	}
 	return "select " + columns + rest
 }
