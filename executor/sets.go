@@ -44,6 +44,9 @@ func (w *worker) newSets(n *plan.Sets) *sets {
 		} else {
 			c.args, c.source = w.compileAll([]expr.Expr{call.Call}, layout), &singleRow{kind: call.Call.Typ.Kind}
 		}
+		if call.Packed != nil {
+			c.source = &packer{c.source, call.Packed, types.NewVectors(len(call.Packed.Fields))}
+		}
 		if call.Unpacked != nil {
 			c.source = &unpacker{RowSource: c.source, shape: call.Unpacked, records: types.NewVectors(1)}
 		}

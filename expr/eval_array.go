@@ -124,15 +124,25 @@ func subscriptKernel(container *types.Type, subscripts int, slice bool) Kernel {
 			return arraySlice(types.DecodeArray(elem, args[0].Str), args[1:]).Value(elem)
 		})
 	}
+	cursor := arrayCursor{elem: elem}
 	return func(_ *Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
 		for _, row := range sel {
-			out.Set(row, arrayElement(types.ReadArray(elem, types.Values[string](args[0])[row]), args[1:], row))
+			out.Set(row, cursor.element(types.Values[string](args[0])[row], args[1:], row))
 		}
 		return nil
 	}
 }
 
-func arrayElement(reader types.ArrayReader, subscripts []*types.Vector, row int32) types.Value {
+// arrayCursor keeps its place in the last array, so that a loop over the subscripts reads it once.
+type arrayCursor struct {
+	elem   *types.Type
+	array  string
+	reader types.ArrayReader
+	offset int64
+}
+
+func (c *arrayCursor) element(array string, subscripts []*types.Vector, row int32) types.Value {
+	reader := types.ReadArray(c.elem, array)
 	if reader.Dims() != len(subscripts) {
 		return types.Null()
 	}
@@ -145,9 +155,11 @@ func arrayElement(reader types.ArrayReader, subscripts []*types.Vector, row int3
 		}
 		offset = offset*int64(length) + index
 	}
-	for range offset {
-		reader.Next()
+	if offset < c.offset || array != c.array {
+		c.array, c.reader, c.offset = array, reader, 0
 	}
+	c.reader.Skip(int(offset - c.offset))
+	c.offset, reader = offset, c.reader
 	return reader.Next()
 }
 

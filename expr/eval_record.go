@@ -13,19 +13,8 @@ func (c *compiler) row(e *Row) node {
 	for i, field := range e.Fields {
 		args[i] = c.selfContained(cmp.Or[Expr](field, NewNull(Of(types.Bool))))
 	}
-	values := make([]types.Value, len(args))
-	kernel := func(_ *Env, args []*types.Vector, sel types.Selection, out *types.Vector) (err error) {
-		records := types.Values[string](out)
-		for _, row := range sel {
-			for i, arg := range args {
-				values[i] = arg.GetIn(&out.Arena, row)
-			}
-			if records[row], err = e.Shape.Encode(&out.Arena, values); err != nil {
-				return err
-			}
-		}
-		clear(values)
-		return nil
+	kernel := func(_ *Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
+		return e.Shape.EncodeRows(args, sel, out)
 	}
 	return newCall(kernel, false, e.Typ, args...)
 }

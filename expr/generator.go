@@ -25,23 +25,11 @@ func (r *Random) Seed(seed float64) {
 }
 
 // Float64 returns a number that is at least 0 and below 1.
-func (r *Random) Float64() float64 { return float64(r.next()>>(64-fractionBits)) / (1 << fractionBits) }
-
-// UpTo returns a number from 0 to limit.
-func (r *Random) UpTo(limit uint64) uint64 {
-	for limit > 0 {
-		if x := r.next() >> bits.LeadingZeros64(limit); x <= limit {
-			return x
-		}
-	}
-	return 0
-}
-
-func (r *Random) next() uint64 {
+func (r *Random) Float64() float64 {
 	if *r == (Random{}) {
-		return rand.Uint64()
+		return rand.Float64()
 	}
 	result, mixed := bits.RotateLeft64(r.a*5, 7)*9, r.a^r.b
 	r.a, r.b = bits.RotateLeft64(r.a, 24)^mixed^mixed<<16, bits.RotateLeft64(mixed, 37)
-	return result
+	return float64(result>>(64-fractionBits)) / (1 << fractionBits)
 }

@@ -217,6 +217,9 @@ func (r *ArrayReader) Len() int {
 // More reports whether an element is left.
 func (r *ArrayReader) More() bool { return r.rest != "" }
 
+// Skip passes over n elements.
+func (r *ArrayReader) Skip(n int) { _, r.rest = cutElements(r.rest, n) }
+
 // Next returns the next element.
 func (r *ArrayReader) Next() Value {
 	size, n := binary.Uvarint([]byte(r.rest[:min(len(r.rest), binary.MaxVarintLen32)]))

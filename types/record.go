@@ -112,6 +112,22 @@ func (s *RecordShape) Encode(arena *Arena, values []Value) (string, error) {
 	return arena.Keep(dst), nil
 }
 
+// EncodeRows sets the selected rows of out to records, from a column for each of Fields.
+func (s *RecordShape) EncodeRows(columns []*Vector, sel Selection, out *Vector) (err error) {
+	var buffer [16]Value
+	values, records := buffer[:0], Values[string](out)
+	for _, row := range sel {
+		values = values[:0]
+		for _, column := range columns {
+			values = append(values, column.GetIn(&out.Arena, row))
+		}
+		if records[row], err = s.Encode(&out.Arena, values); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Value is Encode for a caller that wants one Value.
 func (s *RecordShape) Value(values ...Value) (Value, error) {
 	encoded, err := s.Encode(new(Arena), values)

@@ -1,7 +1,6 @@
 package binder
 
 import (
-	"cmp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -112,16 +111,16 @@ func (b *binder) setCall(call *expr.Call, results []expr.ResultColumn, at int32)
 	}
 	for _, set := range s.sets {
 		if expr.Equal(set.Call, call) && expr.VolatilityOf(call) != expr.Volatile {
-			return b.mention(cmp.Or(set.Record, b.column(set.Columns[0])), at), nil
+			return b.mention(b.column(set.Columns[0]), at), nil
 		}
 	}
-	if len(results) > 1 {
-		set := b.setOfRecords(call, results)
-		s.sets = append(s.sets, set)
-		return b.mention(set.Record, at), nil
-	}
 	column := b.newColumn(call.Typed, call.Func.Name, "", origin{kind: setResult})
-	s.sets = append(s.sets, query.SetCall{Call: call, Columns: []expr.ColumnID{column.ID}})
+	set := query.SetCall{Call: call, Columns: []expr.ColumnID{column.ID}}
+	if call.Func.HasColumns() {
+		set.Packed = expr.ShapeOfColumns(results)
+		b.origins[column.ID].record = call
+	}
+	s.sets = append(s.sets, set)
 	return b.mention(column, at), nil
 }
 

@@ -65,7 +65,9 @@ func (b *binder) wholeRow(item *rangeItem, at int32) expr.Expr {
 	}
 	if item.whole == nil {
 		table, _ := item.node.(*query.Table)
-		item.whole = b.newWholeRow(item.row(), item.node, item.name, origin{level: b.levelOf(item), table: table, item: item})
+		row := item.row()
+		item.whole = b.newColumn(row.Typed, "*", item.name, origin{level: b.levelOf(item), table: table, record: row, item: item})
+		b.columns[item.whole.ID].Whole = &query.WholeRow{Item: item.node, Row: row}
 	}
 	return b.mention(item.whole, at)
 }
@@ -79,31 +81,12 @@ func (b *binder) levelOf(item *rangeItem) int {
 	return s.level
 }
 
-func (b *binder) newWholeRow(row *expr.Row, node query.FromItem, rangeName string, from origin) *expr.Column {
-	from.record = row
-	column := b.newColumn(row.Typed, "*", rangeName, from)
-	b.columns[column.ID].Whole = &query.WholeRow{Item: node, Row: row}
-	return column
-}
-
 // rowOfColumn returns what a whole-row column stands for, or nil for any other.
 func (b *binder) rowOfColumn(column *expr.Column) *expr.Row {
-	if whole := b.columns[column.ID].Whole; whole != nil && whole.Item != nil {
+	if whole := b.columns[column.ID].Whole; whole != nil {
 		return whole.Row
 	}
 	return nil
-}
-
-// setOfRecords gives a set-returning call a column for each of its results, and returns their record.
-func (b *binder) setOfRecords(call *expr.Call, columns []expr.ResultColumn) query.SetCall {
-	set := query.SetCall{Call: call}
-	var fields []expr.Expr
-	for _, result := range columns {
-		column := b.newColumn(expr.Of(result.Type), result.Name, "", origin{kind: setResult})
-		set.Columns, fields = append(set.Columns, column.ID), append(fields, column)
-	}
-	set.Record = b.newWholeRow(expr.NewRow(expr.ShapeOfColumns(columns), fields), nil, "", origin{kind: setResult})
-	return set
 }
 
 // maker follows a value of type record back, as far as it can, to the expression that made it.
@@ -114,7 +97,7 @@ func (b *binder) maker(e expr.Expr) expr.Expr {
 			return record
 		}
 	case *expr.Field:
-		if row, ok := b.maker(e.Arg).(*expr.Row); ok {
+		if row, ok := b.maker(e.Arg).(*expr.Row); ok && e.Index < len(row.Fields) {
 			return b.maker(row.Fields[e.Index])
 		}
 	case *expr.Cast:
@@ -138,7 +121,7 @@ func (b *binder) fieldsOf(e expr.Expr) (fields []types.Field, known bool) {
 	case *expr.Row:
 		return e.Shape.Fields, true
 	case *expr.Call:
-		if e.Typ == types.Record && len(e.Func.Columns) > 0 {
+		if e.Func.HasColumns() {
 			return expr.ShapeOfColumns(e.Func.Columns).Fields, true
 		}
 	}

@@ -70,7 +70,10 @@ func (b *binder) columnOrParameter(ref *pg.ColumnRef) (expr.Expr, error) {
 	case field == nil || isStar(ref):
 		return b.dispatch(param)
 	default:
-		return b.dispatch(withIndirection(param, []*pg.Node{field}))
+		if e, failure := b.dispatch(withIndirection(param, []*pg.Node{field})); failure == nil {
+			return e, nil
+		}
+		return nil, err
 	}
 }
 

@@ -60,11 +60,6 @@ func setsFollowDistinctOn(s *query.Select) bool {
 		return false
 	}
 	keys, sets := SetOf(append(SortColumns(s.OrderBy), s.DistinctOn...)...), SetOf(SetColumns(s.Sets, nil)...)
-	for _, set := range s.Sets {
-		if set.Record != nil {
-			sets.Add(set.Record.ID)
-		}
-	}
 	return !slices.ContainsFunc(s.Targets, func(t query.Target) bool { return keys.Has(t.ID) && ColumnsOf(t.Expr).Intersects(sets) })
 }
 

@@ -30,11 +30,7 @@ func (w *writer) define(s *Select) {
 		w.computed[call.ID] = func() string { return w.windowCall(call) }
 	}
 	for _, set := range s.Sets {
-		id := set.Columns[0]
-		if set.Record != nil {
-			id = set.Record.ID
-		}
-		w.computed[id] = func() string { return w.expr(set.Call) }
+		w.computed[set.Columns[0]] = func() string { return w.expr(set.Call) }
 	}
 }
 
@@ -75,7 +71,15 @@ func (w *writer) wholeRow(whole *WholeRow) string {
 	for i, field := range whole.Row.Fields {
 		fields[i] = w.item(field) + " AS " + expr.QuoteIdentifier(whole.Row.Shape.Fields[i].Name)
 	}
-	return "(SELECT " + alias + ".*::record FROM (SELECT " + strings.Join(fields, ", ") + ") " + alias + ")"
+	return "(SELECT " + alias + ".*::record FROM (SELECT " + strings.Join(fields, ", ") + ") " + alias + " WHERE " + w.present(whole.Item) + ")"
+}
+
+// present writes a test of whether an item has a row, where an outer join may have padded it.
+func (w *writer) present(item FromItem) string {
+	if join, ok := item.(*Join); ok {
+		return w.present(join.Left) + " OR " + w.present(join.Right)
+	}
+	return expr.QuoteIdentifier(w.ranges[item].alias) + ".* IS DISTINCT FROM NULL"
 }
 
 func (w *writer) aggregate(a *Aggregate) string {

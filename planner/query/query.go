@@ -57,7 +57,7 @@ type ColumnInfo struct {
 
 // WholeRow is a column that stands for a record of others: those of a FROM item, such as t.*.
 type WholeRow struct {
-	Item FromItem // nil for the results of a SetCall, and for a row that no FROM clause gives
+	Item FromItem // nil for a row that no FROM clause gives, such as excluded
 	Row  *expr.Row
 }
 
@@ -169,7 +169,8 @@ type SortExpr struct {
 type SetCall struct {
 	Call    *expr.Call
 	Columns []expr.ColumnID
-	Record  *expr.Column // in a select list, the whole row of Columns if the function has several results
+	// Packed, unless nil, says that the only column holds the several results of the call, as records of this shape.
+	Packed *types.RecordShape
 	// Unpacked, unless nil, says that the call gives records of this shape, whose live fields are Columns.
 	Unpacked *types.RecordShape
 }

@@ -68,6 +68,9 @@ func (s *source) expression(stored string, table *catalog.Relation, pretty bool)
 		return "", err
 	}
 	printer := expr.Printer{Style: s.env.Style, Pretty: pretty, Column: func(id expr.ColumnID) string {
+		if stmt.Columns[id].Whole != nil {
+			return expr.QuoteIdentifier(table.Name) + ".*"
+		}
 		return expr.QuoteIdentifier(stmt.Columns[id].Name)
 	}}
 	return printer.Print(stmt.Command.(*query.Select).Targets[0].Expr), nil
