@@ -77,7 +77,7 @@ func (b *binder) invokeRoutine(n *pg.FuncCall, name coerce.Name, args []value) (
 
 // argumentNames returns the name or "" of each argument, or nil if none has a name.
 func argumentNames(n *pg.FuncCall) (names []string, err error) {
-	for i, arg := range n.Args {
+	for i, arg := range writtenArguments(n) {
 		switch named := arg.GetNamedArgExpr(); {
 		case named == nil && names != nil:
 			return nil, pgerr.New(pgerr.SyntaxError, "positional argument cannot follow named argument").At(locate(arg))
@@ -163,7 +163,7 @@ func fit(f *catalog.Function, n *pg.FuncCall, names []string) (o overload, ok bo
 		return o, false
 	}
 	o.signature.Args = nil
-	for place := range n.Args {
+	for place := range writtenArguments(n) {
 		if names != nil && names[place] != "" {
 			place = slices.IndexFunc(inputs, func(p catalog.Parameter) bool { return p.Name == names[place] })
 		}
@@ -183,7 +183,7 @@ func fit(f *catalog.Function, n *pg.FuncCall, names []string) (o overload, ok bo
 			return o, false
 		}
 	}
-	o.spread = o.spread && len(n.Args) > last
+	o.spread = o.spread && len(writtenArguments(n)) > last
 	return o, true
 }
 
