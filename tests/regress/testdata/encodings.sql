@@ -1,0 +1,32 @@
+SELECT e, convert_to(s, e), convert_from(convert_to(s, e), e), length(convert_to(s, e), e), pg_encoding_to_char(pg_char_to_encoding(e))
+  FROM (VALUES ('iso-8859-1', 'vêlé'), ('Latin9', '5€'), ('windows1252', '“œ”'), ('koi8', 'телёнок'), ('ISO_8859_7', 'μόσχος'), ('SJIS', 'ｳｼ表'), ('EUC_JP', 'ｳｼ子牛'),
+    ('GBK', '小牛'), ('GB18030', '牛🐄'), ('BIG5', '小牛'), ('EUC_KR', '송아지'), ('UHC', '똠'), ('unicode', 'é'), ('SQL_ASCII', 'é')) v (e, s);
+SELECT convert('\xe9', 'KOI8R', 'WIN1251'), convert('\xe9', 'SQL_ASCII', 'LATIN1'), pg_char_to_encoding('calf'), pg_encoding_max_length(1), pg_encoding_max_length(99);
+SELECT convert_to('5€', 'LATIN1');
+SELECT convert_to('똠', 'EUC_KR');
+SELECT convert_from('\x81', 'WIN1252');
+SELECT convert_from('\x6100', 'LATIN1');
+SELECT convert_from('\xa441', 'EUC_JP');
+SELECT convert_from('\xe9', 'SQL_ASCII');
+SELECT convert_from('a', 'calf');
+SELECT convert_to('a', 'calf');
+SELECT length('a', 'calf');
+SELECT to_ascii('aé', 'LATIN1'), to_ascii('ač', 9);
+SELECT to_ascii('a', 'calf');
+SELECT f, convert_to(normalize_to, 'UTF8') FROM (VALUES ('C', normalize(U&'e\0301\FB01')), ('D', normalize(U&'\00E9', NFD)), ('KC', normalize(U&'e\0301\FB01', NFKC)), ('KD', normalize(U&'\00E9\2460', NFKD))) v (f, normalize_to);
+CREATE VIEW forms AS SELECT s IS NORMALIZED AS c, s IS NOT NFD NORMALIZED AS not_d, length(normalize(s, NFD)), octet_length(normalize(s)) FROM unnest(ARRAY[U&'\00E9', U&'e\0301']) s;
+SELECT * FROM forms;
+SELECT normalize(repeat(U&'ae\0301', 50000)) = repeat(U&'a\00E9', 50000);
+SELECT "normalize"('a', 'NFX');
+SELECT unistr('\00e9\+01F404\u0041\U00000042\\\D83D\DC04');
+SELECT unistr('\D83Dx');
+SELECT unistr('\DC04');
+SELECT unistr('\12');
+SELECT unistr('\0000');
+SELECT E'\u12';
+SELECT U&'\12';
+SELECT parse_ident(' Herd . "The ""Calf""".É$1 '), parse_ident('a.b(int)', false), parse_ident('a[]', strict => false);
+SELECT parse_ident('a.b(int)');
+SELECT parse_ident('a..b');
+SELECT parse_ident('"a');
+SELECT 'B' ~<~ 'a', 'a ' ~<=~ 'a', 'a '::char(2) ~<=~ 'a'::char, 'é' ~>~ 'z', 'a' ~>=~ 'b', bit_count('\x0fff01'::bytea), "like"('ab', 'a_'), notlike('a'::bytea, 'b');

@@ -1,0 +1,15 @@
+SET standard_conforming_strings = off;
+SELECT 'a\tb' = E'a\tb', 'it\'s', 'c:\\', E'\\', $$\t$$, 'plain', text'\101', N'\102', B'1';
+SELECT 'it\'s; still one', 1 AS "\'";
+SELECT U&'\0041';
+SET escape_string_warning = off;
+CREATE TABLE paths (path text DEFAULT 'c:\\calf');
+INSERT INTO paths VALUES (DEFAULT);
+INSERT INTO paths VALUES ('a\\b');
+RESET standard_conforming_strings;
+INSERT INTO paths VALUES ('a\\b');
+INSERT INTO paths VALUES (DEFAULT);
+SELECT * FROM paths;
+SET backslash_quote = off;
+SELECT E'\\', '\';
+SELECT E'it\'s';

@@ -1,0 +1,14 @@
+SELECT v::uuid FROM unnest(ARRAY['0123ABCD-0000-4000-8000-00000000ffff', '{0123abcd00004000800000000000ffff}', '0123-abcd-0000-4000-8000-0000-0000-ffff']) v;
+SELECT '0123abcd-0000-4000-8000-00000000fff'::uuid;
+SELECT '01-23abcd00004000800000000000ffff'::uuid;
+SELECT '{0123abcd00004000800000000000ffff'::uuid;
+SELECT '0123abcd00004000800000000000ffff-'::uuid;
+SELECT ' 0123abcd00004000800000000000ffff'::uuid;
+CREATE TABLE calf (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), mother uuid);
+CREATE INDEX ON calf USING hash (mother);
+INSERT INTO calf (mother) SELECT md5((n % 3)::text)::uuid FROM generate_series(1, 3000) n;
+SELECT count(DISTINCT id), bool_and(id::text ~ '^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$') FROM calf;
+SELECT mother, count(*) FROM calf GROUP BY 1 ORDER BY 1 DESC;
+SELECT count(*) FROM calf WHERE mother = 'c4ca4238-a0b9-2382-0dcc-509a6f75849b';
+SELECT uuid_send(md5('a')::uuid), uuid_cmp(md5('a')::uuid, md5('b')::uuid) < 0 AS less, ARRAY[md5('a')::uuid];
+SELECT md5('a')::uuid = md5('a');
