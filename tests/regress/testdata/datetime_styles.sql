@@ -46,6 +46,8 @@ show time zone;
 set time zone 'UTC-2';
 select date '3000000-01-01' > timestamp '2020-01-01', date '3000000-01-01' < timestamptz 'infinity', timestamp '4714-11-24 BC' < timestamptz '4714-11-24 00:00+00 BC';
 select date '3000000-01-01'::timestamp;
+create view far as select d > timestamp '2020-01-01' as later from (values (date '3000000-01-01')) v(d);
+select * from far;
 reset time zone;
 -- An abbreviation that has changed means what it meant at the time.
 select x::timestamptz, x::timestamp at time zone 'msk', x::timestamptz at time zone 'MSK'
@@ -55,3 +57,4 @@ select count(*) from pg_timezone_abbrevs;
 select * from pg_timezone_abbrevs where abbrev in ('PDT', 'MSK', 'NPT') order by 1;
 select * from pg_timezone_names where name in ('Asia/Tokyo', 'UTC', 'Etc/GMT+5') order by 1;
 select timeofday() ~ '^\w{3} \w{3} \d\d [\d:.]{15} \d{4} UTC$' as shaped, date_larger('2020-01-01', '2021-01-01'), interval_smaller('1 day', '2 hours');
+select make_interval(days => 3, secs => 1.5), make_interval(), make_date(day => 1, month => 2, year => 2003);
