@@ -185,7 +185,7 @@ func DefaultStrategy(t *types.Type) Strategy {
 	switch t = t.Underlying(); {
 	case t.Length != -1 || t.Elem != nil && t.Elem.Array != t:
 		return Plain
-	case t == types.Numeric:
+	case t == types.Numeric || t.Category == types.CategoryNetwork:
 		return Main
 	}
 	return Extended

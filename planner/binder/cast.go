@@ -14,11 +14,11 @@ import (
 )
 
 // absentTypes are types of PostgreSQL's that pgcalf may lack.
-const absentTypes = `aclitem bit box cidr circle cstring datemultirange daterange inet int2vector int4multirange
+const absentTypes = `aclitem box circle cstring datemultirange daterange int2vector int4multirange
 	int4range int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange
 	oidvector path pg_node_tree pg_snapshot point polygon regcollation regconfig regdictionary regoper
 	regoperator regprocedure regrole tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
-	txid_snapshot uuid varbit xml`
+	txid_snapshot xml`
 
 // builtinName resolves the name of a function, operator, type or collation. All are in pg_catalog.
 func (b *binder) builtinName(nodes []*pg.Node, at int32) (coerce.Name, error) {

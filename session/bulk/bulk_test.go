@@ -16,6 +16,7 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/charset"
 )
 
 var formats = []string{"format text", "delimiter '|', null ''", "format csv", `format csv, escape '\', null 'a'`}
@@ -26,7 +27,7 @@ func options(t testing.TB, list string) Options {
 	if err != nil {
 		t.Fatal(err)
 	}
-	opts, err := ParseOptions(statements[0].Node.GetCopyStmt())
+	opts, err := ParseOptions(statements[0].Node.GetCopyStmt(), charset.UTF8)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,11 +27,12 @@ type Options struct {
 }
 
 // ParseOptions checks the options of a statement. It refuses what COPY cannot do.
-func ParseOptions(stmt *pg_query.CopyStmt) (Options, error) {
+func ParseOptions(stmt *pg_query.CopyStmt, clientEncoding *charset.Charset) (Options, error) {
 	if stmt.IsProgram {
 		return Options{}, pgerr.Unsupported("COPY with PROGRAM")
 	}
 	p := optionParser{from: stmt.IsFrom, given: map[string]string{}}
+	p.useEncoding(clientEncoding)
 	for _, node := range stmt.Options {
 		if err := p.parse(node.GetDefElem()); err != nil {
 			return Options{}, err
@@ -39,6 +40,9 @@ func ParseOptions(stmt *pg_query.CopyStmt) (Options, error) {
 	}
 	if err := p.finish(); err != nil {
 		return Options{}, err
+	}
+	if p.Binary && clientEncoding.Converts() {
+		return Options{}, pgerr.Unsupported("binary COPY in client encoding %s", clientEncoding.Name)
 	}
 	return p.Options, nil
 }
@@ -113,10 +117,14 @@ func (p *optionParser) parseEncoding(option *pg_query.DefElem, name string) erro
 	if encoding == nil {
 		return pgerr.New(pgerr.InvalidParameterValue, `argument to option "encoding" must be a valid encoding name`).At(option.Location)
 	}
-	if encoding.Converts() {
+	p.useEncoding(encoding)
+	return encoding.Check()
+}
+
+func (p *optionParser) useEncoding(encoding *charset.Charset) {
+	if p.encoding = nil; encoding.Converts() {
 		p.encoding = encoding
 	}
-	return encoding.Check()
 }
 
 func (p *optionParser) parseHeader(option *pg_query.DefElem, text string) error {

@@ -80,7 +80,7 @@ func byValue(t *types.Type) bool { return t.Length > 0 && t.Length <= 8 && t != 
 
 func alignment(t *types.Type) char {
 	switch {
-	case t.Length == 8 || t.Length == 16 || t.Elem != nil && alignment(t.Elem) == 'd':
+	case t.Length == 8 || t.Length == 16 && t != types.UUID || t.Elem != nil && alignment(t.Elem) == 'd':
 		return 'd'
 	case t.Length == 2 || t == types.Tid:
 		return 's'

@@ -11,7 +11,7 @@ CREATE TABLE hosts (address inet PRIMARY KEY, site cidr);
 CREATE INDEX ON hosts USING hash (site);
 INSERT INTO hosts SELECT a, a FROM unnest('{172.16.5.9/12,172.16.0.0/12,172.16.0.1,172.16.5.9/24,9.0.0.1/0,fd00::9/8,fd00:1::ff/120,::1}'::inet[]) a;
 SELECT address, site, host(address), family(address), masklen(address), netmask(address), hostmask(address), broadcast(address), network(address), ~address FROM hosts ORDER BY address;
-SELECT address, address << s, address <<= s, address >> s, address >>= s, address && s FROM hosts, cidr '172.16/12' s ORDER BY 1;
+SELECT address, address << s, address <<= s, address >> s, address >>= s, address && s FROM hosts, CAST('172.16/12' AS cidr) s ORDER BY 1;
 SELECT min(address), max(address), max(site), count(DISTINCT site) FROM hosts;
 SET enable_seqscan = off;
 SELECT address FROM hosts WHERE address > '172.16.0.0/12' AND address < '::2' ORDER BY 1;
