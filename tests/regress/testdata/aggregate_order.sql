@@ -10,3 +10,4 @@ SELECT min(a), max(a), mode() WITHIN GROUP (ORDER BY a), percentile_disc(ARRAY[0
 CREATE DOMAIN weight AS numeric CHECK (VALUE > 0);
 SELECT min(w), sum(w), mode() WITHIN GROUP (ORDER BY w), percentile_cont(0.5) WITHIN GROUP (ORDER BY w), rank(-1) WITHIN GROUP (ORDER BY w)
     FROM unnest('{3,1.5,3}'::weight[]) w;
+SELECT min(t), max(t) FROM unnest('{01:00+02,02:00+05,00:30+00}'::timetz[]) t;

@@ -28,3 +28,5 @@ SELECT s, pg_size_bytes(s) FROM unnest(ARRAY['12', ' 1.5 kB ', '-2mb', '1e3 GB',
 SELECT pg_size_bytes('1 calf');
 SELECT pg_size_bytes('kB');
 SELECT pg_size_bytes('9000 PB');
+SELECT random_normal(stddev => 0), random_normal(mean => 3, stddev => 0), random_normal() BETWEEN -50 AND 50 AS plausible;
+SELECT num_nulls(VARIADIC ARRAY[[1, NULL], [NULL, NULL]]), num_nonnulls(VARIADIC '{a,NULL}'::text[]), num_nulls(VARIADIC NULL::int[]);

@@ -52,3 +52,15 @@ SELECT abs() WITHIN GROUP (ORDER BY id) FROM weighing;
 SELECT rank(1, 2) WITHIN GROUP (ORDER BY id) FROM weighing;
 SELECT rank(true) WITHIN GROUP (ORDER BY id) FROM weighing;
 SELECT 1 FROM weighing WHERE mode() WITHIN GROUP (ORDER BY id) > 0;
+SELECT mode() WITHIN GROUP (ORDER BY id) OVER () FROM weighing;
+SELECT rank(1) OVER () FROM weighing;
+
+-- Direct arguments see the NULLs of a grouping set.
+SELECT herd * 1000, rank(herd * 1000) WITHIN GROUP (ORDER BY id) FROM weighing GROUP BY ROLLUP (herd * 1000) ORDER BY 1;
+SELECT herd, rank(herd) WITHIN GROUP (ORDER BY kg), mode() WITHIN GROUP (ORDER BY tag) FROM weighing GROUP BY CUBE (herd) ORDER BY 1;
+CREATE VIEW ranks AS SELECT rank(herd + 5) WITHIN GROUP (ORDER BY id) FROM weighing GROUP BY herd + 5;
+SELECT * FROM ranks ORDER BY 1;
+SELECT mode() WITHIN GROUP (ORDER BY 'calf');
+SELECT percentile_cont(fraction => 0.5) WITHIN GROUP (ORDER BY id) FROM weighing;
+CREATE FUNCTION twice(n int) RETURNS int LANGUAGE sql RETURN 2 * n;
+SELECT twice() WITHIN GROUP (ORDER BY id) FROM weighing;
