@@ -103,6 +103,9 @@ func (s *Session) do(p *portal, stmt *pg_query.DoStmt) error {
 	h.caller.mayCommit = s.mayCommitIn(p)
 	p.caller.interprets = true
 	defer func() { p.caller.interprets = false }()
+	if p.caller.parent == nil {
+		s.takeSnapshot(&p.frame) // It counts as the transaction's first query.
+	}
 	block, err := plpgsql.CompileBlock(h, body)
 	if err != nil {
 		return placeInBody(err, p.statement.source, body)

@@ -168,7 +168,7 @@ func (r *nestedRows) nextBatch(limit int) (err error) {
 }
 
 func (r *nestedRows) Next(ahead int) ([]types.Value, bool, error) {
-	if r.batch == nil || r.at == len(r.batch.Sel) {
+	if r.batch == nil {
 		if err := r.nextBatch(ahead); err != nil || r.ended {
 			return nil, false, err
 		}
@@ -177,7 +177,9 @@ func (r *nestedRows) Next(ahead int) ([]types.Value, bool, error) {
 	for _, column := range r.batch.Columns[:len(r.result.Columns)] {
 		r.row = append(r.row, column.Get(r.batch.Sel[r.at]))
 	}
-	r.at++
+	if r.at++; r.at == len(r.batch.Sel) { // Others may fetch from its cursor before the next call.
+		r.batch = nil
+	}
 	return r.row, true, nil
 }
 
@@ -235,7 +237,7 @@ func (r *nestedRows) outlast() (err error) {
 
 func (r *nestedRows) eachRemaining(take func(*types.Batch) error) (err error) {
 	for !r.ended && err == nil {
-		if r.batch != nil && r.at < len(r.batch.Sel) {
+		if r.batch != nil {
 			err = take(&types.Batch{Columns: r.batch.Columns, Sel: r.batch.Sel[r.at:]})
 		}
 		if err == nil {

@@ -22,9 +22,14 @@ func (b *binder) writtenRows(node *pg.Node, table *query.Table) (expr.Expr, erro
 	if current == nil {
 		return b.where(node)
 	}
+	var name expr.Expr = expr.NewConst(types.Text, types.StringValue(current.CursorName))
+	if b.seesVariables() {
+		if variable, _, _ := b.Variables.Find([]string{current.CursorName}); variable != nil && variable.Type() == types.Refcursor {
+			name = &expr.Cast{Typed: expr.Of(types.Text), Method: expr.Relabel, Arg: variable}
+		}
+	}
 	row := &expr.Call{Typed: expr.Of(types.Tid), Func: currentRow, Args: []expr.Expr{
-		expr.NewConst(types.Text, types.StringValue(current.CursorName)),
-		expr.NewConst(types.Regclass, types.IntValue(int64(table.Relation.OID))),
+		name, expr.NewConst(types.Regclass, types.IntValue(int64(table.Relation.OID))),
 	}}
 	return &expr.Compare{Op: expr.Eq, Left: b.column(table.RowID), Right: row}, nil
 }

@@ -213,7 +213,8 @@ func BindVariableCast(c *Context, source, target expr.Typed) (expr.Expr, error) 
 
 // assignable converts v through text, if it has no assignment cast to a type.
 func (b *binder) assignable(v value, target expr.Typed) (_ value, err error) {
-	if b.coerce.Can(v.Type(), target.Typ, expr.Assignment) {
+	_, constructed := v.Expr.(*expr.Row)
+	if b.coerce.Can(v.Type(), target.Typ, expr.Assignment) && (v.Type() != types.Record || constructed || !target.Typ.IsRecord()) {
 		return v, nil
 	}
 	v.Expr = &expr.Cast{Typed: expr.Of(types.Text), Method: expr.ViaText, Arg: v.Expr}

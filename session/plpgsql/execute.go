@@ -42,6 +42,10 @@ func (e *execution) runOne(a *activation, s *site, vars []variable, last bool) e
 	if err := s.checkAllowed(); err != nil {
 		return err
 	}
+	if s.dynamic != nil && s.selectsInto() {
+		return pgerr.New(pgerr.FeatureNotSupported, "EXECUTE of SELECT ... INTO is not implemented").
+			WithHint("You might want to use EXECUTE ... INTO or EXECUTE CREATE TABLE ... AS instead.")
+	}
 	if e.perform {
 		if p, err := s.simple(a); err != nil {
 			return err

@@ -153,7 +153,12 @@ func Check(host Host, definition *catalog.Function) error {
 
 // serves reports whether f was compiled for a call's types.
 func (f *function) serves(call *expr.Func) bool {
-	return f.call == call || f.call.Result == call.Result && slices.Equal(f.call.Args, call.Args) && slices.Equal(f.call.Columns, call.Columns)
+	if f.call == call {
+		return true
+	}
+	had, wanted := f.call.Expected, call.Expected
+	return f.call.Result == call.Result && slices.Equal(f.call.Args, call.Args) && slices.Equal(f.call.Columns, call.Columns) &&
+		(had == wanted || had != nil && wanted != nil && slices.Equal(had.Fields, wanted.Fields))
 }
 
 // typesExist reports whether none of the variables' types has been dropped. If one has, its name may mean another.

@@ -20,8 +20,10 @@ type result struct {
 func resultOf(call *expr.Func) result {
 	r := result{Typed: expr.Of(call.Result), isRow: syntax.IsRowType(call.Result)}
 	switch {
-	case call.Result == types.Record && len(call.Columns) > 0:
+	case call.HasColumns():
 		r.shape, r.spread = expr.ShapeOfColumns(call.Columns), true
+	case call.Expected != nil:
+		r.shape = call.Expected
 	case r.isRow && call.Result != types.Record:
 		r.shape = types.CompositeShape(call.Result)
 	}
@@ -178,6 +180,9 @@ func returnQuery(stmt *syntax.ReturnQuery) step {
 		s, vars, err := from.only(a)
 		if err != nil {
 			return err
+		}
+		if s.selectsInto() {
+			return pgerr.New(pgerr.SyntaxError, "SELECT INTO query does not return tuples")
 		}
 		r, err := s.start(a, vars, ToRun)
 		if err != nil {

@@ -332,11 +332,12 @@ func (s *site) checkAllowed() error {
 		if n.CopyStmt.Filename == "" {
 			return pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in PL/pgSQL")
 		}
-	case *pg.Node_SelectStmt:
-		if n.SelectStmt.IntoClause != nil {
-			return pgerr.New(pgerr.FeatureNotSupported, "EXECUTE of SELECT ... INTO is not implemented").
-				WithHint("You might want to use EXECUTE ... INTO or EXECUTE CREATE TABLE ... AS instead.")
-		}
 	}
 	return nil
+}
+
+// selectsInto reports whether a statement that has been parsed is SELECT INTO a new table.
+func (s *site) selectsInto() bool {
+	stmt, _ := s.parse()
+	return binder.FirstSelect(stmt.Node).GetIntoClause() != nil
 }
