@@ -16,7 +16,7 @@ const (
 	sharedRead
 	sharedDirtied
 	sharedWritten
-	localHit // Local blocks are those of temporary tables, of which there are none.
+	localHit // No block is local: those of temporary tables are in the shared cache too.
 	localRead
 	localDirtied
 	localWritten

@@ -145,7 +145,7 @@ func (b *batch) parseColumn(i, rows int) (bad int, err error) {
 	column, start, read := &b.columns[i], i*b.stride, types.ParseColumn
 	texts, nulls := b.texts[start:][:rows], b.nulls[start:][:rows]
 	if b.Binary {
-		read = types.ReceiveColumn
+		read = b.receiveColumn
 	}
 	if bad, err = read(b.style, column.Type, column.Typmod, texts, nulls, b.vectors[i]); err != nil {
 		return bad, b.errorAt(err, b.lines[bad].number, ", column "+column.Name+b.excerpt(texts[bad]))

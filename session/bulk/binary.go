@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -146,16 +147,46 @@ func appendBinaryHeader(dst []byte) []byte {
 	return binary.BigEndian.AppendUint64(append(dst, signature...), 0)
 }
 
-func (e *Encoder) appendTuple(dst []byte, columns []*types.Vector, row int32) []byte {
+// recodes reports whether a type's values are binary, and yet text that must be converted.
+func (o *Options) recodes(t *types.Type) (bool, error) {
+	if !o.Binary || !o.client.Encoding.Converts() {
+		return false, nil
+	}
+	return o.client.ConvertsBinary(t, o.client.Encoding)
+}
+
+// receiveColumn is types.ReceiveColumn for forms as the client sends them.
+func (f *rowFormat) receiveColumn(style *types.Style, t *types.Type, typmod int32, forms []string, nulls []bool, out *types.Vector) (bad int, err error) {
+	recodes, err := f.recodes(t)
+	if err != nil {
+		return 0, err
+	}
+	if recodes {
+		forms = slices.Clone(forms) // After a fault, those before it are read again.
+		for row, form := range forms {
+			if forms[row], err = f.client.Encoding.Decode(form); err != nil {
+				return row, err
+			}
+		}
+	}
+	return types.ReceiveColumn(style, t, typmod, forms, nulls, out)
+}
+
+func (e *Encoder) appendTuple(dst []byte, columns []*types.Vector, row int32) (_ []byte, err error) {
 	dst = binary.BigEndian.AppendUint16(dst, uint16(len(e.columns)))
 	for i, column := range e.columns {
 		start := len(dst)
 		if dst = binary.BigEndian.AppendUint32(dst, math.MaxUint32); !columns[i].IsNull(row) {
 			dst = types.AppendBinary(dst, e.style, column.Typ, columns[i], row)
+			if value := start + lengthSize; e.recoded[i] {
+				if dst, err = e.opts.client.Encoding.AppendEncoded(dst[:value], string(dst[value:])); err != nil {
+					return nil, err
+				}
+			}
 			binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-lengthSize))
 		}
 	}
-	return dst
+	return dst, nil
 }
 
 func isEnd(err error) bool { return errors.Is(err, io.EOF) }

@@ -15,6 +15,7 @@ type Encoder struct {
 	style      *types.Style
 	columns    []query.ResultColumn
 	forceQuote []bool
+	recoded    []bool    // the binary columns that are in the client's encoding
 	special    [256]bool // the bytes that need an escape, or in CSV quotes
 	scratch    []byte
 }
@@ -30,6 +31,12 @@ func NewEncoder(opts Options, style *types.Style, table *catalog.Relation, colum
 		return nil, err
 	}
 	e := &Encoder{opts: opts, style: style, columns: columns, forceQuote: forceQuote}
+	e.recoded = make([]bool, len(columns))
+	for i, column := range columns {
+		if e.recoded[i], err = opts.recodes(column.Typ); err != nil {
+			return nil, err
+		}
+	}
 	special := []byte(controls + `\`)
 	if opts.csv {
 		special = []byte{'\r', '\n', opts.quote}
@@ -51,9 +58,6 @@ func (e *Encoder) appendHeader(dst []byte) []byte {
 
 // appendRow appends the line of one row, whose values must not be packed.
 func (e *Encoder) appendRow(dst []byte, columns []*types.Vector, row int32) []byte {
-	if e.opts.Binary {
-		return e.appendTuple(dst, columns, row)
-	}
 	for i, column := range e.columns {
 		if dst = e.appendDelimiter(dst, i); columns[i].IsNull(row) {
 			dst = append(dst, e.opts.null...)

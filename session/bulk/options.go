@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/charset"
 )
 
@@ -14,6 +15,7 @@ import (
 type Options struct {
 	Binary, Freeze bool
 
+	client                   Client
 	csv                      bool
 	encoding                 *charset.Charset // nil unless the text must be converted
 	marker                   string           // of DEFAULT
@@ -26,12 +28,19 @@ type Options struct {
 	forceQuote, forceNotNull, forceNull []string
 }
 
+// Client is how text travels to and from the session's client.
+type Client struct {
+	Encoding *charset.Charset
+	// ConvertsBinary reports whether the binary form of a type is in an encoding.
+	ConvertsBinary func(*types.Type, *charset.Charset) (bool, error)
+}
+
 // ParseOptions checks the options of a statement. It refuses what COPY cannot do.
 func ParseOptions(stmt *pg_query.CopyStmt, clientEncoding *charset.Charset) (Options, error) {
 	if stmt.IsProgram {
 		return Options{}, pgerr.Unsupported("COPY with PROGRAM")
 	}
-	p := optionParser{from: stmt.IsFrom, given: map[string]string{}}
+	p := optionParser{Options: Options{client: client, encoding: client.Encoding}, from: stmt.IsFrom, given: map[string]string{}}
 	p.useEncoding(clientEncoding)
 	for _, node := range stmt.Options {
 		if err := p.parse(node.GetDefElem()); err != nil {
@@ -188,7 +197,7 @@ func (p *optionParser) finish() error {
 		}
 	}
 	p.delimiter, p.quote, p.escape, p.null = delimiter[0], quote[0], escape[0], null
-	if p.Binary {
+	if p.Binary || !p.encoding.Converts() {
 		p.encoding = nil
 	}
 	return nil

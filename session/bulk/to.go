@@ -22,9 +22,13 @@ func (e *Encoder) Begin(send func([]byte) error) (*Sender, error) {
 }
 
 // Send writes rows, whose values must not be packed.
-func (s *Sender) Send(batch *types.Batch) error {
+func (s *Sender) Send(batch *types.Batch) (err error) {
 	for _, row := range batch.Sel {
-		s.line = s.appendRow(s.line, batch.Columns, row)
+		if !s.opts.Binary {
+			s.line = s.appendRow(s.line, batch.Columns, row)
+		} else if s.line, err = s.appendTuple(s.line, batch.Columns, row); err != nil {
+			return err
+		}
 		if err := s.flush(); err != nil {
 			return err
 		}

@@ -52,6 +52,21 @@ func TestBinaryOutputIsPostgreSQLs(t *testing.T) {
 	})
 }
 
+func TestCopyIsInTheClientsEncoding(t *testing.T) {
+	withDatabase(t, "", func(c client) {
+		c.expect("create table t as select 'é' as name; set client_encoding = latin1", "")
+		for _, format := range []string{"text", "binary"} {
+			var out strings.Builder
+			if _, err := c.CopyTo(t.Context(), &out, "copy t to stdout (format "+format+")"); err != nil || !strings.Contains(out.String(), "\xe9") {
+				t.Fatalf("got %q and error %v", out.String(), err)
+			}
+			_, err := c.CopyFrom(t.Context(), strings.NewReader(out.String()), "copy t from stdin (format "+format+")")
+			must(t, err)
+		}
+		c.expect("select count(*) from t where name = chr(233)", "4")
+	})
+}
+
 func TestFilesThatCopyCannotUse(t *testing.T) {
 	dir := t.TempDir()
 	withDatabase(t, "", func(c client) {
