@@ -9,23 +9,30 @@ import (
 	"github.com/pgcalf/pgcalf/types/datetime"
 )
 
-// orderFuncs declares the functions behind indexes, min and max, which SQL may also call.
-func orderFuncs() (funcs []*expr.Func) {
-	for _, o := range []struct {
-		t                        *types.Type
-		compare, larger, smaller types.OID
+// supportFuncs are what PostgreSQL's aggregates, indexes and protocol are made of. SQL may call them too.
+func supportFuncs() (funcs []*expr.Func) {
+	comparisons := map[*types.Type]*expr.Func{}
+	for _, s := range []struct {
+		t                              *types.Type
+		compare, larger, smaller, send types.OID
 	}{
-		{types.Date, 1092, 1138, 1139}, {types.Time, 1107, 1377, 1378}, {types.Timetz, 1358, 1379, 1380},
-		{types.Timestamp, 2045, 2036, 2035}, {types.Timestamptz, 1314, 1196, 1195}, {types.Interval, 1315, 1198, 1197},
+		{types.Date, 1092, 1138, 1139, 2469}, {types.Time, 1107, 1377, 1378, 2471}, {types.Timetz, 1358, 1379, 1380, 2473},
+		{types.Timestamp, 2045, 2036, 2035, 2475}, {types.Timestamptz, 1314, 1196, 1195, 2477}, {types.Interval, 1315, 1198, 1197, 2479},
 	} {
-		ordered := func(oid types.OID, suffix string, result *types.Type, choose func(order int, args []types.Value) types.Value) {
-			funcs = append(funcs, expr.Strict(oid, o.t.Name+suffix, expr.LiftValues(func(_ *expr.Env, args []types.Value) (types.Value, error) {
-				return choose(types.CompareValues(o.t, args[0], args[1]), args), nil
-			}), result, o.t, o.t))
+		comparisons[s.t] = expr.Comparison(s.compare, s.t.Name+"_cmp", s.t)
+		funcs = append(funcs, comparisons[s.t], expr.Sender(s.send, s.t.Name+"_send", s.t),
+			expr.Chooser(s.larger, s.t.Name+"_larger", s.t, 1), expr.Chooser(s.smaller, s.t.Name+"_smaller", s.t, -1))
+	}
+	for _, m := range []struct {
+		narrow, wide           *types.Type
+		narrowFirst, wideFirst types.OID
+	}{{types.Date, types.Timestamp, 2344, 2370}, {types.Date, types.Timestamptz, 2357, 2383}, {types.Timestamp, types.Timestamptz, 2526, 2533}} {
+		mixed := func(oid types.OID, left, right *types.Type) *expr.Func {
+			f := expr.Strict(oid, left.Name+"_cmp_"+right.Name, nil, types.Int4, left, right).With(volatilityOf(m.wide == types.Timestamptz))
+			f.Widened = comparisons[m.wide]
+			return f
 		}
-		ordered(o.compare, "_cmp", types.Int4, func(order int, _ []types.Value) types.Value { return types.IntValue(int64(order)) })
-		ordered(o.larger, "_larger", o.t, func(order int, args []types.Value) types.Value { return args[1-max(order, 0)] })
-		ordered(o.smaller, "_smaller", o.t, func(order int, args []types.Value) types.Value { return args[1+min(order, 0)] })
+		funcs = append(funcs, mixed(m.narrowFirst, m.narrow, m.wide), mixed(m.wideFirst, m.wide, m.narrow))
 	}
 	return funcs
 }

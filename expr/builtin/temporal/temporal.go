@@ -16,7 +16,7 @@ import (
 // Family declares the built-ins of this package.
 func Family() expr.Family {
 	rules := append(casts(), timetzCasts()...)
-	funcs := slices.Concat(dateOperators(), timestampOperators(), intervalOperators(), timetzFuncs(), orderFuncs(),
+	funcs := slices.Concat(dateOperators(), timestampOperators(), intervalOperators(), timetzFuncs(), supportFuncs(),
 		extractFuncs(), truncateFuncs(), calendarFuncs(), constructors(), zoneFuncs(), overlapFuncs(), clockFuncs(), seriesFuncs(), templateFuncs())
 	for _, rule := range rules {
 		funcs = append(funcs, rule.Func)

@@ -33,3 +33,4 @@ select timetz(7) '10:00:00.1234567+02', '1'::interval second(9), localtimestamp(
 select timetz(7) '10:00:00.1234567+02', '1'::interval second(9), localtimestamp(8) is null as missing;
 select time_hash('10:00'), timetz_hash('10:00+02'), timestamp_hash('1990-01-01'), interval_hash('-1 mon 2 sec'), timetz_hash_extended('10:00+02', 5);
 select n, count(*) over (order by at range between '1 hour' preceding and '1 sec' following) from calls order by n;
+select timetz_send('10:00:00.5-03:30'), date_send('2000-01-02'), date_cmp_timestamp('3000000-01-01', '2020-01-01'), timestamptz_cmp_date('2020-01-01', '2020-01-01');
