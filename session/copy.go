@@ -29,7 +29,7 @@ type copier struct {
 
 func (s *Session) copy(f *frame, stmt *pg_query.CopyStmt) (rows int64, err error) {
 	c := copier{Session: s, frame: f, file: stmt.Filename, binder: s.binderContext(&resolver{session: s})}
-	if c.options, err = bulk.ParseOptions(stmt, s.ClientEncoding()); err != nil {
+	if c.options, err = bulk.ParseOptions(stmt, bulk.Client{Encoding: s.ClientEncoding(), ConvertsBinary: Binary.Converts}); err != nil {
 		return 0, err
 	}
 	if stmt.Query != nil {

@@ -27,7 +27,7 @@ func options(t testing.TB, list string) Options {
 	if err != nil {
 		t.Fatal(err)
 	}
-	opts, err := ParseOptions(statements[0].Node.GetCopyStmt(), charset.UTF8)
+	opts, err := ParseOptions(statements[0].Node.GetCopyStmt(), Client{Encoding: charset.UTF8})
 	if err != nil {
 		t.Fatal(err)
 	}

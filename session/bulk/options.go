@@ -36,12 +36,11 @@ type Client struct {
 }
 
 // ParseOptions checks the options of a statement. It refuses what COPY cannot do.
-func ParseOptions(stmt *pg_query.CopyStmt, clientEncoding *charset.Charset) (Options, error) {
+func ParseOptions(stmt *pg_query.CopyStmt, client Client) (Options, error) {
 	if stmt.IsProgram {
 		return Options{}, pgerr.Unsupported("COPY with PROGRAM")
 	}
 	p := optionParser{Options: Options{client: client, encoding: client.Encoding}, from: stmt.IsFrom, given: map[string]string{}}
-	p.useEncoding(clientEncoding)
 	for _, node := range stmt.Options {
 		if err := p.parse(node.GetDefElem()); err != nil {
 			return Options{}, err
@@ -49,9 +48,6 @@ func ParseOptions(stmt *pg_query.CopyStmt, clientEncoding *charset.Charset) (Opt
 	}
 	if err := p.finish(); err != nil {
 		return Options{}, err
-	}
-	if p.Binary && clientEncoding.Converts() {
-		return Options{}, pgerr.Unsupported("binary COPY in client encoding %s", clientEncoding.Name)
 	}
 	return p.Options, nil
 }
@@ -126,14 +122,8 @@ func (p *optionParser) parseEncoding(option *pg_query.DefElem, name string) erro
 	if encoding == nil {
 		return pgerr.New(pgerr.InvalidParameterValue, `argument to option "encoding" must be a valid encoding name`).At(option.Location)
 	}
-	p.useEncoding(encoding)
+	p.encoding = encoding
 	return encoding.Check()
-}
-
-func (p *optionParser) useEncoding(encoding *charset.Charset) {
-	if p.encoding = nil; encoding.Converts() {
-		p.encoding = encoding
-	}
 }
 
 func (p *optionParser) parseHeader(option *pg_query.DefElem, text string) error {
