@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"slices"
+
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/executor/hashtable"
 	"github.com/pgcalf/pgcalf/expr"
@@ -177,6 +179,12 @@ func (s *subquery) array(results *projection) (types.Value, error) {
 		}
 	}
 	if s.typeOf(s.sub.Result[0]).Elem != nil {
+		if slices.Contains(elements, types.Null()) {
+			return types.Value{}, pgerr.New(pgerr.NullValueNotAllowed, "cannot accumulate null arrays")
+		}
+		if len(elements) > 0 && elements[0].Str == types.EmptyArray {
+			return types.Value{}, pgerr.New(pgerr.ArrayElementError, "cannot accumulate empty arrays")
+		}
 		return expr.StackArrays(s.Typ.Elem, elements)
 	}
 	return types.NewArray(elements...).Value(s.Typ.Elem)

@@ -11,7 +11,7 @@ import (
 
 func (c *compiler) array(e *Array) node {
 	elem := e.Typ.Elem
-	nested := len(e.Elements) > 0 && e.Elements[0].Type().Elem != nil
+	nested := len(e.Elements) > 0 && e.Elements[0].Type().Elem != nil && e.Elements[0].Type() != elem
 	build := func(_ *Env, elements []types.Value) (types.Value, error) {
 		if nested {
 			return StackArrays(elem, elements)

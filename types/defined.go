@@ -42,9 +42,9 @@ type Identity struct {
 // NewComposite returns the row type of a relation.
 func NewComposite(id Identity, fields []Field) *Type {
 	t := &Type{Kind: KindBytes, Length: -1, Category: CategoryComposite}
-	t.IO = compositeIO(t, fields)
 	t.Form, t.Fields = Composite, fields
-	return id.define(t)
+	t.IO = compositeIO(id.define(t))
+	return t
 }
 
 // define names t and gives it an array type.

@@ -64,7 +64,7 @@ func (io arrayIO) formatDim(style *Style, dst []byte, reader *ArrayReader, dim i
 	}
 	length, _ := reader.Dim(dim)
 	dst = append(dst, '{')
-	for range length {
+	for ; length > 0 && len(dst) < hopelessText; length-- {
 		dst = append(io.formatDim(style, dst, reader, dim+1), ',')
 	}
 	dst[len(dst)-1] = '}'

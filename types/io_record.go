@@ -13,11 +13,13 @@ import (
 // recordIO is for a composite type, or for Record if that is nil.
 type recordIO struct {
 	composite *Type
+	shape     *RecordShape
 	unordered bool // the type of some field has no order
 }
 
-func compositeIO(t *Type, fields []Field) IO {
-	return recordIO{t, slices.ContainsFunc(fields, func(f Field) bool { return !f.Dropped && !f.Type.Ordered() })}
+func compositeIO(t *Type) IO {
+	unordered := slices.ContainsFunc(t.Fields, func(f Field) bool { return !f.Dropped && !f.Type.Ordered() })
+	return recordIO{t, newShape(t, t.Fields, binary.AppendUvarint(nil, uint64(t.OID))), unordered}
 }
 
 func recordType() *Type {
@@ -91,7 +93,7 @@ func (io recordIO) Parse(style *Style, text string, _ int32) (Value, error) {
 	if io.composite == nil {
 		return Value{}, errAnonymousInput()
 	}
-	return CompositeShape(io.composite).Parse(style, text)
+	return io.shape.Parse(style, text)
 }
 
 // Parse reads the text form of a record.
@@ -155,9 +157,13 @@ func cutFieldText(s string) (field Value, rest string, ok bool) {
 	return Value{}, "", false
 }
 
+// hopelessText is where a record's or an array's text is cut short, well past what any caller takes.
+// Quoting makes it grow exponentially with the depth, so a small value could fill all memory.
+const hopelessText = MaxValueSize + 1<<26
+
 func (io recordIO) Format(style *Style, dst []byte, v Value) []byte {
 	fields, separator := io.typed(style, v.Str), byte('(')
-	for t, field := fields.next(); t != nil; t, field = fields.next() {
+	for t, field := fields.next(); t != nil && len(dst) < hopelessText; t, field = fields.next() {
 		if dst, separator = append(dst, separator), ','; !field.Null {
 			dst = quoteField(t.IO.Format(style, dst, field), len(dst))
 		}
@@ -168,8 +174,8 @@ func (io recordIO) Format(style *Style, dst []byte, v Value) []byte {
 	return append(dst, ')')
 }
 
-// quoteField quotes dst[start:] in place, if it could otherwise be misread. Each level of nesting
-// doubles the quotes, so it gives up on a text that is already too long to be used.
+// quoteField quotes dst[start:] in place, if it could otherwise be misread. It gives up on a text
+// that is already too long to be used.
 func quoteField(dst []byte, start int) []byte {
 	text, end := dst[start:], len(dst)
 	if len(text) > MaxValueSize || len(text) > 0 && !bytes.ContainsAny(text, `(),"\`+arrayBlanks) {
@@ -271,7 +277,7 @@ func (io recordIO) Receive(style *Style, data string, _ int32) (Value, error) {
 	if err := checkBinarySize(data, 0); err != nil {
 		return Value{}, err
 	}
-	return CompositeShape(io.composite).Value(values...)
+	return io.shape.Value(values...)
 }
 
 // Compare orders records by their fields, NULLs last. Fields of different types, which the

@@ -37,10 +37,7 @@ type RecordShape struct {
 }
 
 // CompositeShape returns the shape of a composite type's values.
-func CompositeShape(t *Type) *RecordShape {
-	t = t.Underlying()
-	return newShape(t, t.Fields, binary.AppendUvarint(nil, uint64(t.OID)))
-}
+func CompositeShape(t *Type) *RecordShape { return t.Underlying().IO.(recordIO).shape }
 
 // AnonymousShape returns the shape of records with these fields, none of which is dropped.
 func AnonymousShape(fields []Field) *RecordShape {

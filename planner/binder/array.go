@@ -26,7 +26,7 @@ func (b *binder) array(n *pg.A_ArrayExpr, cast expr.Typed) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	nested := slices.ContainsFunc(values, func(v value) bool { return v.Type().Elem != nil })
+	nested := slices.ContainsFunc(values, func(v value) bool { return v.Type().Elem != nil && v.Type().Elem.Array == v.Type() })
 	if cast.Typ != nil {
 		element := cast
 		if !nested {

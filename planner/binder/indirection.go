@@ -87,8 +87,8 @@ func (b *binder) subscript(container value, steps []*pg.Node) (*expr.Subscript, 
 			e.Lower = append(e.Lower, bounds[0])
 		}
 	}
-	if !e.Slice {
-		e.Typ = e.Typ.Elem
+	if e.Typ = e.Typ.Elem; e.Slice {
+		e.Typ = e.Typ.Array // A slice of an int2vector is a plain array.
 	}
 	return e, nil
 }
