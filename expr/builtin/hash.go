@@ -20,12 +20,13 @@ func hashFamily() expr.Family {
 		hashFuncs(400, 448, types.Text, jenkins.Bytes[string]), hashFuncs(455, 447, types.Name, jenkins.Bytes[string]),
 		hashFuncs(1688, 3409, types.Time, hashInteger[int64]), hashFuncs(1696, 3410, types.Timetz, hashTimetz),
 		hashFuncs(2039, 3411, types.Timestamp, hashInteger[int64]), hashFuncs(1697, 3418, types.Interval, hashInterval),
+		hashFuncs(4045, 3416, types.JSONB, hashJSONB),
 	)}
 }
 
 func hashFuncs[T types.Scalar](plain, extended types.OID, t *types.Type, hash func(x T, seed uint64) uint64) []*expr.Func {
 	name, suffix := "hash"+t.Name, "extended"
-	if t.Category == types.CategoryDateTime || t == types.Interval {
+	if t.Category == types.CategoryDateTime || t == types.Interval || t == types.JSONB {
 		name, suffix = t.Name+"_hash", "_extended"
 	}
 	return []*expr.Func{

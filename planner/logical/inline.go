@@ -73,11 +73,8 @@ func (b *builder) function(item *query.Function, nullable bool) Node {
 	defer b.enterBody(call.Func.Routine, call.Args)()
 	root := b.query(item.Inline, nullable)
 	if shape := calls[0].Unpacked; shape != nil {
-		record, columns := b.inlined[item.Inline.Outputs()[0].ID], calls[0].Columns
-		for i, field := range shape.Fields {
-			if !field.Dropped {
-				b.inlined[columns[0]], columns = expr.NewField(record, shape.Fields, i), columns[1:]
-			}
+		for i, id := range calls[0].FieldColumns() {
+			b.inlined[id] = expr.NewField(b.inlined[item.Inline.Outputs()[0].ID], shape.Fields, i)
 		}
 		return root
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/types"
 )
 
 // maxNameLength is the length in bytes past which the parser cuts a name off.
@@ -65,14 +64,7 @@ func (w *writer) declare(item FromItem) {
 		}
 		w.declareRange(item, item.Alias, item.Columns, own)
 	case *Function:
-		var ids []expr.ColumnID
-		for _, call := range item.Calls {
-			ids = append(ids, call.Columns...)
-		}
-		if item.Ordinality != nil {
-			ids = append(ids, item.Ordinality.ID)
-		}
-		w.declareRange(item, item.Alias, ids, nil)
+		w.declareFunction(item)
 	case *Values:
 		for _, id := range item.Columns {
 			w.names[id] = columnName{w.columns[id].Range, w.columns[id].Name}
@@ -151,34 +143,6 @@ func (w *writer) relation(item FromItem, schema string, rel *catalog.Relation) s
 		return sql
 	}
 	return expr.QuoteIdentifier(schema) + "." + sql
-}
-
-func (w *writer) function(f *Function) string {
-	first, names := f.Calls[0].Call, w.ranges[f]
-	defined := first.Func.Expected
-	if len(f.Calls) == 1 && defined != nil &&
-		slices.EqualFunc(defined.Fields, names.columns, func(field types.Field, name string) bool { return field.Name == name }) {
-		return w.expr(first) + " " + expr.QuoteIdentifier(names.alias) + w.columnDefinitions(defined)
-	}
-	sql := joinEach(f.Calls, ", ", func(set SetCall) string {
-		if defined := set.Call.Func.Expected; defined != nil {
-			return w.expr(set.Call) + " AS " + w.columnDefinitions(defined)
-		}
-		return w.expr(set.Call)
-	})
-	if len(f.Calls) > 1 || defined != nil {
-		sql = "ROWS FROM(" + sql + ")"
-	}
-	if f.Ordinality != nil {
-		sql += " WITH ORDINALITY"
-	}
-	return sql + w.alias(f, "")
-}
-
-func (w *writer) columnDefinitions(shape *types.RecordShape) string {
-	return "(" + joinEach(shape.Fields, ", ", func(field types.Field) string {
-		return expr.QuoteIdentifier(field.Name) + " " + expr.TypeName(w.Style.Names, expr.Typed{Typ: field.Type, Mod: field.Typmod})
-	}) + ")"
 }
 
 func (w *writer) join(j *Join) string {

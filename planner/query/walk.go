@@ -124,6 +124,8 @@ func Reads(stmt *Statement, table types.OID, column int) bool {
 		VisitFrom: func(item FromItem) {
 			if t, ok := item.(*Table); ok && t.Relation.OID == table {
 				own = append(own, t.Columns[column])
+			} else if f, ok := item.(*Function); ok {
+				own = append(own, f.columnsOfField(table, column)...)
 			}
 		},
 		VisitExpr: func(e expr.Expr) {

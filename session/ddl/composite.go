@@ -112,8 +112,11 @@ func (a *alteration) reshapeRowType() error {
 		stale = append(stale, use.relation.Indexes...)
 	}
 	slices.Sort(stale)
-	if err := a.rebuildIndexes(slices.Compact(stale)); err != nil || a.table.Kind != catalog.KindComposite {
+	if err := a.rebuildIndexes(slices.Compact(stale)); err != nil {
 		return err
+	}
+	if a.table.Kind != catalog.KindComposite { // Its row type may be the result of a function in FROM.
+		return a.reprintEach(slices.DeleteFunc(a.mayName(a.old), func(oid types.OID) bool { return oid == a.old.OID || !a.hasQuery(oid) }), a.old)
 	}
 	return a.reprintAfter(a.old)
 }

@@ -20,7 +20,15 @@ func (c *command) putRenamed(renamed catalog.Object) error {
 }
 
 // reprintAfter prints again the SQL that names an object, which old was until this statement.
-func (c *command) reprintAfter(old catalog.Object) error {
+func (c *command) reprintAfter(old catalog.Object) error { return c.reprintEach(c.mayName(old), old) }
+
+// hasQuery reports whether an object is a view or a function.
+func (c *command) hasQuery(oid types.OID) bool {
+	relation := c.snapshot().Relation(oid)
+	return relation != nil && relation.Query != "" || c.snapshot().Function(oid) != nil
+}
+
+func (c *command) reprintEach(oids []types.OID, old catalog.Object) error {
 	var before, after *catalog.Snapshot
 	reprint := func(oid types.OID) (catalog.Object, error) {
 		if after != c.snapshot() {
@@ -30,7 +38,7 @@ func (c *command) reprintAfter(old catalog.Object) error {
 		return binder.Reprint(c.Binder, before, after, oid)
 	}
 	var reprinted []catalog.Object
-	for _, oid := range c.mayName(old) {
+	for _, oid := range oids {
 		object, err := reprint(oid)
 		if object != nil {
 			if err = c.editor.Lock(object, reprintLock(object)); err == nil && after != c.snapshot() {

@@ -181,14 +181,24 @@ func (s *source) viewDefinition(view *catalog.Relation, pretty bool) (types.Valu
 	return text(query.Printer{Style: s.env.Style, Pretty: pretty, Visible: visible}.Print(stmt) + ";")
 }
 
-func funcArguments(f *expr.Func) string {
+func funcArguments(f *expr.Func) string { return listArguments(f, true) }
+
+func funcIdentityArguments(f *expr.Func) string { return listArguments(f, false) }
+
+func listArguments(f *expr.Func, withDefaults bool) string {
 	var list []string
 	for i, t := range f.Args {
-		if f.Variadic && i == len(f.Args)-1 {
-			list = append(list, "VARIADIC "+cmp.Or(t.Array, t).SQLName)
-		} else {
-			list = append(list, t.SQLName)
+		var mode, name, fallback string
+		if (f.Variadic || f.Gathers) && i == len(f.Args)-1 {
+			mode, t = "VARIADIC ", cmp.Or(t.Array, t)
 		}
+		if f.ArgNames != nil {
+			name = f.ArgNames[i] + " "
+		}
+		if value := f.Default(i); value != nil && withDefaults {
+			fallback = " DEFAULT " + (&expr.Printer{Style: &types.Style{}}).Print(value)
+		}
+		list = append(list, mode+name+t.SQLName+fallback)
 	}
 	for _, column := range f.Columns {
 		list = append(list, "OUT "+column.Name+" "+column.Type.SQLName)

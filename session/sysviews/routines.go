@@ -45,7 +45,7 @@ func routineFuncs() expr.Family {
 	}
 	return expr.Family{Funcs: []*expr.Func{
 		of(2162, "pg_get_function_arguments", arguments(true), funcArguments),
-		of(2232, "pg_get_function_identity_arguments", arguments(false), funcArguments),
+		of(2232, "pg_get_function_identity_arguments", arguments(false), funcIdentityArguments),
 		of(2165, "pg_get_function_result", (*source).routineResult, funcResult),
 		of(6197, "pg_get_function_sqlbody", (*source).routineBody, nil),
 		of(2098, "pg_get_functiondef", (*source).routineDefinition, nil),

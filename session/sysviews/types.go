@@ -151,6 +151,9 @@ func listProcs(s *source, add func(pgProc)) {
 		if f.Variadic {
 			row.ProVariadic = f.Args[len(f.Args)-1].OID
 		}
+		if row.ProNArgDefaults, row.ProArgNames = int16(len(f.Defaults)), f.ArgNames; f.Gathers {
+			row.ProVariadic = f.Args[len(f.Args)-1].Elem.OID
+		}
 		if f.Aggregate != nil {
 			row.ProKind, row.ProIsStrict = 'a', false
 		}

@@ -30,7 +30,7 @@ import "github.com/pgcalf/pgcalf/pgerr"
 
 // The limits of a value. MaxSize is in bytes, and applies to jsonb.
 const (
-	MaxDepth = 8192
+	MaxDepth = 1 << 14
 	MaxSize  = 1<<28 - 1
 )
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/json"
@@ -12,7 +13,7 @@ import (
 
 // populator turns JSON into values of any type. Its recursion follows the type, not the JSON.
 type populator[D document[D]] struct {
-	style  *types.Style
+	env    *expr.Env
 	shapes map[*types.Type]*types.RecordShape
 	arena  types.Arena
 }
@@ -26,9 +27,9 @@ func (p *populator[D]) value(field types.Field, d D, base types.Value) (v types.
 	case t == jsonb && isBinary[D]():
 		v = types.StringValue(string(d))
 	case kind == json.String && (t == types.JSON || t == jsonb):
-		v, err = t.IO.Parse(p.style, borrow(json.AppendQuoted(nil, d.Str())), typmod)
+		v, err = t.IO.Parse(p.env.Style, borrow(json.AppendQuoted(nil, d.Str())), typmod)
 	case kind == json.String || !isStructured(t):
-		v, err = t.IO.Parse(p.style, asText(&p.arena, d).Str, typmod)
+		v, err = t.IO.Parse(p.env.Style, asText(&p.arena, d).Str, typmod)
 	case t.Elem != nil:
 		v, err = p.array(types.Field{Name: field.Name, Type: t.Elem, Typmod: typmod}, d)
 	default:
@@ -54,7 +55,7 @@ func (p *populator[D]) checkDomain(t *types.Type, v types.Value) error {
 	if t.Form != types.Domain {
 		return nil
 	}
-	return p.style.Names.CheckDomain(t, v)
+	return p.env.Style.Names.CheckDomain(t, v)
 }
 
 // shapeOf returns the shape of a composite type or, for record, that of a value.
@@ -63,7 +64,7 @@ func (p *populator[D]) shapeOf(t *types.Type, v types.Value) (*types.RecordShape
 	case t == types.Record && v.Null:
 		return nil, pgerr.New(pgerr.WrongObjectType, "record type has not been registered")
 	case t == types.Record:
-		return new(types.ShapeCache).Of(p.style.Names, v.Str)
+		return new(types.ShapeCache).Of(p.env.Style.Names, v.Str)
 	case p.shapes == nil:
 		p.shapes = map[*types.Type]*types.RecordShape{}
 	}
@@ -135,6 +136,7 @@ type arrayFiller[D document[D]] struct {
 	*populator[D]
 	types.Array             // a dimension is -1 until its first array has been read
 	element     types.Field // with the name of the array's field
+	size        int         // roughly, in bytes
 }
 
 // fill adds the elements of the array that indexes lead to.
@@ -147,9 +149,7 @@ func (b *arrayFiller[D]) fill(d D, indexes []int32) (err error) {
 		if dim+1 < len(b.Dims) {
 			err = b.fill(item, append(indexes, length))
 		} else {
-			var v types.Value
-			v, err = b.value(types.Field{Type: b.element.Type, Typmod: b.element.Typmod}, item, types.Null())
-			b.Elements = append(b.Elements, v)
+			err = b.add(item)
 		}
 		if length++; err != nil {
 			return err
@@ -160,6 +160,21 @@ func (b *arrayFiller[D]) fill(d D, indexes []int32) (err error) {
 			WithDetail("Multidimensional arrays must have sub-arrays with matching dimensions.")
 	}
 	b.Dims[dim] = length
+	return nil
+}
+
+func (b *arrayFiller[D]) add(item D) error {
+	const elementOverhead = 32
+	v, err := b.value(types.Field{Type: b.element.Type, Typmod: b.element.Typmod}, item, types.Null())
+	if err != nil {
+		return err
+	}
+	if b.size += elementOverhead + len(v.Str); b.size > types.MaxValueSize {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", types.MaxValueSize)
+	}
+	if b.Elements = append(b.Elements, v); len(b.Elements)%types.BatchSize == 0 {
+		return b.env.Interrupted()
+	}
 	return nil
 }
 

@@ -45,7 +45,7 @@ type recordCall[D document[D]] struct {
 // begin takes the arguments, and returns the JSON among them or "".
 func (c *recordCall[D]) begin(env *expr.Env, args []types.Value) (d D, err error) {
 	name, t, source := c.site.Func.Name, c.site.Typ.Underlying(), args[0]
-	if c.style, c.base = env.Style, types.Null(); len(args) > 1 {
+	if c.env, c.base = env, types.Null(); len(args) > 1 {
 		c.base, source = args[0], args[1]
 	}
 	switch {
