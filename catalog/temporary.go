@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"iter"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -14,6 +15,20 @@ const (
 	// TemporaryPrefix begins the names of temporary schemas, and of no others.
 	TemporaryPrefix = TemporaryAlias + "_"
 )
+
+// TemporarySchemaName is what the temporary schema of a session is called.
+func TemporarySchemaName(pid int32) string { return TemporaryPrefix + strconv.Itoa(int(pid)) }
+
+// StartsWithTemporary reports whether a search path has objects created in the temporary schema, which
+// may not exist yet.
+func (s *Snapshot) StartsWithTemporary(searchPath []string) bool {
+	for _, schema := range searchPath {
+		if schema == TemporaryAlias || s.SchemaByName(schema) != nil {
+			return schema == TemporaryAlias
+		}
+	}
+	return false
+}
 
 // OnCommit is what each commit does to a temporary table. The values are stored.
 type OnCommit uint8

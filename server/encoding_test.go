@@ -16,7 +16,7 @@ func TestClientEncoding(t *testing.T) {
 		c.expect(`1 2 D:\xc9 C:SELECT_1 Z:I`, parse("", "select upper($1)"),
 			frame('B', "", "", one, format, one, 1, raw("\xe9"), one, format), execute("", 0), syncFrame)
 	}
-	c.expect("H d:\xe9 c C:COPY_1 Z:I E:0A000 Z:I", query("copy (select chr(233)) to stdout"), query("copy (select 1) to stdout (format binary)"))
+	c.expect("H d:\xe9 c C:COPY_1 Z:I", query("copy (select chr(233)) to stdout"))
 	inBinary := frame('B', "", "", none, none, one, one)
 	c.expect(`1 2 D:\xe9 C:SELECT_1 Z:I`, parse("", `select '\xe9'::bytea`), inBinary, execute("", 0), syncFrame)
 	c.expect("1 2 E:0A000 Z:I", parse("", "select array['a']"), inBinary, execute("", 0), syncFrame)

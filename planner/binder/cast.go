@@ -80,6 +80,18 @@ func (b *binder) findType(names []string) *types.Type {
 	return t
 }
 
+// typeCalled returns the enum or domain that a call may be a cast to. Like a function, a temporary one
+// needs its qualified name.
+func (b *binder) typeCalled(n *pg.FuncCall) *types.Type {
+	names, snapshot := identifiers(n.Funcname), b.Catalog.Snapshot()
+	schema, name, _ := b.splitName(names, names, nowhere)
+	t := snapshot.FindType(b.SearchPath, schema, name)
+	if t == nil || t.Definer == 0 || t.IsRecord() || schema == "" && snapshot.IsTemporary(snapshot.Object(t.Definer)) {
+		return nil
+	}
+	return t
+}
+
 func (b *binder) errMissingType(n *pg.TypeName, name coerce.Name) error {
 	if slices.Contains(strings.Fields(absentTypes), strings.TrimPrefix(name.Builtin, "_")) {
 		return pgerr.Unsupported("type %s", name.Builtin).At(n.Location)

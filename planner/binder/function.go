@@ -31,7 +31,8 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 	} else if call != nil {
 		return call, call.Func.Columns, nil
 	}
-	if t := b.coerce.FunctionStyleCast(name, args); t != nil {
+	if t := b.coerce.FunctionStyleCast(name, b.typeCalled(n), args); t != nil {
+		b.calls.namesObjects = b.calls.namesObjects || t.Definer != 0
 		if err := refuseAggregateSyntax(n, name); err != nil {
 			return nil, nil, err
 		}

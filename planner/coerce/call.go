@@ -94,11 +94,12 @@ func (n Name) calledWith(values []Value) string {
 }
 
 // FunctionStyleCast returns the type that a call such as text(1) casts to, or nil if it is a real call.
-func (c *Coercer) FunctionStyleCast(name Name, values []Value) *types.Type {
+// Defined is the type of that name that DDL made, if any.
+func (c *Coercer) FunctionStyleCast(name Name, defined *types.Type, values []Value) *types.Type {
 	if len(values) != 1 {
 		return nil
 	}
-	source, target := values[0].Type(), types.ByName(name.Builtin)
+	source, target := values[0].Type(), cmp.Or(types.ByName(name.Builtin), defined)
 	if _, exact := exactly(c.registry.Funcs(name.Builtin), source); exact || target == nil || target.Category == types.CategoryPseudo {
 		return nil
 	}

@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"slices"
-	"strconv"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -24,11 +23,7 @@ func (c *command) namesTemporarySchema(name *pg_query.RangeVar) bool {
 	if name.Schemaname != "" {
 		return name.Schemaname == catalog.TemporaryAlias
 	}
-	path := c.Settings.SearchPath
-	first := slices.IndexFunc(path, func(schema string) bool {
-		return schema == catalog.TemporaryAlias || c.snapshot().SchemaByName(schema) != nil
-	})
-	return name.Relpersistence == temporaryRelation || first >= 0 && path[first] == catalog.TemporaryAlias
+	return name.Relpersistence == temporaryRelation || c.snapshot().StartsWithTemporary(c.Settings.SearchPath)
 }
 
 // temporarySchema locks the session's temporary schema, and creates it at the first need.
@@ -37,7 +32,7 @@ func (c *command) temporarySchema() (*catalog.Schema, error) {
 	if schema != nil || err != nil {
 		return schema, err
 	}
-	schema = &catalog.Schema{Name: catalog.TemporaryPrefix + strconv.Itoa(int(c.Env.Session.Identity().PID)), Owner: catalog.SuperuserOID}
+	schema = &catalog.Schema{Name: catalog.TemporarySchemaName(c.Env.Session.Identity().PID), Owner: catalog.SuperuserOID}
 	orphan, err := c.editor.LockName(schema)
 	if orphan != nil {
 		err = c.dropQuietly(orphan.ID())

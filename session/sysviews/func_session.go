@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strconv"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
@@ -67,6 +68,9 @@ func version(*source, []types.Value) (types.Value, error) {
 }
 
 func currentSchema(s *source, _ []types.Value) (types.Value, error) {
+	if s.StartsWithTemporary(s.searchPath()) {
+		return text(catalog.TemporarySchemaName(s.env.Session.Identity().PID))
+	}
 	if schema := s.CurrentSchema(s.searchPath()); schema != nil {
 		return text(schema.Name)
 	}
