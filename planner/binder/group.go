@@ -30,7 +30,10 @@ func (b *binder) groupKeys(sel *selection, ids []expr.ColumnID, item *pg.Node) (
 	if !key.Type().Ordered() {
 		return nil, errNoEquality(key.Type(), locate(item))
 	}
-	return withKeys(ids, []expr.ColumnID{b.addKey(sel, key, target)}), nil
+	if ids = withKeys(ids, []expr.ColumnID{b.addKey(sel, key, target)}); len(sel.GroupBy) > maxTargets {
+		return nil, errTooManyTargets()
+	}
+	return ids, nil
 }
 
 // addKey returns the key for an expression, which unless target is -1 was given as that target.

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -34,12 +35,9 @@ func (b *binder) groupBy(sel *selection, nodes []*pg.Node, distinct bool) error 
 	if err != nil || sel.keyTargets == nil {
 		return err
 	}
-	sets := [][]expr.ColumnID{nil}
-	for _, item := range items {
-		if len(sets)*countSets(item) > maxGroupingSets {
-			return pgerr.New(pgerr.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets)
-		}
-		sets = combineSets(sets, expandSets(item))
+	sets, err := b.multiplySets(items)
+	if err != nil {
+		return err
 	}
 	if distinct {
 		seen := map[string]bool{}
@@ -51,6 +49,21 @@ func (b *binder) groupBy(sel *selection, nodes []*pg.Node, distinct bool) error 
 	}
 	sel.GroupingSets = &query.GroupingSets{Written: items, Distinct: distinct, Sets: sets}
 	return nil
+}
+
+// multiplySets lists the sets of a whole GROUP BY.
+func (b *binder) multiplySets(items []query.GroupingItem) ([][]expr.ColumnID, error) {
+	sets := [][]expr.ColumnID{nil}
+	for _, item := range items {
+		if len(sets)*countSets(item) > maxGroupingSets {
+			return nil, pgerr.New(pgerr.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets)
+		}
+		if ctx := b.Context.Context; ctx != nil && ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		sets = combineSets(sets, expandSets(item))
+	}
+	return sets, nil
 }
 
 func (b *binder) groupingItem(sel *selection, node *pg.Node) (item query.GroupingItem, err error) {

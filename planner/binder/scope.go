@@ -30,6 +30,7 @@ type scope struct {
 	aggregates  []*query.Aggregate
 	groupings   []writtenGrouping
 	windows     []writtenWindow
+	windowKeys  []expr.Expr // each once
 	windowCalls []*query.WindowCall
 	sets        []query.SetCall
 }

@@ -35,9 +35,13 @@ func (b *binder) newTarget(name string, e expr.Expr) query.Target {
 	return query.Target{ID: b.newColumn(expr.TypeOf(e), name, "", from).ID, Name: name, Expr: e}
 }
 
+func errTooManyTargets() error {
+	return pgerr.New(pgerr.TooManyColumns, "target lists can have at most %d entries", maxTargets)
+}
+
 func (b *binder) addTarget(sel *selection, name string, v value) error {
 	if len(sel.Targets) == maxTargets {
-		return pgerr.New(pgerr.TooManyColumns, "target lists can have at most %d entries", maxTargets)
+		return errTooManyTargets()
 	}
 	sel.Targets, sel.places = append(sel.Targets, b.newTarget(name, v.Expr)), append(sel.places, v.At)
 	return nil

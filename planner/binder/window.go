@@ -47,12 +47,16 @@ func (s *scope) windowOver(over *pg.WindowDef) (*query.Window, error) {
 			return w.Window, nil
 		}
 	}
-	if len(s.windows) >= maxTargets {
-		return nil, pgerr.New(pgerr.StatementTooComplex, "a query can have at most %d windows", maxTargets).At(over.Location)
-	}
 	window := &query.Window{}
 	s.windows = append(s.windows, writtenWindow{Window: window, syntax: over})
-	return window, nil
+	return window, s.checkWindowCount()
+}
+
+func (s *scope) checkWindowCount() error {
+	if len(s.windows) > maxTargets {
+		return pgerr.New(pgerr.StatementTooComplex, "a query can have at most %d windows", maxTargets)
+	}
+	return nil
 }
 
 func errWindowIn(c clause, at int32) error {
@@ -134,6 +138,9 @@ func (b *binder) windowCall(n *pg.FuncCall, name coerce.Name, m coerce.Match, ar
 
 // windows binds the windows of a query whose other clauses have been bound.
 func (b *binder) windows(sel *query.Select) error {
+	if err := b.scope.checkWindowCount(); err != nil {
+		return err
+	}
 	for i, w := range b.scope.windows {
 		subqueries := len(b.subLinks)
 		if err := b.window(w, b.scope.windows[:i]); err != nil {
@@ -182,12 +189,24 @@ func (b *binder) window(w writtenWindow, earlier []writtenWindow) (err error) {
 	return err
 }
 
+// windowKey binds a key. Equal ones become one, so that windows may share a sort by a subquery too.
 func (b *binder) windowKey(node *pg.Node) (expr.Expr, error) {
 	v, err := b.exprIn(inWindowKeys, node)
 	if err != nil {
 		return nil, err
 	}
-	return b.coerce.Known(v)
+	key, err := b.coerce.Known(v)
+	if err != nil {
+		return nil, err
+	}
+	s := b.scope
+	if i := slices.IndexFunc(s.windowKeys, func(other expr.Expr) bool { return b.same(other, key) }); i >= 0 {
+		return s.windowKeys[i], nil
+	}
+	if s.windowKeys = append(s.windowKeys, key); len(s.windowKeys) > maxTargets {
+		return nil, errTooManyTargets()
+	}
+	return key, nil
 }
 
 // inherit takes the keys of the window that w refines.
