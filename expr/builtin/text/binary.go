@@ -36,9 +36,6 @@ func binaryFuncs() []*expr.Func {
 		expr.Strict(723, "get_bit", expr.LiftValues(oneBit.get), int4, bytea, types.Int8),
 		expr.Strict(722, "set_byte", expr.LiftValues(oneByte.set), bytea, bytea, int4, int4),
 		expr.Strict(724, "set_bit", expr.LiftValues(oneBit.set), bytea, bytea, types.Int8, int4),
-		expr.Strict(2015, "btrim", expr.Pure2(func(s, set string) string { return trimLeftBytes(trimRightBytes(s, set), set) }), bytea, bytea, bytea),
-		expr.Strict(6195, "ltrim", expr.Pure2(trimLeftBytes), bytea, bytea, bytea),
-		expr.Strict(6196, "rtrim", expr.Pure2(trimRightBytes), bytea, bytea, bytea),
 	}
 }
 
@@ -164,18 +161,4 @@ func (f field) set(_ *expr.Env, args []types.Value) (types.Value, error) {
 	data := []byte(args[0].Str)
 	data[index] = data[index]&^(mask<<shift) | byte(args[2].Int)<<shift
 	return types.StringValue(string(data)), nil
-}
-
-func trimLeftBytes(s, set string) string {
-	for s != "" && strings.IndexByte(set, s[0]) >= 0 {
-		s = s[1:]
-	}
-	return s
-}
-
-func trimRightBytes(s, set string) string {
-	for s != "" && strings.IndexByte(set, s[len(s)-1]) >= 0 {
-		s = s[:len(s)-1]
-	}
-	return s
 }

@@ -2,7 +2,6 @@ package text
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,9 +13,6 @@ import (
 )
 
 func editFuncs() []*expr.Func {
-	blanks := func(trim func(s, set string) string) expr.Kernel {
-		return expr.Pure1(func(s string) string { return trim(s, " ") })
-	}
 	withBlanks := func(pad func(*expr.Env, string, int32, string) (string, error)) expr.Kernel {
 		return expr.Lift2(func(env *expr.Env, s string, length int32) (string, error) { return pad(env, s, length, " ") })
 	}
@@ -24,19 +20,13 @@ func editFuncs() []*expr.Func {
 		expr.Strict(870, "lower", expr.Pure1(strings.ToLower), text, text),
 		expr.Strict(871, "upper", expr.Pure1(strings.ToUpper), text, text),
 		expr.Strict(872, "initcap", expr.Pure1(initcap), text, text),
-		expr.Strict(885, "btrim", blanks(strings.Trim), text, text),
-		expr.Strict(881, "ltrim", blanks(strings.TrimLeft), text, text),
-		expr.Strict(882, "rtrim", blanks(strings.TrimRight), text, text),
-		expr.Strict(884, "btrim", expr.Pure2(strings.Trim), text, text, text),
-		expr.Strict(875, "ltrim", expr.Pure2(strings.TrimLeft), text, text, text),
-		expr.Strict(876, "rtrim", expr.Pure2(strings.TrimRight), text, text, text),
 		expr.Strict(873, "lpad", expr.Lift3(lpad), text, text, int4, text),
 		expr.Strict(874, "rpad", expr.Lift3(rpad), text, text, int4, text),
 		expr.Strict(879, "lpad", withBlanks(lpad), text, text, int4),
 		expr.Strict(880, "rpad", withBlanks(rpad), text, text, int4),
 		expr.Strict(1622, "repeat", expr.Lift2(repeat), text, text, int4),
 		expr.Strict(2087, "replace", expr.Lift3(replace), text, text, text, text),
-		expr.Strict(878, "translate", expr.Lift3(translate), text, text, text, text),
+		expr.PerSite(878, "translate", newTranslate, text, text, text, text),
 		expr.Strict(3062, "reverse", expr.Pure1(reverse), text, text),
 		expr.Strict(1620, "ascii", expr.Pure1(ascii), int4, text),
 		expr.Strict(1621, "chr", expr.Lift1(chr), text, int4),
@@ -99,16 +89,30 @@ func replace(_ *expr.Env, s, old, replacement string) (string, error) {
 	return strings.ReplaceAll(s, old, replacement), nil
 }
 
-func translate(_ *expr.Env, s, from, to string) (string, error) {
-	const dropped = -1
-	mapping, targets := map[rune]rune{}, []rune(to)
-	for i, r := range slices.Backward([]rune(from)) {
-		if mapping[r] = dropped; i < len(targets) {
-			mapping[r] = targets[i]
+// newTranslate keeps the mapping while its arguments stay the same.
+func newTranslate(*expr.Call) expr.Kernel {
+	var lastFrom, lastTo string
+	var mapping map[rune]rune
+	return expr.Lift3(func(_ *expr.Env, s, from, to string) (string, error) {
+		if from != lastFrom || to != lastTo {
+			lastFrom, lastTo, mapping = from, to, translation(from, to)
 		}
+		s = strings.Map(func(r rune) rune { return cmp.Or(mapping[r], r) }, s)
+		return s, checkSize(len(s))
+	})
+}
+
+// translation maps each character of from to the one in its place in to, or to -1 if it is dropped.
+func translation(from, to string) map[rune]rune {
+	mapping := map[rune]rune{}
+	for _, r := range from {
+		target, size := utf8.DecodeRuneInString(to)
+		if to = to[size:]; size == 0 {
+			target = -1
+		}
+		mapping[r] = cmp.Or(mapping[r], target)
 	}
-	s = strings.Map(func(r rune) rune { return cmp.Or(mapping[r], r) }, s)
-	return s, checkSize(len(s))
+	return mapping
 }
 
 func reverse(s string) string {

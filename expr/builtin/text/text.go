@@ -28,7 +28,7 @@ var (
 // Family declares the package's built-ins.
 func Family() expr.Family {
 	family := casts()
-	family.Funcs = slices.Concat(family.Funcs, lengthFuncs(), substringFuncs(), editFuncs(), concatFuncs(),
+	family.Funcs = slices.Concat(family.Funcs, lengthFuncs(), substringFuncs(), editFuncs(), trimFuncs(), concatFuncs(),
 		likeFuncs(), regexpOperators(), regexpFuncs(), similarFuncs(), binaryFuncs(), encodingFuncs(), unicodeFuncs(),
 		identifierFuncs(), supportFuncs(), patternOrderFuncs())
 	return family
