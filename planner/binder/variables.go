@@ -63,7 +63,7 @@ func (b *binder) findVariable(ref *pg.ColumnRef) (expr.Expr, error) {
 		return nil, nil
 	case err != nil:
 		return nil, pgerr.From(err)
-	case e != nil && isStar(ref) && e.Type() != types.Record && e.Type().Category != types.CategoryComposite:
+	case e != nil && isStar(ref) && !e.Type().IsRecord():
 		return nil, nil
 	}
 	return e, nil
@@ -187,7 +187,15 @@ func SimpleExpression(stmt *query.Statement) expr.Expr {
 	if !ok || len(sel.Targets) == 0 {
 		return nil
 	}
-	e, plain := onlyExpression(sel), true
+	if e := onlyExpression(sel); e != nil && NeedsNoPlan(e) {
+		return e
+	}
+	return nil
+}
+
+// NeedsNoPlan reports whether e has neither columns nor subqueries.
+func NeedsNoPlan(e expr.Expr) bool {
+	plain := true
 	expr.Walk(e, func(e expr.Expr) bool {
 		switch e.(type) {
 		case *expr.Subquery, *expr.Column:
@@ -195,10 +203,7 @@ func SimpleExpression(stmt *query.Statement) expr.Expr {
 		}
 		return plain
 	})
-	if !plain {
-		return nil
-	}
-	return e
+	return plain
 }
 
 // BindVariableCast returns the expression that converts $1 as an assignment to a variable does.

@@ -67,14 +67,14 @@ func (t *target) assign(a *activation, value types.Value, source expr.Typed) (er
 		return t.assignField(a, v, value, source)
 	case v.isRow && value.Null:
 		source = expr.Of(v.Typ.Underlying())
-	case v.isRow && syntax.IsRowType(source.Typ) && v.Typ != types.Record && source.Typ.Underlying() != v.Typ.Underlying():
+	case v.isRow && source.Typ.IsRecord() && v.Typ != types.Record && source.Typ.Underlying() != v.Typ.Underlying():
 		shape, err := v.shapes.Of(a.env.Style.Names, value.Str)
 		if err != nil {
 			return err
 		}
 		return a.assignRow(v, shape, shape.Decode(nil, value.Str))
 	case v.Typ != types.Record:
-	case !syntax.IsRowType(source.Typ):
+	case !source.Typ.IsRecord():
 		return pgerr.New(pgerr.DatatypeMismatch, "cannot assign non-composite value to a record variable")
 	default:
 		source = v.Typed

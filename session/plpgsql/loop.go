@@ -212,7 +212,7 @@ func (t *into) assignValue(a *activation, value types.Value, typed expr.Typed) e
 			}
 		}
 		return nil
-	case !syntax.IsRowType(typed.Typ):
+	case !typed.Typ.IsRecord():
 		return pgerr.New(pgerr.DatatypeMismatch, "cannot assign non-composite value to a row variable")
 	}
 	shape, err := a.value.shapes.Of(a.env.Style.Names, value.Str)

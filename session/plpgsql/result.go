@@ -18,7 +18,7 @@ type result struct {
 }
 
 func resultOf(call *expr.Func) result {
-	r := result{Typed: expr.Of(call.Result), isRow: syntax.IsRowType(call.Result)}
+	r := result{Typed: expr.Of(call.Result), isRow: call.Result.IsRecord()}
 	switch {
 	case call.HasColumns():
 		r.shape, r.spread = expr.ShapeOfColumns(call.Columns), true

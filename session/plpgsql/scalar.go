@@ -15,8 +15,9 @@ type node func(*activation) (types.Value, error)
 type program struct {
 	expr.Typed
 	source expr.Expr
-	// references has the parameters. Without any, the only parameter is the operand of a conversion.
+	// The parameters are references, or else the arguments of an inlined function, or else the operand of a conversion.
 	references []*reference
+	arguments  []types.Value
 	sql        *syntax.SQL
 	alone      *reference // the variable, if the expression is no more than that
 	// unsettling says that it may change the catalog or the settings.
@@ -69,7 +70,7 @@ func (p *program) compile(a *activation, e expr.Expr) node {
 	case *expr.Not:
 		return then(p.compile(a, e.Arg), func(v types.Value) types.Value { return types.Value{Int: 1 - v.Int&1, Null: v.Null} })
 	case *expr.IsNull:
-		if !syntax.IsRowType(e.Arg.Type()) {
+		if !e.Arg.Type().IsRecord() {
 			return then(p.compile(a, e.Arg), func(v types.Value) types.Value { return types.BoolValue(v.Null != e.Not) })
 		}
 	case *expr.Cast:
@@ -103,11 +104,13 @@ func constant(v types.Value, err error) node {
 }
 
 func (p *program) parameter(e *expr.Param) node {
-	if p.references == nil {
+	if p.arguments != nil {
+		return func(*activation) (types.Value, error) { return p.arguments[e.Index], nil }
+	} else if p.references == nil {
 		return func(a *activation) (types.Value, error) { return a.operand, nil }
 	}
 	r := p.references[e.Index]
-	if slot := r.slot; r.field.name == "" && r.Typ.Elem == nil && !syntax.IsRowType(r.Typ) {
+	if slot := r.slot; r.field.name == "" && r.Typ.Elem == nil && !r.Typ.IsRecord() {
 		return func(a *activation) (types.Value, error) { return a.vars[slot].value, nil }
 	}
 	return func(a *activation) (types.Value, error) { return r.load(a.vars, &a.arena) }
@@ -123,7 +126,7 @@ func (p *program) vectorised(e expr.Expr) node {
 		}
 		return true
 	})
-	compiled, params := expr.Compile(e, expr.Layout{}), make([]types.Value, max(len(p.references), 1))
+	compiled, params := expr.Compile(e, expr.Layout{}), make([]types.Value, max(len(p.references), len(p.arguments), 1))
 	return func(a *activation) (_ types.Value, err error) {
 		for i, load := range loads {
 			if params[used[i]], err = load(a); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -47,7 +48,11 @@ func (c *kernelCall) run(a *activation) (types.Value, error) {
 }
 
 func (p *program) call(a *activation, e *expr.Call) node {
-	args, c := p.compileAll(a, e.Args), newKernelCall(e)
+	args := p.compileAll(a, e.Args)
+	if r := e.Func.Routine; r != nil && r.Inline != nil && binder.NeedsNoPlan(r.Inline) {
+		return inlined(r, args)
+	}
+	c := newKernelCall(e)
 	general := func(a *activation) (types.Value, error) {
 		for i, arg := range args {
 			v, err := arg(a)
@@ -77,6 +82,25 @@ func (p *program) call(a *activation, e *expr.Call) node {
 		return p.extent(e, general)
 	}
 	return general
+}
+
+// inlined evaluates the expression that a SQL function is.
+func inlined(r *expr.Routine, args []node) node {
+	body := newProgram(r.Inline, nil, nil)
+	body.arguments = make([]types.Value, len(args))
+	return func(a *activation) (_ types.Value, err error) {
+		null := false
+		for i, arg := range args {
+			if body.arguments[i], err = arg(a); err != nil {
+				return types.Value{}, err
+			}
+			null = null || body.arguments[i].Null
+		}
+		if null && r.Strict {
+			return types.Null(), nil
+		}
+		return body.evaluate(a)
+	}
 }
 
 func isInteger(t *types.Type) bool { return t == types.Int2 || t == types.Int4 || t == types.Int8 }

@@ -6,7 +6,6 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/session/plpgsql/syntax"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -39,7 +38,7 @@ func (v *variable) setType(t expr.Typed) {
 	if v.Typed == t {
 		return
 	}
-	v.Typed, v.isRow, v.shape = t, t.Typ != nil && syntax.IsRowType(t.Typ), nil
+	v.Typed, v.isRow, v.shape = t, t.Typ != nil && t.Typ.IsRecord(), nil
 	if v.isRow && t.Typ != types.Record {
 		v.shape = types.CompositeShape(t.Typ)
 	}

@@ -1,7 +1,5 @@
 package syntax
 
-import "github.com/pgcalf/pgcalf/types"
-
 // Scope is the names that a block or a loop declares.
 type Scope struct {
 	parent *Scope
@@ -30,10 +28,7 @@ type Names struct {
 }
 
 // IsRow reports whether the variable has fields.
-func (v *Variable) IsRow() bool { return v.Type.Typ != nil && IsRowType(v.Type.Typ) }
-
-// IsRowType reports whether the values of a type have fields.
-func IsRowType(t *types.Type) bool { return t == types.Record || t.Category == types.CategoryComposite }
+func (v *Variable) IsRow() bool { return v.Type.Typ != nil && v.Type.Typ.IsRecord() }
 
 // Find returns the variable that a dotted name begins with, or nil, and the parts that remain. Only a
 // variable that has fields may be followed by any.
