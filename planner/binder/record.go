@@ -169,7 +169,7 @@ func (b *binder) callAsField(arg *pg.Node, name string, at int32) (expr.Expr, er
 
 // fieldAsCall binds name(arg), which is no function's call, as arg.name. It returns nil if it is not that either.
 func (b *binder) fieldAsCall(n *pg.FuncCall, args []value) expr.Expr {
-	if len(n.Args) != 1 || len(n.Funcname) > 1 || n.Args[0].GetNamedArgExpr() != nil || n.FuncVariadic ||
+	if len(args) != 1 || n.AggWithinGroup || len(n.Funcname) > 1 || n.Args[0].GetNamedArgExpr() != nil || n.FuncVariadic ||
 		n.AggDistinct || n.AggOrder != nil || n.AggFilter != nil || n.Over != nil {
 		return nil
 	}
