@@ -88,6 +88,13 @@ UPDATE herd SET tag = feed(21) FROM generate_series(1, 3) WHERE id = 20;
 MERGE INTO herd USING (VALUES (20), (20)) v (n) ON id = n WHEN MATCHED THEN UPDATE SET tag = feed(21);
 SELECT id, tag FROM herd WHERE id = 20 AND feed(id) > 0 FOR UPDATE;
 
+-- Whole rows, parts of columns and several columns from a subquery.
+CREATE TABLE crate (id int, sizes int[], label text);
+MERGE INTO crate USING (VALUES (1, 2)) s (a, b) ON id = a WHEN NOT MATCHED THEN INSERT (id, sizes[1], sizes[2], label) VALUES (a, a, b, s::text);
+MERGE INTO crate USING (VALUES (1, 2)) s (a, b) ON id = a WHEN MATCHED AND crate IS NOT NULL THEN UPDATE SET sizes[3] = b, (id, label) = (SELECT id + b, crate::text || label);
+SELECT * FROM crate;
+DO $$ DECLARE n int := 3; BEGIN MERGE INTO crate USING (SELECT n AS m) s ON id = m WHEN MATCHED THEN DELETE; GET DIAGNOSTICS n = ROW_COUNT; RAISE NOTICE '% %', n, FOUND; END $$;
+
 -- Many batches, with the actions mixed and large values.
 CREATE TABLE pasture (id int PRIMARY KEY, grass text);
 INSERT INTO pasture SELECT n, repeat(md5(n::text), CASE WHEN n % 500 = 0 THEN 400 ELSE 1 END) FROM generate_series(2, 6000, 2) n;

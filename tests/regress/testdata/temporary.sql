@@ -1,6 +1,8 @@
 -- A temporary table hides a permanent one of the same name.
 SELECT pg_my_temp_schema();
-SELECT * FROM pg_temp.stall;
+SET search_path = nowhere, pg_temp, public;
+SELECT current_schema() LIKE 'pg_temp_%';
+RESET search_path;
 CREATE TABLE stall (id int PRIMARY KEY, note text);
 INSERT INTO stall VALUES (1, 'permanent');
 SELECT note FROM stall;
@@ -33,6 +35,14 @@ SELECT pg_temp.moo();
 SET search_path = pg_temp;
 SELECT moo();
 RESET search_path;
+
+-- Types are found by the bare name, except in a call.
+CREATE DOMAIN pg_temp.heads AS int CHECK (VALUE > 0);
+CREATE DOMAIN legs AS int CHECK (VALUE = 4);
+SELECT 1::heads, pg_temp.heads(2), legs('4');
+SELECT heads(1);
+SELECT legs(3);
+CREATE TABLE paddock (id int, cows heads);
 
 -- Views, sequences and copies.
 CREATE VIEW over_loft AS SELECT * FROM stall WHERE id IN (SELECT x FROM loft);
@@ -107,5 +117,6 @@ SELECT count(*) FROM pg_class WHERE relnamespace = pg_my_temp_schema();
 ROLLBACK;
 SELECT count(*) FROM loft;
 DISCARD ALL;
+SELECT * FROM paddock;
 SELECT count(*) FROM pg_class WHERE relnamespace = pg_my_temp_schema();
 SELECT pg_temp.moo();
