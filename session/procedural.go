@@ -1,7 +1,6 @@
 package session
 
 import (
-	"strconv"
 	"strings"
 	"time"
 
@@ -236,14 +235,4 @@ func (h *host) Keep(batch *types.Batch) error {
 		h.kept = h.newKeptRows(len(batch.Columns))
 	}
 	return h.kept.add(batch)
-}
-
-func (h *host) HasCursor(name string) bool { return h.session.namedPortal(name) != nil }
-
-func (s *Session) newCursorName() (name string) {
-	for name == "" || s.namedPortal(name) != nil {
-		s.procedural.cursors++
-		name = "<unnamed portal " + strconv.Itoa(s.procedural.cursors) + ">"
-	}
-	return name
 }

@@ -1,19 +1,17 @@
 package session
 
 import (
-	"math"
-	"slices"
+	"strconv"
+	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/session/ddl"
 	"github.com/pgcalf/pgcalf/session/plpgsql"
-	"github.com/pgcalf/pgcalf/session/plpgsql/syntax"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -195,6 +193,9 @@ func (r *nestedRows) Finish() (int64, error) {
 	case r.run != nil:
 		return r.run.RowsAffected(), nil
 	}
+	if count, ok := strings.CutPrefix(r.tag.Command, selectTag+" "); ok { // of CREATE TABLE AS
+		return strconv.ParseInt(count, 10, 64)
+	}
 	return r.tag.Rows, nil
 }
 
@@ -244,91 +245,5 @@ func (r *nestedRows) eachRemaining(take func(*types.Batch) error) (err error) {
 			err = r.nextBatch(types.BatchSize)
 		}
 	}
-	return err
-}
-
-func (h *host) OpenCursor(name string, scroll syntax.Scroll, query plpgsql.Query, params []types.Value) (_ string, err error) {
-	s, q := h.session, query.(*nestedQuery)
-	if name == "" {
-		name = s.newCursorName()
-	}
-	declared := q.Node.GetDeclareCursorStmt()
-	if declared == nil || q.Writes() {
-		return name, h.openFinishedCursor(name, q, params)
-	}
-	stmt := &pg_query.DeclareCursorStmt{
-		Portalname: name, Query: declared.Query, Options: [...]int32{syntax.WithScroll: scrollCursor, syntax.NoScroll: noScrollCursor}[scroll],
-	}
-	if err := checkDeclaration(stmt, q.bound); err != nil {
-		return "", err
-	}
-	if err := h.checkVolatility(&statement{Statement: parser.Statement{Node: q.query}, query: q.query}, q.bound); err != nil {
-		return "", err
-	}
-	return name, s.openCursor(stmt, q.statement, q.bound, params, h.giveSnapshot)
-}
-
-// Writes reports whether the query changes a table.
-func (q *nestedQuery) Writes() bool { return q.bound != nil && q.bound.writes() }
-
-// openFinishedCursor makes a cursor of a statement that must run to its end at once.
-func (h *host) openFinishedCursor(name string, q *nestedQuery, params []types.Value) error {
-	s := h.session
-	if declared := q.Node.GetDeclareCursorStmt(); declared != nil {
-		q = &nestedQuery{s.newStatement(parser.Statement{Node: declared.Query}, q.source, fromCall), q.bound}
-	}
-	rows, err := h.Start(q, params, plpgsql.ToLoop)
-	if err != nil {
-		return err
-	}
-	r := rows.(*nestedRows)
-	defer r.Close()
-	backlog := executor.NewBacklog(r.Database.Engine(), r.Settings.WorkMem, len(r.result.Columns))
-	var p *portal
-	st := s.newStatement(parser.Statement{Node: declaration(q.Node)}, q.source, fromCall)
-	if err = r.eachRemaining(backlog.Add); err == nil {
-		p, err = s.claimPortal(name, st)
-	}
-	if err != nil {
-		backlog.Close()
-		return err
-	}
-	p.statement, p.depth, p.stage, p.tag = st, len(s.tx.savepoints), started, Tag{Command: selectTag, Counted: true}
-	p.result = Result{HasRows: true, Columns: r.result.Columns}
-	p.cursor.backlog, p.cursor.read, p.cursor.exhausted, p.cursor.Scrollable = backlog, r.given, true, true
-	s.refreshFrame(&p.frame)
-	return nil
-}
-
-func (h *host) Fetch(stmt *pg_query.FetchStmt) (plpgsql.Rows, error) {
-	node, started := &pg_query.Node{Node: &pg_query.Node_FetchStmt{FetchStmt: stmt}}, false
-	r, err := h.open(&statement{Statement: parser.Statement{Node: node}}, nil, nil)
-	defer r.closeUnless(&started)
-	if err == nil {
-		err = h.session.start(r.portal)
-	}
-	if started = err == nil; !started {
-		return nil, err
-	}
-	return r, nil
-}
-
-func (h *host) ReadCursor(name string) (plpgsql.Rows, error) {
-	rows, err := h.Fetch(&pg_query.FetchStmt{Portalname: name, Direction: pg_query.FetchDirection_FETCH_FORWARD, HowMany: math.MaxInt64})
-	if err == nil {
-		rows.(*nestedRows).pinned = h.session.namedPortal(name)
-	}
-	return rows, err
-}
-
-func (h *host) CloseCursor(name string) error {
-	s := h.session
-	p := s.namedPortal(name)
-	if p == nil {
-		return errNoCursor(name)
-	} else if slices.ContainsFunc(s.procedural.running.live(), func(r *nestedRows) bool { return r.pinned == p }) {
-		return pgerr.New(pgerr.InvalidCursorState, `cannot drop pinned portal "%s"`, name)
-	}
-	_, err := s.closeCursor(name)
 	return err
 }

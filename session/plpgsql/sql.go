@@ -187,7 +187,9 @@ func (e *expression) evaluate(a *activation) (v types.Value, t expr.Typed, err e
 	}
 	defer r.Close()
 	columns, _ := r.Columns()
-	if len(columns) != 1 {
+	if len(columns) != 1 && e.Assignment != "" {
+		return v, t, inSQL(pgerr.New(pgerr.SyntaxError, "assignment source returned %d columns", len(columns)), e.SQL)
+	} else if len(columns) != 1 {
 		return v, t, pgerr.New(pgerr.SyntaxError, "query returned %d columns", len(columns)).WithContext("query: %s", e.Text)
 	}
 	row, found, err := r.next(2)

@@ -275,7 +275,7 @@ func (p *reader) exit() Stmt {
 func (p *reader) returnStatement() Stmt {
 	stmt := &Return{Place: p.place("RETURN")}
 	start := p.advance()
-	if p.at("next", "query") && p.peekVariable() == nil {
+	if p.at("next", "query") {
 		if stmt.Kind += " " + strings.ToUpper(p.advance().Text()); !p.ReturnsSet {
 			p.failAt(start, pgerr.DatatypeMismatch, "cannot use %s in a non-SETOF function", stmt.Kind)
 		}
