@@ -18,11 +18,11 @@ type builtinOverload struct {
 }
 
 // matchBuiltin finds the built-in that a call means. It returns the arguments in the function's own
-// order, with the defaults added and those of a VARIADIC array gathered.
+// order, with the defaults added and those of a VARIADIC array gathered. If none matches they stay as they are.
 func (b *binder) matchBuiltin(n *pg.FuncCall, name coerce.Name, args []value) (m coerce.Match, _ []value, err error) {
 	funcs := b.Registry.Funcs(name.Builtin)
 	if name.Arguments, err = argumentNames(n); err != nil {
-		return m, nil, err
+		return m, args, err
 	}
 	if name.Arguments == nil && !n.FuncVariadic && !slices.ContainsFunc(funcs, func(f *expr.Func) bool { return f.Gathers || f.Defaults != nil }) {
 		m, err = b.coerce.FunctionAmong(funcs, name, args)
@@ -43,7 +43,7 @@ func (b *binder) matchBuiltin(n *pg.FuncCall, name coerce.Name, args []value) (m
 		}
 	}
 	if m, err = b.coerce.FunctionAmong(signatures, name, args); err != nil {
-		return m, nil, err
+		return m, args, err
 	}
 	return b.arrange(overloads[slices.Index(signatures, m.Func)], m, args, n.FuncVariadic)
 }

@@ -53,3 +53,21 @@ SELECT pg_get_viewdef('listed');
 SELECT concat(VARIADIC ARRAY[1, NULL, 2]), concat(ARRAY[1]), concat(VARIADIC NULL::int[]), concat_ws('-', VARIADIC ARRAY[true, false]),
   format('%s-%L', VARIADIC ARRAY['a', NULL]), format('a', VARIADIC NULL::text[]);
 SELECT concat_ws(',', VARIADIC 1);
+
+-- Views follow the fields of a function's result.
+CREATE TYPE trio AS (a int, b int, c int);
+CREATE TABLE duo (a int, b int);
+CREATE VIEW of_type AS SELECT c, n FROM json_populate_record(NULL::trio, '{"a": 1, "b": 2, "c": 3}') WITH ORDINALITY t(a, b, c, n);
+CREATE VIEW of_table AS SELECT b, ordinality FROM json_populate_record(NULL::duo, '{"a": 1, "b": 2}') WITH ORDINALITY t;
+ALTER TYPE trio DROP ATTRIBUTE a;
+ALTER TABLE duo DROP a;
+SELECT * FROM of_type, of_table;
+ALTER TYPE trio ADD ATTRIBUTE n text, DROP ATTRIBUTE b;
+ALTER TABLE duo ADD z text;
+SELECT * FROM of_type, of_table;
+ALTER TYPE trio DROP ATTRIBUTE c;
+ALTER TABLE duo DROP b;
+
+CREATE FUNCTION procedural() RETURNS SETOF record LANGUAGE plpgsql AS 'BEGIN RETURN NEXT ROW(1, 2); RETURN QUERY SELECT 3, 4; END';
+SELECT * FROM procedural() p(x int, y int);
+SELECT pg_get_function_arguments(5054), pg_get_function_identity_arguments(3305), pg_get_function_arguments(3217);

@@ -77,3 +77,10 @@ SELECT '1e10'::jsonb::int;
 SELECT '1'::json::int;
 SELECT 1::jsonb;
 SELECT '"\u0000"'::json::jsonb;
+
+SELECT id, jsonb_hash(j), jsonb_hash_extended(j, 0), jsonb_hash_extended(j, 7) FROM docs ORDER BY id;
+SELECT jsonb_hash('[0, 0.00012, -1e9, 12345.678]'), jsonb_hash_extended('[0, 0.00012, -1e9, 12345.678]', -3);
+SELECT jsonb_agg(i) OVER (ORDER BY i ROWS 1 PRECEDING), json_object_agg(i, i) OVER (ORDER BY i) FROM generate_series(1, 3) i;
+SET DateStyle = 'German';
+SET IntervalStyle = 'iso_8601';
+SELECT to_json(ROW(date '2020-02-03', timestamp '2020-02-03 04:05', timestamptz '2020-02-03 04:05Z', timetz '04:05+03', interval '1 day'));
