@@ -55,6 +55,11 @@ func NewField(arg Expr, fields []types.Field, index int) *Field {
 	return &Field{Typed: Typed{field.Type, field.Typmod}, Arg: arg, Index: index, Name: field.Name}
 }
 
+// Selects reports whether e is a certain field of a relation's row type.
+func (e *Field) Selects(relation types.OID, index int) bool {
+	return e.Index == index && e.Arg.Type().Underlying().Definer == relation
+}
+
 // FieldsNull is IS [NOT] NULL of a record, which must hold of every field.
 type FieldsNull struct {
 	predicate

@@ -23,9 +23,10 @@ func BindType(c *Context, name *pg.TypeName) (expr.Typed, error) {
 
 // Definition is an expression as the catalog keeps it.
 type Definition struct {
-	SQL     string      // with one meaning
-	Columns []int       // that it reads, in order of appearance
-	Uses    []types.OID // the functions that it calls, and the relations that its regclass constants name
+	SQL     string        // with one meaning
+	Columns []int         // that it reads, in order of appearance
+	Fields  []*expr.Field // that it selects
+	Uses    []types.OID   // the functions that it calls, and the relations that its regclass constants name
 }
 
 // BindDefault checks a column's DEFAULT. The result is empty if that is NULL.
@@ -35,7 +36,7 @@ func BindDefault(c *Context, node *pg.Node, column catalog.Column) (Definition, 
 	if err != nil {
 		return Definition{}, err
 	}
-	if v.Type() == types.Unknown {
+	if v.Type() == types.Unknown || v.Type() == types.Record && column.Type.IsRecord() {
 		if v.Expr, err = b.coerce.To(v, expr.Of(column.Type.Underlying()), expr.Assignment); err != nil {
 			return Definition{}, err
 		}
@@ -76,6 +77,9 @@ func (b *binder) defineWith(e expr.Expr, columnName func(expr.ColumnID) string) 
 	expr.Walk(e, func(e expr.Expr) bool {
 		if column, ok := e.(*expr.Column); ok && !slices.Contains(d.Columns, int(column.ID)) {
 			d.Columns = append(d.Columns, int(column.ID))
+		}
+		if field, ok := e.(*expr.Field); ok {
+			d.Fields = append(d.Fields, field)
 		}
 		row, ok := e.(*expr.Row)
 		return !ok || row.Whole == "" // A whole row depends on no one column.

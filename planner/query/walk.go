@@ -131,7 +131,7 @@ func Reads(stmt *Statement, table types.OID, column int) bool {
 		VisitExpr: func(e expr.Expr) {
 			if c, ok := e.(*expr.Column); ok {
 				named[c.ID] = true
-			} else if f, ok := e.(*expr.Field); ok && f.Index == column && f.Arg.Type().Underlying().Definer == table {
+			} else if f, ok := e.(*expr.Field); ok && f.Selects(table, column) {
 				selected = true
 			}
 		},

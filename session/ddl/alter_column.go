@@ -93,6 +93,10 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 	if key != nil && slices.Contains(key.Columns, i) {
 		keyDescription = a.describeConstraint(a.table, key)
 	}
+	d := a.newDeletion()
+	if err := d.addChecksSelecting(a.table.OID, i, description); err != nil {
+		return err
+	}
 	*column = catalog.Column{
 		Name: fmt.Sprintf("........pg.dropped.%d........", i+1), Type: column.Type, Typmod: column.Typmod, Strategy: column.Strategy, Dropped: true,
 	}
@@ -101,13 +105,12 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 		goes := r.Sequence != nil && r.Sequence.Column == i || r.Index != nil && hasKey(r, i) || slices.Contains(views, r.OID)
 		return !goes
 	})
-	if len(dependents)+len(functions) == 0 {
+	if len(dependents)+len(functions)+len(d.cascades) == 0 {
 		return nil
 	}
 	if err := a.putTable(a.table); err != nil {
 		return err
 	}
-	d := a.newDeletion()
 	for _, f := range slices.Backward(functions) {
 		if err := d.addDependent(f.OID, a.table, description); err != nil {
 			return err
