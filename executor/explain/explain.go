@@ -133,6 +133,10 @@ func (p *Profile) sum(n plan.Node, test func(*Counters) bool) (sum Counters) {
 			sum.Removed, sum.RemovedByKeys = sum.Removed+c.Removed, sum.RemovedByKeys+c.RemovedByKeys
 			sum.HeapFetches, sum.Launched = sum.HeapFetches+c.HeapFetches, max(sum.Launched, c.Launched)
 			sum.Inserted, sum.Conflicting = sum.Inserted+c.Inserted, sum.Conflicting+c.Conflicting
+			sum.Candidates += c.Candidates
+			for command, rows := range c.Merged {
+				sum.Merged[command] += rows
+			}
 			sum.Memory, sum.TopN = max(sum.Memory, c.Memory), sum.TopN || c.TopN
 			sum.Disk, sum.Batches = max(sum.Disk, c.Disk), max(sum.Batches, c.Batches)
 		}

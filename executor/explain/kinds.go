@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
@@ -106,7 +107,12 @@ func (n *node) on(key, schema, name, alias string, columns []expr.ColumnID) {
 }
 
 func (n *node) onTable(table *query.Table, columns []expr.ColumnID) {
-	n.on("Relation Name", n.Catalog.Schema(table.Relation.Schema).Name, table.Relation.Name, table.Alias, columns)
+	schema := n.Catalog.Schema(table.Relation.Schema)
+	name := schema.Name
+	if schema.IsTemporary() { // No other session's can be read.
+		name = catalog.TemporaryAlias
+	}
+	n.on("Relation Name", name, table.Relation.Name, table.Alias, columns)
 }
 
 func (n *node) scan(scan *plan.Scan, boundsKey string, bounds ...plan.Bound) {

@@ -18,6 +18,9 @@ func BindCopy(c *Context, rel *catalog.Relation, where *pg.Node) (load *query.Lo
 	if load.Into, item, err = b.destination(rel, rel.Name); err != nil {
 		return nil, err
 	}
+	for _, column := range rel.Columns {
+		load.Declared = append(load.Declared, column.Default != "" || b.typeDefault(column.Type) != "")
+	}
 	b.scope.show(item)
 	if b.scope.clause = inCopyWhere; where != nil {
 		if load.Where, err = b.typed("WHERE", where, types.Bool); err != nil {

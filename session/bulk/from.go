@@ -39,8 +39,7 @@ func NewLoader(c *access.Context, load *query.Load, columns []int, opts Options)
 		fields: make([]int, width), defaults: make([]*expr.Program, width), row: make([]*types.Vector, width),
 	}
 	for _, column := range columns {
-		constant, ok := load.Defaults[column].(*expr.Const)
-		format.defaulted = append(format.defaulted, !ok || !constant.Value.Null)
+		format.defaulted = append(format.defaulted, load.Declared[column])
 	}
 	var computed []expr.Expr
 	for i, value := range load.Defaults {
