@@ -30,3 +30,4 @@ SELECT parse_ident('a.b(int)');
 SELECT parse_ident('a..b');
 SELECT parse_ident('"a');
 SELECT 'B' ~<~ 'a', 'a ' ~<=~ 'a', 'a '::char(2) ~<=~ 'a'::char, 'é' ~>~ 'z', 'a' ~>=~ 'b', bit_count('\x0fff01'::bytea), "like"('ab', 'a_'), notlike('a'::bytea, 'b');
+SELECT btrim(repeat('é', 9) || 'aéa' || 'ü', repeat('x', 300) || 'üé'), btrim('\x00ff41ff'::bytea, '\xff00'), translate('calf é', 'aéal', '12');
