@@ -26,7 +26,7 @@ func TestRecordsTravelInBinary(t *testing.T) {
 	}
 	type calf struct{ Name, Coat string }
 	sent, got := calf{`Daisy "D"`, "dun"}, calf{}
-	var anonymous []any
+	var anonymous any
 	if err := conn.QueryRow(ctx, "SELECT $1::calf, (1, NULL::int, ($1).coat, ROW(2.5::float8))", sent).Scan(&got, &anonymous); err != nil {
 		t.Fatal(err)
 	}

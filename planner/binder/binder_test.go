@@ -177,18 +177,13 @@ func TestLift(t *testing.T) {
 func TestRefusalsNameTheFeature(t *testing.T) {
 	c := newContext()
 	for sql, feature := range map[string]string{
-		"SELECT mode() WITHIN GROUP (ORDER BY i) FROM t":       "WITHIN GROUP",
 		"WITH RECURSIVE r AS (SELECT 1) TABLE r":               "RECURSIVE",
 		"SELECT i FROM t TABLESAMPLE system (1)":               "TABLESAMPLE",
 		"SELECT i FROM t ORDER BY i FETCH FIRST ROW WITH TIES": "WITH TIES",
-		"SELECT t FROM t":                     "whole-row",
-		"SELECT (1, 2)":                       "composite",
-		"SELECT NULL::t":                      "composite",
-		"SELECT cmin FROM t":                  "cmin",
-		"DELETE FROM v":                       "view",
-		"UPDATE t SET (i, b) = (SELECT 1, 2)": "several columns",
-		"SELECT NULL::tsquery":                "tsquery",
-		"SELECT generate_series(1, generate_series(1, 2))": "nesting",
+		"SELECT cmin FROM t":                                   "cmin",
+		"DELETE FROM v":                                        "view",
+		"SELECT NULL::tsquery":                                 "tsquery",
+		"SELECT generate_series(1, generate_series(1, 2))":     "nesting",
 	} {
 		if _, err := bind(c, sql); !pgerr.Is(err, pgerr.FeatureNotSupported) || !strings.Contains(err.Error(), feature) {
 			t.Errorf("%s: got %v, want 0A000 naming %s", sql, err, feature)

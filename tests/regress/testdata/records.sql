@@ -136,3 +136,11 @@ SELECT array_agg(grid ORDER BY grid) FROM grid WHERE a > 2 OR a = 2 AND b < 1;
 PREPARE page (int, int) AS SELECT a, b FROM grid WHERE (a, b) < ($1, $2) ORDER BY a DESC, b DESC LIMIT 3;
 EXECUTE page (1, 1);
 EXECUTE page (1, NULL);
+-- Checks go with the fields that they select, and defaults follow their type.
+CREATE TYPE duo AS (a int, b int);
+CREATE DOMAIN ordered AS duo CHECK ((VALUE).a < (VALUE).b);
+CREATE TABLE duet (d duo DEFAULT ROW(1, 2) CONSTRAINT first CHECK ((d).a > 0) CONSTRAINT second CHECK ((d).b > 0));
+ALTER TYPE duo DROP ATTRIBUTE a;
+ALTER TYPE duo DROP ATTRIBUTE a CASCADE;
+INSERT INTO duet DEFAULT VALUES RETURNING d, d::ordered;
+INSERT INTO duet VALUES (ROW(0));
