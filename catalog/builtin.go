@@ -12,6 +12,10 @@ const (
 	HeapOID          types.OID = 2
 	BTreeOID         types.OID = 403
 	HashOID          types.OID = 405
+	GistOID          types.OID = 783
+	GinOID           types.OID = 2742
+	BrinOID          types.OID = 3580
+	SPGistOID        types.OID = 4000
 	// FirstUserOID is the lowest OID of an object made by DDL.
 	FirstUserOID types.OID = 16384
 )

@@ -26,7 +26,7 @@ var sampleRecord = record{
 		}},
 		Constraints: []Constraint{{OID: 16387, Name: "c", Kind: Check, Columns: []int{0}, Check: "true", Index: 16388}},
 		Options:     []Option{{"fillfactor", "50"}}, Query: "SELECT", Uses: []types.OID{9001},
-		Index: &Index{Table: 16389, Keys: []IndexKey{{1, types.Order{Descending: true, NullsFirst: true}}}, Unique: true, Primary: true},
+		Index: &Index{Table: 16389, Keys: []IndexKey{{Column: 1, Order: types.Order{Descending: true, NullsFirst: true}}}, Unique: true, Primary: true},
 	},
 	Schema:       &Schema{OID: 16390, Name: "s", Owner: SuperuserOID},
 	AccessMethod: &AccessMethod{OID: 16391, Name: "m", Kind: CompressionMethod, Handler: "h"},

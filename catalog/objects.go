@@ -191,43 +191,6 @@ func DefaultStrategy(t *types.Type) Strategy {
 	return Extended
 }
 
-// Index describes an index of a table.
-type Index struct {
-	Table   types.OID
-	Hashed  bool // it is a hash index, and no B-tree
-	Keys    []IndexKey
-	Unique  bool
-	Primary bool
-	State   IndexState
-}
-
-// IndexState is how far an index is in use. States are stored.
-type IndexState uint8
-
-// Only CONCURRENTLY makes an index that is not valid, and leaves it so if it fails.
-const (
-	IndexValid     IndexState = iota
-	IndexWriteOnly            // writers keep it up, but it may lack older rows
-	IndexAbandoned            // it is not among its table's Indexes
-)
-
-// Valid reports whether queries and constraints may rely on the index.
-func (x *Index) Valid() bool { return x.State == IndexValid }
-
-// Method returns the OID of the index's access method.
-func (x *Index) Method() types.OID {
-	if x.Hashed {
-		return HashOID
-	}
-	return BTreeOID
-}
-
-// IndexKey is one column of an index's key.
-type IndexKey struct {
-	Column int // in the table's Columns
-	Order  types.Order
-}
-
 // ConstraintKind is pg_constraint.contype.
 type ConstraintKind byte
 
