@@ -115,7 +115,7 @@ func (a *activation) invoke(args []types.Value) error {
 }
 
 // maxContext bounds the CONTEXT of an error, which has the text of a statement for each level of recursion.
-const maxContext = 256 << 10
+const maxContext = 64 << 10
 
 // locate adds this call's line to the CONTEXT of an error, unless it has it.
 func (a *activation) locate(err error) error {

@@ -22,6 +22,7 @@ type program struct {
 	alone      *reference // the variable, if the expression is no more than that
 	// unsettling says that it may change the catalog or the settings.
 	unsettling bool
+	closed     bool // it calls nothing that could evaluate it again
 
 	// Kernels keep state, so each level of a recursion needs nodes of its own.
 	nodes []node
@@ -33,6 +34,11 @@ func newProgram(e expr.Expr, references []*reference, sql *syntax.SQL) *program 
 		Typed: expr.TypeOf(e), source: e, references: references, sql: sql,
 		unsettling: expr.CallsRoutine(e) || expr.VolatilityOf(e) == expr.Volatile,
 	}
+	p.closed = !p.unsettling
+	expr.Walk(e, func(e expr.Expr) bool {
+		p.closed = p.closed && !expr.NeedsLeader(e) && !e.Type().HasDomain()
+		return p.closed
+	})
 	if param, ok := e.(*expr.Param); ok && references != nil && references[param.Index].field.name == "" {
 		p.alone = references[param.Index]
 	}
@@ -40,6 +46,13 @@ func newProgram(e expr.Expr, references []*reference, sql *syntax.SQL) *program 
 }
 
 func (p *program) evaluate(a *activation) (types.Value, error) {
+	if p.closed && len(p.nodes) > 0 {
+		return p.nodes[0](a)
+	}
+	return p.evaluateNested(a)
+}
+
+func (p *program) evaluateNested(a *activation) (types.Value, error) {
 	if p.depth == len(p.nodes) {
 		p.nodes = append(p.nodes, p.compile(a, p.source))
 	}
@@ -60,8 +73,8 @@ func (p *program) compile(a *activation, e expr.Expr) node {
 	case *expr.Call:
 		return p.call(a, e)
 	case *expr.Compare:
-		if compare := comparison(e.Left.Type()); compare != nil {
-			return compareNodes(e.Op, compare, p.compile(a, e.Left), p.compile(a, e.Right))
+		if t := e.Left.Type(); t.Kind.Fixed() || t == types.Numeric || t == types.Text || t == types.Varchar || t == types.Name {
+			return comparison(e.Op, t, p.operand(e.Left, p.compile(a, e.Left)), p.operand(e.Right, p.compile(a, e.Right)))
 		}
 	case *expr.And:
 		return connective(p.compileAll(a, e.Args), false)
@@ -110,7 +123,7 @@ func (p *program) parameter(e *expr.Param) node {
 		return func(a *activation) (types.Value, error) { return a.operand, nil }
 	}
 	r := p.references[e.Index]
-	if slot := r.slot; r.field.name == "" && r.Typ.Elem == nil && !r.Typ.IsRecord() {
+	if slot := r.slot; r.isScalar() {
 		return func(a *activation) (types.Value, error) { return a.vars[slot].value, nil }
 	}
 	return func(a *activation) (types.Value, error) { return r.load(a.vars, &a.arena) }
@@ -190,34 +203,5 @@ func (p *program) choice(a *activation, e *expr.Case) node {
 			}
 		}
 		return otherwise(a)
-	}
-}
-
-// comparison returns the order of a type, if it is one of the plain ones.
-func comparison(t *types.Type) func(x, y types.Value) int {
-	if !t.Kind.Fixed() && t != types.Numeric && t != types.Text && t != types.Varchar && t != types.Name {
-		return nil
-	}
-	return func(x, y types.Value) int { return types.CompareValues(t, x, y) }
-}
-
-func compareNodes(op expr.CompareOp, compare func(x, y types.Value) int, left, right node) node {
-	holds := [3]types.Value{types.BoolValue(op.Holds(-1)), types.BoolValue(op.Holds(0)), types.BoolValue(op.Holds(1))}
-	return func(a *activation) (types.Value, error) {
-		x, err := left(a)
-		if err != nil {
-			return x, err
-		}
-		switch y, err := right(a); {
-		case err != nil:
-			return y, err
-		case !x.Null && !y.Null:
-			return holds[compare(x, y)+1], nil
-		case op != expr.Distinct && op != expr.NotDistinct:
-			return types.Null(), nil
-		case x.Null == y.Null:
-			return holds[1], nil
-		}
-		return holds[0], nil
 	}
 }

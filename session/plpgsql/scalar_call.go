@@ -1,8 +1,6 @@
 package plpgsql
 
 import (
-	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/expr"
@@ -44,6 +42,9 @@ func (c *kernelCall) run(a *activation) (types.Value, error) {
 	if err := c.kernel(a.env, c.args, types.All(1), &c.out); err != nil {
 		return types.Value{}, err
 	}
+	if c.out.Kind == types.KindScaled && !c.out.IsNull(0) {
+		return a.scaled(types.Values[int64](&c.out)[0], c.out.Scale), nil
+	}
 	return c.out.Get(0), nil
 }
 
@@ -72,11 +73,13 @@ func (p *program) call(a *activation, e *expr.Call) node {
 			return constant(v, err)
 		}
 		return constant(v, inSQL(err, p.sql))
-	case len(args) == 1 && f.Name == e.Typ.Name && isInteger(e.Typ) && isInteger(f.Args[0]) && e.Typ.Length >= f.Args[0].Length:
+	case widens(e):
 		return args[0]
-	case len(args) == 2 && f.Args[0] == e.Typ && f.Args[1] == e.Typ:
-		if operator := arithmetic(f.Operator, e.Typ); operator != nil {
-			return arithmeticNode(operator, c, args[0], args[1])
+	case len(args) == 1 && f.Name == e.Typ.Name && e.Typ == types.Numeric && (f.Args[0] == types.Int4 || f.Args[0] == types.Int2):
+		return integerToNumeric(args[0])
+	case len(args) == 2 && f.Args[0] == e.Typ && f.Args[1] == e.Typ && len(f.Operator) == 1:
+		if fast := arithmetic(c, p.operand(e.Args[0], args[0]), p.operand(e.Args[1], args[1])); fast != nil {
+			return fast
 		}
 	case len(args) > 0:
 		return p.extent(e, general)
@@ -104,71 +107,3 @@ func inlined(r *expr.Routine, args []node) node {
 }
 
 func isInteger(t *types.Type) bool { return t == types.Int2 || t == types.Int4 || t == types.Int8 }
-
-// An operator computes on Value.Int. It gives up in any unusual case, which is then for the kernel.
-type operator func(x, y int64) (result int64, ok bool)
-
-func arithmeticNode(op operator, c *kernelCall, left, right node) node {
-	return func(a *activation) (types.Value, error) {
-		x, err := left(a)
-		if err != nil {
-			return x, err
-		}
-		y, err := right(a)
-		if err != nil {
-			return y, err
-		}
-		if result, ok := op(x.Int, y.Int); ok && !x.Null && !y.Null {
-			return types.IntValue(result), nil
-		}
-		c.setArg(0, x)
-		c.setArg(1, y)
-		return c.run(a)
-	}
-}
-
-func arithmetic(symbol string, t *types.Type) operator {
-	if t == types.Float8 {
-		return floatArithmetic(symbol)
-	} else if !isInteger(t) {
-		return nil
-	}
-	spare := uint(64 - 8*t.Length)
-	fits := func(x int64) bool { return x<<spare>>spare == x }
-	switch symbol {
-	case "+":
-		return func(x, y int64) (int64, bool) { return x + y, (x+y > x) == (y > 0) && fits(x+y) }
-	case "-":
-		return func(x, y int64) (int64, bool) { return x - y, (x-y < x) == (y > 0) && fits(x-y) }
-	case "*":
-		return func(x, y int64) (int64, bool) {
-			high, low := bits.Mul64(uint64(max(x, -x)), uint64(max(y, -y)))
-			return x * y, high == 0 && low <= math.MaxInt64 && fits(x*y)
-		}
-	case "/":
-		return func(x, y int64) (int64, bool) { return x / max(y, 1), y > 0 }
-	case "%":
-		return func(x, y int64) (int64, bool) { return x % max(y, 1), y > 0 }
-	case "&":
-		return func(x, y int64) (int64, bool) { return x & y, true }
-	}
-	return nil
-}
-
-func floatArithmetic(symbol string) operator {
-	float := func(x int64) float64 { return types.IntValue(x).Float() }
-	ordinary := func(x float64) (int64, bool) {
-		return types.FloatValue(x).Int, x != 0 && math.Abs(x) <= math.MaxFloat64
-	}
-	switch symbol {
-	case "+":
-		return func(x, y int64) (int64, bool) { return ordinary(float(x) + float(y)) }
-	case "-":
-		return func(x, y int64) (int64, bool) { return ordinary(float(x) - float(y)) }
-	case "*":
-		return func(x, y int64) (int64, bool) { return ordinary(float(x) * float(y)) }
-	case "/":
-		return func(x, y int64) (int64, bool) { return ordinary(float(x) / float(y)) }
-	}
-	return nil
-}

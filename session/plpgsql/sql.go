@@ -163,12 +163,12 @@ func newExpressions(list []*syntax.SQL) []*expression {
 
 // simple returns the program of a site that needs no plan, or nil.
 func (s *site) simple(a *activation) (*program, error) {
-	p := s.prepared
-	if p == nil || p.simple != nil && (p.epoch != a.runtime.epoch || len(p.varying) > 0 && !p.holds(a.vars)) {
-		var err error
-		if p, err = s.prepare(a, a.vars); err != nil {
-			return nil, err
-		}
+	if p := s.prepared; p != nil && (p.simple == nil || p.epoch == a.runtime.epoch && (p.varying == nil || p.holds(a.vars))) {
+		return p.simple, nil
+	}
+	p, err := s.prepare(a, a.vars)
+	if err != nil {
+		return nil, err
 	}
 	return p.simple, nil
 }
@@ -213,6 +213,12 @@ func (e *expression) as(a *activation, t *types.Type) (types.Value, error) {
 }
 
 func (e *expression) isTrue(a *activation) (bool, error) {
+	if p, err := e.simple(a); err != nil {
+		return false, err
+	} else if p != nil && p.Typ == types.Bool {
+		v, err := p.evaluate(a)
+		return v.Bool(), err
+	}
 	v, err := e.as(a, types.Bool)
 	return v.Bool(), err
 }
