@@ -68,6 +68,7 @@ func TestSearchPath(t *testing.T) {
 	system := &Relation{OID: 1259, Schema: SystemSchemaOID, Name: "t"}
 	user := &Relation{OID: 20000, Schema: PublicSchemaOID, Name: "t"}
 	s := Builtin(system).With(user)
+	user = s.Relation(user.OID) // with its row type
 	for _, test := range []struct {
 		path   []string
 		schema string
