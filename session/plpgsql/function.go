@@ -9,6 +9,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/session/plpgsql/syntax"
@@ -56,13 +57,22 @@ func compile(host Host, definition *catalog.Function, call *expr.Func, validate 
 			return extraCheck(host, values, settings.ShadowedVariables, problem)
 		}
 	}
-	if f.program, err = syntax.Parse(definition.Body, header); err != nil {
+	body, err := standardize(definition.Body, values)
+	if err != nil {
+		return nil, err
+	}
+	if f.program, err = syntax.Parse(body, header); err != nil {
 		return nil, err
 	}
 	f.conflict = binder.Conflict(cmp.Or(f.program.VariableConflict, values.PLpgSQL.VariableConflict))
 	f.printStrictParams = cmp.Or(f.program.PrintStrictParams, settings.FormatBool(values.PLpgSQL.PrintStrictParams)) == "on"
 	f.body = f.compileList([]syntax.Stmt{f.program.Body})
 	return f, nil
+}
+
+// standardize returns what a text means under standard_conforming_strings, in the form that the parser takes.
+func standardize(text string, values *settings.Values) (string, error) {
+	return parser.Escapes{Everywhere: !values.StandardConformingStrings}.Standardize(text, nil)
 }
 
 // extraCheck reports a problem as plpgsql.extra_errors and plpgsql.extra_warnings ask.

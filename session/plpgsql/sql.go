@@ -295,6 +295,9 @@ func (s *source) resolve(a *activation) ([]*site, []variable, error) {
 			return nil, nil, err
 		}
 	}
+	if text, err = standardize(text, a.runtime.settings); err != nil {
+		return nil, nil, err
+	}
 	if len(s.sites) == 0 || s.sites[0].Text != text || s.sites[0].isTransient() {
 		sql := &syntax.SQL{Text: strings.Clone(text)}
 		statements, err := parser.Parse(sql.Text)
