@@ -67,6 +67,9 @@ func (e Editor) Put(object Object) error {
 			if err := e.keep(oid); err != nil {
 				return err
 			}
+			if err := e.keepOutOf(object, old, oid); err != nil {
+				return err
+			}
 		}
 	}
 	if err := e.catalog.deleteRow(e.ctx, e.storage, old); err != nil {
@@ -90,6 +93,30 @@ func (e Editor) keep(oid types.OID) error {
 		return pgerr.New(pgerr.UndefinedObject, "object %d was concurrently dropped", oid)
 	}
 	return nil
+}
+
+// keepOutOf checks that a relation which gets a column of the type that definer defines is not part of that
+// type, and stops other transactions from making it so.
+func (e Editor) keepOutOf(object Object, old entry, definer types.OID) (err error) {
+	relation, ok := object.(*Relation)
+	if !ok || old.object == nil || !slices.ContainsFunc(relation.Columns, func(c Column) bool { return c.storedType().Definer == definer }) {
+		return nil
+	}
+	for checked := (*types.Type)(nil); ; {
+		t := e.Snapshot().TypeDefinedBy(definer)
+		if t == checked || t == nil {
+			return nil
+		}
+		if t.Contains(func(part *types.Type) bool {
+			if err = e.keep(part.Definer); err == nil && part.Definer == relation.OID {
+				err = pgerr.New(pgerr.InvalidTableDefinition, "composite type %s cannot be made a member of itself", relation.Name)
+			}
+			return err != nil
+		}) {
+			return err
+		}
+		checked = t
+	}
 }
 
 // Remove drops an object that the caller has locked and that has no dependents left.

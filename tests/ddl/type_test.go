@@ -43,3 +43,16 @@ func TestLabelsAreUsableAsTheyAreAdded(t *testing.T) {
 	})
 	db.expect("SELECT count(DISTINCT e) FROM t WHERE e > 'first'", fmt.Sprint(sessions*rounds))
 }
+
+func TestNoTypeComesToContainItself(t *testing.T) {
+	db := open(t, "")
+	defer db.close()
+	for range 3 {
+		db.try("CREATE TYPE a AS (); CREATE TYPE b AS (); CREATE TYPE has_a AS (a a); CREATE TYPE has_b AS (b b)")
+		together(2, func(session int) {
+			db.try([]string{"ALTER TYPE a ADD ATTRIBUTE x has_b", "ALTER TYPE b ADD ATTRIBUTE x has_a"}[session]+"; SELECT pg_sleep(0.002)", "42P16", "40P01")
+		})
+		db.expect("SELECT count(*) FROM pg_attribute WHERE attname = 'x'", "1")
+		db.try("DROP TYPE a, b, has_a, has_b CASCADE")
+	}
+}
