@@ -9,6 +9,9 @@ import (
 
 // Index describes an index of a table.
 type Index struct {
+	// Parent is the index of the table's parent to which it is attached, or 0.
+	Parent types.OID `json:",omitempty"`
+
 	Table  types.OID
 	Hashed bool // it is a hash index, and no B-tree
 	// OtherMethod is the access method, unless that is a B-tree or a hash table.

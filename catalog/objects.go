@@ -98,6 +98,9 @@ type Relation struct {
 	// table's defaults and checks, with the compression methods of its columns.
 	Uses []types.OID
 
+	Partitioning *Partitioning `json:",omitempty"` // of a partitioned table
+	Partition    *Partition    `json:",omitempty"` // of a partition
+
 	row *rowType // set by the snapshot
 }
 
@@ -211,6 +214,9 @@ type Constraint struct {
 	Check   string      // as SQL with one meaning
 	Uses    []types.OID // the relations and functions that the check names
 	Index   types.OID   // that enforces a primary or unique key
+
+	// Parent is the constraint of the table's parent that it stands for, or 0.
+	Parent types.OID `json:",omitempty"`
 
 	Reference *Reference `json:",omitempty"` // of a foreign key
 }

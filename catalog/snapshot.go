@@ -16,7 +16,8 @@ type Snapshot struct {
 	owners     *tree[id, types.OID] // the table of each constraint
 	names      *tree[name, types.OID]
 	dependents *tree[dependency, struct{}]
-	temporary  types.OID // the schema of the session that holds the snapshot
+	partitions *tree[id, Partitions] // by their parent
+	temporary  types.OID             // the schema of the session that holds the snapshot
 }
 
 // entry is an object and the row that holds it.
@@ -243,6 +244,7 @@ func (s *Snapshot) put(e entry) {
 			s.owners = s.owners.put(id(c.OID), oid)
 			s.names = s.names.put(constraintName(relation, c), c.OID)
 		}
+		s.listPartition(relation, true)
 		s.listIndexes(relation)
 	}
 }
@@ -262,6 +264,7 @@ func (s *Snapshot) remove(oid types.OID) {
 			s.owners = s.owners.remove(id(c.OID))
 			s.names = s.names.remove(constraintName(relation, c))
 		}
+		s.listPartition(relation, false)
 		s.listIndexes(relation)
 	}
 }
