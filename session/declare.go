@@ -95,11 +95,15 @@ func (s *Session) openCursor(stmt *pg_query.DeclareCursorStmt, st *statement, b 
 // closeCursor is CLOSE, or without a name CLOSE ALL.
 func (s *Session) closeCursor(name string) (command string, err error) {
 	if name == "" {
-		s.closeAllPortals()
-		return "CLOSE CURSOR ALL", nil
+		return "CLOSE CURSOR ALL", s.closeIdleCursors()
 	}
-	if s.namedPortal(name) == nil {
+	p := s.namedPortal(name)
+	if p == nil {
 		return "", errNoCursor(name)
+	} else if s.isActive(p) {
+		return "", pgerr.New(pgerr.InvalidCursorState, `cannot drop active portal "%s"`, name)
+	} else if s.isPinned(p) {
+		return "", pgerr.New(pgerr.InvalidCursorState, `cannot drop pinned portal "%s"`, name)
 	}
 	s.ClosePortal(name)
 	return "CLOSE CURSOR", nil

@@ -132,7 +132,7 @@ func placeInBody(err error, source, body string) *pgerr.Error {
 }
 
 func (s *Session) checkProcedural(f *catalog.Function) error {
-	h := s.spareFrame().caller.enterHost(nil, true)
+	h := s.unnamed.caller.enterHost(nil, true)
 	defer h.leave()
 	return plpgsql.Check(h, f)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/parser"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session/plpgsql"
 	"github.com/pgcalf/pgcalf/session/plpgsql/syntax"
 	"github.com/pgcalf/pgcalf/types"
@@ -101,13 +100,42 @@ func (h *host) ReadCursor(name string) (plpgsql.Rows, error) {
 }
 
 func (h *host) CloseCursor(name string) error {
-	s := h.session
-	p := s.namedPortal(name)
-	if p == nil {
+	if name == "" { // which to closeCursor means all
 		return errNoCursor(name)
-	} else if slices.ContainsFunc(s.procedural.running.live(), func(r *nestedRows) bool { return r.pinned == p }) {
-		return pgerr.New(pgerr.InvalidCursorState, `cannot drop pinned portal "%s"`, name)
 	}
-	_, err := s.closeCursor(name)
+	_, err := h.session.closeCursor(name)
 	return err
+}
+
+// isPinned reports whether a loop is reading a cursor.
+func (s *Session) isPinned(p *portal) bool {
+	return slices.ContainsFunc(s.procedural.running.live(), func(r *nestedRows) bool { return r.pinned == p })
+}
+
+// isActive reports whether a portal's statement is waiting for a function in PL/pgSQL.
+func (s *Session) isActive(p *portal) bool {
+	for _, h := range s.procedural.hosts.live() {
+		for c := h.caller.parent; c != nil; c = c.parent {
+			if c.portal == p {
+				return true
+			} else if c.interprets { // The rest is that call's.
+				break
+			}
+		}
+	}
+	return false
+}
+
+func (s *Session) closeIdleCursors() error {
+	for _, portals := range []map[string]*portal{s.portals, s.held} {
+		for name, p := range portals {
+			if s.isActive(p) {
+				continue
+			}
+			if _, err := s.closeCursor(name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -41,6 +41,9 @@ func returnStatement(stmt *syntax.Return) step {
 			if err != nil {
 				return err
 			}
+			if v.isRow && v.shape == nil && v != &a.value {
+				return v.errUnassigned()
+			}
 			return a.emit(v, "wrong record type supplied in RETURN NEXT")
 		})
 	}

@@ -93,7 +93,8 @@ func (p *reader) declaration(b *Block) {
 	switch {
 	case p.accept("alias"):
 		p.expect("for")
-		start, parts := p.token, p.dottedName()
+		start := p.token
+		parts := p.dottedName()
 		if aliased, fields := p.names.Find(parts); aliased == nil || len(fields) > 0 {
 			p.failAt(start, pgerr.UndefinedObject, `variable "%s" does not exist`, strings.Join(parts, "."))
 		} else {

@@ -237,7 +237,8 @@ func (p *reader) assignable() (*Variable, []string) {
 
 // variable reads the name of a variable, and of the fields after it.
 func (p *reader) variable() (*Variable, []string) {
-	start, parts := p.token, p.dottedName()
+	start := p.token
+	parts := p.dottedName()
 	v, fields := p.names.Find(parts)
 	if v == nil {
 		p.failAt(start, pgerr.SyntaxError, `"%s" is not a known variable`, strings.Join(parts, "."))

@@ -251,7 +251,8 @@ func (p *reader) exit() Stmt {
 	stmt := &Exit{Place: p.place(strings.ToUpper(start.Text())), Continue: p.advance().Is("continue"), Target: p.names.scope}
 	label := ""
 	if p.atName() {
-		start, label = p.token, p.name()
+		start = p.token
+		label = p.name()
 	}
 	for stmt.Target != nil && (label == "" && stmt.Target.kind != loopScope || label != "" && stmt.Target.label != label) {
 		stmt.Target = stmt.Target.parent
