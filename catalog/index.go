@@ -25,7 +25,10 @@ type Index struct {
 	NullsNotDistinct bool  `json:",omitempty"`
 	Unique           bool
 	Primary          bool
-	State            IndexState
+	// Deferrable marks the index of a deferrable key, which may hold duplicates while a transaction is open.
+	Deferrable        bool `json:",omitempty"`
+	InitiallyDeferred bool `json:",omitempty"`
+	State             IndexState
 }
 
 // IndexState is how far an index is in use. States are stored.

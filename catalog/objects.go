@@ -91,6 +91,12 @@ type Relation struct {
 	Constraints []Constraint
 	Options     []Option
 
+	OfType types.OID `json:",omitempty"` // of a typed table, the relation of its composite type
+	// ClusteredOn and ReplicaIndex name indexes of the table, which may have been dropped since.
+	ClusteredOn     types.OID       `json:",omitempty"`
+	ReplicaIdentity ReplicaIdentity `json:",omitempty"`
+	ReplicaIndex    types.OID       `json:",omitempty"`
+
 	Index    *Index    // of an index
 	Sequence *Sequence // of a sequence
 	Query    string    // of a view, as SQL with one meaning
@@ -112,6 +118,12 @@ func (r *Relation) references() []types.OID {
 	references := append([]types.OID{r.Schema}, r.Uses...)
 	for _, c := range r.Columns {
 		references = appendDefiner(references, c.storedType())
+		if r.Kind == KindView {
+			references = append(references, c.DefaultUses...)
+		}
+	}
+	if r.OfType != 0 {
+		references = append(references, r.OfType)
 	}
 	if r.Index != nil {
 		references = append(references, r.Index.Table)
@@ -166,6 +178,15 @@ type Column struct {
 	DefaultOID types.OID
 	// DefaultUses lists the relations and functions that the default names.
 	DefaultUses []types.OID
+	// Generated says that Default is an expression over the row's other columns, which the column always holds.
+	Generated bool `json:",omitempty"`
+	// An identity column has no Default. It draws from Sequence.
+	Identity IdentityKind `json:",omitempty"`
+	Sequence types.OID    `json:",omitempty"`
+
+	// These are hints that nothing reads.
+	StatisticsTarget *int16   `json:",omitempty"`
+	Options          []Option `json:",omitempty"`
 
 	Strategy           Strategy
 	Compression        string // the access method's name, or "" for default_toast_compression
@@ -219,4 +240,8 @@ type Constraint struct {
 	Parent types.OID `json:",omitempty"`
 
 	Reference *Reference `json:",omitempty"` // of a foreign key
+
+	// Of a check: the rows that the table had have not been checked; it is not for a table's descendants.
+	NotValid  bool `json:",omitempty"`
+	NoInherit bool `json:",omitempty"`
 }

@@ -15,6 +15,8 @@ type Sequence struct {
 	// Table, unless 0, has the column that owns the sequence, at the place Column.
 	Table  types.OID
 	Column int
+	// Identity says that the sequence is a part of that column.
+	Identity bool `json:",omitempty"`
 }
 
 // Step is how the sequence advances.

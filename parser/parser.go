@@ -167,6 +167,7 @@ var errorCodes = []struct {
 	{"supported", pgerr.FeatureNotSupported},
 	{"cannot be marked", pgerr.FeatureNotSupported},
 	{"precision for type float", pgerr.InvalidParameterValue},
+	{"column number must be", pgerr.InvalidParameterValue},
 	{"frame start", pgerr.WindowingError},
 	{"frame end", pgerr.WindowingError},
 	{"role name", pgerr.ReservedName},

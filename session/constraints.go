@@ -42,7 +42,7 @@ func (s *Session) setConstraints(stmt *pg_query.ConstraintsSetStmt) error {
 			return err
 		}
 		for _, c := range constraints {
-			if c.Reference != nil && c.Reference.Deferrable {
+			if c.Reference != nil && c.Reference.Deferrable || c.Index != 0 && s.Catalog().Relation(c.Index).Index.Deferrable {
 				named = append(named, c.OID)
 			} else if stmt.Deferred {
 				return pgerr.New(pgerr.WrongObjectType, `constraint "%s" is not deferrable`, c.Name)

@@ -36,6 +36,11 @@ func BuildIndex(c *Context, table, index *catalog.Relation) error {
 }
 
 func (s *entrySource) errDuplicated(row storage.RowID) error {
+	return s.errKeyOf(row, `could not create unique index "%s"`, "Key %s is duplicated.")
+}
+
+// errKeyOf is errDuplicateKey for a stored row.
+func (s *entrySource) errKeyOf(row storage.RowID, message, detail string) error {
 	r := s.newReader()
 	if _, err := s.rows.Fetch(&s.snapshot, []storage.RowID{row}, s.columns, r.loaded, nil, nil); err != nil {
 		return err
@@ -43,5 +48,5 @@ func (s *entrySource) errDuplicated(row storage.RowID) error {
 	for i, column := range s.columns {
 		r.values[column] = r.loaded[i]
 	}
-	return errDuplicateKey(s.c, s.schema(), s.table, s.index, r.values, 0, `could not create unique index "%s"`, "Key %s is duplicated.")
+	return errDuplicateKey(s.c, s.schema(), s.table, s.index, r.values, 0, message, detail)
 }

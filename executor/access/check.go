@@ -13,7 +13,7 @@ import (
 type check struct {
 	name    string
 	columns []int // that it reads
-	mutable bool
+	mutable bool  // a row may fail it although those columns do not change
 	program *expr.Program
 	input   []*types.Vector
 }
@@ -21,7 +21,7 @@ type check struct {
 func compileChecks(dest *query.Destination) []check {
 	checks := make([]check, len(dest.Checks))
 	for i, bound := range dest.Checks {
-		k := check{name: bound.Name, mutable: expr.VolatilityOf(bound.Condition) != expr.Immutable}
+		k := check{name: bound.Name, mutable: bound.NotValid || expr.VolatilityOf(bound.Condition) != expr.Immutable}
 		var layout expr.Layout
 		expr.Walk(bound.Condition, func(e expr.Expr) bool {
 			if column, ok := e.(*expr.Column); ok && !slices.Contains(layout.Columns, column.ID) {

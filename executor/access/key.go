@@ -77,9 +77,10 @@ func errDuplicateKey(c *Context, schema string, table, index *catalog.Relation, 
 	return e
 }
 
+const duplicateMessage, duplicateDetail = `duplicate key value violates unique constraint "%s"`, "Key %s already exists."
+
 func (w *Writer) errDuplicate(c *Context, index *catalog.Relation, row int32) error {
-	return errDuplicateKey(c, w.dest.SchemaName, w.dest.Relation, index, w.keyRow, row,
-		`duplicate key value violates unique constraint "%s"`, "Key %s already exists.")
+	return errDuplicateKey(c, w.dest.SchemaName, w.dest.Relation, index, w.keyRow, row, duplicateMessage, duplicateDetail)
 }
 
 func errKeyTooLong(schema string, table, index *catalog.Relation, size int) error {

@@ -50,19 +50,25 @@ func newBareWriter(table *catalog.Relation) *Writer {
 
 // CopyRows gives the new storage of a table the newest rows of the old, with chunks of their own.
 // It checks no constraint and fills no index. A column keeps its values unless computed has an
-// expression for it, in which a column's id is its place in old.
-func CopyRows(c *Context, old, table *catalog.Relation, computed map[int]expr.Expr) error {
+// expression for it, in which a column's id is its place in old, or for a generated column in table.
+// The rows come in the order of a B-tree of old, unless that is nil.
+func CopyRows(c *Context, old, table *catalog.Relation, computed map[int]expr.Expr, order *catalog.Relation) error {
 	var read []int
-	var layout expr.Layout
+	var layout, newLayout expr.Layout
+	for i := range table.Columns {
+		newLayout.Columns = append(newLayout.Columns, expr.ColumnID(i))
+	}
 	for i, column := range old.Columns {
 		if !column.Dropped {
 			read, layout.Columns = append(read, i), append(layout.Columns, expr.ColumnID(i))
 		}
 	}
-	programs := make([]*expr.Program, len(table.Columns))
+	programs, generators := make([]*expr.Program, len(table.Columns)), make([]*expr.Program, len(table.Columns))
 	for i, column := range table.Columns {
 		if column.Dropped {
 			programs[i] = expr.Compile(expr.NewNull(expr.Of(column.Type)), layout)
+		} else if computed[i] != nil && column.Generated {
+			generators[i] = expr.Compile(computed[i], newLayout)
 		} else if computed[i] != nil {
 			programs[i] = expr.Compile(computed[i], layout)
 		}
@@ -72,19 +78,17 @@ func CopyRows(c *Context, old, table *catalog.Relation, computed map[int]expr.Ex
 		for i, column := range read {
 			row[column] = loaded[i]
 		}
-		for i, program := range programs {
-			if program == nil {
-				continue
-			}
-			if row[i], err = program.Eval(c.Env, loaded, sel); err != nil {
-				return err
-			}
+		if err := evalEach(c.Env, programs, loaded, sel, row); err != nil {
+			return err
+		}
+		if err := evalEach(c.Env, generators, row, sel, row); err != nil {
+			return err
 		}
 		w.take(w.all, row, sel)
 		return w.insertRows(c, len(sel))
 	}
 	entangled := expr.Entangled(slices.Collect(maps.Values(computed))...)
-	return eachBlock(c, old, read, func(loaded []*types.Vector, sel types.Selection) (err error) {
+	visit := func(loaded []*types.Vector, sel types.Selection) (err error) {
 		for len(sel) > 0 && err == nil {
 			n := 1
 			if !entangled {
@@ -93,7 +97,45 @@ func CopyRows(c *Context, old, table *catalog.Relation, computed map[int]expr.Ex
 			err, sel = write(loaded, sel[:n]), sel[n:]
 		}
 		return err
-	})
+	}
+	if order != nil {
+		return eachInOrder(c, old, order, read, visit)
+	}
+	return eachBlock(c, old, read, visit)
+}
+
+// evalEach puts the result of each program that is not nil in the same place of out.
+func evalEach(env *expr.Env, programs []*expr.Program, input []*types.Vector, sel types.Selection, out []*types.Vector) (err error) {
+	for i := 0; i < len(programs) && err == nil; i++ {
+		if programs[i] != nil {
+			out[i], err = programs[i].Eval(env, input, sel)
+		}
+	}
+	return err
+}
+
+// eachInOrder is eachBlock in the order of a B-tree that has an entry for every row.
+func eachInOrder(c *Context, relation, index *catalog.Relation, columns []int, visit func([]*types.Vector, types.Selection) error) error {
+	countScan(c, relation)
+	table, snapshot := c.Database.Table(relation.Storage), newestSnapshot(c)
+	loaded := types.NewVectors(len(columns))
+	var cursor storage.Cursor
+	var found []int32
+	for c.Database.Index(index.Storage).Seek(&cursor, nil, nil, false); ; {
+		rows, _, err := cursor.Next(types.BatchSize, false)
+		if err != nil {
+			return err
+		}
+		if found, err = table.Fetch(&snapshot, rows, columns, loaded, found[:0], nil); err == nil && len(found) > 0 {
+			err = visit(loaded, found)
+		}
+		if err != nil || len(rows) < types.BatchSize {
+			return err
+		}
+		if err := c.Env.Interrupted(); err != nil {
+			return err
+		}
+	}
 }
 
 // rowsWithin counts the selected rows up to the one whose packed values take the total past limit.

@@ -12,8 +12,15 @@ import (
 )
 
 // Update gives columns of the selected rows new values. Done counts the rows before the conflict
-// that stopped it, if any.
+// that stopped it, if any. For a generated column that is listed, it puts the values in values.
 func (w *Writer) Update(c *Context, snap *storage.Snapshot, rows []storage.RowID, columns []int, values []*types.Vector, sel types.Selection) (done int, stop storage.Conflict, err error) {
+	if len(w.generation.generators) > 0 {
+		return w.updateGenerating(c, snap, rows, columns, values, sel)
+	}
+	return w.update(c, snap, rows, columns, values, sel)
+}
+
+func (w *Writer) update(c *Context, snap *storage.Snapshot, rows []storage.RowID, columns []int, values []*types.Vector, sel types.Selection) (done int, stop storage.Conflict, err error) {
 	w.take(columns, values, sel)
 	w.takeIDs(rows, sel)
 	usesChunks, linked := w.usesChunks(c, columns, len(sel)), w.findLinks(c)

@@ -90,6 +90,7 @@ func newSpeculator(dest *query.Destination, arbiters []*catalog.Relation) *Write
 	reordered, table := *dest, *dest.Table
 	others := slices.DeleteFunc(slices.Clone(dest.Indexes), func(index *catalog.Relation) bool { return slices.Contains(arbiters, index) })
 	reordered.Table, reordered.Checks, table.Indexes = &table, nil, slices.Concat(arbiters, others)
+	reordered.Generated = nil
 	w := NewWriter(&reordered)
 	w.arbiters = len(arbiters)
 	return w
@@ -99,6 +100,9 @@ func newSpeculator(dest *query.Destination, arbiters []*catalog.Relation) *Write
 // must stay as they are until Next has ended.
 func (u *Upserter) Propose(c *Context, columns []*types.Vector, sel types.Selection) error {
 	w := u.proposed
+	if err := w.generate(c, columns, sel); err != nil {
+		return err
+	}
 	w.take(w.all, columns, sel)
 	u.good, u.fault = w.checkRows(c, w.all, len(sel))
 	u.next, u.venture, u.step.Proposed = 0, types.BatchSize, w.row

@@ -24,6 +24,9 @@ type Writer struct {
 	checks    []check
 	arbiters  int // the first indexes, in which a rival gives errLostRace: see Upserter
 	links     links
+	doubts    doubts
+
+	generation generation
 
 	// The batch in hand. Its rows are numbered from 0, whatever the caller's selection was.
 	row    []*types.Vector // by column: the new value, or the old one if that is needed
@@ -52,7 +55,7 @@ type column struct {
 // NewWriter returns a writer for a table.
 func NewWriter(dest *query.Destination) *Writer {
 	width := len(dest.Relation.Columns)
-	w := &Writer{dest: dest, checks: compileChecks(dest), columns: make([]column, width),
+	w := &Writer{dest: dest, checks: compileChecks(dest), generation: newGeneration(dest), columns: make([]column, width),
 		row: make([]*types.Vector, width), keyRow: make([]*types.Vector, width)}
 	for i, definition := range dest.Relation.Columns {
 		w.columns[i].layout, w.all = definition.Layout(), append(w.all, i)
@@ -79,10 +82,14 @@ func include(list []int, columns ...int) []int {
 	return list
 }
 
-// Insert adds the selected rows, which have a value for each of the table's columns.
+// Insert adds the selected rows, which have a value for each of the table's columns. It puts those of
+// generated columns in their places in columns.
 func (w *Writer) Insert(c *Context, columns []*types.Vector, sel types.Selection) error {
-	w.take(w.all, columns, sel)
 	w.failed, w.ids = 0, w.ids[:0]
+	if err := w.generate(c, columns, sel); err != nil {
+		return err
+	}
+	w.take(w.all, columns, sel)
 	n, fault := w.checkRows(c, w.all, len(sel))
 	err := w.insertRows(c, n)
 	w.places = append(w.places[:0], w.ids...)
@@ -218,6 +225,12 @@ func (w *Writer) insertEntries(c *Context, row int32, id storage.RowID) error {
 		var unique *storage.Table
 		if index.Index.Unique && !hasNull {
 			unique = w.table(c)
+		}
+		if unique != nil && index.Index.Deferrable {
+			if err := w.insertDeferrable(c, index, id); err != nil {
+				return err
+			}
+			continue
 		}
 		if unique != nil && i < w.arbiters {
 			if added, err := c.Database.Index(index.Storage).TryInsert(c.Env.Context, c.Tx, w.key, id, unique); err != nil || !added {

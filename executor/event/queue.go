@@ -26,7 +26,15 @@ func (q *Queue) Number(rows int) int64 {
 // Run returns the run to which a foreign key's events are added, which may use so much memory
 // before it needs a file of the engine.
 func (q *Queue) Run(trigger Trigger, key *catalog.Reference, engine *storage.Engine, memory int) *Run {
-	if Action(trigger.Kind, key) == catalog.NoAction && q.Deferred.defers(trigger.Constraint, key) {
+	if Action(trigger.Kind, key) == catalog.NoAction && q.Deferred.defers(trigger.Constraint, key.Deferrable, key.InitiallyDeferred) {
+		return q.Deferred.run(trigger, engine, memory)
+	}
+	return q.run(trigger, engine, memory)
+}
+
+// RunOfKey is Run for a deferrable unique key.
+func (q *Queue) RunOfKey(trigger Trigger, key *catalog.Index, engine *storage.Engine, memory int) *Run {
+	if q.Deferred.defers(trigger.Constraint, key.Deferrable, key.InitiallyDeferred) {
 		return q.Deferred.run(trigger, engine, memory)
 	}
 	return q.run(trigger, engine, memory)
@@ -71,13 +79,13 @@ type modes map[types.OID]bool
 // allConstraints stands in modes for those that it does not name.
 const allConstraints types.OID = 0
 
-func (d *Deferred) defers(constraint types.OID, key *catalog.Reference) bool {
+func (d *Deferred) defers(constraint types.OID, deferrable, initially bool) bool {
 	for _, oid := range [...]types.OID{constraint, allConstraints} {
 		if deferred, set := d.modes[oid]; set {
-			return deferred && key.Deferrable
+			return deferred && deferrable
 		}
 	}
-	return key.InitiallyDeferred
+	return initially
 }
 
 // SetAll is SET CONSTRAINTS ALL.

@@ -16,6 +16,7 @@ const (
 	KeyDeleted Kind = iota // the referenced key
 	KeyUpdated             // the referenced key as it was, and then as it is
 	RowWritten             // the id of the referencing row
+	KeyDoubted             // the id of a row whose deferrable unique key may be taken, and that key as its index has it
 )
 
 // Trigger is a constraint's interest in one kind of event on a table.

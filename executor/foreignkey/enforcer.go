@@ -108,6 +108,9 @@ type violation struct {
 
 // checkRun stops at the first violation. It takes so many events at first, and more as they pass.
 func (e *Enforcer) checkRun(run *event.Run, before int64, window int) (violation, error) {
+	if run.Kind == event.KeyDoubted {
+		return e.checkDoubted(run, before)
+	}
 	k, err := e.keyOf(run, false)
 	if k == nil {
 		return violation{}, err
@@ -156,7 +159,7 @@ func (e *Enforcer) actOnRun(run *event.Run, before int64) (acted bool, err error
 // keyOf locks the other table of a run's foreign key, and returns the key. It returns nil unless the
 // run has something to do that writes, or that does not, as asked.
 func (e *Enforcer) keyOf(run *event.Run, writing bool) (*key, error) {
-	if !run.Due() {
+	if !run.Due() || run.Kind == event.KeyDoubted {
 		return nil, nil
 	}
 	k, err := e.key(run.Constraint)

@@ -168,6 +168,9 @@ func (b *binder) assignments(table *query.Table, items []*pg.Node) (set []query.
 // assignItem returns the value of a column after one item of SET. Assignments to parts pile up, so
 // it leaves the depth one greater for each.
 func (b *binder) assignItem(old expr.Expr, column catalog.Column, target *pg.ResTarget, source assigned) (_ expr.Expr, err error) {
+	if err := checkAssignable(column, `column "%s" can only be updated to DEFAULT`); err != nil && source.node.GetSetToDefault() == nil {
+		return nil, err
+	}
 	switch {
 	case target.Indirection == nil && source.node != nil:
 		return b.storedValue(source.node, column)

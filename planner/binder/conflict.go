@@ -35,11 +35,17 @@ func (b *binder) onConflict(n *pg.OnConflictClause, into *query.Destination) (c 
 	if c.Arbiters, err = b.arbiters(n.Infer, into); err != nil {
 		return nil, err
 	}
+	if i := slices.IndexFunc(c.Arbiters, func(index *catalog.Relation) bool { return index.Index.Deferrable }); i >= 0 {
+		e := pgerr.New(pgerr.ObjectNotInPrerequisiteState, "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
+		e.Schema, e.Table, e.Constraint = into.SchemaName, into.Relation.Name, c.Arbiters[i].Name
+		return nil, e
+	}
 	if updates {
 		defer swap(&b.scope.visible, append(slices.Clip(b.scope.visible), entry{rangeItem: excluded}))()
 		if c.Set, err = b.assignments(into.Table, n.TargetList); err != nil {
 			return nil, err
 		}
+		c.Set = withGenerated(into, c.Set)
 		if c.Where, err = b.where(n.WhereClause); err != nil {
 			return nil, err
 		}

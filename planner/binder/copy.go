@@ -19,13 +19,16 @@ func BindCopy(c *Context, rel *catalog.Relation, where *pg.Node) (load *query.Lo
 		return nil, err
 	}
 	for _, column := range rel.Columns {
-		load.Declared = append(load.Declared, column.Default != "" || b.typeDefault(column.Type) != "")
+		load.Declared = append(load.Declared, column.HasDefault() || b.typeDefault(column.Type) != "")
 	}
 	b.scope.show(item)
 	if b.scope.clause = inCopyWhere; where != nil {
 		if load.Where, err = b.typed("WHERE", where, types.Bool); err != nil {
 			return nil, err
 		}
+	}
+	if err := checkCopyWhere(load); err != nil {
+		return nil, err
 	}
 	return load, b.fillDefaults(rel, load.Defaults)
 }

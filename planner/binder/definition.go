@@ -2,6 +2,7 @@ package binder
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,15 +37,22 @@ func BindDefault(c *Context, node *pg.Node, column catalog.Column) (Definition, 
 	if err != nil {
 		return Definition{}, err
 	}
-	if v.Type() == types.Unknown || v.Type() == types.Record && column.Type.IsRecord() {
-		if v.Expr, err = b.coerce.To(v, expr.Of(column.Type.Underlying()), expr.Assignment); err != nil {
-			return Definition{}, err
-		}
-	}
-	if _, err := b.assign(value{Expr: v.Expr, At: nowhere}, column, "default expression"); err != nil || isNull(v.Expr) && column.Type.Form != types.Domain {
+	e, err := b.typedDefault(v, column)
+	if err != nil || isNull(e) && column.Type.Form != types.Domain {
 		return Definition{}, err
 	}
-	return b.define(v.Expr, nil), nil
+	return b.define(e, nil), nil
+}
+
+// typedDefault checks that a value suits a column, and gives it a type if it has none.
+func (b *binder) typedDefault(v value, column catalog.Column) (_ expr.Expr, err error) {
+	if v.Type() == types.Unknown || v.Type() == types.Record && column.Type.IsRecord() {
+		if v.Expr, err = b.coerce.To(v, expr.Of(column.Type.Underlying()), expr.Assignment); err != nil {
+			return nil, err
+		}
+	}
+	_, err = b.assign(value{Expr: v.Expr, At: nowhere}, column, "default expression")
+	return v.Expr, err
 }
 
 // BindCheck checks a CHECK constraint of rel.
@@ -54,8 +62,7 @@ func BindCheck(c *Context, node *pg.Node, rel *catalog.Relation) (Definition, er
 
 // check binds a new constraint or, given the table as it is about to be, a stored one.
 func (b *binder) check(node *pg.Node, rel, renamed *catalog.Relation) (Definition, error) {
-	_, item := b.scan(rel, rel.Name)
-	b.scope.show(item)
+	item := b.showRow(rel)
 	if renamed == nil {
 		renamed = rel
 	} else {
@@ -70,7 +77,14 @@ func (b *binder) check(node *pg.Node, rel, renamed *catalog.Relation) (Definitio
 
 // define prints an expression in which the id of a column is its place in columns.
 func (b *binder) define(e expr.Expr, columns []catalog.Column) Definition {
-	return b.defineWith(e, func(id expr.ColumnID) string { return expr.QuoteIdentifier(columns[id].Name) })
+	d := b.defineWith(e, func(id expr.ColumnID) string {
+		if int(id) >= len(columns) {
+			return tableOID
+		}
+		return expr.QuoteIdentifier(columns[id].Name)
+	})
+	d.Columns = slices.DeleteFunc(d.Columns, func(column int) bool { return column >= len(columns) })
+	return d
 }
 
 func (b *binder) defineWith(e expr.Expr, columnName func(expr.ColumnID) string) (d Definition) {
@@ -152,9 +166,7 @@ func InsertFrom(c *Context, rel *catalog.Relation, source *query.Statement) (*qu
 func (b *binder) destination(rel *catalog.Relation, alias string) (*query.Destination, *rangeItem, error) {
 	table, item := b.scan(rel, alias)
 	dest := &query.Destination{Table: table, SchemaName: table.Schema}
-	defer b.enter(b.isolatedScope())()
-	b.scope.show(item)
-	b.scope.ownTable = item
+	defer b.showWrittenRow(item)()
 	for _, constraint := range rel.Constraints {
 		if constraint.Kind != catalog.Check {
 			continue
@@ -167,10 +179,12 @@ func (b *binder) destination(rel *catalog.Relation, alias string) (*query.Destin
 		if err != nil {
 			return nil, nil, unplaced(err)
 		}
-		dest.Checks = append(dest.Checks, query.Check{Name: constraint.Name, Condition: condition})
+		dest.Checks = append(dest.Checks, query.Check{Name: constraint.Name, Condition: condition, NotValid: constraint.NotValid})
 	}
 	slices.SortFunc(dest.Checks, func(x, y query.Check) int { return strings.Compare(x.Name, y.Name) })
-	return dest, item, nil
+	var err error
+	dest.Generated, err = b.generations(table)
+	return dest, item, err
 }
 
 // fillDefaults gives each nil entry of a row its column's default.
@@ -189,7 +203,9 @@ func (b *binder) fillDefaults(rel *catalog.Relation, row []expr.Expr) (err error
 func (b *binder) columnDefault(column catalog.Column) (expr.Expr, error) {
 	sql := cmp.Or(column.Default, b.typeDefault(column.Type))
 	switch {
-	case column.Dropped || sql == "" && column.Type.Form != types.Domain:
+	case column.Identity != 0:
+		sql = fmt.Sprintf("pg_catalog.nextval('%d'::pg_catalog.regclass)", column.Sequence)
+	case column.Dropped || column.Generated || sql == "" && column.Type.Form != types.Domain:
 		return expr.NewNull(columnType(column)), nil
 	case sql == "":
 		sql = "NULL" // which the domain may refuse

@@ -198,7 +198,7 @@ func (g *grouper) isKeyOfAll(id expr.ColumnID) bool {
 
 func (g *grouper) groupsByPrimaryKey(table *query.Table) bool {
 	return slices.ContainsFunc(table.Relation.Constraints, func(constraint catalog.Constraint) bool {
-		return constraint.Kind == catalog.PrimaryKey &&
+		return constraint.Kind == catalog.PrimaryKey && !g.Catalog.Snapshot().Relation(constraint.Index).Index.Deferrable &&
 			!slices.ContainsFunc(constraint.Columns, func(i int) bool { return !g.isKeyOfAll(table.Columns[i]) })
 	})
 }

@@ -18,6 +18,8 @@ type insertion struct {
 	*query.Insert
 	columns []int      // that the source fills, in its order
 	listed  []*pg.Node // the column list, if there is one
+
+	overriding pg.OverridingKind
 }
 
 func (in *insertion) column(i int) catalog.Column { return in.Into.Relation.Columns[in.columns[i]] }
@@ -45,7 +47,6 @@ func allColumns(rel *catalog.Relation) (columns []int) {
 	return columns
 }
 
-// insert binds an INSERT. OVERRIDING changes nothing, as it concerns only identity columns.
 func (b *binder) insert(stmt *pg.InsertStmt, insert *query.Insert) (err error) {
 	if insert.With, err = b.with(stmt.WithClause); err != nil {
 		return err
@@ -53,7 +54,7 @@ func (b *binder) insert(stmt *pg.InsertStmt, insert *query.Insert) (err error) {
 	if insert.Into, err = b.writtenTable(stmt.Relation); err != nil {
 		return err
 	}
-	if err := b.insertedRows(insert, stmt.Cols, stmt.SelectStmt.GetSelectStmt()); err != nil {
+	if err := b.insertedRows(insert, stmt.Cols, stmt.SelectStmt.GetSelectStmt(), stmt.Override); err != nil {
 		return err
 	}
 	b.scope.show(b.scope.written)
@@ -65,8 +66,8 @@ func (b *binder) insert(stmt *pg.InsertStmt, insert *query.Insert) (err error) {
 }
 
 // insertedRows binds a column list and the rows for it, which are nil for DEFAULT VALUES.
-func (b *binder) insertedRows(insert *query.Insert, listed []*pg.Node, rows *pg.SelectStmt) (err error) {
-	in := &insertion{Insert: insert, listed: listed}
+func (b *binder) insertedRows(insert *query.Insert, listed []*pg.Node, rows *pg.SelectStmt, overriding pg.OverridingKind) (err error) {
+	in := &insertion{Insert: insert, listed: listed, overriding: overriding}
 	if in.columns, err = insertColumns(insert.Into.Relation, listed); err != nil {
 		return err
 	}
@@ -123,6 +124,9 @@ func (b *binder) insertSource(in *insertion, stmt *pg.SelectStmt) (*selection, e
 		return nil, err
 	}
 	for i, output := range sel.Outputs() {
+		if err := checkInsertable(in.column(i), in.overriding); err != nil {
+			return nil, err
+		}
 		if output.Expr.Type() == types.Unknown {
 			e, err := b.insertedLiteral(in, i, sel.target(i))
 			if err != nil {
@@ -149,6 +153,13 @@ func (b *binder) insertedPart(in *insertion, i int, v value) (expr.Expr, error) 
 
 // insertedCell converts a cell of VALUES to the type of its column or part.
 func (b *binder) insertedCell(in *insertion, i int, cell assigned) (_ expr.Expr, err error) {
+	if cell.node.GetSetToDefault() == nil {
+		if err := checkInsertable(in.column(i), in.overriding); err != nil {
+			return nil, err
+		}
+	} else if in.ignores(i) {
+		return expr.NewNull(columnType(in.column(i))), nil
+	}
 	switch part := in.part(i); {
 	case part == nil && cell.node != nil:
 		return b.storedValue(cell.node, in.column(i))
@@ -210,6 +221,9 @@ func (b *binder) insertRow(in *insertion, source *selection) (err error) {
 	rel := in.Into.Relation
 	in.Source, in.Row = source.Select, make([]expr.Expr, len(rel.Columns))
 	for i, output := range source.Outputs() {
+		if in.ignores(i) {
+			continue
+		}
 		v := value{Expr: b.column(output.ID), At: nowhere}
 		if source.places != nil {
 			v.At = source.places[i]

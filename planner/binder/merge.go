@@ -87,6 +87,7 @@ func (b *binder) mergeAction(when *pg.MergeWhenClause, table *query.Destination)
 		action.Insert, err = b.mergeInsert(when, table)
 	case pg.CmdType_CMD_UPDATE:
 		action.Set, err = b.assignments(table.Table, when.TargetList)
+		action.Set = withGenerated(table, action.Set)
 	case pg.CmdType_CMD_DELETE:
 		action.Deletes = true
 	}
@@ -117,7 +118,7 @@ func (b *binder) mergeInsert(when *pg.MergeWhenClause, table *query.Destination)
 	}
 	defer swap(&b.scope.clause, inValues)()
 	insert := &query.Insert{Into: table}
-	if err := b.insertedRows(insert, when.TargetList, values); err != nil {
+	if err := b.insertedRows(insert, when.TargetList, values, when.Override); err != nil {
 		return nil, err
 	}
 	if insert.Source.Sets != nil {

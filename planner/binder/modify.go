@@ -85,6 +85,7 @@ func (b *binder) update(stmt *pg.UpdateStmt, update *query.Update) (err error) {
 		return err
 	}
 	update.Set, err = b.assignments(update.Table.Table, stmt.TargetList)
+	update.Set = withGenerated(update.Table, update.Set)
 	return err
 }
 

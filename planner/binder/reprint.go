@@ -101,7 +101,13 @@ func (r *reprinter) value(sql *string) {
 func (r *reprinter) relation(old, rel *catalog.Relation) *catalog.Relation {
 	r.text(&rel.Query, func() (string, error) { return r.query(r.before, rel.Query) })
 	for i := range rel.Columns {
-		r.value(&rel.Columns[i].Default)
+		if column := &rel.Columns[i]; column.Generated {
+			r.expression(&column.Default, func(node *pg.Node) (Definition, error) {
+				return newBinder(r.before).reprintedGeneration(node, old, rel)
+			})
+		} else {
+			r.value(&column.Default)
+		}
 	}
 	for i := range rel.Constraints {
 		r.expression(&rel.Constraints[i].Check, func(node *pg.Node) (Definition, error) { return newBinder(r.before).check(node, old, rel) })

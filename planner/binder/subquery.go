@@ -49,7 +49,7 @@ func (b *binder) subLinkBody(n *pg.SubLink) (*query.Select, error) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in COPY FROM WHERE condition").At(n.Location)
 	case inTransform:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in transform expression").At(n.Location)
-	case inIndexExpression, inIndexPredicate:
+	case inIndexExpression, inIndexPredicate, inGeneration:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(string(b.scope.clause), "s")).At(n.Location)
 	case inExecute:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in EXECUTE parameter").At(n.Location)

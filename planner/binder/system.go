@@ -36,7 +36,9 @@ func (b *binder) refuseSystemColumn(table, name string, at int32) error {
 			switch {
 			case item.relation == nil || item.relation.Kind != catalog.KindTable || table != "" && table != item.name:
 			case slices.ContainsFunc(item.system, func(c rangeColumn) bool { return c.name == name }): // but out of sight
-			case s.clause == inCheck && name != "tableoid":
+			case s.clause == inGeneration:
+				return pgerr.New(pgerr.InvalidColumnReference, `cannot use system column "%s" in column generation expression`, name).At(at)
+			case s.clause == inCheck:
 				return pgerr.New(pgerr.InvalidColumnReference, `system column "%s" reference in check constraint is invalid`, name).At(at)
 			default:
 				return pgerr.Unsupported(`system column "%s"`, name).At(at)

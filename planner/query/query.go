@@ -304,12 +304,21 @@ type Destination struct {
 	*Table
 	SchemaName string
 	Checks     []Check // over Table.Columns, in the order of their names
+	Generated  []Generated
+}
+
+// Generated is a generated column, which the writer computes.
+type Generated struct {
+	Column int
+	Value  expr.Expr // over Table.Columns
+	Reads  []int     // the columns that it reads
 }
 
 // Check is a bound CHECK constraint.
 type Check struct {
 	Name      string
 	Condition expr.Expr
+	NotValid  bool // an old row may fail it
 }
 
 // Insert is INSERT. In RETURNING, the table's columns are those of the new row.

@@ -9,11 +9,11 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 )
 
-// Columns resolves a statement's column list to places in table.Columns. No list means all.
+// Columns resolves a statement's column list to places in table.Columns. No list means all that are not generated.
 func Columns(table *catalog.Relation, list []*pg_query.Node) ([]int, error) {
 	var columns []int
 	for i, column := range table.Columns {
-		if len(list) == 0 && !column.Dropped {
+		if len(list) == 0 && !column.Dropped && !column.Generated {
 			columns = append(columns, i)
 		}
 	}
@@ -21,6 +21,10 @@ func Columns(table *catalog.Relation, list []*pg_query.Node) ([]int, error) {
 		column := table.FindColumn(name)
 		if column < 0 {
 			return nil, errNoColumn(table, name)
+		}
+		if table.Columns[column].Generated {
+			return nil, pgerr.New(pgerr.InvalidColumnReference, `column "%s" is a generated column`, name).
+				WithDetail("Generated columns cannot be used in COPY.")
 		}
 		if slices.Contains(columns, column) {
 			return nil, errColumnTwice(name)

@@ -13,10 +13,15 @@ import (
 // as empty. The caller holds ACCESS EXCLUSIVE. The rows are read as old describes them and written
 // as table does, which is a clone of old, changed or not. See access.CopyRows for computed.
 func (c *command) rewrite(old, table *catalog.Relation, computed map[int]expr.Expr) error {
+	return c.rewriteInOrder(old, table, computed, nil)
+}
+
+// rewriteInOrder is rewrite with the rows in the order of an index, unless that is nil.
+func (c *command) rewriteInOrder(old, table *catalog.Relation, computed map[int]expr.Expr, order *catalog.Relation) error {
 	if err := c.swapStorage(table); err != nil {
 		return err
 	}
-	if err := access.CopyRows(c.access(), old, table, computed); err != nil {
+	if err := access.CopyRows(c.access(), old, table, computed, order); err != nil {
 		return err
 	}
 	return c.rebuildIndexes(c.snapshot().Relation(table.OID).Indexes)

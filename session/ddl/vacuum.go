@@ -210,7 +210,7 @@ func (c *command) rewriteForAll(old *catalog.Relation) error {
 	if err := c.swapStorage(table); err != nil {
 		return err
 	}
-	if err := c.Database.Table(table.Storage).Backdate(func() error { return access.CopyRows(c.access(), old, table, nil) }); err != nil {
+	if err := c.Database.Table(table.Storage).Backdate(func() error { return access.CopyRows(c.access(), old, table, nil, nil) }); err != nil {
 		return err
 	}
 	return c.rebuildIndexes(old.Indexes)

@@ -1,0 +1,54 @@
+package access
+
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor/event"
+	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// doubts is the space in which a writer queues the rows whose deferrable keys may be taken.
+type doubts struct {
+	cursor   storage.Cursor
+	row, key types.Vector
+}
+
+// insertDeferrable adds the key in hand to the index of a deferrable constraint, and has it checked later if need be.
+func (w *Writer) insertDeferrable(c *Context, index *catalog.Relation, id storage.RowID) error {
+	d := &w.doubts
+	doubt, err := c.Database.Index(index.Storage).InsertDeferring(c.Env.Context, c.Tx, w.key, id, w.table(c), &d.cursor)
+	if err != nil || !doubt {
+		return err
+	}
+	constraint := w.dest.Relation.KeyOf(index)
+	if constraint == nil { // It is the twin that REINDEX CONCURRENTLY builds, and the original does the check.
+		return nil
+	}
+	d.row.Fill(types.KindInt64, types.IntValue(int64(id)), 1)
+	d.key.Fill(types.KindBytes, types.StringValue(string(w.key)), 1)
+	trigger := event.Trigger{Table: w.dest.Relation.OID, Constraint: constraint.OID, Kind: event.KeyDoubted}
+	run := c.Events.RunOfKey(trigger, index.Index, c.Database.Engine(), c.Settings.WorkMem)
+	return run.Add(c.Events.Number(1), []*types.Vector{&d.row, &d.key}, types.All(1))
+}
+
+// Recheck looks at a window of event.KeyDoubted. It returns the first row whose key is still taken and
+// its violation, which is nil if there is none.
+func Recheck(c *Context, constraint types.OID, w event.Window) (row int32, violation, err error) {
+	table, key := c.Catalog.Constraint(constraint)
+	if key == nil {
+		return 0, nil, nil
+	}
+	index := c.Catalog.Relation(key.Index)
+	stored, rows := c.Database.Index(index.Storage), c.Database.Table(table.Storage)
+	ids, keys := types.Values[int64](w.Values[0]), types.Values[string](w.Values[1])
+	var cursor storage.Cursor
+	for row = w.First; row < w.End; row++ {
+		switch duplicated, err := stored.Duplicated(c.Env.Context, c.Tx, []byte(keys[row]), ids[row], rows, &cursor); {
+		case err != nil:
+			return 0, nil, err
+		case duplicated:
+			return row, newEntrySource(c, table, index).errKeyOf(ids[row], duplicateMessage, duplicateDetail), nil
+		}
+	}
+	return 0, nil, c.Env.Interrupted()
+}
