@@ -90,6 +90,9 @@ type Relation struct {
 	Indexes     []types.OID `json:"-"`
 	Constraints []Constraint
 	Options     []Option
+	Triggers    []Trigger `json:",omitempty"` // in the order of their names
+	// DisabledKeys lists the foreign keys, from or to a table, that DISABLE TRIGGER ALL has told to ignore its writes.
+	DisabledKeys []types.OID `json:",omitempty"`
 
 	OfType types.OID `json:",omitempty"` // of a typed table, the relation of its composite type
 	// ClusteredOn and ReplicaIndex name indexes of the table, which may have been dropped since.
@@ -116,6 +119,7 @@ func (r *Relation) name() name    { return name{class: relationClass, schema: r.
 
 func (r *Relation) references() []types.OID {
 	references := append([]types.OID{r.Schema}, r.Uses...)
+	references = r.appendTriggerUses(references)
 	for _, c := range r.Columns {
 		references = appendDefiner(references, c.storedType())
 		if r.Kind == KindView {
@@ -134,10 +138,11 @@ func (r *Relation) references() []types.OID {
 	return references
 }
 
-// Clone returns a copy whose columns, constraints and Sequence may be changed.
+// Clone returns a copy whose columns, constraints, triggers and Sequence may be changed.
 func (r *Relation) Clone() *Relation {
 	clone := *r
 	clone.Columns, clone.Constraints = slices.Clone(r.Columns), slices.Clone(r.Constraints)
+	clone.Triggers = slices.Clone(r.Triggers)
 	if r.Sequence != nil {
 		clone.Sequence = new(*r.Sequence)
 	}

@@ -13,7 +13,7 @@ import (
 // Look-ups return nil for what does not exist.
 type Snapshot struct {
 	objects    *tree[id, entry]
-	owners     *tree[id, types.OID] // the table of each constraint
+	owners     *tree[id, types.OID] // the relation of each constraint and trigger
 	names      *tree[name, types.OID]
 	dependents *tree[dependency, struct{}]
 	partitions *tree[id, Partitions] // by their parent
@@ -244,6 +244,9 @@ func (s *Snapshot) put(e entry) {
 			s.owners = s.owners.put(id(c.OID), oid)
 			s.names = s.names.put(constraintName(relation, c), c.OID)
 		}
+		for _, t := range relation.Triggers {
+			s.owners = s.owners.put(id(t.OID), oid)
+		}
 		s.listPartition(relation, true)
 		s.listIndexes(relation)
 	}
@@ -263,6 +266,9 @@ func (s *Snapshot) remove(oid types.OID) {
 		for _, c := range relation.Constraints {
 			s.owners = s.owners.remove(id(c.OID))
 			s.names = s.names.remove(constraintName(relation, c))
+		}
+		for _, t := range relation.Triggers {
+			s.owners = s.owners.remove(id(t.OID))
 		}
 		s.listPartition(relation, false)
 		s.listIndexes(relation)

@@ -102,6 +102,8 @@ func transactions() []*Setting {
 			func(v *Values) *bool { return &v.DefaultTransactionReadOnly }).with(Reported),
 		boolean("default_transaction_deferrable", false, "Whether new transactions are deferrable.",
 			func(v *Values) *bool { return &v.DefaultTransactionDeferrable }),
+		enum("session_replication_role", "origin", []string{"origin", "replica", "local"}, "Which triggers fire, and whether foreign keys act.",
+			func(v *Values) *string { return &v.SessionReplicationRole }),
 		boolean("transaction_deferrable", false, "Whether this transaction, if serializable and read-only, waits for a safe snapshot.", nil),
 		enum("transaction_isolation", ReadCommitted, levels, "The isolation level of this transaction.", nil),
 		boolean("transaction_read_only", false, "Whether this transaction is read-only.", nil),

@@ -44,6 +44,8 @@ type Values struct {
 	EscapeStringWarning       bool
 	BackslashQuote            string
 
+	SessionReplicationRole string
+
 	DefaultTransactionIsolation  string
 	DefaultTransactionDeferrable bool
 	DefaultTransactionReadOnly   bool
@@ -92,6 +94,9 @@ type Values struct {
 	changed map[string]string // by lower-case name, in canonical form
 	planKey string
 }
+
+// ActsAsReplica reports whether foreign keys and ordinary triggers are off.
+func (v *Values) ActsAsReplica() bool { return v.SessionReplicationRole == "replica" }
 
 // Defaults returns the built-in values.
 func Defaults() *Values { return defaults() }
