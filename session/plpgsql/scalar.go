@@ -67,7 +67,7 @@ func (p *program) evaluateNested(a *activation) (types.Value, error) {
 func (p *program) compile(a *activation, e expr.Expr) node {
 	switch e := e.(type) {
 	case *expr.Const:
-		return constant(e.Value, nil)
+		return constant(e.Value)
 	case *expr.Param:
 		return p.parameter(e)
 	case *expr.Call:
@@ -112,8 +112,8 @@ func (p *program) compileAll(a *activation, list []expr.Expr) []node {
 	return nodes
 }
 
-func constant(v types.Value, err error) node {
-	return func(*activation) (types.Value, error) { return v, err }
+func constant(v types.Value) node {
+	return func(*activation) (types.Value, error) { return v, nil }
 }
 
 func (p *program) parameter(e *expr.Param) node {

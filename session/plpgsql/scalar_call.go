@@ -67,12 +67,8 @@ func (p *program) call(a *activation, e *expr.Call) node {
 	f := e.Func
 	switch variable := slices.ContainsFunc(e.Args, func(arg expr.Expr) bool { _, ok := arg.(*expr.Const); return !ok }); {
 	case f.Routine != nil:
-	case !variable && f.Volatility == expr.Immutable: // PostgreSQL does this as it plans.
-		v, err := general(a)
-		if err == nil || p.sql == nil || !p.sql.Expression {
-			return constant(v, err)
-		}
-		return constant(v, inSQL(err, p.sql))
+	case !variable && f.Volatility == expr.Immutable:
+		return p.folded(a, general)
 	case widens(e):
 		return args[0]
 	case len(args) == 1 && f.Name == e.Typ.Name && e.Typ == types.Numeric && (f.Args[0] == types.Int4 || f.Args[0] == types.Int2):
@@ -85,6 +81,19 @@ func (p *program) call(a *activation, e *expr.Call) node {
 		return p.extent(e, general)
 	}
 	return general
+}
+
+// folded computes a constant once. PostgreSQL does that as it plans, so its errors name the expression.
+func (p *program) folded(a *activation, compute node) node {
+	if v, err := compute(a); err == nil {
+		return constant(v)
+	} else if p.sql == nil || !p.sql.Expression {
+		return compute
+	}
+	return func(a *activation) (types.Value, error) {
+		v, err := compute(a)
+		return v, inSQL(err, p.sql)
+	}
 }
 
 // inlined evaluates the expression that a SQL function is.
