@@ -32,7 +32,8 @@ func Builtin(relations ...*Relation) *Snapshot {
 		&AccessMethod{OID: HeapOID, Name: "heap", Kind: TableMethod, Handler: "heap_tableam_handler"},
 		&AccessMethod{OID: BTreeOID, Name: "btree", Kind: IndexMethod, Handler: "bthandler"},
 		&AccessMethod{OID: HashOID, Name: "hash", Kind: IndexMethod, Handler: "hashhandler"},
-	)
+		&Extension{OID: PLpgSQLExtensionOID, Name: "plpgsql", Schema: SystemSchemaOID},
+	).Offering(&Package{OID: PLpgSQLExtensionOID, Name: "plpgsql", Version: "1.0", Comment: "PL/pgSQL procedural language"})
 	// PostgreSQL has no compression access methods, and leaves these OIDs unused.
 	for i, codec := range []string{"pglz", "zlib", "lz4", "zstd"} {
 		s.put(entry{object: &AccessMethod{OID: 9000 + types.OID(i), Name: codec, Kind: CompressionMethod, Handler: codec}})
@@ -44,4 +45,6 @@ func Builtin(relations ...*Relation) *Snapshot {
 }
 
 // Pinned reports whether the system requires an object, which then can never be dropped or changed.
-func Pinned(oid types.OID) bool { return oid < FirstUserOID && oid != PublicSchemaOID }
+func Pinned(oid types.OID) bool {
+	return oid < FirstUserOID && oid != PublicSchemaOID && !isExtension(oid) || oid >= FirstHostOID
+}

@@ -61,6 +61,9 @@ func (e Editor) LockName(object Object) (Object, error) {
 
 // Put creates an object whose name the caller has locked, or replaces one that it has locked.
 func (e Editor) Put(object Object) error {
+	if f, ok := object.(*Function); ok && f.Code != nil {
+		return pgerr.Unsupported("changing function %s, which is compiled in,", f.Name)
+	}
 	old, _ := e.Snapshot().objects.get(id(object.ID()))
 	for _, oid := range object.references() {
 		if old.object == nil || !slices.Contains(old.object.references(), oid) {
@@ -84,6 +87,9 @@ func (e Editor) Put(object Object) error {
 
 // keep stops other transactions from dropping an object.
 func (e Editor) keep(oid types.OID) error {
+	if f := e.Snapshot().Function(oid); f != nil && f.Extension != 0 {
+		oid = f.Extension
+	}
 	if object := e.Snapshot().Object(oid); object != nil {
 		if err := e.Lock(object, storage.AccessShare); err != nil {
 			return err
@@ -129,7 +135,7 @@ func (e Editor) Remove(object Object) error {
 	if err := e.catalog.deleteRow(e.ctx, e.storage, old); err != nil {
 		return err
 	}
-	if oid < FirstUserOID {
+	if oid < FirstUserOID && !isExtension(oid) {
 		if _, err := e.catalog.insertRow(e.storage, oid, record{}); err != nil {
 			return err
 		}

@@ -20,6 +20,7 @@ type record struct {
 	Database     *Database     `json:",omitempty"`
 	Function     *Function     `json:",omitempty"`
 	Type         *Type         `json:",omitempty"`
+	Extension    *Extension    `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -30,6 +31,7 @@ func recordOf(object Object) (r record) {
 	r.AccessMethod, _ = object.(*AccessMethod)
 	r.Database, _ = object.(*Database)
 	r.Function, _ = object.(*Function)
+	r.Extension, _ = object.(*Extension)
 	r.Type, _ = object.(*Type)
 	return r
 }
@@ -46,6 +48,8 @@ func (r record) object() Object {
 		return r.Database
 	case r.Function != nil:
 		return r.Function
+	case r.Extension != nil:
+		return r.Extension
 	case r.Type != nil:
 		return r.Type
 	}

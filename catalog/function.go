@@ -16,7 +16,9 @@ type Function struct {
 	OID    types.OID
 	Schema types.OID
 	Name   string
-	Params []Parameter `json:",omitempty"`
+	// Procedure marks a routine that only CALL runs. Its Result is void, or record if it has output parameters.
+	Procedure bool        `json:",omitempty"`
+	Params    []Parameter `json:",omitempty"`
 	// Result is record if there are several output parameters, or if RowsOf is set.
 	Result     StoredType
 	RowsOf     types.OID `json:",omitempty"` // the relation whose columns the result has, if that had no row type
@@ -35,6 +37,10 @@ type Function struct {
 	Body     string
 	// Uses lists what the defaults name, and the body unless it is a string.
 	Uses []types.OID `json:",omitempty"`
+
+	// Code runs a function of the language Compiled, which has no row. Extension is 0 if the program registered it.
+	Code      Code      `json:"-"`
+	Extension types.OID `json:"-"`
 }
 
 // What COST and ROWS are unless they are given.
@@ -50,9 +56,12 @@ type Language uint8
 const (
 	SQL Language = iota
 	PLpgSQL
+	Compiled
 )
 
-func (l Language) String() string { return [...]string{SQL: "sql", PLpgSQL: "plpgsql"}[l] }
+func (l Language) String() string {
+	return [...]string{SQL: "sql", PLpgSQL: "plpgsql", Compiled: "c"}[l]
+}
 
 // BodyForm is how a function's body was written.
 type BodyForm uint8
@@ -144,6 +153,9 @@ func (f *Function) name() name {
 }
 
 func (f *Function) references() []types.OID {
+	if f.Extension != 0 {
+		return []types.OID{f.Extension}
+	}
 	references := append([]types.OID{f.Schema}, f.Uses...)
 	references = appendDefiner(references, f.Result.Type)
 	for _, p := range f.Params {
@@ -212,10 +224,11 @@ func (s *Snapshot) FindFunctions(path []string, qualifier, text string) Function
 	if qualifier != "" {
 		path = []string{qualifier}
 	}
-	for schema := range s.SearchSchemas(path, false) {
+	for schema := range s.SearchSchemas(path, qualifier == "") {
 		if schema.OID == SystemSchemaOID {
 			l.Ahead = len(l.Found)
-		} else if qualifier != "" || schema.OID != s.temporary {
+		}
+		if qualifier != "" || schema.OID != s.temporary {
 			l.Found = slices.AppendSeq(l.Found, s.Overloads(schema.OID, text))
 		}
 	}

@@ -17,7 +17,7 @@ func unlinked(oid types.OID) *types.Type {
 }
 
 func appendDefiner(references []types.OID, t *types.Type) []types.OID {
-	if t == nil || t.Definer < FirstUserOID || slices.Contains(references, t.Definer) {
+	if t == nil || t.Definer == 0 || slices.Contains(references, t.Definer) {
 		return references
 	}
 	return append(references, t.Definer)

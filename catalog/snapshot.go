@@ -17,7 +17,8 @@ type Snapshot struct {
 	names      *tree[name, types.OID]
 	dependents *tree[dependency, struct{}]
 	partitions *tree[id, Partitions] // by their parent
-	temporary  types.OID             // the schema of the session that holds the snapshot
+	packages   []*Package
+	temporary  types.OID // the schema of the session that holds the snapshot
 }
 
 // entry is an object and the row that holds it.
@@ -43,6 +44,7 @@ const (
 	databaseClass
 	functionClass
 	typeClass
+	extensionClass
 )
 
 type name struct {
@@ -236,6 +238,11 @@ func (s *Snapshot) put(e entry) {
 	s.remove(oid)
 	s.objects = s.objects.put(id(oid), e)
 	s.names = s.names.put(e.object.name(), oid)
+	if extension, ok := e.object.(*Extension); ok {
+		for _, member := range s.MemberFunctions(extension) {
+			s.put(entry{object: member})
+		}
+	}
 	for _, referenced := range e.object.references() {
 		s.dependents = s.dependents.put(dependency{referenced, oid}, struct{}{})
 	}
@@ -259,6 +266,11 @@ func (s *Snapshot) remove(oid types.OID) {
 	}
 	s.objects = s.objects.remove(id(oid))
 	s.names = s.names.remove(object.name())
+	if extension, ok := object.(*Extension); ok {
+		for _, member := range s.MemberFunctions(extension) {
+			s.remove(member.OID)
+		}
+	}
 	for _, referenced := range object.references() {
 		s.dependents = s.dependents.remove(dependency{referenced, oid})
 	}

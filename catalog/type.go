@@ -78,7 +78,10 @@ func (s *Snapshot) Definition(oid types.OID) *Type { return byOID[*Type](s, oid)
 // Type returns the type with that OID, built in or not.
 func (s *Snapshot) Type(oid types.OID) *types.Type {
 	if oid < FirstUserOID {
-		return types.ByOID(oid)
+		if t := types.ByOID(oid); t != nil && (t.Definer == 0 || s.Extension(t.Definer) != nil) {
+			return t
+		}
+		return nil
 	}
 	switch t := s.TypeDefinedBy(definerOf(oid)); {
 	case t == nil || t.OID == oid:
@@ -104,6 +107,9 @@ func (s *Snapshot) TypeDefinedBy(object types.OID) *types.Type {
 // TypeByName returns a schema's type with that pg_type.typname.
 func (s *Snapshot) TypeByName(schema types.OID, text string) *types.Type {
 	if t := types.ByName(text); t != nil && schema == SystemSchemaOID {
+		return t
+	}
+	if t := s.extensionType(schema, text); t != nil {
 		return t
 	}
 	for _, class := range []class{typeClass, relationClass} {

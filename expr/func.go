@@ -57,6 +57,8 @@ type Func struct {
 	Saturating *Func
 	// Routine is nil for a built-in.
 	Routine *Routine
+	// Extension is the one that has the function as a member, or 0. Registry.Add sets it.
+	Extension types.OID
 }
 
 // ResultColumn is an OUT parameter.

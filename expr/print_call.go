@@ -21,7 +21,7 @@ func (w *writer) call(e *Call) {
 	case e.Func.Gathers:
 		w.gatheringCall(e)
 	default:
-		w.list(QuoteIdentifier(e.Func.Name)+"(", e.Args, ")")
+		w.list(FuncName(w.Style, e.Func)+"(", e.Args, ")")
 	}
 }
 

@@ -8,11 +8,14 @@ type Registry struct {
 	funcs     map[string][]*Func
 	operators map[string][]*Func
 	casts     map[[2]*types.Type]CastRule
+
+	extensionOperators map[string][]*Func
 }
 
 // NewRegistry indexes the families.
 func NewRegistry(families ...Family) *Registry {
 	r := &Registry{funcs: map[string][]*Func{}, operators: map[string][]*Func{}, casts: map[[2]*types.Type]CastRule{}}
+	r.extensionOperators = map[string][]*Func{}
 	for _, family := range families {
 		r.all.Funcs = append(r.all.Funcs, family.Funcs...)
 		r.all.Casts = append(r.all.Casts, family.Casts...)

@@ -90,10 +90,13 @@ var builtinsByOID, builtinsByName = func() (map[OID]*Type, map[string]*Type) {
 	for _, t := range builtins {
 		byOID[t.OID], byName[t.Name] = t, t
 	}
+	for _, t := range extensionTypes {
+		byOID[t.OID] = t
+	}
 	return byOID, byName
 }()
 
-// ByOID returns the built-in type with that OID, or nil.
+// ByOID returns the type with that OID that is built in or an extension's, or nil.
 func ByOID(oid OID) *Type { return builtinsByOID[oid] }
 
 // ByName returns the built-in type with that pg_type.typname, or nil.

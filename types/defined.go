@@ -79,7 +79,7 @@ func (t *Type) UnderlyingWith(typmod int32) (*Type, int32) {
 // for an array of a domain over an array, for which it returns nil.
 func (t *Type) Carrier() *Type {
 	switch t = t.Underlying(); {
-	case t.Definer == 0:
+	case t.Definer == 0 || t.OfExtension():
 		return t
 	case t.Form == Enum:
 		return Bytea

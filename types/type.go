@@ -77,7 +77,7 @@ type Type struct {
 
 // String names the type in a message, with its schema unless the usual search path has that.
 func (t *Type) String() string {
-	if t.Definer == 0 || t.SchemaName == "public" || strings.HasPrefix(t.SchemaName, "pg_temp") {
+	if t.Definer == 0 || t.OfExtension() || t.SchemaName == "public" || strings.HasPrefix(t.SchemaName, "pg_temp") {
 		return t.SQLName
 	}
 	return t.QualifiedName()

@@ -17,10 +17,9 @@ type builtinOverload struct {
 	places []int // of each of the call's arguments among f's
 }
 
-// matchBuiltin finds the built-in that a call means. It returns the arguments in the function's own
+// matchBuiltin finds which of funcs a call means. It returns the arguments in the function's own
 // order, with the defaults added and those of a VARIADIC array gathered. If none matches they stay as they are.
-func (b *binder) matchBuiltin(n *pg.FuncCall, name coerce.Name, args []value) (m coerce.Match, _ []value, err error) {
-	funcs := b.Registry.Funcs(name.Builtin)
+func (b *binder) matchBuiltin(funcs []*expr.Func, n *pg.FuncCall, name coerce.Name, args []value) (m coerce.Match, _ []value, err error) {
 	if name.Arguments, err = argumentNames(n); err != nil {
 		return m, args, err
 	}

@@ -33,7 +33,7 @@ func (b *binder) builtinName(nodes []*pg.Node, at int32) (coerce.Name, error) {
 	default:
 		name = ""
 	}
-	return coerce.Name{Builtin: name, Written: strings.Join(names, "."), At: at}, nil
+	return coerce.Name{Builtin: name, Written: strings.Join(names, "."), Schema: schema, Bare: names[len(names)-1], At: at}, nil
 }
 
 func (b *binder) typeName(n *pg.TypeName) (typed expr.Typed, err error) {

@@ -117,8 +117,8 @@ func Uses(c *Context, stmt *query.Statement) (uses []types.OID) {
 func (c *Context) collectNamed(uses *[]types.OID) query.Visitor {
 	return query.Visitor{VisitExpr: func(e expr.Expr) {
 		c.namedTypes(e, uses)
-		if call, ok := e.(*expr.Call); ok && call.Func.Routine != nil && !slices.Contains(*uses, call.Func.OID) {
-			*uses = append(*uses, call.Func.OID)
+		if called := calledObject(e); called != 0 && !slices.Contains(*uses, called) {
+			*uses = append(*uses, called)
 		}
 		if constant, ok := e.(*expr.Const); ok && constant.Typ == types.Regclass {
 			if oid := types.OID(constant.Value.Int); c.Catalog.Snapshot().Relation(oid) != nil && !slices.Contains(*uses, oid) {

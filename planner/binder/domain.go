@@ -17,7 +17,7 @@ import (
 // newCoercer returns a coercer that applies the constraints of domains.
 func (b *binder) newCoercer(params []*types.Type, infer bool) *coerce.Coercer {
 	c := coerce.New(b.Registry, b.Style, params, infer)
-	c.Constraints, c.WholeRow = b.domainCast, b.rowOfColumn
+	c.Constraints, c.WholeRow, c.SeesExtension = b.domainCast, b.rowOfColumn, b.seesExtension
 	for i, t := range params {
 		if t != nil && t.Definer != 0 {
 			c.Redeclare(i, b.newestType(t))

@@ -26,7 +26,8 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	if call, err := b.invokeRoutine(n, name, args); err != nil {
+	call, compiled, err := b.invokeRoutine(n, name, args)
+	if err != nil {
 		return nil, nil, err
 	} else if call != nil {
 		return call, call.Func.Columns, nil
@@ -39,7 +40,7 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 		e, err := b.coerce.To(args[0], expr.Of(t), expr.Explicit)
 		return e, nil, err
 	}
-	m, args, err := b.matchBuiltin(n, name, args)
+	m, args, err := b.matchBuiltin(compiled, n, name, args)
 	if err != nil {
 		if field := b.fieldAsCall(n, args); field != nil {
 			return field, nil, nil

@@ -31,16 +31,16 @@ func (b *binder) argument(node *pg.Node) (value, error) {
 	return b.expr(cmp.Or(node.GetNamedArgExpr().GetArg(), node))
 }
 
-// invokeRoutine binds a call of a function that CREATE FUNCTION defined. It returns nil if the call
-// means a built-in, or nothing.
-func (b *binder) invokeRoutine(n *pg.FuncCall, name coerce.Name, args []value) (*expr.Call, error) {
+// invokeRoutine binds a call of a function that CREATE FUNCTION defined. Otherwise it returns the
+// overloads that are compiled in, among which the call must mean one.
+func (b *binder) invokeRoutine(n *pg.FuncCall, name coerce.Name, args []value) (*expr.Call, []*expr.Func, error) {
 	names, err := argumentNames(n)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	lookup, plain := b.findFunctions(n.Funcname), names == nil && !n.FuncVariadic
 	if plain && len(lookup.Found) == 0 {
-		return nil, nil
+		return nil, b.Registry.Funcs(name.Builtin), nil
 	}
 	var builtins []*expr.Func
 	if plain {
@@ -55,23 +55,27 @@ func (b *binder) invokeRoutine(n *pg.FuncCall, name coerce.Name, args []value) (
 	m, err := b.coerce.FunctionAmong(signatures, name, args)
 	switch {
 	case pgerr.Is(err, pgerr.UndefinedFunction):
-		return nil, nil
+		return nil, b.Registry.Funcs(name.Builtin), nil
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	}
 	switch chosen := overloads[slices.Index(signatures, m.Func)]; {
 	case chosen.ambiguous:
-		return nil, coerce.AmbiguousCall(name, args)
+		return nil, nil, coerce.AmbiguousCall(name, args)
 	case chosen.defined == nil:
-		return nil, nil
+		return nil, b.Registry.Funcs(name.Builtin), nil
 	default:
-		if err := refuseAggregateSyntax(n, name); err != nil {
-			return nil, err
-		}
 		if b.calls.qualified != nil && !b.inStoredSQL() {
 			b.calls.qualified[n] = chosen.defined
 		}
-		return b.routineCall(chosen, m, names, args)
+		if f, compiled := chosen.defined.Code.(*expr.Func); compiled {
+			return nil, []*expr.Func{f}, nil
+		}
+		if err := refuseAggregateSyntax(n, name); err != nil {
+			return nil, nil, err
+		}
+		call, err := b.routineCall(chosen, m, names, args)
+		return call, nil, err
 	}
 }
 
@@ -108,8 +112,8 @@ func (b *binder) findFunctions(nodes []*pg.Node) catalog.FunctionLookup {
 	key := functionName{name: names[len(names)-1]}
 	if n := len(names); n > 1 {
 		key.schema = names[n-2]
-	} else if b.inStoredSQL() || b.routine != nil && b.routine.Routine.Form != catalog.StringBody {
-		return catalog.FunctionLookup{}
+	} else if b.hasOneMeaning() {
+		key.schema = catalog.SystemSchema
 	}
 	i, known := b.calls.looked[key]
 	if !known {

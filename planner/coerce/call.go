@@ -20,15 +20,17 @@ type Match struct {
 
 // Name is the name of a function or an operator.
 type Name struct {
-	Builtin string // "" if it is qualified by a schema that has no built-ins
-	Written string
-	At      int32
+	Builtin      string // "" if it is qualified by a schema that has no built-ins
+	Written      string
+	Schema, Bare string // the parts of Written, if it was written
+	At           int32
 	// Arguments has the name or "" of each argument, if any has a name.
 	Arguments []string
 }
 
 func (c *Coercer) match(k candidate, args []*types.Type) (m Match, err error) {
 	in, _ := c.instantiate(k.params, args)
+	c.namesObjects = c.namesObjects || k.fn.Extension != 0
 	m = Match{Func: k.fn, Params: make([]*types.Type, len(args))}
 	for i, param := range k.params {
 		if param == types.Any || standsForRecord(args[i], param) {
@@ -114,7 +116,7 @@ func (c *Coercer) FunctionStyleCast(name Name, defined *types.Type, values []Val
 
 // Operator finds the overload of a prefix operator, given one type, or of an infix one, given two.
 func (c *Coercer) Operator(name Name, args ...*types.Type) (Match, error) {
-	overloads := c.registry.Operators(name.Builtin)
+	overloads := c.operators(name)
 	left, right := args[0], args[len(args)-1]
 	k, ok := exactly(overloads, args...)
 	switch {

@@ -32,6 +32,8 @@ type Coercer struct {
 	WholeRow func(*expr.Column) *expr.Row
 	// Constraints returns the cast that checks the values of a domain, or nil if there is nothing to check.
 	Constraints func(domain *types.Type) (*expr.Func, error)
+	// SeesExtension, unless nil, reports whether an operator that has a schema, or "", may be an extension's.
+	SeesExtension func(extension types.OID, qualifier string) bool
 
 	registry *expr.Registry
 	style    *types.Style

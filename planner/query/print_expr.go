@@ -96,7 +96,7 @@ func (w *writer) aggregate(a *Aggregate) string {
 	if a.OrderBy != nil {
 		args += " ORDER BY " + joinEach(a.OrderBy, ", ", func(key SortExpr) string { return w.expr(key.Expr) + direction(key.Order) })
 	}
-	sql := expr.QuoteIdentifier(a.Func.Name) + "(" + args + ")"
+	sql := expr.FuncName(w.Style, a.Func) + "(" + args + ")"
 	if a.Filter != nil {
 		sql += " FILTER (WHERE " + w.expr(a.Filter) + ")"
 	}

@@ -28,7 +28,7 @@ func (n storedNames) Type(oid types.OID) *types.Type { return n.snapshot.Type(oi
 
 func (n storedNames) ObjectName(regType *types.Type, oid types.OID) (string, bool) {
 	if t := n.Type(oid); regType == types.Regtype && t != nil && t.Definer != 0 {
-		return t.QualifiedName(), true
+		return n.snapshot.QualifiedTypeName(t), true
 	}
 	return "", false
 }

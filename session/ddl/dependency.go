@@ -50,9 +50,12 @@ func (d *deletion) add(object catalog.Object, cause string) error {
 		if index, ok := dependent.(*catalog.Relation); ok && index.Index != nil && index.Index.Table != object.ID() {
 			continue // it goes with its table
 		}
-		if err := d.addDependent(dependent.ID(), object, description); err != nil {
+		if err := d.addDependent(dependent.ID(), object, d.asCause(object, description)); err != nil {
 			return err
 		}
+	}
+	if f, ok := object.(*catalog.Function); ok && f.Extension != 0 {
+		return nil // it goes with its extension
 	}
 	d.steps = append(d.steps, func() error { return d.remove(object) })
 	if relation, ok := object.(*catalog.Relation); (!ok || relation.Index == nil) && !d.targets[object.ID()] {

@@ -31,7 +31,7 @@ func (c *command) drop(stmt *pg_query.DropStmt) error {
 		case target == nil:
 			continue
 		case catalog.Pinned(target.ID()):
-			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because it is required by the database system", c.describe(target))
+			return c.errRequired(target)
 		}
 		targets = append(targets, target)
 	}
@@ -69,6 +69,8 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 		return c.lockDroppedFunction(node.GetObjectWithArgs(), stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
 		return c.lockDroppedType(node.GetTypeName(), stmt)
+	case pg_query.ObjectType_OBJECT_EXTENSION:
+		return c.lockExtension(name, stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_ACCESS_METHOD:
 		method, err := c.lockMethod(name, storage.AccessExclusive)
 		if method == nil && err == nil {

@@ -194,7 +194,7 @@ func (c *command) placeFunction(f *catalog.Function, replace bool) error {
 		f.OID, err = c.editor.NewOID()
 		return err
 	case !replace:
-		return pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, f.Name)
+		return duplicateFunction(f)
 	}
 	f.OID = existing.ID()
 	f.Uses = slices.DeleteFunc(f.Uses, func(oid types.OID) bool { return oid == f.OID })

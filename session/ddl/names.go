@@ -123,6 +123,8 @@ func (c *command) describe(object catalog.Object) string {
 		return "schema " + object.Name
 	case *catalog.Function:
 		return "function " + c.signature(object)
+	case *catalog.Extension:
+		return "extension " + object.Name
 	case *catalog.AccessMethod:
 		return "access method " + object.Name
 	}

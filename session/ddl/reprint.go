@@ -73,8 +73,9 @@ func reprintLock(object catalog.Object) storage.LockMode {
 func (c *command) mayName(object catalog.Object) []types.OID {
 	oids := []types.OID{object.ID()}
 	_, isSchema := object.(*catalog.Schema)
+	_, isExtension := object.(*catalog.Extension)
 	for dependent := range c.snapshot().DependentObjects(object.ID()) {
-		if oids = append(oids, dependent.ID()); isSchema {
+		if oids = append(oids, dependent.ID()); isSchema || isExtension {
 			oids = append(oids, c.mayName(dependent)...)
 		}
 	}

@@ -88,7 +88,7 @@ func duplicateType(name string) *pgerr.Error {
 func (c *command) lockType(name *pg_query.TypeName, mode storage.LockMode) (*types.Type, catalog.Object, error) {
 	for {
 		t, err := binder.BindType(c.Binder, name)
-		if err != nil || t.Typ.Definer == 0 {
+		if err != nil || t.Typ.Definer == 0 || t.Typ.OfExtension() {
 			return t.Typ, nil, err
 		}
 		definer, err := catalog.LockFound(c.editor, mode, func(s *catalog.Snapshot) catalog.Object { return s.Object(t.Typ.Definer) })
@@ -134,6 +134,8 @@ func (c *command) lockDroppedType(name *pg_query.TypeName, stmt *pg_query.DropSt
 	switch relation, isRowType := definer.(*catalog.Relation); {
 	case stmt.RemoveType == pg_query.ObjectType_OBJECT_DOMAIN && t.Form != types.Domain:
 		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is not a domain`, writtenType(name))
+	case t.OfExtension():
+		return nil, required(c.describe(c.snapshot().Object(t.Definer)))
 	case definer == nil:
 		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop type %s because it is required by the database system", t)
 	case t.Elem != nil:

@@ -13,7 +13,6 @@ func emptyCatalogs() []definition {
 		empty[pgRewrite](2618, "pg_rewrite"),
 		empty[pgTrigger](2620, "pg_trigger"),
 		empty[pgRange](3541, "pg_range"),
-		empty[pgExtension](3079, "pg_extension"),
 		empty[pgAuthMembers](1261, "pg_auth_members"),
 	}
 }
@@ -101,16 +100,6 @@ type pgTrigger struct {
 type pgRange struct {
 	RngTypID, RngSubtype, RngMultiTypID, RngCollation, RngSubOpc oid
 	RngCanonical, RngSubDiff                                     regproc
-}
-
-type pgExtension struct {
-	OID                    oid
-	ExtName                name
-	ExtOwner, ExtNamespace oid
-	ExtRelocatable         bool
-	ExtVersion             string
-	ExtConfig              []oid
-	ExtCondition           []string
 }
 
 type pgAuthMembers struct {

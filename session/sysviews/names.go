@@ -64,7 +64,7 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 		}
 	case types.Regtype:
 		if t := snapshot.Type(id); t != nil && t.Definer != 0 && !n.typeIsVisible(cmp.Or(t.Elem, t)) {
-			return t.QualifiedName(), true
+			return snapshot.QualifiedTypeName(t), true
 		} else if t != nil {
 			return t.SQLName, true
 		}

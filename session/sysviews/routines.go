@@ -16,7 +16,7 @@ import (
 )
 
 // The OIDs of the languages. That of PL/pgSQL differs between builds of PostgreSQL.
-const sqlLanguage, plpgsqlLanguage oid = 14, 13564
+const cLanguage, sqlLanguage, plpgsqlLanguage oid = 13, 14, 13564
 
 // routineFuncs describe functions.
 func routineFuncs() expr.Family {
@@ -95,9 +95,14 @@ func (s *source) routines() iter.Seq[*catalog.Function] {
 
 func routineRow(f *catalog.Function) pgProc {
 	row := pgProc{
-		OID: f.OID, ProName: name(f.Name), ProNamespace: f.Schema, ProOwner: catalog.SuperuserOID, ProLang: [...]oid{catalog.SQL: sqlLanguage, catalog.PLpgSQL: plpgsqlLanguage}[f.Language],
+		OID: f.OID, ProName: name(f.Name), ProNamespace: f.Schema, ProOwner: catalog.SuperuserOID, ProLang: [...]oid{catalog.SQL: sqlLanguage, catalog.PLpgSQL: plpgsqlLanguage, catalog.Compiled: cLanguage}[f.Language],
 		ProCost: f.Cost, ProRows: f.Rows, ProKind: 'f', ProSecDef: f.SecurityDefiner, ProLeakproof: f.Leakproof, ProIsStrict: f.Strict,
 		ProRetSet: f.ReturnsSet, ProVolatile: char(f.Volatility), ProParallel: char(f.Parallel), ProRetType: f.Result.OID, ProSrc: f.Body,
+	}
+	if code, ok := f.Code.(*expr.Func); ok && code.Aggregate != nil {
+		row.ProKind, row.ProIsStrict = 'a', false
+	} else if f.Procedure {
+		row.ProKind = 'p'
 	}
 	var defaults []string
 	for _, p := range f.Params {

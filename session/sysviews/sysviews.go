@@ -18,6 +18,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/builtin"
+	"github.com/pgcalf/pgcalf/expr/extension"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -39,10 +40,13 @@ func builtins() *shared {
 			sessionFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), definitionFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), inputFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
-		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), instanceCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), emptyCatalogs()) {
+		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), extensionCatalogs(), instanceCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), emptyCatalogs()) {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
 		built.catalog = catalog.Builtin(relations...)
+		for _, e := range extension.All() {
+			built.catalog = built.catalog.Offering(built.registry.Add(e))
+		}
 	})
 	return &built
 }

@@ -213,6 +213,7 @@ type pgLanguage struct {
 
 func listLanguages(_ *source, add func(pgLanguage)) {
 	add(pgLanguage{OID: internalLanguage, LanName: "internal", LanOwner: catalog.SuperuserOID})
+	add(pgLanguage{OID: cLanguage, LanName: "c", LanOwner: catalog.SuperuserOID})
 	add(pgLanguage{OID: sqlLanguage, LanName: "sql", LanOwner: catalog.SuperuserOID, LanPLTrusted: true})
 	add(pgLanguage{OID: plpgsqlLanguage, LanName: "plpgsql", LanOwner: catalog.SuperuserOID, LanIsPL: true, LanPLTrusted: true})
 }

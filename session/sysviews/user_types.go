@@ -25,6 +25,9 @@ func (s *source) types() iter.Seq[*types.Type] {
 			for _, t := range types.Builtins() {
 				add(t)
 			}
+			for _, t := range types.ExtensionTypes() {
+				add(s.Type(t.OID))
+			}
 			for object := range catalog.All[catalog.Object](s.Snapshot) {
 				if t := s.TypeDefinedBy(object.ID()); t != nil {
 					add(t)
@@ -37,7 +40,7 @@ func (s *source) types() iter.Seq[*types.Type] {
 
 // describeDefined fills in what pg_type says only of a type that DDL made.
 func (s *source) describeDefined(row *pgType, t *types.Type) {
-	if row.TypNamespace = t.Schema; t.Form != 0 {
+	if row.TypNamespace = s.TypeSchema(t); t.Form != 0 {
 		row.TypType = char(t.Form)
 	}
 	switch t.Form {

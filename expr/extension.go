@@ -1,0 +1,78 @@
+package expr
+
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// Extension is what CREATE EXTENSION makes available. Its functions, aggregates, operators and casts
+// are declared as built-ins are, with the OIDs that types/extension.go sets aside for it.
+type Extension struct {
+	OID                    types.OID
+	Name, Version, Comment string
+	Family
+}
+
+// Add makes the members of an extension known, and returns them as the catalog lists them. It is
+// for a registry that nobody else has seen yet. Functions are found through the catalog, and a cast
+// only by way of a type that the catalog has.
+func (r *Registry) Add(e Extension) *catalog.Package {
+	p := &catalog.Package{OID: e.OID, Name: e.Name, Version: e.Version, Comment: e.Comment}
+	for _, f := range e.Funcs {
+		if f.Extension = e.OID; f.Operator != "" {
+			r.extensionOperators[f.Operator] = append(r.extensionOperators[f.Operator], f)
+		}
+		p.Functions = append(p.Functions, f.Listed())
+	}
+	for _, rule := range e.Casts {
+		r.casts[[2]*types.Type{rule.Source, rule.Target}] = rule
+	}
+	return p
+}
+
+// ExtensionOperators returns the overloads of an operator that extensions have, installed or not.
+func (r *Registry) ExtensionOperators(symbol string) []*Func { return r.extensionOperators[symbol] }
+
+// Code marks a Func as what a catalog.Function may run.
+func (*Func) Code() {}
+
+// Listed returns the catalog's description of a function that is compiled in but is no built-in.
+func (f *Func) Listed() *catalog.Function {
+	listed := &catalog.Function{
+		OID: f.OID, Name: f.Name, Result: catalog.StoredType{Type: f.Result}, ReturnsSet: f.ReturnsSet(),
+		Volatility: catalog.Volatility("isv"[f.Volatility]), Parallel: catalog.ParallelSafe, Strict: f.Strict, Cost: 1,
+		Language: catalog.Compiled, Body: f.Name, Code: f, Extension: f.Extension,
+	}
+	if f.LeaderOnly {
+		listed.Parallel = catalog.ParallelRestricted
+	}
+	if listed.ReturnsSet {
+		listed.Rows = catalog.DefaultRows
+	}
+	for i, t := range f.Args {
+		p := catalog.Parameter{Mode: catalog.In, Type: catalog.StoredType{Type: t}}
+		if f.ArgNames != nil {
+			p.Name = f.ArgNames[i]
+		}
+		if i >= len(f.Args)-len(f.Defaults) {
+			p.Default = (&Printer{Style: &types.Style{}}).Print(f.Default(i))
+		}
+		listed.Params = append(listed.Params, p)
+	}
+	for _, column := range f.Columns {
+		listed.Params = append(listed.Params, catalog.Parameter{Name: column.Name, Mode: catalog.Out, Type: catalog.StoredType{Type: column.Type}})
+	}
+	return listed
+}
+
+// FuncName spells the name of a function that is compiled in, with its schema if it is an extension's and needs one.
+func FuncName(style *types.Style, f *Func) string {
+	if f.Extension != 0 && style != nil {
+		if names, ok := style.Names.(FunctionNames); ok {
+			if name, found := names.FunctionName(f.OID); found {
+				return name
+			}
+		}
+	}
+	return QuoteIdentifier(f.Name)
+}

@@ -1,0 +1,18 @@
+// Package extension lists the extensions that are compiled in, each of which is a sub-package.
+//
+// Invariant: a member keeps its OID for ever, since stored objects depend on it by that.
+//
+// This package is internal to pgcalf; its API may change.
+package extension
+
+import (
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/extension/uuidossp"
+)
+
+// All returns every extension that CREATE EXTENSION knows.
+func All() []expr.Extension {
+	return []expr.Extension{
+		uuidossp.Extension(),
+	}
+}
