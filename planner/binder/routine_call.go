@@ -207,7 +207,7 @@ func signatureOf(f *catalog.Function) *expr.Func {
 	signature := &expr.Func{Args: f.InputTypes(), Result: f.Result.Type}
 	outputs := f.Outputs()
 	for i, p := range outputs {
-		if p.Name != "" || len(outputs) > 1 {
+		if p.Name != "" && p.Type.Type != types.Record || len(outputs) > 1 {
 			signature.Columns = append(signature.Columns, expr.ResultColumn{Name: cmp.Or(p.Name, fmt.Sprint("column", i+1)), Type: p.Type.Type})
 		}
 	}

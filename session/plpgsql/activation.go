@@ -44,7 +44,7 @@ func (r *Runtime) enter(host Host, f *function) (a *activation) {
 	} else {
 		a = &activation{function: f, runtime: r, vars: make([]variable, len(f.program.Variables))}
 		for i, v := range f.program.Variables {
-			a.vars[i].declare(v.Name, v.Type)
+			a.vars[i].declare(v)
 		}
 	}
 	a.host, a.env, a.caller, r.innermost = host, host.Env(), r.innermost, a

@@ -67,7 +67,7 @@ func (t *target) assign(a *activation, value types.Value, source expr.Typed) (er
 		return t.assignField(a, v, value, source)
 	case v.isRow && value.Null:
 		source = expr.Of(v.Typ.Underlying())
-	case v.isRow && source.Typ.IsRecord() && v.Typ != types.Record && source.Typ.Underlying() != v.Typ.Underlying():
+	case v.isRow && source.Typ.IsRecord() && !v.anyShape && (source.Typ == types.Record || source.Typ.Underlying() != v.Typ.Underlying()):
 		shape, err := v.shapes.Of(a.env.Style.Names, value.Str)
 		if err != nil {
 			return err
@@ -108,7 +108,7 @@ func (t *target) assignField(a *activation, v *variable, value types.Value, sour
 
 // assignRow gives a row variable the fields of a row, in their order.
 func (a *activation) assignRow(v *variable, shape *types.RecordShape, row []types.Value) error {
-	if v.Typ == types.Record {
+	if v.anyShape {
 		v.setRow(shape, row)
 		return nil
 	}

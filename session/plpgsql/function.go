@@ -208,18 +208,22 @@ func (c typeFinder) ColumnType(relation []string, column string) (t expr.Typed, 
 	return t, err
 }
 
-func (c typeFinder) RowType(relation []string) (t expr.Typed, err error) {
+func (c typeFinder) RowType(relation []string) (t expr.Typed, _ *types.RecordShape, err error) {
 	rel, err := c.relation(relation)
 	switch name := strings.Join(relation, "."); {
 	case err != nil:
-		return t, err
+		return t, nil, err
 	case rel == nil:
-		return t, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
+		return t, nil, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
 	case rel.RowType() != nil:
-		return expr.Of(rel.RowType()), nil
+		return expr.Of(rel.RowType()), nil, nil
 	case rel.Computed:
-		return t, pgerr.Unsupported("the row type of a system relation")
+		fields := make([]types.Field, len(rel.Columns))
+		for i, column := range rel.Columns {
+			fields[i] = types.Field{Name: column.Name, Type: column.Type, Typmod: column.Typmod}
+		}
+		return expr.Of(types.Record), types.AnonymousShape(fields), nil
 	default:
-		return t, pgerr.New(pgerr.WrongObjectType, `relation "%s" does not have a composite type`, name)
+		return t, nil, pgerr.New(pgerr.WrongObjectType, `relation "%s" does not have a composite type`, name)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/plpgsql/syntax"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -13,8 +14,9 @@ import (
 type variable struct {
 	value types.Value // out of date if dirty, except that it always tells NULL
 	expr.Typed
-	name  string
-	isRow bool
+	name string
+	// A row with anyShape takes the shape of each value that it is given.
+	isRow, anyShape bool
 
 	// parts has the fields of a row, or the elements of an array of one dimension, if expanded is set.
 	parts           []types.Value
@@ -28,9 +30,11 @@ type variable struct {
 // maxIdleParts bounds the memory that a variable keeps between calls.
 const maxIdleParts = 2048
 
-func (v *variable) declare(name string, t expr.Typed) {
-	v.name = name
-	v.setType(t)
+func (v *variable) declare(declared *syntax.Variable) {
+	v.name = declared.Name
+	if v.setType(declared.Type); declared.Shape != nil {
+		v.shape, v.anyShape = declared.Shape, false
+	}
 	v.reset()
 }
 
@@ -39,7 +43,7 @@ func (v *variable) setType(t expr.Typed) {
 		return
 	}
 	v.Typed, v.isRow, v.shape = t, t.Typ != nil && t.Typ.IsRecord(), nil
-	if v.isRow && t.Typ != types.Record {
+	if v.anyShape = t.Typ == types.Record; v.isRow && !v.anyShape {
 		v.shape = types.CompositeShape(t.Typ)
 	}
 }
@@ -47,7 +51,7 @@ func (v *variable) setType(t expr.Typed) {
 // reset makes the variable NULL.
 func (v *variable) reset() {
 	v.value, v.expanded, v.dirty = types.Null(), false, false
-	if v.Typ == types.Record {
+	if v.anyShape {
 		v.shape = nil
 	}
 	if cap(v.parts) > maxIdleParts {
@@ -61,7 +65,7 @@ func (v *variable) reset() {
 // set stores a value of the variable's own type.
 func (v *variable) set(env *expr.Env, value types.Value) (err error) {
 	v.value, v.expanded, v.dirty = value, false, false
-	if v.Typ == types.Record {
+	if v.anyShape {
 		if v.shape = nil; !value.Null {
 			v.shape, err = v.shapes.Of(env.Style.Names, value.Str)
 		}

@@ -111,7 +111,7 @@ func (p *reader) declaration(b *Block) {
 
 func (p *reader) variableDeclaration(v *Variable) {
 	v.Constant = p.accept("constant")
-	v.Type = p.dataType(v.Name)
+	p.dataType(v)
 	if p.accept("collate") {
 		if name := p.dottedName(); p.err == nil {
 			p.fail(p.Catalog.CheckCollation(v.Type, name))
@@ -129,19 +129,19 @@ func (p *reader) variableDeclaration(v *Variable) {
 }
 
 // dataType reads the type of a variable.
-func (p *reader) dataType(variable string) expr.Typed {
-	t := p.copiedType()
+func (p *reader) dataType(v *Variable) {
+	t := p.copiedType(v)
 	if t.Typ == nil {
 		t = p.namedType()
 	}
 	if t.Typ != nil && t.Typ != types.Record && (t.Typ.Category == types.CategoryPseudo || t.Typ == types.Unknown) {
-		p.fail(pgerr.New(pgerr.FeatureNotSupported, `variable "%s" has pseudo-type %s`, variable, t.Typ))
+		p.fail(pgerr.New(pgerr.FeatureNotSupported, `variable "%s" has pseudo-type %s`, v.Name, t.Typ))
 	}
-	return t
+	v.Type = t
 }
 
 // copiedType reads %TYPE or %ROWTYPE if one comes next and names something.
-func (p *reader) copiedType() (t expr.Typed) {
+func (p *reader) copiedType(declared *Variable) (t expr.Typed) {
 	ahead := *p
 	parts := ahead.dottedName()
 	if !ahead.accept("%") {
@@ -150,10 +150,10 @@ func (p *reader) copiedType() (t expr.Typed) {
 	var err error
 	switch v, fields := p.names.Find(parts); {
 	case ahead.accept("rowtype"):
-		t, err = p.Catalog.RowType(parts)
+		t, declared.Shape, err = p.Catalog.RowType(parts)
 	case !ahead.accept("type"):
 	case v != nil && len(fields) == 0:
-		t = v.Type
+		t, declared.Shape = v.Type, v.Shape
 	case len(parts) > 1:
 		t, err = p.Catalog.ColumnType(parts[:len(parts)-1], parts[len(parts)-1])
 	default:

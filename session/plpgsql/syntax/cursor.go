@@ -30,7 +30,7 @@ func (p *reader) boundCursor(name string) *Cursor {
 	if p.accept("(") {
 		for more := true; more; more = p.accept(",") {
 			param := &Variable{Name: p.newName()}
-			param.Type = p.dataType(param.Name)
+			p.dataType(param)
 			c.Params = append(c.Params, p.add(param))
 		}
 		p.expect(")")

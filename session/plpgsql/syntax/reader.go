@@ -10,6 +10,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // The bounds of a body.
@@ -39,7 +40,8 @@ type Catalog interface {
 	Type(*pg.TypeName) (expr.Typed, error)
 	// ColumnType is %TYPE of a relation's column. Its Typ is nil if there is no such column.
 	ColumnType(relation []string, column string) (expr.Typed, error)
-	RowType(relation []string) (expr.Typed, error)
+	// RowType is %ROWTYPE. It gives a Variable.Shape too.
+	RowType(relation []string) (expr.Typed, *types.RecordShape, error)
 	CheckCollation(t expr.Typed, name []string) error
 }
 

@@ -22,8 +22,10 @@ func (builtins) Type(name *pg.TypeName) (expr.Typed, error) {
 }
 
 func (builtins) ColumnType([]string, string) (expr.Typed, error) { return expr.Of(types.Text), nil }
-func (builtins) RowType([]string) (expr.Typed, error)            { return expr.Of(types.Record), nil }
-func (builtins) CheckCollation(expr.Typed, []string) error       { return nil }
+func (builtins) RowType([]string) (expr.Typed, *types.RecordShape, error) {
+	return expr.Of(types.Record), nil, nil
+}
+func (builtins) CheckCollation(expr.Typed, []string) error { return nil }
 
 func parse(body string) (*Program, error) {
 	params := []*Variable{{Name: "n", Type: expr.Of(types.Int4)}, {Name: "r", Type: expr.Of(types.Record)}}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // Program is the body of a function or of DO.
@@ -259,7 +260,9 @@ type EndTransaction struct {
 type Variable struct {
 	Name string
 	// Type has no Typ if the variable takes the type of each value that it is given.
-	Type              expr.Typed
+	Type expr.Typed
+	// Shape is the fields of a record that may have no others: the %ROWTYPE of a relation with no type.
+	Shape             *types.RecordShape
 	Slot, Line        int
 	Constant, NotNull bool
 	Default           *SQL

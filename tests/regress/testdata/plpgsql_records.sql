@@ -107,3 +107,14 @@ DROP FUNCTION pens;
 DROP TABLE pen;
 CREATE TABLE pen AS SELECT 'new'::text AS id;
 SELECT last_pen();
+
+DO $$
+DECLARE c pg_class%ROWTYPE; n pg_namespace%ROWTYPE;
+BEGIN
+  RAISE NOTICE '%', c.relname;
+  SELECT * INTO c FROM pg_class WHERE oid = 'pen'::regclass;
+  n := (7, 'seven');
+  RAISE NOTICE '% % %', c.relname, c.relnatts, n;
+END $$;
+CREATE FUNCTION only_output(OUT r record) LANGUAGE plpgsql AS 'BEGIN r := (1, 2); END';
+SELECT only_output();
