@@ -1,6 +1,8 @@
 package catalog
 
-import "github.com/pgcalf/pgcalf/types"
+import (
+	"github.com/pgcalf/pgcalf/types"
+)
 
 // The OIDs of built-in objects, which are PostgreSQL's.
 const (
@@ -32,6 +34,10 @@ func Builtin(relations ...*Relation) *Snapshot {
 		&AccessMethod{OID: HeapOID, Name: "heap", Kind: TableMethod, Handler: "heap_tableam_handler"},
 		&AccessMethod{OID: BTreeOID, Name: "btree", Kind: IndexMethod, Handler: "bthandler"},
 		&AccessMethod{OID: HashOID, Name: "hash", Kind: IndexMethod, Handler: "hashhandler"},
+		&AccessMethod{OID: GistOID, Name: "gist", Kind: IndexMethod, Handler: "gisthandler"},
+		&AccessMethod{OID: GinOID, Name: "gin", Kind: IndexMethod, Handler: "ginhandler"},
+		&AccessMethod{OID: BrinOID, Name: "brin", Kind: IndexMethod, Handler: "brinhandler"},
+		&AccessMethod{OID: SPGistOID, Name: "spgist", Kind: IndexMethod, Handler: "spghandler"},
 		&Extension{OID: PLpgSQLExtensionOID, Name: "plpgsql", Schema: SystemSchemaOID},
 	).Offering(&Package{OID: PLpgSQLExtensionOID, Name: "plpgsql", Version: "1.0", Comment: "PL/pgSQL procedural language"})
 	// PostgreSQL has no compression access methods, and leaves these OIDs unused.

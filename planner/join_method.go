@@ -225,7 +225,7 @@ func (s *joinStep) mayUseIndex(r *relation) bool {
 		return !s.rescanned && !columns.Empty()
 	}
 	return columns.Has(table.RowID) || slices.ContainsFunc(table.Indexes, func(index *catalog.Relation) bool {
-		return slices.ContainsFunc(index.Index.Keys, func(key catalog.IndexKey) bool { return columns.Has(table.Columns[key.Column]) })
+		return !index.Index.Hollow() && logical.ColumnsOf(table.Definition(index).Keys...).Intersects(columns)
 	})
 }
 

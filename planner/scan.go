@@ -46,7 +46,7 @@ func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query
 		ps.partial = s.sequential(workers)
 	}
 	for _, index := range table.Indexes {
-		if p.Usable(index) {
+		if p.Usable(index) && index.Index.Plain() && index.Index.OtherMethod == 0 {
 			ps.consider(s.through(index, order))
 		}
 	}

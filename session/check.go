@@ -54,6 +54,7 @@ func (in *Instance) checkRelations(ctx context.Context, d *database, checked *Ch
 	s.initFrame(&f)
 	s.refreshFrame(&f)
 	s.takeSnapshot(&f)
+	f.Indexed = s.binderContext(&resolver{session: s}).IndexedTable
 	for r := range catalog.All[*catalog.Relation](f.Catalog) {
 		inRelation := func(problem error) {
 			report(pgerr.From(problem).WithContext(`relation "%s.%s"`, f.Catalog.Schema(r.Schema).Name, r.Name))

@@ -150,7 +150,7 @@ func TestUniqueInsertWaitsForTheKeysWriter(t *testing.T) {
 				f.insert(first, account(1, 0))
 			}
 			go func() {
-				duplicate, err := f.index.Insert(f.ctx, second, keyOf(1), 99, f.table)
+				duplicate, err := f.index.Insert(f.ctx, second, Entry{Key: keyOf(1), Row: 99}, f.table)
 				f.ok(err)
 				result <- duplicate
 			}()

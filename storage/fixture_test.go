@@ -150,7 +150,7 @@ func (f *fixture) insert(tx *Tx, rows ...row) []RowID {
 }
 
 func (f *fixture) addEntry(tx *Tx, key int64, id RowID) {
-	if duplicate, err := f.index.Insert(f.ctx, tx, keyOf(key), id, f.table); duplicate || err != nil {
+	if duplicate, err := f.index.Insert(f.ctx, tx, Entry{Key: keyOf(key), Row: id}, f.table); duplicate || err != nil {
 		f.Fatalf("key %d: duplicate %v, error %v", key, duplicate, err)
 	}
 }

@@ -16,8 +16,19 @@ type Index struct {
 	relation
 	structure structure
 	// built is what Build saw, or nil. It is not stored: no snapshot outlives the process.
-	built atomic.Pointer[Snapshot]
+	built    atomic.Pointer[Snapshot]
+	keyLocks atomic.Pointer[keyLocks]
 }
+
+// Entry is a key and its row.
+type Entry struct {
+	Key     []byte
+	Payload int // how many of the key's last bytes are verbatim values: see keyLocks
+	Row     RowID
+}
+
+// UniquePart is the key without its payload.
+func (e Entry) UniquePart() []byte { return e.Key[:len(e.Key)-e.Payload] }
 
 // Bytes is the size of the blocks, before compression.
 func (x *Index) Bytes() int64 { return x.structure.Bytes() }
@@ -39,23 +50,23 @@ func checkKey(key []byte) error {
 // Insert adds an entry. With unique set it adds nothing and reports a duplicate if another row of
 // that table has the key, waiting for any open transaction on which that depends. Pass nil for a
 // key that has a NULL, and for a hash index.
-func (x *Index) Insert(ctx context.Context, tx *Tx, key []byte, row RowID, unique *Table) (duplicate bool, err error) {
-	if duplicate, err = x.add(ctx, tx, key, row, unique, true); err != nil {
+func (x *Index) Insert(ctx context.Context, tx *Tx, e Entry, unique *Table) (duplicate bool, err error) {
+	if duplicate, err = x.add(ctx, tx, e, unique, true); err != nil {
 		return false, err
 	}
-	return duplicate, x.wroteKey(tx, key)
+	return duplicate, x.wroteKey(tx, e.Key)
 }
 
 // TryInsert is Insert with a unique key, except that it gives up where that would wait.
-func (x *Index) TryInsert(ctx context.Context, tx *Tx, key []byte, row RowID, unique *Table) (added bool, err error) {
-	if blocked, err := x.add(ctx, tx, key, row, unique, false); blocked || err != nil {
+func (x *Index) TryInsert(ctx context.Context, tx *Tx, e Entry, unique *Table) (added bool, err error) {
+	if blocked, err := x.add(ctx, tx, e, unique, false); blocked || err != nil {
 		return false, err
 	}
-	return true, x.wroteKey(tx, key)
+	return true, x.wroteKey(tx, e.Key)
 }
 
-func (x *Index) add(ctx context.Context, tx *Tx, key []byte, row RowID, unique *Table, wait bool) (duplicate bool, err error) {
-	if err := checkKey(key); err != nil {
+func (x *Index) add(ctx context.Context, tx *Tx, e Entry, unique *Table, wait bool) (duplicate bool, err error) {
+	if err := checkKey(e.Key); err != nil {
 		return false, err
 	}
 	if unique != nil && !tx.pin.Held() {
@@ -63,9 +74,9 @@ func (x *Index) add(ctx context.Context, tx *Tx, key []byte, row RowID, unique *
 	}
 	var cleared []RowID
 	for {
-		rivals, err := x.insert(tx, key, row, unique != nil, cleared)
+		rivals, keys, err := x.insert(tx, e, unique != nil, cleared)
 		if err == nil && len(rivals) > 0 {
-			duplicate, err = x.anyLive(ctx, tx, unique, key, rivals, wait)
+			duplicate, err = x.anyLive(ctx, tx, unique, keys, rivals, wait)
 		}
 		if err != nil || duplicate || len(rivals) == 0 {
 			return duplicate, err
@@ -75,33 +86,39 @@ func (x *Index) add(ctx context.Context, tx *Tx, key []byte, row RowID, unique *
 	}
 }
 
-func (x *Index) insert(tx *Tx, key []byte, row RowID, unique bool, cleared []RowID) (rivals []RowID, err error) {
+func (x *Index) insert(tx *Tx, e Entry, unique bool, cleared []RowID) (rivals []RowID, keys [][]byte, err error) {
 	if err := x.enter(tx); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer x.engine.leave(&err)
-	if unique {
-		rivals, err = x.structure.(*btree.Tree).InsertUnique(key, row, cleared, &tx.usage.Blocks)
-	} else {
-		err = x.structure.Insert(key, row, &tx.usage.Blocks)
+	switch {
+	case !unique:
+		err = x.structure.Insert(e.Key, e.Row, &tx.usage.Blocks)
+	case e.Payload > 0:
+		rivals, keys, err = x.insertCovering(tx, e, cleared)
+	default:
+		rivals, err = x.structure.(*btree.Tree).InsertUnique(e.Key, e.Row, cleared, &tx.usage.Blocks)
+		for range rivals {
+			keys = append(keys, e.Key)
+		}
 	}
 	// Nothing can remove the entry before its transaction ends, so the record's place among
 	// others does not matter and it needs no latch.
 	if err == nil && len(rivals) == 0 && x.engine.log != nil {
 		tx.run.Reset()
-		tx.run.Add(key, row)
+		tx.run.Add(e.Key, e.Row)
 		tx.logRun(recordIndexInsert, x, &tx.run)
 	}
-	return rivals, err
+	return rivals, keys, err
 }
 
-// anyLive reports whether any of a key's rows stands in the way of a new one. It removes the
+// anyLive reports whether the row of any of some entries stands in the way of a new one. It removes the
 // entries of those that nobody can see, which would otherwise pile up under a row that often moves.
-func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, key []byte, rows []RowID, wait bool) (bool, error) {
+func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, keys [][]byte, rows []RowID, wait bool) (bool, error) {
 	w := write{table: t, tx: tx, snap: tx.Snapshot()}
 	horizon := x.engine.txns.Horizon()
 	tx.run.Reset()
-	for _, row := range rows {
+	for i, row := range rows {
 		s, err := w.latchedStatus(row)
 		for err == nil && s.holder != nil {
 			if !wait {
@@ -115,7 +132,7 @@ func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, key []byte, rows 
 			return s.live, err
 		}
 		if s.position < horizon {
-			tx.run.Add(key, row)
+			tx.run.Add(keys[i], row)
 		}
 	}
 	return false, x.remove(tx, &tx.run)

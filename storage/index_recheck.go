@@ -10,19 +10,19 @@ import (
 //
 // Of any two rows with one key, the one whose entry came second is in doubt, since an entry that
 // is added without a doubt is added atomically with the search for rivals.
-func (x *Index) InsertDeferring(ctx context.Context, tx *Tx, key []byte, row RowID, t *Table, c *Cursor) (doubt bool, err error) {
+func (x *Index) InsertDeferring(ctx context.Context, tx *Tx, e Entry, t *Table, c *Cursor) (doubt bool, err error) {
 	snap := tx.Snapshot()
 	// This search ends at the first rival, of which a transaction may pile up any number.
-	rival, err := x.FindRival(tx, &snap, t, key, c)
+	rival, err := x.FindRival(tx, &snap, t, e.UniquePart(), c)
 	if err != nil {
 		return false, err
 	}
 	if rival.State == NoRival {
-		if added, err := x.TryInsert(ctx, tx, key, row, t); added || err != nil {
+		if added, err := x.TryInsert(ctx, tx, e, t); added || err != nil {
 			return false, err
 		}
 	}
-	_, err = x.Insert(ctx, tx, key, row, nil)
+	_, err = x.Insert(ctx, tx, e, nil)
 	return true, err
 }
 
@@ -35,14 +35,16 @@ func (x *Index) Duplicated(ctx context.Context, tx *Tx, key []byte, row RowID, t
 		return false, err
 	}
 	c.Usage = &tx.usage.Blocks
-	for x.Seek(c, key, append(slices.Clip(key), 0), false); ; {
-		rows, _, err := c.Next(entriesAtOnce, false)
+	for x.Seek(c, key, pastPayloads(nil, key), false); ; {
+		rows, keys, err := c.Next(entriesAtOnce, true)
 		if err != nil {
 			return false, err
 		}
 		last := len(rows) < entriesAtOnce
-		others := slices.DeleteFunc(slices.Clone(rows), func(other RowID) bool { return other == row })
-		switch live, err := x.anyLive(ctx, tx, t, key, others, true); {
+		if i := slices.Index(rows, row); i >= 0 {
+			rows, keys = slices.Delete(rows, i, i+1), slices.Delete(keys, i, i+1)
+		}
+		switch live, err := x.anyLive(ctx, tx, t, keys, rows, true); {
 		case live && err == nil:
 			return x.Has(key, row) // The slot of an insertion that was taken back may be another row's by now.
 		case err != nil || last:

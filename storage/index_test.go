@@ -59,7 +59,7 @@ func TestHashIndexSurvivesCrashesAndIsForked(t *testing.T) {
 		fork, forked := f.fork(), maps.Clone(model)
 		f.commit(func(tx *Tx) {
 			for end := next + 1500; next < end; next++ {
-				_, err := f.Index(id).Insert(f.ctx, tx, hashedKey(next), next, nil)
+				_, err := f.Index(id).Insert(f.ctx, tx, Entry{Key: hashedKey(next), Row: next}, nil)
 				f.ok(err)
 				model[next] = string(hashedKey(next))
 			}

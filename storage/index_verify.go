@@ -19,10 +19,10 @@ func (x *Index) Verify(ctx context.Context) error {
 	return err
 }
 
-// Has reports whether an entry exists.
+// Has reports whether an entry exists, with any payload if the key has none.
 func (x *Index) Has(key []byte, row RowID) (bool, error) {
 	var cursor Cursor
-	for x.Seek(&cursor, key, append(slices.Clip(key), 0), false); ; {
+	for x.Seek(&cursor, key, pastPayloads(nil, key), false); ; {
 		if rows, _, err := cursor.Next(types.BatchSize, false); len(rows) == 0 || slices.Contains(rows, row) {
 			return len(rows) > 0, err
 		}

@@ -39,7 +39,7 @@ func (r *Rival) Await(ctx context.Context, tx *Tx) error {
 func (x *Index) FindRival(tx *Tx, snap *Snapshot, t *Table, key []byte, c *Cursor) (Rival, error) {
 	const entriesAtOnce = 16
 	w := write{table: t, tx: tx, snap: *snap}
-	tx.record = append(append(tx.record[:0], key...), 0)
+	tx.record = pastPayloads(tx.record[:0], key)
 	c.Usage = &tx.usage.Blocks
 	for x.Seek(c, key, tx.record, false); ; {
 		rows, _, err := c.Next(entriesAtOnce, false)

@@ -80,7 +80,7 @@ func (a *attempt) scanTable() error {
 
 func (a *attempt) indexRow(key int64, id RowID) error {
 	a.wrote |= 1 << key
-	duplicate, err := a.index.Insert(a.ctx, a.tx, keyOf(key), id, a.table)
+	duplicate, err := a.index.Insert(a.ctx, a.tx, Entry{Key: keyOf(key), Row: id}, a.table)
 	if duplicate {
 		return errMustRetry
 	}

@@ -144,7 +144,7 @@ func TestMistakesOfCallersAreRefused(t *testing.T) {
 	f.wantCode(err, pgerr.InternalError)
 	_, _, err = f.table.Update(f.ctx, tx, statement(tx), []RowID{0}, []int{1}, vectorsOf(account(1, 1)), types.All(1))
 	f.wantCode(err, pgerr.InternalError)
-	_, err = f.index.Insert(f.ctx, tx, make([]byte, MaxKeySize+1), 0, nil)
+	_, err = f.index.Insert(f.ctx, tx, Entry{Key: make([]byte, MaxKeySize+1)}, nil)
 	f.wantCode(err, pgerr.ProgramLimitExceeded)
 	f.commit(func(tx *Tx) { f.ok(tx.Drop(testTable)) })
 	_, err = f.table.Insert(tx, vectorsOf(account(1, 1)), types.All(1), nil)

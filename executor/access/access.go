@@ -2,10 +2,10 @@
 // with the rows: constraints, the stored form of values, TOAST and index entries.
 //
 // Invariants:
-//   - Every version of a row has an entry in every index of its table. An update that would
-//     change a key therefore moves the row, and any other leaves it where it is.
-//   - An index key is types.AppendKey of each key column, one after the other. A hash index
-//     has storage.HashKey of that, and no entry for a NULL.
+//   - Every version of a row has its entries in every index whose predicate it meets. An update of
+//     what an index reads therefore moves the row, and any other leaves it where it is.
+//   - An index key is types.AppendKey of each key, and then types.AppendVerbatim of each included
+//     column. A hash index has storage.HashKey of that, and no entry for a NULL. For GIN see package gin.
 //   - Rows are written in order up to the first that violates something, so a batch fails with
 //     the error that PostgreSQL, going row by row, would give. The caller then rolls back.
 //   - A chunk of TOAST has one owner: it is freed with the value, or at once if a conflict keeps
@@ -20,6 +20,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/toast"
@@ -37,6 +38,8 @@ type Context struct {
 	Activity *activity.Recorder
 	// Events takes what writes leave for foreign keys to do when the statement ends.
 	Events *event.Queue
+	// Indexed binds the SQL of an index that is to be built or verified: see binder.IndexedTable.
+	Indexed func(table, index *catalog.Relation) (*query.Table, error)
 }
 
 // Usable reports whether an index has an entry for every row that the statement sees. It does not

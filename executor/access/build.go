@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // BuildIndex fills a new index. The caller holds a lock that keeps out the table's other writers.
@@ -14,19 +15,25 @@ import (
 // Only the newest rows get entries. An older version may have been updated in place to another key,
 // and no entry could be right for both, so older snapshots must not use the index: see Usable.
 func BuildIndex(c *Context, table, index *catalog.Relation) error {
+	if index.Index.Hollow() {
+		return nil
+	}
+	source, err := newEntrySource(c, table, index)
+	if err != nil {
+		return err
+	}
 	countScan(c, table)
-	source := newEntrySource(c, table, index)
 	var stopped error
 	var previous []byte
-	err := c.Database.Index(index.Storage).Build(c.Tx, source.goroutines(), func(yield func([]byte, storage.RowID) bool) {
-		stopped = source.sorted(func(key []byte, row storage.RowID, hasNull bool) error {
-			if index.Index.Unique {
-				if !hasNull && bytes.Equal(key, previous) {
-					return source.errDuplicated(row)
+	err = c.Database.Index(index.Storage).Build(c.Tx, source.goroutines(), func(yield func([]byte, storage.RowID) bool) {
+		stopped = source.sorted(func(e storage.Entry, unique bool) error {
+			if unique {
+				if bytes.Equal(e.UniquePart(), previous) {
+					return source.errDuplicated(e.Row)
 				}
-				previous = append(previous[:0], key...)
+				previous = append(previous[:0], e.UniquePart()...)
 			}
-			if !yield(key, row) {
+			if !yield(e.Key, e.Row) {
 				return errors.New("the index takes no more entries")
 			}
 			return nil
@@ -39,14 +46,17 @@ func (s *entrySource) errDuplicated(row storage.RowID) error {
 	return s.errKeyOf(row, `could not create unique index "%s"`, "Key %s is duplicated.")
 }
 
-// errKeyOf is errDuplicateKey for a stored row.
+// errKeyOf is the unique violation of a stored row.
 func (s *entrySource) errKeyOf(row storage.RowID, message, detail string) error {
 	r := s.newReader()
-	if _, err := s.rows.Fetch(&s.snapshot, []storage.RowID{row}, s.columns, r.loaded, nil, nil); err != nil {
+	if _, err := s.rows.Fetch(&s.snapshot, []storage.RowID{row}, s.inputs, r.loaded, nil, nil); err != nil {
 		return err
 	}
-	for i, column := range s.columns {
-		r.values[column] = r.loaded[i]
+	if err := r.takeLoaded(types.All(1)); err != nil {
+		return err
 	}
-	return errDuplicateKey(s.c, s.schema(), s.table, s.index, r.values, 0, message, detail)
+	if _, err := r.own.covers(&r.env, 0); err != nil {
+		return err
+	}
+	return r.own.errDuplicate(&r.env, 0, message, detail)
 }

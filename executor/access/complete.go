@@ -8,17 +8,24 @@ import (
 // CompleteIndex gives an index the entries that it lacks, beside writers. Every writer that is still
 // open must have known of the index from its start, so that none changes a key in place.
 func CompleteIndex(c *Context, table, index *catalog.Relation) error {
+	if index.Index.Hollow() {
+		return nil
+	}
+	source, err := newEntrySource(c, table, index)
+	if err != nil {
+		return err
+	}
 	countScan(c, table)
-	source, stored := newEntrySource(c, table, index), c.Database.Index(index.Storage)
+	stored := c.Database.Index(index.Storage)
 	stored.StartCompleting(source.snapshot)
-	return source.sorted(func(key []byte, row storage.RowID, hasNull bool) error {
-		var unique *storage.Table
-		if index.Index.Unique && !hasNull {
-			unique = source.rows
+	return source.sorted(func(e storage.Entry, unique bool) error {
+		var rows *storage.Table
+		if unique {
+			rows = source.rows
 		}
-		duplicate, err := stored.Complete(c.Env.Context, c.Tx, key, row, unique)
+		duplicate, err := stored.Complete(c.Env.Context, c.Tx, e, rows)
 		if duplicate {
-			return source.errDuplicated(row)
+			return source.errDuplicated(e.Row)
 		}
 		return err
 	})

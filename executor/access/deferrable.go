@@ -13,10 +13,10 @@ type doubts struct {
 	row, key types.Vector
 }
 
-// insertDeferrable adds the key in hand to the index of a deferrable constraint, and has it checked later if need be.
-func (w *Writer) insertDeferrable(c *Context, index *catalog.Relation, id storage.RowID) error {
+// insertDeferrable adds an entry to the index of a deferrable constraint, and has it checked later if need be.
+func (w *Writer) insertDeferrable(c *Context, index *catalog.Relation, e storage.Entry) error {
 	d := &w.doubts
-	doubt, err := c.Database.Index(index.Storage).InsertDeferring(c.Env.Context, c.Tx, w.key, id, w.table(c), &d.cursor)
+	doubt, err := c.Database.Index(index.Storage).InsertDeferring(c.Env.Context, c.Tx, e, w.table(c), &d.cursor)
 	if err != nil || !doubt {
 		return err
 	}
@@ -24,8 +24,8 @@ func (w *Writer) insertDeferrable(c *Context, index *catalog.Relation, id storag
 	if constraint == nil { // It is the twin that REINDEX CONCURRENTLY builds, and the original does the check.
 		return nil
 	}
-	d.row.Fill(types.KindInt64, types.IntValue(int64(id)), 1)
-	d.key.Fill(types.KindBytes, types.StringValue(string(w.key)), 1)
+	d.row.Fill(types.KindInt64, types.IntValue(e.Row), 1)
+	d.key.Fill(types.KindBytes, types.StringValue(string(e.UniquePart())), 1)
 	trigger := event.Trigger{Table: w.dest.Relation.OID, Constraint: constraint.OID, Kind: event.KeyDoubted}
 	run := c.Events.RunOfKey(trigger, index.Index, c.Database.Engine(), c.Settings.WorkMem)
 	return run.Add(c.Events.Number(1), []*types.Vector{&d.row, &d.key}, types.All(1))
@@ -47,7 +47,11 @@ func Recheck(c *Context, constraint types.OID, w event.Window) (row int32, viola
 		case err != nil:
 			return 0, nil, err
 		case duplicated:
-			return row, newEntrySource(c, table, index).errKeyOf(ids[row], duplicateMessage, duplicateDetail), nil
+			source, err := newEntrySource(c, table, index)
+			if err != nil {
+				return 0, nil, err
+			}
+			return row, source.errKeyOf(ids[row], duplicateMessage, duplicateDetail), nil
 		}
 	}
 	return 0, nil, c.Env.Interrupted()

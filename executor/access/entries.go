@@ -7,34 +7,44 @@ import (
 	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/internal/parallel"
+	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // entrySource derives from a table's newest rows the entries that an index must have.
 type entrySource struct {
-	c            *Context
-	table, index *catalog.Relation
-	columns      []int
-	rows         *storage.Table
-	snapshot     storage.Snapshot
+	c        *Context
+	*keyer   // of the leader
+	rows     *storage.Table
+	snapshot storage.Snapshot
 }
 
-func newEntrySource(c *Context, table, index *catalog.Relation) *entrySource {
-	return &entrySource{c, table, index, keyColumns(index), c.Database.Table(table.Storage), newestSnapshot(c)}
+func newEntrySource(c *Context, table, index *catalog.Relation) (_ *entrySource, err error) {
+	bound := &query.Table{Relation: table, Schema: c.Catalog.Schema(table.Schema).Name, Columns: make([]expr.ColumnID, len(table.Columns))}
+	for i := range bound.Columns {
+		bound.Columns[i] = expr.ColumnID(i)
+	}
+	if !index.Index.Plain() {
+		if bound, err = c.Indexed(table, index); err != nil {
+			return nil, err
+		}
+	}
+	return &entrySource{c, newKeyer(bound, index), c.Database.Table(table.Storage), newestSnapshot(c)}, nil
 }
-
-func (s *entrySource) schema() string { return s.c.Catalog.Schema(s.table.Schema).Name }
 
 // goroutines counts the leader and its workers.
 func (s *entrySource) goroutines() int {
+	if s.leaderOnly {
+		return 1
+	}
 	settings := s.c.Settings
 	return min(runtime.GOMAXPROCS(0), 1+settings.MaxParallelMaintenanceWorkers, 1+settings.MaxParallelWorkers, max(1, s.rows.Blocks()))
 }
 
 // sorted gives the entries by key and then row id, until yield fails. Workers read and sort them,
 // within maintenance_work_mem. A key is valid only during its call.
-func (s *entrySource) sorted(yield func(key []byte, row storage.RowID, hasNull bool) error) error {
+func (s *entrySource) sorted(yield func(e storage.Entry, unique bool) error) error {
 	ctx, goroutines := s.c.Env.Context, s.goroutines()
 	var space spill.Space
 	space.Open(s.c.Database.Engine(), s.c.Settings.MaintenanceWorkMem)
@@ -48,10 +58,10 @@ func (s *entrySource) sorted(yield func(key []byte, row storage.RowID, hasNull b
 	}); err != nil {
 		return err
 	}
-	return sorter.Each(func(key []byte, tag uint64) error { return yield(key, storage.RowID(tag>>1), tag&1 != 0) })
+	return sorter.Each(func(key []byte, tag uint64) error { return yield(s.split(key, storage.RowID(tag>>1)), tag&1 != 0) })
 }
 
-// sortWorker feeds the sorter. It tags a key with its row id, above a bit that says it has a NULL.
+// sortWorker feeds the sorter. It tags a key with its row id, above a bit that says it must be unique.
 type sortWorker struct {
 	*keyReader
 	view storage.View
@@ -59,55 +69,56 @@ type sortWorker struct {
 }
 
 func (w *sortWorker) readBlock(block int) error {
-	if err := w.rows.Read(&w.snapshot, block, w.columns, nil, &w.view); err != nil || len(w.view.Visible) == 0 {
+	if err := w.rows.Read(&w.snapshot, block, w.inputs, nil, &w.view); err != nil || len(w.view.Visible) == 0 {
 		return err
 	}
 	for i, v := range w.loaded {
 		w.view.Load(i, w.view.Visible, v)
 	}
-	for _, slot := range w.view.Visible {
-		hasNull, err := w.readKey(slot)
-		tag := uint64(storage.MakeRowID(block, slot)) << 1
-		switch {
-		case err != nil:
-			return err
-		case omits(w.index, hasNull):
-			continue
-		case hasNull:
-			tag |= 1
-		}
-		if err := w.out.Add(w.key, tag); err != nil {
+	for rest := w.view.Visible; len(rest) > 0; {
+		sel := rest[:rowsWithin(maxCopyBytes, w.loaded, rest)]
+		if err := w.takeLoaded(sel); err != nil {
 			return err
 		}
+		for _, slot := range sel {
+			if err := w.own.eachEntry(&w.env, slot, storage.MakeRowID(block, slot), w.add); err != nil {
+				return err
+			}
+		}
+		rest = rest[len(sel):]
 	}
 	return nil
+}
+
+func (w *sortWorker) add(e storage.Entry, unique bool) error {
+	tag := uint64(e.Row) << 1
+	if unique {
+		tag |= 1
+	}
+	return w.out.Add(e.Key, tag)
 }
 
 // keyReader makes keys of stored values, for one goroutine.
 type keyReader struct {
 	*entrySource
-	loaded, expanded []*types.Vector // by key column
+	own              *keyer
+	env              expr.Env
+	loaded, expanded []*types.Vector // as inputs
 	values           []*types.Vector // by table column
-	key              []byte
 }
 
 func (s *entrySource) newReader() *keyReader {
-	return &keyReader{entrySource: s, values: make([]*types.Vector, len(s.table.Columns)),
-		loaded: types.NewVectors(len(s.columns)), expanded: types.NewVectors(len(s.columns))}
+	return &keyReader{entrySource: s, own: newKeyer(s.table, s.index), env: *s.c.Env, values: make([]*types.Vector, len(s.table.Columns)),
+		loaded: types.NewVectors(len(s.inputs)), expanded: types.NewVectors(len(s.inputs))}
 }
 
-// readKey sets key to that of a loaded row. Values are expanded one at a time, as those of a hash
-// index may be of any size.
-func (r *keyReader) readKey(row int32) (hasNull bool, err error) {
-	for i, column := range r.columns {
-		if r.values[column] = r.loaded[i]; r.loaded[i].IsPacked(row) {
-			if r.values[column], err = expr.Expand(r.c.Env, r.loaded[i], types.Only(row), r.expanded[i]); err != nil {
-				return false, err
-			}
+// takeLoaded makes some loaded rows the batch of the reader's own keyer.
+func (r *keyReader) takeLoaded(sel types.Selection) (err error) {
+	for i, column := range r.inputs {
+		if r.values[column], err = expr.Expand(&r.env, r.loaded[i], sel, r.expanded[i]); err != nil {
+			return err
 		}
 	}
-	if r.key, hasNull = appendKey(r.key[:0], r.table, r.index, r.values, row); len(r.key) > storage.MaxKeySize {
-		return false, errKeyTooLong(r.schema(), r.table, r.index, len(r.key))
-	}
-	return hasNull, nil
+	r.own.take(&r.env, r.values, sel)
+	return nil
 }

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
+// keyColumns lists the keys of a plain index.
 func keyColumns(index *catalog.Relation) []int {
 	columns := make([]int, len(index.Index.Keys))
 	for i, key := range index.Index.Keys {
@@ -18,22 +20,6 @@ func keyColumns(index *catalog.Relation) []int {
 	}
 	return columns
 }
-
-// appendKey appends the key of one row. The values are listed by the table's columns, and not packed.
-func appendKey(dst []byte, table, index *catalog.Relation, values []*types.Vector, row int32) (key []byte, hasNull bool) {
-	start := len(dst)
-	for _, k := range index.Index.Keys {
-		dst = types.AppendKey(dst, table.Columns[k.Column].Type, values[k.Column], row, k.Order)
-		hasNull = hasNull || values[k.Column].IsNull(row)
-	}
-	if index.Index.Hashed {
-		dst = storage.HashKey(dst, start)
-	}
-	return dst, hasNull
-}
-
-// omits reports whether a row has no entry. No search of a hash index could find a NULL.
-func omits(index *catalog.Relation, hasNull bool) bool { return hasNull && index.Index.Hashed }
 
 // formatValues lists columns of one row as error details do, each cut to at most limit bytes.
 func formatValues(c *Context, table *catalog.Relation, columns []int, values []*types.Vector, row int32, limit int) (string, error) {
@@ -61,31 +47,34 @@ func formatValues(c *Context, table *catalog.Relation, columns []int, values []*
 	return strings.Join(texts, ", "), nil
 }
 
-// errDuplicateKey is a unique violation. The message takes the index's name, and the detail the key.
-func errDuplicateKey(c *Context, schema string, table, index *catalog.Relation, values []*types.Vector, row int32, message, detail string) error {
-	columns := keyColumns(index)
-	texts, err := formatValues(c, table, columns, values, row, types.MaxValueSize)
-	if err != nil {
-		return err
+// errDuplicate is the unique violation of a row of the batch. The message takes the index's name, and the detail the key.
+func (k *keyer) errDuplicate(env *expr.Env, row int32, message, detail string) error {
+	printer := expr.Printer{Style: env.Style, Pretty: true, Column: func(id expr.ColumnID) string {
+		return expr.QuoteIdentifier(k.table.Relation.Columns[slices.Index(k.table.Columns, id)].Name)
+	}}
+	var names, texts []string
+	for i, part := range k.parts {
+		name, text := printer.Print(k.definition.Keys[i]), "null"
+		if !expr.LooksLikeCall(k.definition.Keys[i]) && part.program != nil {
+			name = "(" + name + ")"
+		}
+		if !part.values.IsNull(row) {
+			text = string(types.AppendText(nil, env.Style, part.t, part.values, row))
+		}
+		names, texts = append(names, name), append(texts, text)
 	}
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = expr.QuoteIdentifier(table.Columns[column].Name)
-	}
-	e := pgerr.New(pgerr.UniqueViolation, message, index.Name).WithDetail(detail, "("+strings.Join(names, ", ")+")=("+texts+")")
-	e.Schema, e.Table, e.Constraint = schema, table.Name, index.Name
+	key := "(" + strings.Join(names, ", ") + ")=(" + strings.Join(texts, ", ") + ")"
+	return k.blame(pgerr.New(pgerr.UniqueViolation, message, k.index.Name).WithDetail(detail, key))
+}
+
+func (k *keyer) blame(e *pgerr.Error) error {
+	e.Schema, e.Table, e.Constraint = k.table.Schema, k.table.Relation.Name, k.index.Name
 	return e
 }
 
 const duplicateMessage, duplicateDetail = `duplicate key value violates unique constraint "%s"`, "Key %s already exists."
 
-func (w *Writer) errDuplicate(c *Context, index *catalog.Relation, row int32) error {
-	return errDuplicateKey(c, w.dest.SchemaName, w.dest.Relation, index, w.keyRow, row, duplicateMessage, duplicateDetail)
-}
-
-func errKeyTooLong(schema string, table, index *catalog.Relation, size int) error {
-	e := pgerr.New(pgerr.ProgramLimitExceeded, `index row size %d exceeds maximum %d for index "%s"`, size, storage.MaxKeySize, index.Name).
-		WithHint("Index a hash of the value, or a part of it, kept in another column.")
-	e.Schema, e.Table, e.Constraint = schema, table.Name, index.Name
-	return e
+func (k *keyer) errKeyTooLong(size int) error {
+	return k.blame(pgerr.New(pgerr.ProgramLimitExceeded, `index row size %d exceeds maximum %d for index "%s"`, size, storage.MaxKeySize, k.index.Name).
+		WithHint("Consider a function index of an MD5 hash of the value."))
 }

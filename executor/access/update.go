@@ -115,17 +115,23 @@ func (w *Writer) findMoves(c *Context, snap *storage.Snapshot, changed []int, n 
 		if err = cmp.Or(err, w.expandKeys(c, changed[i:i+1], n)); err != nil {
 			return err
 		}
-		t, unique := w.dest.Relation.Columns[column].Type, slices.Contains(w.unique, column)
+		t, unique, exact := w.dest.Relation.Columns[column].Type, slices.Contains(w.unique, column), slices.Contains(w.exact, column)
 		for _, row := range types.All(n) {
-			w.key = types.AppendKey(w.key[:0], t, old, row, types.Order{})
-			size := len(w.key)
-			w.key = types.AppendKey(w.key, t, w.keyRow[column], row, types.Order{})
-			if !bytes.Equal(w.key[:size], w.key[size:]) {
+			if exact && old.Get(row) != w.keyRow[column].Get(row) {
+				w.moves[row] = true
+			}
+			if (unique || !exact) && w.keysDiffer(t, old, w.keyRow[column], row) {
 				w.moves[row], w.rekeys[row] = true, w.rekeys[row] || unique
 			}
 		}
 	}
-	if !slices.Contains(w.moves, true) {
+	w.moved = w.moved[:0]
+	for row, moves := range w.moves {
+		if moves {
+			w.moved = append(w.moved, int32(row))
+		}
+	}
+	if len(w.moved) == 0 {
 		return nil
 	}
 	w.needed = w.needed[:0]
@@ -133,7 +139,18 @@ func (w *Writer) findMoves(c *Context, snap *storage.Snapshot, changed []int, n 
 	if _, err := w.complete(c, snap, changed, w.needed); err != nil {
 		return err
 	}
-	return w.expandKeys(c, w.needed, n)
+	if err := w.expandKeys(c, w.needed, n); err != nil {
+		return err
+	}
+	w.computeKeys(c, w.moved)
+	return nil
+}
+
+func (w *Writer) keysDiffer(t *types.Type, a, b *types.Vector, row int32) bool {
+	w.key = types.AppendKey(w.key[:0], t, a, row, types.Order{})
+	size := len(w.key)
+	w.key = types.AppendKey(w.key, t, b, row, types.Order{})
+	return !bytes.Equal(w.key[:size], w.key[size:])
 }
 
 // updateRows writes the batch in order: each run of rows that stay at once, the others singly.

@@ -23,7 +23,7 @@ type Upserter struct {
 	// RepeatableRead makes it an error to meet a rival that the statement's snapshot does not see.
 	RepeatableRead bool
 
-	arbiters []*catalog.Relation
+	arbiters []*keyer // of proposed
 	updates  bool
 	mode     storage.RowLockMode
 	proposed *Writer // has the batch in hand, and writes nothing
@@ -36,9 +36,8 @@ type Upserter struct {
 
 	step      Step
 	cursor    storage.Cursor
-	key       []byte
 	arena     types.Arena
-	keys      []string          // of the row in hand, by arbiter; empty if it has a NULL
+	keys      []string          // of the row in hand, by arbiter; empty if it can have no rival
 	runKeys   []map[string]bool // of the new rows of the run, by arbiter
 	runRivals map[storage.RowID]bool
 }
@@ -61,15 +60,16 @@ var errLostRace = errors.New("access: a speculative insertion met a rival")
 // NewUpserter returns an Upserter. With singly it gives one rival at a time.
 func NewUpserter(dest *query.Destination, clause *query.OnConflict, singly bool) *Upserter {
 	u := &Upserter{
-		arbiters: clause.Arbiters, updates: clause.Updates(), proposed: NewWriter(dest),
+		updates: clause.Updates(), proposed: NewWriter(dest),
 		inserter: newSpeculator(dest, clause.Arbiters), longest: types.BatchSize,
 		keys: make([]string, len(clause.Arbiters)), runRivals: map[storage.RowID]bool{},
 	}
 	u.mode = u.proposed.UpdateLockMode(clause.Assigned())
-	for _, index := range u.arbiters {
-		u.runKeys = append(u.runKeys, map[string]bool{})
+	for _, index := range clause.Arbiters {
+		k := newKeyer(dest.Table, index)
+		u.arbiters, u.runKeys = append(u.arbiters, k), append(u.runKeys, map[string]bool{})
 		// An update of a key can change which rivals the next rows have.
-		if singly || mayRekey(clause, index) {
+		if singly || mayRekey(clause, k) {
 			u.longest = 1
 		}
 	}
@@ -77,10 +77,13 @@ func NewUpserter(dest *query.Destination, clause *query.OnConflict, singly bool)
 }
 
 // mayRekey reports whether DO UPDATE may change a rival's key in an arbiter. SET id = EXCLUDED.id does not.
-func mayRekey(clause *query.OnConflict, arbiter *catalog.Relation) bool {
+func mayRekey(clause *query.OnConflict, arbiter *keyer) bool {
 	return slices.ContainsFunc(clause.Set, func(a query.Assignment) bool {
+		if !arbiter.index.Index.Plain() {
+			return slices.Contains(arbiter.inputs, a.Column)
+		}
 		column, plain := a.Value.(*expr.Column)
-		return slices.Contains(keyColumns(arbiter), a.Column) && (!plain || column.ID != clause.Excluded[a.Column])
+		return slices.Contains(keyColumns(arbiter.index), a.Column) && (!plain || column.ID != clause.Excluded[a.Column])
 	})
 }
 
@@ -106,7 +109,15 @@ func (u *Upserter) Propose(c *Context, columns []*types.Vector, sel types.Select
 	w.take(w.all, columns, sel)
 	u.good, u.fault = w.checkRows(c, w.all, len(sel))
 	u.next, u.venture, u.step.Proposed = 0, types.BatchSize, w.row
-	return w.expandKeys(c, w.unique, u.good)
+	for _, k := range u.arbiters {
+		if err := w.expandKeys(c, k.inputs, u.good); err != nil {
+			return err
+		}
+	}
+	for _, k := range u.arbiters {
+		k.take(c.Env, w.keyRow, types.All(u.good))
+	}
+	return nil
 }
 
 // Next deals with some more of the rows, and returns nil after the last. The rows that DO NOTHING
@@ -164,18 +175,24 @@ func (u *Upserter) settles(rival *storage.Rival) bool {
 // findRival returns a row's rival in the first arbiter that has one. If none has, it leaves the row's keys.
 func (u *Upserter) findRival(c *Context, row int) (rival storage.Rival, err error) {
 	w := u.proposed
-	for i, index := range u.arbiters {
-		var hasNull bool
+	for i, k := range u.arbiters {
 		u.keys[i] = ""
-		if u.key, hasNull = appendKey(u.key[:0], w.dest.Relation, index, w.keyRow, int32(row)); hasNull || len(u.key) > storage.MaxKeySize {
+		if covered, err := k.covers(c.Env, int32(row)); err != nil {
+			return rival, err
+		} else if !covered {
 			continue
 		}
-		rival, err = c.Database.Index(index.Storage).FindRival(c.Tx, &c.Snapshot, w.table(c), u.key, &u.cursor)
+		e, unique := k.entry(int32(row), 0)
+		key := e.UniquePart()
+		if !unique || len(key) > storage.MaxKeySize {
+			continue
+		}
+		rival, err = c.Database.Index(k.index.Storage).FindRival(c.Tx, &c.Snapshot, w.table(c), key, &u.cursor)
 		if err != nil || rival.State != storage.NoRival {
 			return rival, err
 		}
 		if u.good > 1 {
-			u.keys[i] = u.arena.Keep(append(u.arena.Buffer(len(u.key)), u.key...))
+			u.keys[i] = u.arena.Keep(append(u.arena.Buffer(len(key)), key...))
 		}
 	}
 	return rival, nil

@@ -15,8 +15,14 @@ import (
 // row at all, or a key that a unique index has twice. It needs maintenance_work_mem and any lock
 // on the table; writers may go on meanwhile.
 func VerifyIndex(c *Context, index *catalog.Relation) error {
-	table := c.Catalog.Relation(index.Index.Table)
-	v := verifier{entrySource: newEntrySource(c, table, index), stored: c.Database.Index(index.Storage)}
+	if index.Index.Hollow() {
+		return nil
+	}
+	source, err := newEntrySource(c, c.Catalog.Relation(index.Index.Table), index)
+	if err != nil {
+		return err
+	}
+	v := verifier{entrySource: source, stored: c.Database.Index(index.Storage)}
 	if err := v.stored.Verify(c.Env.Context); err != nil {
 		return err
 	}
@@ -24,7 +30,7 @@ func VerifyIndex(c *Context, index *catalog.Relation) error {
 	if err := v.sorted(v.expect); err != nil {
 		return err
 	}
-	_, err := v.passTo(nil, 0)
+	_, err = v.passTo(nil, 0)
 	return err
 }
 
@@ -41,14 +47,14 @@ type verifier struct {
 	strayKeys [][]byte
 }
 
-func (v *verifier) expect(key []byte, row storage.RowID, hasNull bool) error {
-	if v.index.Index.Unique && !hasNull && bytes.Equal(key, v.previous) {
-		return v.corrupted("has a duplicate key in", row)
+func (v *verifier) expect(e storage.Entry, unique bool) error {
+	if unique && bytes.Equal(e.UniquePart(), v.previous) {
+		return v.corrupted("has a duplicate key in", e.Row)
 	}
-	v.previous = append(v.previous[:0], key...)
-	found, err := v.passTo(key, row)
+	v.previous = append(v.previous[:0], e.UniquePart()...)
+	found, err := v.passTo(e.Key, e.Row)
 	if !found && err == nil {
-		return v.corrupted("lacks the entry of", row)
+		return v.corrupted("lacks the entry of", e.Row)
 	}
 	return err
 }
@@ -109,8 +115,8 @@ func (v *verifier) checkRemoved(key []byte, row storage.RowID) error {
 
 func (v *verifier) corrupted(fault string, row storage.RowID) error {
 	block, slot := storage.SplitRowID(row)
-	e := pgerr.New(pgerr.IndexCorrupted, `index "%s" %s row (%d,%d) of table "%s"`, v.index.Name, fault, block, slot, v.table.Name).
+	e := pgerr.New(pgerr.IndexCorrupted, `index "%s" %s row (%d,%d) of table "%s"`, v.index.Name, fault, block, slot, v.table.Relation.Name).
 		WithHint("Please REINDEX it.")
-	e.Schema, e.Table = v.schema(), v.table.Name
+	e.Schema, e.Table = v.table.Schema, v.table.Relation.Name
 	return e
 }

@@ -21,7 +21,7 @@ func (f *fixture) insertBare(id int64) storage.RowID {
 }
 
 func (f *fixture) addEntry(id int64, row storage.RowID) {
-	_, err := f.Database.Index(f.index.Storage).Insert(f.t.Context(), f.Tx, idKey(id), row, nil)
+	_, err := f.Database.Index(f.index.Storage).Insert(f.t.Context(), f.Tx, storage.Entry{Key: idKey(id), Row: row}, nil)
 	must(f.t, err)
 }
 

@@ -19,7 +19,9 @@ type Writer struct {
 	columns   []column
 	all       []int // every column
 	toastable []int
+	keyers    []*keyer // of the indexes that have entries
 	indexed   []int
+	exact     []int // of those, the ones in which any other value changes an entry, even an equal one
 	unique    []int // the columns of unique indexes, to which a foreign key could refer
 	checks    []check
 	arbiters  int // the first indexes, in which a rival gives errLostRace: see Upserter
@@ -41,6 +43,7 @@ type Writer struct {
 	found   []int32
 	moves   []bool
 	rekeys  []bool // the moves in which a unique column changes
+	moved   []int32
 	large   []int32
 	key     []byte
 }
@@ -64,8 +67,12 @@ func NewWriter(dest *query.Destination) *Writer {
 		}
 	}
 	for _, index := range dest.Indexes {
-		w.indexed = include(w.indexed, keyColumns(index)...)
-		if index.Index.Unique {
+		if index.Index.Hollow() {
+			continue
+		}
+		k := newKeyer(dest.Table, index)
+		w.keyers, w.indexed, w.exact = append(w.keyers, k), include(w.indexed, k.inputs...), include(w.exact, k.exact...)
+		if index.Index.Unique && index.Index.Plain() {
 			w.unique = include(w.unique, keyColumns(index)...)
 		}
 	}
@@ -116,10 +123,11 @@ func (w *Writer) insertRows(c *Context, n int) (err error) {
 	if err := w.expandKeys(c, w.indexed, n); err != nil {
 		return err
 	}
+	w.computeKeys(c, types.All(n))
 	if err := w.convert(c, w.all, n, false); err != nil {
 		return err
 	}
-	if w.ids, err = w.table(c).Insert(c.Tx, w.stored, types.All(n), w.ids[:0]); err != nil || len(w.indexed) == 0 {
+	if w.ids, err = w.table(c).Insert(c.Tx, w.stored, types.All(n), w.ids[:0]); err != nil || len(w.keyers) == 0 {
 		return err
 	}
 	for row, id := range w.ids {
@@ -211,39 +219,37 @@ func (w *Writer) expandKeys(c *Context, columns []int, n int) (err error) {
 	return nil
 }
 
+// computeKeys readies the entries of some rows of the batch, whose indexed columns are expanded.
+func (w *Writer) computeKeys(c *Context, sel types.Selection) {
+	for _, k := range w.keyers {
+		k.take(c.Env, w.keyRow, sel)
+	}
+}
+
 // insertEntries indexes a row of the batch, which is stored at id.
 func (w *Writer) insertEntries(c *Context, row int32, id storage.RowID) error {
-	table := w.dest.Relation
-	for i, index := range w.dest.Indexes {
-		var hasNull bool
-		if w.key, hasNull = appendKey(w.key[:0], table, index, w.keyRow, row); len(w.key) > storage.MaxKeySize {
-			return errKeyTooLong(w.dest.SchemaName, table, index, len(w.key))
-		}
-		if omits(index, hasNull) {
-			continue
-		}
-		var unique *storage.Table
-		if index.Index.Unique && !hasNull {
-			unique = w.table(c)
-		}
-		if unique != nil && index.Index.Deferrable {
-			if err := w.insertDeferrable(c, index, id); err != nil {
-				return err
+	for i, k := range w.keyers {
+		if err := k.eachEntry(c.Env, row, id, func(e storage.Entry, unique bool) error {
+			stored := c.Database.Index(k.index.Storage)
+			var table *storage.Table
+			switch {
+			case unique && k.index.Index.Deferrable:
+				return w.insertDeferrable(c, k.index, e)
+			case unique && i < w.arbiters:
+				if added, err := stored.TryInsert(c.Env.Context, c.Tx, e, w.table(c)); err != nil || !added {
+					return cmp.Or(err, errLostRace)
+				}
+				return nil
+			case unique:
+				table = w.table(c)
 			}
-			continue
-		}
-		if unique != nil && i < w.arbiters {
-			if added, err := c.Database.Index(index.Storage).TryInsert(c.Env.Context, c.Tx, w.key, id, unique); err != nil || !added {
-				return cmp.Or(err, errLostRace)
+			duplicate, err := stored.Insert(c.Env.Context, c.Tx, e, table)
+			if duplicate && err == nil {
+				return k.errDuplicate(c.Env, row, duplicateMessage, duplicateDetail)
 			}
-			continue
-		}
-		duplicate, err := c.Database.Index(index.Storage).Insert(c.Env.Context, c.Tx, w.key, id, unique)
-		if err != nil {
 			return err
-		}
-		if duplicate {
-			return w.errDuplicate(c, index, row)
+		}); err != nil {
+			return err
 		}
 	}
 	return nil

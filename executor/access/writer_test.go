@@ -57,7 +57,7 @@ func newFixtureWith(t testing.TB, options storage.Options) *fixture {
 		Env:      &expr.Env{Context: t.Context(), Style: new(types.Style), Toast: store},
 		Database: engine.Database(storage.FirstDatabase), Tx: tx, Catalog: snapshot, Settings: settings.Defaults(), Toast: store,
 	}}
-	f.writer = NewWriter(&query.Destination{Table: &query.Table{Relation: f.table, Indexes: []*catalog.Relation{index}}})
+	f.writer = NewWriter(&query.Destination{Table: &query.Table{Relation: f.table, Columns: []expr.ColumnID{0, 1, 2}, Indexes: []*catalog.Relation{index}}})
 	f.commit()
 	return f
 }

@@ -76,7 +76,7 @@ func compileAssignment(c *binder.Context, source, target catalog.Column) (*expr.
 func (s *side) chooseIndex(snapshot *catalog.Snapshot) {
 	for _, oid := range s.table.Indexes {
 		index := snapshot.Relation(oid)
-		if !index.Index.Valid() {
+		if !index.Index.Valid() || index.Index.Predicate != "" || index.Index.OtherMethod != 0 {
 			continue
 		}
 		var leading []int

@@ -165,6 +165,7 @@ func (b *binder) scan(rel *catalog.Relation, alias string) (*query.Table, *range
 	b.addSystemColumns(table)
 	item := b.newItem(alias, live)
 	item.relation, item.node = rel, table
+	b.defineIndexes(table, item)
 	return table, item
 }
 

@@ -109,6 +109,7 @@ func (r *reprinter) relation(old, rel *catalog.Relation) *catalog.Relation {
 			r.value(&column.Default)
 		}
 	}
+	r.index(rel)
 	for i := range rel.Constraints {
 		r.expression(&rel.Constraints[i].Check, func(node *pg.Node) (Definition, error) { return newBinder(r.before).check(node, old, rel) })
 	}

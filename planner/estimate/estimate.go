@@ -82,7 +82,7 @@ func (e *Estimator) summary(s *source) *stats.Column {
 
 func (s *source) unique() bool {
 	return slices.ContainsFunc(s.table.Indexes, func(index *catalog.Relation) bool {
-		return index.Index.Unique && index.Index.Valid() && len(index.Index.Keys) == 1 && index.Index.Keys[0].Column == s.column
+		return index.Index.Unique && index.Index.Valid() && index.Index.Plain() && len(index.Index.Keys) == 1 && index.Index.Keys[0].Column == s.column
 	})
 }
 
@@ -94,25 +94,10 @@ func (e *Estimator) sourceOf(x expr.Expr) *source {
 	return nil
 }
 
-// PlainColumn returns the column that x is, looking through casts that change neither the order
-// of values nor their keys. Otherwise it returns nil.
+// PlainColumn returns the column that x is, apart from widening. Otherwise it returns nil.
 func PlainColumn(x expr.Expr) *expr.Column {
-	switch x := x.(type) {
-	case *expr.Column:
-		return x
-	case *expr.Cast:
-		if x.Method == expr.Relabel && (x.Arg.Type() == types.Varchar && x.Typ == types.Text || x.Arg.Type().Underlying() == x.Typ || x.Typ.Kind == types.KindInt64) {
-			return PlainColumn(x.Arg)
-		}
-	case *expr.Call:
-		widths := []*types.Type{types.Int2, types.Int4, types.Int8}
-		if x.Syntax == expr.ImplicitCastSyntax || x.Syntax == expr.ExplicitCastSyntax {
-			if from := slices.Index(widths, x.Args[0].Type()); from >= 0 && from < slices.Index(widths, x.Typ) {
-				return PlainColumn(x.Args[0])
-			}
-		}
-	}
-	return nil
+	column, _ := expr.Unwidened(x).(*expr.Column)
+	return column
 }
 
 // Correlation says how closely a table column's values follow the order of its rows, from -1 to 1.

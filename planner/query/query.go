@@ -209,11 +209,12 @@ func (*Join) fromItem()     {}
 
 // Table reads a stored or computed relation.
 type Table struct {
-	Alias    string
-	Schema   string // the name of Relation's
-	Relation *catalog.Relation
-	Indexes  []*catalog.Relation
-	Columns  []expr.ColumnID // one for each of Relation.Columns
+	Alias       string
+	Schema      string // the name of Relation's
+	Relation    *catalog.Relation
+	Indexes     []*catalog.Relation
+	Definitions IndexDefinitions
+	Columns     []expr.ColumnID // one for each of Relation.Columns
 	// The system columns. RowID is ctid.
 	RowID, Xmin, Xmax, TableOID expr.ColumnID
 	// Lock is what the locking clauses of its query, and of those that have that in FROM, ask for.

@@ -90,7 +90,7 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 	}
 	column, key := &a.table.Columns[i], a.table.PrimaryKey()
 	description, keyDescription := a.describeColumn(a.table, *column), ""
-	if key != nil && slices.Contains(key.Columns, i) {
+	if key != nil && slices.Contains(a.snapshot().Relation(key.Index).Index.Inputs(), i) {
 		keyDescription = a.describeConstraint(a.table, key)
 	}
 	d := a.newDeletion()
@@ -100,9 +100,11 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 	*column = catalog.Column{
 		Name: fmt.Sprintf("........pg.dropped.%d........", i+1), Type: column.Type, Typmod: column.Typmod, Strategy: column.Strategy, Dropped: true,
 	}
-	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool { return slices.Contains(c.Columns, i) })
+	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool {
+		return slices.Contains(c.Columns, i) || c.Index != 0 && slices.Contains(a.snapshot().Relation(c.Index).Index.Include, i)
+	})
 	dependents := slices.DeleteFunc(slices.Collect(a.snapshot().Dependents(a.table.OID)), func(r *catalog.Relation) bool {
-		goes := r.Sequence != nil && r.Sequence.Column == i || r.Index != nil && hasKey(r, i) || slices.Contains(views, r.OID)
+		goes := r.Sequence != nil && r.Sequence.Column == i || r.Index != nil && r.Index.Table == a.table.OID && slices.Contains(r.Index.Inputs(), i) || slices.Contains(views, r.OID)
 		return !goes
 	})
 	if len(dependents)+len(functions)+len(d.cascades) == 0 {

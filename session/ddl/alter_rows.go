@@ -83,20 +83,21 @@ func (a *alteration) fills() (fills []storage.Cell, inPlace bool, err error) {
 func (a *alteration) retypeIndexes() (stale []types.OID, err error) {
 	for _, oid := range a.table.Indexes {
 		index := a.snapshot().Relation(oid)
-		if !slices.ContainsFunc(index.Index.Keys, func(key catalog.IndexKey) bool { return a.retyped(key.Column) }) {
+		if !slices.ContainsFunc(index.Index.Inputs(), a.retyped) {
 			continue
 		}
-		retyped, err := newIndex(a.table, index.Index, nil)
+		retyped, err := a.newIndex(a.table, index.Index, nil)
 		if err != nil {
 			return nil, err
 		}
+		wasPlain := index.Index.Plain()
 		index = index.Clone()
-		index.Columns = retyped.Columns
+		index.Columns, index.Index, index.Uses = retyped.Columns, retyped.Index, retyped.Uses
 		if err := a.editor.Put(index); err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(index.Index.Keys, func(key catalog.IndexKey) bool {
-			return !keepsKeys(a.old.Columns[key.Column].Type, a.table.Columns[key.Column].Type)
+		if !wasPlain || slices.ContainsFunc(index.Index.Inputs(), func(column int) bool {
+			return !keepsKeys(a.old.Columns[column].Type, a.table.Columns[column].Type)
 		}) {
 			stale = append(stale, oid)
 		}

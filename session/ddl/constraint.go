@@ -37,8 +37,6 @@ func (d *tableDefinition) addConstraint(constraint *pg_query.Constraint, columns
 		clause{constraint.Deferrable, deferrableKey},
 		clause{constraint.SkipValidation, "NOT VALID on a check constraint"},
 		clause{constraint.IsNoInherit, "NO INHERIT"},
-		clause{constraint.NullsNotDistinct, "NULLS NOT DISTINCT"},
-		clause{len(constraint.Including) > 0, "INCLUDE"},
 		clause{constraint.Indexname != "", "a constraint USING INDEX"},
 	); err != nil {
 		return err
@@ -66,7 +64,10 @@ func distinctKeys(table *catalog.Relation, keys []key) ([]key, error) {
 		}
 	}
 	for _, k := range keys {
-		if i := slices.IndexFunc(distinct, func(other key) bool { return slices.Equal(k.columns, other.columns) }); i >= 0 {
+		if i := slices.IndexFunc(distinct, func(other key) bool {
+			return slices.Equal(k.columns, other.columns) && k.NullsNotDistinct == other.NullsNotDistinct &&
+				slices.Equal(words(k.Including), words(other.Including))
+		}); i >= 0 {
 			distinct[i].name = cmp.Or(distinct[i].name, k.name)
 		} else {
 			distinct = append(distinct, k)
@@ -84,11 +85,11 @@ func (k key) checkColumns(table *catalog.Relation) *pgerr.Error {
 	if k.primary() {
 		kind = "primary key"
 	}
-	for i, name := range k.columns {
+	for i, name := range slices.Concat(k.columns, words(k.Including)) {
 		if table.FindColumn(name) < 0 {
 			return pgerr.New(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
 		}
-		if slices.Contains(k.columns[:i], name) {
+		if i < len(k.columns) && slices.Contains(k.columns[:i], name) {
 			return pgerr.New(pgerr.DuplicateColumn, `column "%s" appears twice in %s constraint`, name, kind).At(k.Location)
 		}
 	}
@@ -145,11 +146,14 @@ func (c *command) addCheck(table *catalog.Relation, written *pg_query.Constraint
 // addKey builds a key's index, and stores the table with its new constraint.
 func (c *command) addKey(table *catalog.Relation, k key) error {
 	constraint := catalog.Constraint{Kind: catalog.Unique}
-	definition := &catalog.Index{Table: table.OID, Unique: true, Primary: k.primary()}
+	definition := &catalog.Index{Table: table.OID, Unique: true, NullsNotDistinct: k.NullsNotDistinct, Primary: k.primary()}
 	for _, name := range k.columns {
 		column := table.FindColumn(name)
 		constraint.Columns = append(constraint.Columns, column)
 		definition.Keys = append(definition.Keys, catalog.IndexKey{Column: column})
+	}
+	for _, name := range words(k.Including) {
+		definition.Include = append(definition.Include, table.FindColumn(name))
 	}
 	if k.primary() {
 		if table.PrimaryKey() != nil {
@@ -160,7 +164,7 @@ func (c *command) addKey(table *catalog.Relation, k key) error {
 			table.Columns[column].NotNull = true
 		}
 	}
-	index, err := newIndex(table, definition, k.Options)
+	index, err := c.newIndex(table, definition, k.Options)
 	if err != nil {
 		return err
 	}

@@ -131,7 +131,7 @@ func (c *command) snapshot() *catalog.Snapshot { return c.CatalogTx.Snapshot() }
 // access returns the context for reading a table's rows, with the statement's changes to the catalog.
 func (c *command) access() *access.Context {
 	current := c.Context.Context
-	current.Catalog = c.snapshot()
+	current.Catalog, current.Indexed = c.snapshot(), c.Binder.IndexedTable
 	return &current
 }
 

@@ -48,7 +48,12 @@ func (d *deletion) add(object catalog.Object, cause string) error {
 	}
 	for _, dependent := range slices.Backward(slices.Collect(d.snapshot().DependentObjects(object.ID()))) {
 		if index, ok := dependent.(*catalog.Relation); ok && index.Index != nil && index.Index.Table != object.ID() {
-			continue // it goes with its table
+			if slices.Contains(index.Uses, object.ID()) {
+				if err := d.addIndexUsing(index, description); err != nil {
+					return err
+				}
+			}
+			continue // Otherwise it goes with its table or its column.
 		}
 		if err := d.addDependent(dependent.ID(), object, d.asCause(object, description)); err != nil {
 			return err

@@ -105,7 +105,7 @@ func (c *command) referencedKey(table *catalog.Relation, names []string) (column
 	}
 	for _, oid := range table.Indexes {
 		index := c.snapshot().Relation(oid)
-		if index.Index.Unique && index.Index.Valid() && len(index.Index.Keys) == len(columns) &&
+		if index.Index.Unique && index.Index.Valid() && index.Index.Plain() && len(index.Index.Keys) == len(columns) &&
 			!slices.ContainsFunc(columns, func(column int) bool { return !hasKey(index, column) }) {
 			return columns, oid, nil
 		}

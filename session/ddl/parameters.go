@@ -17,7 +17,6 @@ type parameter func(catalog.Option) error
 
 // The storage parameters are PostgreSQL's. Those that autovacuum does not read are hints.
 var (
-	indexParameters = map[string]parameter{"fillfactor": integer(10, 100), "deduplicate_items": boolean}
 	tableParameters = withVacuumParameters(map[string]parameter{
 		"fillfactor":                      integer(10, 100),
 		"toast_tuple_target":              integer(128, 8160),

@@ -13,27 +13,66 @@ import (
 
 // reindex builds indexes anew, in storage of their own, so a rollback brings back the old.
 func (c *command) reindex(stmt *pg_query.ReindexStmt) error {
-	concurrently, err := readReindexOptions(stmt.Params)
-	if err == nil && concurrently {
+	options, err := readReindexOptions(stmt.Params)
+	if err == nil && options.concurrently {
 		err = c.checkAlone("REINDEX CONCURRENTLY")
 	}
-	if err != nil {
-		return err
-	}
-	indexes, err := c.lockReindexed(stmt, tableLockFor(concurrently))
 	switch {
 	case err != nil:
 		return err
-	case !concurrently:
-		return c.rebuildIndexes(indexes)
+	case stmt.Relation == nil:
+		return c.reindexTables(stmt, options)
 	}
+	indexes, err := c.lockReindexed(stmt, tableLockFor(options.concurrently))
+	if err != nil {
+		return err
+	}
+	return c.reindexEach(stmt, indexes, options)
+}
+
+// reindexTables is REINDEX SCHEMA, DATABASE and SYSTEM, which take a transaction for each table.
+// No system catalog has an index.
+func (c *command) reindexTables(stmt *pg_query.ReindexStmt, options reindexOptions) error {
+	scope := strings.TrimPrefix(stmt.Kind.String(), "REINDEX_OBJECT_")
+	schema := c.snapshot().SchemaByName(stmt.Name)
+	switch err := c.checkAlone("REINDEX " + scope); {
+	case err != nil:
+		return err
+	case scope == "SYSTEM" && options.concurrently:
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot reindex system catalogs concurrently")
+	case scope == "SCHEMA" && schema == nil:
+		return undefinedSchema(stmt.Name)
+	case scope != "SCHEMA" && stmt.Name != "" && stmt.Name != c.Binder.Database:
+		return pgerr.New(pgerr.FeatureNotSupported, "can only reindex the currently open database")
+	case scope == "SYSTEM":
+		return nil
+	}
+	for listed := range catalog.All[*catalog.Relation](c.snapshot()) {
+		if len(listed.Indexes) == 0 || scope == "SCHEMA" && listed.Schema != schema.OID || c.snapshot().IsOthersTemporary(listed) {
+			continue
+		}
+		table, err := c.lockOID(listed.OID, tableLockFor(options.concurrently))
+		if table != nil && err == nil {
+			err = c.reindexEach(stmt, table.Indexes, options)
+		}
+		if err != nil {
+			return err
+		}
+		if err := c.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *command) reindexEach(stmt *pg_query.ReindexStmt, indexes []types.OID, options reindexOptions) error {
 	for _, oid := range indexes {
 		switch index := c.snapshot().Relation(oid); {
 		case index == nil: // It was dropped between two steps.
-		case !index.Index.Valid() && stmt.Kind != pg_query.ReindexObjectType_REINDEX_OBJECT_INDEX:
+		case options.concurrently && !index.Index.Valid() && stmt.Kind != pg_query.ReindexObjectType_REINDEX_OBJECT_INDEX:
 			c.Warn(pgerr.New(pgerr.FeatureNotSupported, `cannot reindex invalid index "%s.%s" concurrently, skipping`, c.snapshot().Schema(index.Schema).Name, index.Name))
 		default:
-			if err := c.reindexConcurrently(oid); err != nil {
+			if err := c.reindexOne(index, options); err != nil {
 				return err
 			}
 		}
@@ -41,8 +80,22 @@ func (c *command) reindex(stmt *pg_query.ReindexStmt) error {
 	return nil
 }
 
-func readReindexOptions(options []*pg_query.Node) (concurrently bool, err error) {
-	for _, node := range options {
+func (c *command) reindexOne(index *catalog.Relation, options reindexOptions) (err error) {
+	if options.concurrently {
+		err = c.reindexConcurrently(index.OID)
+	} else {
+		err = c.rebuildIndexes([]types.OID{index.OID})
+	}
+	if options.verbose && err == nil {
+		c.Inform(pgerr.New(pgerr.SuccessfulCompletion, `index "%s" was reindexed`, index.Name))
+	}
+	return err
+}
+
+type reindexOptions struct{ concurrently, verbose bool }
+
+func readReindexOptions(list []*pg_query.Node) (options reindexOptions, err error) {
+	for _, node := range list {
 		option := optionOf(node.GetDefElem())
 		switch on, isBool := parseBool(option.Value); {
 		case option.Name == "tablespace":
@@ -52,15 +105,15 @@ func readReindexOptions(options []*pg_query.Node) (concurrently bool, err error)
 		case !isBool:
 			err = pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Name)
 		case option.Name == "verbose":
-			err = refuse(clause{on, "REINDEX VERBOSE"})
+			options.verbose = on
 		default:
-			concurrently = on
+			options.concurrently = on
 		}
 		if err != nil {
-			return false, err
+			return options, err
 		}
 	}
-	return concurrently, nil
+	return options, nil
 }
 
 // tableLockFor is the lock on a table whose index is rebuilt or dropped.
@@ -73,9 +126,6 @@ func tableLockFor(concurrently bool) storage.LockMode {
 
 // lockReindexed returns the indexes that a statement names, with their table locked.
 func (c *command) lockReindexed(stmt *pg_query.ReindexStmt, mode storage.LockMode) ([]types.OID, error) {
-	if stmt.Relation == nil {
-		return nil, pgerr.Unsupported("REINDEX %s", strings.TrimPrefix(stmt.Kind.String(), "REINDEX_OBJECT_"))
-	}
 	if err := c.lockTableOfIndex(stmt.Relation, mode); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"slices"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -22,9 +21,6 @@ var strategies = map[string]catalog.Strategy{
 var methodKinds = map[catalog.MethodKind]string{
 	catalog.TableMethod: "TABLE", catalog.IndexMethod: "INDEX", catalog.CompressionMethod: "COMPRESSION",
 }
-
-// otherIndexMethods are PostgreSQL's index methods besides btree and hash.
-var otherIndexMethods = []string{"gist", "spgist", "gin", "brin"}
 
 func toastable(column catalog.Column) bool {
 	return !column.Dropped && catalog.DefaultStrategy(column.Type) != catalog.Plain
@@ -88,8 +84,6 @@ func (c *command) checkMethod(name string, kind catalog.MethodKind) error {
 		return nil
 	case method != nil:
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `access method "%s" is not of type %s`, name, methodKinds[kind])
-	case slices.Contains(otherIndexMethods, name):
-		return pgerr.Unsupported(`access method "%s"`, name)
 	}
 	return undefinedMethod(name)
 }

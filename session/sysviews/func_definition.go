@@ -2,7 +2,6 @@ package sysviews
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -25,6 +24,7 @@ func definitionFuncs() expr.Family {
 		of(2509, "pg_get_expr", getExpr, types.NodeTree, types.Oid, types.Bool),
 		of(1643, "pg_get_indexdef", ofRelation(getIndexDef), types.Oid),
 		of(2507, "pg_get_indexdef", ofRelation(getIndexDef), types.Oid, types.Int4, types.Bool),
+		stable(3789, "gin_clean_pending_list", cleanPendingList, types.Int8, types.Regclass).With(expr.Volatile),
 		of(1387, "pg_get_constraintdef", getConstraintDef, types.Oid),
 		of(2508, "pg_get_constraintdef", getConstraintDef, types.Oid, types.Bool),
 		of(1641, "pg_get_viewdef", ofRelation(getViewDef), types.Oid),
@@ -73,7 +73,11 @@ func (s *source) expression(stored string, table *catalog.Relation, pretty bool)
 		}
 		return expr.QuoteIdentifier(stmt.Columns[id].Name)
 	}}
-	return printer.Print(stmt.Command.(*query.Select).Targets[0].Expr), nil
+	var list []string // pg_index.indexprs has several
+	for _, target := range stmt.Command.(*query.Select).Targets {
+		list = append(list, printer.Print(target.Expr))
+	}
+	return strings.Join(list, ", "), nil
 }
 
 func getExpr(s *source, args []types.Value) (types.Value, error) {
@@ -85,56 +89,8 @@ func getExpr(s *source, args []types.Value) (types.Value, error) {
 	return types.StringValue(sql), err
 }
 
-func getIndexDef(s *source, index *catalog.Relation, args []types.Value) (types.Value, error) {
-	switch {
-	case index.Index == nil:
-		return null()
-	case len(args) == 1 || args[1].Int == 0:
-		return text(s.indexDefinition(index, flag(args, 2)))
-	case args[1].Int < 0 || int(args[1].Int) > len(index.Index.Keys):
-		return text("")
-	}
-	return text(columnName(s.Relation(index.Index.Table), index.Index.Keys[args[1].Int-1].Column))
-}
-
 func columnName(table *catalog.Relation, column int) string {
 	return expr.QuoteIdentifier(table.Columns[column].Name)
-}
-
-// orderClauses spells each order but the default.
-var orderClauses = map[types.Order]string{
-	{NullsFirst: true}:                   " NULLS FIRST",
-	{Descending: true}:                   " DESC NULLS LAST",
-	{Descending: true, NullsFirst: true}: " DESC",
-}
-
-func (s *source) keyList(index *catalog.Index) string {
-	keys := make([]string, len(index.Keys))
-	for i, key := range index.Keys {
-		keys[i] = columnName(s.Relation(index.Table), key.Column) + orderClauses[key.Order]
-	}
-	return "(" + strings.Join(keys, ", ") + ")"
-}
-
-func (s *source) indexDefinition(index *catalog.Relation, pretty bool) string {
-	table, kind := s.Relation(index.Index.Table), "INDEX"
-	if index.Index.Unique {
-		kind = "UNIQUE INDEX"
-	}
-	sql := fmt.Sprintf("CREATE %s %s ON %s USING %s %s", kind, expr.QuoteIdentifier(index.Name),
-		relationName(s.Snapshot, table, !pretty || !s.Visible(s.searchPath(), table)),
-		s.Object(index.Index.Method()).(*catalog.AccessMethod).Name, s.keyList(index.Index))
-	var options []string
-	for _, option := range index.Options {
-		if expr.QuoteIdentifier(option.Value) != option.Value {
-			option.Value = expr.QuoteLiteral(option.Value)
-		}
-		options = append(options, option.Name+"="+option.Value)
-	}
-	if len(options) > 0 {
-		sql += " WITH (" + strings.Join(options, ", ") + ")"
-	}
-	return sql
 }
 
 func getConstraintDef(s *source, args []types.Value) (types.Value, error) {

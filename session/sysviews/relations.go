@@ -27,6 +27,7 @@ func relationCatalogs() []definition {
 		declare(2604, "pg_attrdef", listDefaults),
 		declare(2610, "pg_index", listIndexes),
 		declare(2606, "pg_constraint", listConstraints),
+		declare(2616, "pg_opclass", listOperatorClasses),
 		declare(2601, "pg_am", listAccessMethods),
 	}
 }
@@ -212,22 +213,12 @@ type pgIndex struct {
 
 func listIndexes(s *source, add func(pgIndex)) {
 	for r := range s.indexes("indexrelid", "indrelid") {
-		keys := len(r.Index.Keys)
 		row := pgIndex{
-			IndexRelID: r.OID, IndRelID: r.Index.Table, IndNAtts: int16(keys), IndNKeyAtts: int16(keys),
+			IndexRelID: r.OID, IndRelID: r.Index.Table, IndNullsNotDistinct: r.Index.NullsNotDistinct,
 			IndIsUnique: r.Index.Unique, IndIsPrimary: r.Index.Primary, IndImmediate: true, IndIsValid: r.Index.Valid(),
 			IndIsReady: r.Index.State != catalog.IndexAbandoned, IndIsLive: r.Index.State != catalog.IndexAbandoned,
-			IndClass: make(oidvector, keys), IndOption: make(int2vector, keys),
 		}
-		for i, key := range r.Index.Keys {
-			row.IndKey, row.IndCollation = append(row.IndKey, attnum(key.Column)), append(row.IndCollation, collation(s.Relation(r.Index.Table).Columns[key.Column].Type))
-			if key.Order.Descending {
-				row.IndOption[i] |= 1
-			}
-			if key.Order.NullsFirst {
-				row.IndOption[i] |= 2
-			}
-		}
+		row.setKeys(s, r)
 		add(row)
 	}
 }

@@ -32,7 +32,7 @@ func TestPassesStayWithinMemory(t *testing.T) {
 	for range blocks {
 		ids := must(rows.Insert(tx, values, types.All(types.BatchSize), nil))
 		for _, id := range ids {
-			must(entries.Insert(t.Context(), tx, binary.LittleEndian.AppendUint64(nil, uint64(id)), id, nil))
+			must(entries.Insert(t.Context(), tx, storage.Entry{Key: binary.LittleEndian.AppendUint64(nil, uint64(id)), Row: id}, nil))
 		}
 		tx.NextCommand()
 		if _, _, err := rows.Delete(t.Context(), tx, new(tx.Snapshot()), ids, types.All(len(ids))[kept:]); err != nil {

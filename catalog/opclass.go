@@ -1,0 +1,67 @@
+package catalog
+
+import (
+	"iter"
+
+	"github.com/pgcalf/pgcalf/types"
+)
+
+// OperatorClass is a row of pg_opclass. Those of a B-tree or a hash table change nothing: an index
+// compares as its key's type does.
+type OperatorClass struct {
+	OID, Method types.OID
+	Name        string
+	Family      types.OID
+	Input       types.OID // the type that it indexes
+	Stored      types.OID // the type of its keys, if that is another
+	Default     bool
+}
+
+// OperatorClasses lists them all.
+func OperatorClasses() iter.Seq[*OperatorClass] {
+	return func(yield func(*OperatorClass) bool) {
+		for i := range operatorClasses {
+			if !yield(&operatorClasses[i]) {
+				return
+			}
+		}
+	}
+}
+
+// FindOperatorClass returns a method's class by its name or, if that is empty, as the default for t.
+// It returns nil if there is none.
+func FindOperatorClass(method types.OID, name string, t *types.Type) (found *OperatorClass) {
+	for class := range OperatorClasses() {
+		switch {
+		case class.Method != method:
+		case name == class.Name, name == "" && class.Default && class.Input == t.Underlying().OID:
+			return class
+		case name == "" && class.Default && class.Accepts(t) && (found == nil || class.Input == types.Text.OID):
+			found = class
+		}
+	}
+	return found
+}
+
+// Accepts reports whether values of t are the class's input as they stand.
+func (c *OperatorClass) Accepts(t *types.Type) bool {
+	switch t = t.Underlying(); c.Input {
+	case t.OID:
+		return true
+	case types.AnyArray.OID:
+		return t.Category == types.CategoryArray
+	case types.AnyEnum.OID:
+		return t.Form == types.Enum
+	case types.Record.OID:
+		return t.Form == types.Composite
+	case types.Text.OID, types.Bpchar.OID:
+		return t == types.Varchar || t == types.Text
+	case types.Bit.OID, types.Varbit.OID:
+		return t == types.Bit || t == types.Varbit
+	case types.Inet.OID:
+		return t == types.Cidr
+	case types.Oid.OID:
+		return t == types.Regclass || t == types.Regtype || t == types.Regproc || t == types.Regnamespace
+	}
+	return false
+}
