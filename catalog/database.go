@@ -32,7 +32,7 @@ type Database struct {
 	Owner   types.OID
 	Storage storage.DatabaseID
 
-	Collate, Ctype               string
+	LocaleNames
 	IsTemplate, AllowConnections bool
 	ConnectionLimit              int32
 }
@@ -45,7 +45,7 @@ func (d *Database) references() []types.OID { return nil }
 // NewDatabase returns a database with the default options.
 func NewDatabase(oid types.OID, name string) *Database {
 	return &Database{
-		OID: oid, Name: name, Owner: SuperuserOID, Collate: DefaultLocale, Ctype: DefaultLocale,
+		OID: oid, Name: name, Owner: SuperuserOID, LocaleNames: LocaleNames{Collate: DefaultLocale, Ctype: DefaultLocale},
 		AllowConnections: true, ConnectionLimit: NoConnectionLimit,
 	}
 }

@@ -21,6 +21,7 @@ type record struct {
 	Function     *Function     `json:",omitempty"`
 	Type         *Type         `json:",omitempty"`
 	Extension    *Extension    `json:",omitempty"`
+	Collation    *Collation    `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -33,6 +34,7 @@ func recordOf(object Object) (r record) {
 	r.Function, _ = object.(*Function)
 	r.Extension, _ = object.(*Extension)
 	r.Type, _ = object.(*Type)
+	r.Collation, _ = object.(*Collation)
 	return r
 }
 
@@ -52,6 +54,8 @@ func (r record) object() Object {
 		return r.Extension
 	case r.Type != nil:
 		return r.Type
+	case r.Collation != nil:
+		return r.Collation
 	}
 	return nil
 }

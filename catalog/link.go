@@ -129,7 +129,9 @@ func (s *Snapshot) linkType(t *Type) (*Type, *types.Type) {
 	}
 	t = t.Clone()
 	t.Domain.Base.Type = s.current(t.Domain.Base.Type)
-	return t, types.NewDomain(id, t.Domain.Base.Type, t.Domain.Typmod)
+	domain := types.NewDomain(id, t.Domain.Base.Type, t.Domain.Typmod)
+	domain.DomainCollation = t.Domain.Collation
+	return t, domain
 }
 
 // definesOtherThan reports whether what depends on old may have to be linked again.
@@ -166,7 +168,7 @@ type rowType struct {
 }
 
 func (c Column) field() types.Field {
-	return types.Field{Name: c.Name, Type: c.Type, Typmod: c.Typmod, Dropped: c.Dropped}
+	return types.Field{Name: c.Name, Type: c.Type, Typmod: c.Typmod, Collation: c.Collation, Dropped: c.Dropped}
 }
 
 func (row *rowType) describes(id types.Identity, columns []Column) bool {

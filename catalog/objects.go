@@ -122,6 +122,9 @@ func (r *Relation) references() []types.OID {
 	references = r.appendTriggerUses(references)
 	for _, c := range r.Columns {
 		references = appendDefiner(references, c.storedType())
+		if !c.Dropped {
+			references = appendCollation(references, c.Collation)
+		}
 		if r.Kind == KindView {
 			references = append(references, c.DefaultUses...)
 		}
@@ -172,10 +175,12 @@ type Option struct{ Name, Value string }
 
 // Column is a column of a relation.
 type Column struct {
-	Name    string
-	Type    *types.Type
-	Typmod  int32
-	NotNull bool
+	Name   string
+	Type   *types.Type
+	Typmod int32
+	// Collation is set if it is not that of Type.
+	Collation types.Collation `json:",omitzero"`
+	NotNull   bool
 	// Dropped marks a column that keeps its place and layout, but whose values are never read.
 	Dropped bool
 	Default string // as SQL with one meaning, or ""

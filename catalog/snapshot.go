@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // Snapshot is the catalog at one moment. It is immutable, so equal pointers mean equal contents.
@@ -18,7 +19,8 @@ type Snapshot struct {
 	dependents *tree[dependency, struct{}]
 	partitions *tree[id, Partitions] // by their parent
 	packages   []*Package
-	temporary  types.OID // the schema of the session that holds the snapshot
+	temporary  types.OID        // the schema of the session that holds the snapshot
+	locale     collation.Locale // of the database
 }
 
 // entry is an object and the row that holds it.
@@ -44,6 +46,7 @@ const (
 	databaseClass
 	functionClass
 	typeClass
+	collationClass
 	extensionClass
 )
 

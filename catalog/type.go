@@ -27,10 +27,12 @@ type Type struct {
 
 // Domain is the part of a type that only a domain has.
 type Domain struct {
-	Base    StoredType
-	Typmod  int32
-	NotNull bool   `json:",omitempty"`
-	Default string `json:",omitempty"` // as SQL with one meaning
+	Base   StoredType
+	Typmod int32
+	// Collation is set if it is not that of Base.
+	Collation types.Collation `json:",omitzero"`
+	NotNull   bool            `json:",omitempty"`
+	Default   string          `json:",omitempty"` // as SQL with one meaning
 	// DefaultUses lists the objects that the default names.
 	DefaultUses []types.OID   `json:",omitempty"`
 	Checks      []DomainCheck `json:",omitempty"`
@@ -55,6 +57,7 @@ func (t *Type) references() []types.OID {
 		return references
 	}
 	references = append(appendDefiner(references, t.Domain.Base.Type), t.Domain.DefaultUses...)
+	references = appendCollation(references, t.Domain.Collation)
 	for _, c := range t.Domain.Checks {
 		references = append(references, c.Uses...)
 	}

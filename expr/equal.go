@@ -31,7 +31,7 @@ func sameNode(a, b Expr) bool {
 		return ok
 	case *Call:
 		b, ok := b.(*Call)
-		return ok && a.Func == b.Func && equalLists(a.Args, b.Args)
+		return ok && a.Func.Same(b.Func) && equalLists(a.Args, b.Args)
 	case *Case:
 		b, ok := b.(*Case)
 		return ok && Equal(a.Subject, b.Subject) && slices.EqualFunc(a.Whens, b.Whens, equalWhens) && Equal(a.Else, b.Else)
@@ -43,10 +43,10 @@ func sameNode(a, b Expr) bool {
 		return ok && Equal(a.Arg, b.Arg) && Equal(a.Equal, b.Equal)
 	case *Extremum:
 		b, ok := b.(*Extremum)
-		return ok && a.Greatest == b.Greatest && equalLists(a.Args, b.Args)
+		return ok && a.Greatest == b.Greatest && a.Collator == b.Collator && equalLists(a.Args, b.Args)
 	case *Cast:
 		b, ok := b.(*Cast)
-		return ok && a.Method == b.Method && Equal(a.Arg, b.Arg) && Equal(a.Element, b.Element)
+		return ok && a.Method == b.Method && a.Collation == b.Collation && Equal(a.Arg, b.Arg) && Equal(a.Element, b.Element)
 	case *Array:
 		b, ok := b.(*Array)
 		return ok && equalLists(a.Elements, b.Elements)
@@ -96,7 +96,7 @@ func samePredicate(a, b Expr) bool {
 		return ok && a.Value == b.Value && a.Not == b.Not && Equal(a.Arg, b.Arg)
 	case *Quantified:
 		b, ok := b.(*Quantified)
-		return ok && a.Op == b.Op && a.Func == b.Func && a.All == b.All && Equal(a.Left, b.Left) && Equal(a.Array, b.Array)
+		return ok && a.Op == b.Op && a.Func.Same(b.Func) && a.All == b.All && Equal(a.Left, b.Left) && Equal(a.Array, b.Array)
 	}
 	panic(unhandled(a))
 }

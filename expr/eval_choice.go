@@ -145,6 +145,9 @@ func (n *nullIf) eval(in *input, sel types.Selection) (*types.Vector, error) {
 
 func (c *compiler) extremum(e *Extremum) node {
 	better := newComparer(e.Typ, Lt)
+	if !e.Collator.Bytewise() {
+		better.order = types.Order{Collator: e.Collator}.Comparator(e.Typ)
+	}
 	if e.Greatest {
 		better.op = Gt
 	}

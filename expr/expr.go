@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/pgcalf/pgcalf/types"
+import (
+	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
+)
 
 // Expr is a bound expression: every name is resolved and every cast is explicit. It is immutable.
 type Expr interface {
@@ -171,6 +174,7 @@ type Extremum struct {
 	Typed
 	Greatest bool
 	Args     []Expr
+	Collator collation.Collator
 }
 
 // CastMethod is how a Cast converts. A cast that has a function is a Call.
@@ -190,6 +194,8 @@ type Cast struct {
 	Arg      Expr
 	Element  Expr // reads the element through Operand
 	Explicit bool
+	// Collation, unless 0, makes it a COLLATE clause, which only the binder heeds.
+	Collation types.OID
 }
 
 // Array is ARRAY[...]. Elements that are arrays themselves add a dimension.

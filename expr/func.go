@@ -35,6 +35,7 @@ type Func struct {
 	// ReadsPacked asks for column arguments as stored, with TOAST headers unexpanded.
 	ReadsPacked bool
 	Arguments
+	Collated
 
 	Kernel Kernel
 	// NewKernel makes a kernel for one call site and goroutine: it may keep state and see the actual types.
@@ -83,6 +84,8 @@ type Aggregate struct {
 	StateTypes func(args []*types.Type) []*types.Type
 	// Collects marks an aggregate whose state grows with each row. It has StateTypes.
 	Collects bool
+	// Under, unless nil, returns the aggregate for values in another order.
+	Under func(types.Order) *Aggregate
 	// OrderedSet stands in for all of the above if the aggregate is called with WITHIN GROUP.
 	OrderedSet *OrderedSet
 }

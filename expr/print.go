@@ -55,7 +55,7 @@ func (w *writer) expr(e Expr) { w.enclosedIf(!w.Pretty && isOperation(e), e) }
 
 // operand writes e as an operand of parent.
 func (w *writer) operand(e, parent Expr) {
-	if cast, ok := e.(*Cast); ok && w.Pretty {
+	if cast, ok := e.(*Cast); ok && w.Pretty && !IsCollate(e) {
 		w.enclosedIf(isOperation(cast.Arg) && logicLevel(parent) == 0, e)
 		return
 	}
@@ -78,7 +78,7 @@ func isOperation(e Expr) bool {
 	case *Call:
 		return e.Syntax == OperatorSyntax
 	}
-	return false
+	return IsCollate(e)
 }
 
 // bindsTighter reports whether PostgreSQL's pretty form has no parentheses around an operation
@@ -149,7 +149,11 @@ func (w *writer) bare(e Expr) {
 	case *Extremum:
 		w.list(choose(e.Greatest, "GREATEST(", "LEAST("), e.Args, ")")
 	case *Cast:
-		w.cast(e.Arg, e.Typed)
+		if IsCollate(e) {
+			w.collate(e)
+		} else {
+			w.cast(e.Arg, e.Typed)
+		}
 	case *Array:
 		if w.list("ARRAY[", e.Elements, "]"); len(e.Elements) == 0 {
 			w.label(e.Typed)

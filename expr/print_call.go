@@ -46,7 +46,7 @@ func (w *writer) cast(arg Expr, target Typed) {
 		w.label(target)
 		return
 	}
-	if first := castArg(arg); first != nil && secondStep {
+	if first := castArg(arg); first != nil && secondStep && !IsCollate(arg) {
 		arg = first
 	}
 	if w.Pretty {

@@ -125,7 +125,7 @@ func (g *generator) expr(sample, depth int) Expr {
 	case 0:
 		return &Coalesce{typed, args}
 	case 1:
-		return &Extremum{typed, g.coin(), args}
+		return &Extremum{Typed: typed, Greatest: g.coin(), Args: args}
 	case 2:
 		return &NullIf{typed, args[0], equals(args[1])}
 	case 3:

@@ -135,7 +135,7 @@ func clone(e Expr) Expr {
 	case *NullIf:
 		return new(*e)
 	case *Extremum:
-		return &Extremum{e.Typed, e.Greatest, slices.Clone(e.Args)}
+		return &Extremum{e.Typed, e.Greatest, slices.Clone(e.Args), e.Collator}
 	case *Cast:
 		return new(*e)
 	case *Array:
@@ -195,5 +195,5 @@ func dependsOnStyle(t *types.Type) bool {
 	case types.CategoryDateTime, types.CategoryTimespan, types.CategoryArray, types.CategoryComposite, types.CategoryPseudo:
 		return true
 	}
-	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regproc
+	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regcollation || t == types.Regproc
 }

@@ -20,8 +20,10 @@ type Definition struct {
 	Form       Form
 	Base       *Type // of a domain; it may be another domain
 	BaseTypmod int32
-	Labels     []Label // of an enum, in order
-	Fields     []Field // of a composite type, by attnum-1
+	// DomainCollation is set if it is not that of Base.
+	DomainCollation Collation
+	Labels          []Label // of an enum, in order
+	Fields          []Field // of a composite type, by attnum-1
 }
 
 // Field is an attribute of a composite type or of a record.
@@ -29,6 +31,8 @@ type Field struct {
 	Name   string
 	Type   *Type
 	Typmod int32
+	// Collation is set if it is not that of Type.
+	Collation Collation
 	// Dropped marks an attribute that keeps its place in stored values, and is never read.
 	Dropped bool
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // arrayIO is for arrays of elem. A type modifier applies to the elements.
@@ -208,9 +209,13 @@ func (io arrayIO) Compare(a, b string) int {
 
 // AppendSortForm appends the key of each element, a byte below any such key, and the shape.
 func (io arrayIO) AppendSortForm(dst []byte, s string) []byte {
+	return io.appendSortForm(dst, s, collation.Collator{})
+}
+
+func (io arrayIO) appendSortForm(dst []byte, s string, c collation.Collator) []byte {
 	reader := ReadArray(io.elem, s)
 	for reader.More() {
-		dst = AppendValueKey(dst, io.elem, reader.Next(), Order{})
+		dst = AppendValueKey(dst, io.elem, reader.Next(), Order{Collator: c})
 	}
 	return reader.appendShapeKey(append(dst, keyNullFirst))
 }

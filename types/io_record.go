@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // recordIO is for a composite type, or for Record if that is nil.
@@ -294,7 +295,7 @@ func (io recordIO) Compare(a, b string) int {
 		case v.Null || w.Null:
 			order = cmp.Compare(BoolValue(v.Null).Int, BoolValue(w.Null).Int)
 		case s == t:
-			order = CompareValues(t, v, w)
+			order = x.order(t, collation.Collator{}).Compare(t, v, w)
 		default:
 			order = bytes.Compare(AppendValueKey(nil, s, v, Order{}), AppendValueKey(nil, t, w, Order{}))
 		}
@@ -307,9 +308,13 @@ func (io recordIO) Compare(a, b string) int {
 // AppendSortForm appends the key of each field, with a NULL as FF 00 and the NULLs at the end,
 // however many, as FF FF. Adding a field to a type thus changes no key.
 func (io recordIO) AppendSortForm(dst []byte, s string) []byte {
+	return io.appendSortForm(dst, s, collation.Collator{})
+}
+
+func (io recordIO) appendSortForm(dst []byte, s string, byDefault collation.Collator) []byte {
 	fields, end := io.carried(s), len(dst)
 	for t, v := fields.next(); t != nil; t, v = fields.next() {
-		if dst = AppendValueKey(dst, t, v, Order{}); v.Null {
+		if dst = AppendValueKey(dst, t, v, fields.order(t, byDefault)); v.Null {
 			dst = append(dst, 0)
 		} else {
 			end = len(dst)

@@ -58,7 +58,9 @@ func AppendValueKey(dst []byte, t *Type, v Value, order Order) []byte {
 	}
 	start := len(dst)
 	dst = append(dst, keyString)
-	if ordering, ok := t.IO.(Ordering); ok {
+	if !order.Collator.Bytewise() {
+		dst = appendCollatedForm(dst, t, v.Str, order.Collator)
+	} else if ordering, ok := t.IO.(Ordering); ok {
 		dst = ordering.AppendSortForm(dst, v.Str)
 	} else {
 		dst = append(dst, v.Str...)
@@ -156,6 +158,8 @@ func DecodeKey(key []byte, t *Type, order Order, out *Vector, row int32) (rest [
 		out.SetNull(row)
 	case t.Kind.Fixed():
 		out.Set(row, IntValue(decodeIntKey(key, order)))
+	case !order.Collator.Bytewise() && t.Category == CategoryString:
+		out.Set(row, StringValue(order.Collator.Text(decodeStringKey(key[1:len(key)-1], order.flip(), &out.Arena))))
 	default:
 		out.Set(row, StringValue(decodeStringKey(key[1:len(key)-1], order.flip(), &out.Arena)))
 	}

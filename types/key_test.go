@@ -82,7 +82,7 @@ func TestComparisonAndCanonicalFormAgree(t *testing.T) {
 
 func TestKeys(t *testing.T) {
 	for typ := range ladders {
-		for _, order := range []Order{{}, {Descending: true}, {NullsFirst: true}, {true, true}} {
+		for _, order := range []Order{{}, {Descending: true}, {NullsFirst: true}, {Descending: true, NullsFirst: true}} {
 			null := rankedValue{Null(), math.MaxInt}
 			if order.NullsFirst != order.Descending {
 				null.rank = -1

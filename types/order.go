@@ -1,10 +1,16 @@
 package types
 
+import "github.com/pgcalf/pgcalf/types/collation"
+
 // Order is the direction of one sort or index key. The zero Order is ASC NULLS LAST.
-type Order struct{ Descending, NullsFirst bool }
+type Order struct {
+	Descending, NullsFirst bool
+	// Collator orders text, in an array or a record too. It changes no equality.
+	Collator collation.Collator `json:",omitzero"`
+}
 
 // Reversed is the order in which a backward scan meets the keys.
-func (o Order) Reversed() Order { return Order{!o.Descending, !o.NullsFirst} }
+func (o Order) Reversed() Order { return Order{!o.Descending, !o.NullsFirst, o.Collator} }
 
 // Ordering is implemented by the IO of a KindBytes type whose values do not order as their bytes
 // do. Comparisons, keys and canonical forms are all derived from it.

@@ -135,7 +135,7 @@ func (n *namer) sortKeys(keys []query.SortKey) value {
 }
 
 func direction(order types.Order) string {
-	switch order {
+	switch (types.Order{Descending: order.Descending, NullsFirst: order.NullsFirst}) {
 	case types.Order{NullsFirst: true}:
 		return " NULLS FIRST"
 	case types.Order{Descending: true}:

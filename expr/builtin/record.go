@@ -7,6 +7,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // recordFamily compares records whose types may differ, by value and by their stored bytes.
@@ -17,14 +18,16 @@ func recordFamily() (family expr.Family) {
 		holds := func(order int) types.Value { return types.BoolValue(c.op.Holds(order)) }
 		plain := recordComparer{equality: c.op == expr.Eq || c.op == expr.Ne, result: holds}
 		f := expr.PerSite(byValue[i], "record_"+c.name, plain.newKernel, types.Bool, record, record).AsOperator(c.op.String())
-		f.Compare = c.op
+		if f.Compare = c.op; !plain.equality {
+			f.Collating(expr.ForComparison)
+		}
 		image := recordComparer{image: true, result: holds}
 		family.Funcs = append(family.Funcs, f,
 			expr.PerSite(byImage[i], "record_image_"+c.name, image.newKernel, types.Bool, record, record).AsOperator("*"+c.op.String()))
 	}
 	sign := func(order int) types.Value { return types.IntValue(int64(order)) }
 	family.Funcs = append(family.Funcs,
-		expr.PerSite(2987, "btrecordcmp", recordComparer{result: sign}.newKernel, types.Int4, record, record),
+		expr.PerSite(2987, "btrecordcmp", recordComparer{result: sign}.newKernel, types.Int4, record, record).Collating(expr.ForComparison),
 		expr.PerSite(3187, "btrecordimagecmp", recordComparer{image: true, result: sign}.newKernel, types.Int4, record, record))
 	return family
 }
@@ -32,9 +35,11 @@ func recordFamily() (family expr.Family) {
 type recordComparer struct {
 	equality, image bool
 	result          func(order int) types.Value
+	byDefault       collation.Collator
 }
 
-func (c recordComparer) newKernel(*expr.Call) expr.Kernel {
+func (c recordComparer) newKernel(site *expr.Call) expr.Kernel {
+	c.byDefault = site.Func.Collation.Collator
 	return func(env *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
 		var shapes [2]types.ShapeCache
 		var sides [2]recordSide
@@ -64,22 +69,22 @@ type recordSide struct {
 }
 
 // next returns a nil type at the end.
-func (s *recordSide) next() (*types.Type, types.Value) {
+func (s *recordSide) next() (types.Field, types.Value) {
 	for len(s.fields) > 0 {
 		field, v := s.fields[0], s.reader.Next()
 		if s.fields = s.fields[1:]; !field.Dropped {
-			return field.Type, v
+			return field, v
 		}
 	}
-	return nil, types.Null()
+	return types.Field{}, types.Null()
 }
 
 // compare finds fault with the types only as far as it needs to read, as PostgreSQL does.
 func (c recordComparer) compare(left, right *recordSide) (order int, _ error) {
 	for column := 1; order == 0; column++ {
-		s, v := left.next()
-		t, w := right.next()
-		switch {
+		field, v := left.next()
+		other, w := right.next()
+		switch s, t := field.Type, other.Type; {
 		case s == nil && t == nil:
 			return 0, nil
 		case s == nil || t == nil:
@@ -95,7 +100,7 @@ func (c recordComparer) compare(left, right *recordSide) (order int, _ error) {
 		case c.image:
 			order = cmp.Or(cmp.Compare(uint64(v.Int), uint64(w.Int)), strings.Compare(v.Str, w.Str))
 		default:
-			order = types.CompareValues(t, v, w)
+			order = types.Order{Collator: field.Collator(c.byDefault)}.Compare(t, v, w)
 		}
 	}
 	return order, nil

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // charSet is what one character of a pattern stands for.
@@ -12,6 +14,7 @@ type charSet struct {
 	ranges               []charRange
 	classes, complements uint16 // a bit for each class
 	foldCase, negated    bool
+	ctype                collation.Ctype
 }
 
 type charRange struct{ low, high rune }
@@ -22,8 +25,11 @@ func (s *charSet) lists(r rune) bool {
 	if s.inRanges(r) {
 		return true
 	}
+	if !s.ctype.Classifies(r) {
+		return s.complements != 0
+	}
 	for other := unicode.SimpleFold(r); s.foldCase && other != r; other = unicode.SimpleFold(other) {
-		if (unicode.ToLower(other) == r || unicode.ToUpper(other) == r) && s.inRanges(other) {
+		if (unicode.ToLower(other) == r || unicode.ToUpper(other) == r) && s.ctype.Classifies(other) && s.inRanges(other) {
 			return true
 		}
 	}

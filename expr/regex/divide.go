@@ -154,7 +154,7 @@ func (re *Regexp) cutPrefix(text, prefix string) (rest string, ok bool) {
 	}
 	for _, want := range prefix {
 		r, size := utf8.DecodeRuneInString(text)
-		if size == 0 || unicode.ToLower(r) != unicode.ToLower(want) {
+		if size == 0 || r != want && (!re.ctype.Classifies(max(r, want)) || unicode.ToLower(r) != unicode.ToLower(want)) {
 			return "", false
 		}
 		text = text[size:]

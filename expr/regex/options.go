@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 type syntax uint8
@@ -18,6 +19,7 @@ const (
 
 // Options is what flags, and letters at the start of a pattern, can set. The zero Options are the defaults.
 type Options struct {
+	Ctype              collation.Ctype
 	syntax             syntax
 	foldCase, expanded bool
 	stopAtNewline      bool // . and [^x] do not match a newline

@@ -230,7 +230,7 @@ func (p *parser) atom() *node {
 }
 
 func (p *parser) character(r rune) *node {
-	return &node{set: &charSet{ranges: []charRange{{r, r}}, foldCase: p.foldCase}}
+	return &node{set: &charSet{ranges: []charRange{{r, r}}, foldCase: p.foldCase, ctype: p.Ctype}}
 }
 
 func (p *parser) group() *node {

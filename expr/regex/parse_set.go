@@ -19,7 +19,7 @@ func (p *parser) escape() *node {
 	if p.syntax != advanced {
 		return p.character(p.next())
 	}
-	if set := new(charSet); p.classEscape(set) {
+	if set := (&charSet{ctype: p.Ctype}); p.classEscape(set) {
 		return &node{set: set}
 	}
 	if number, ok := p.referenceNumber(); ok {
@@ -108,7 +108,7 @@ func (p *parser) complement(set *charSet) *charSet {
 }
 
 func (p *parser) brackets() *charSet {
-	set := &charSet{foldCase: p.foldCase}
+	set := &charSet{foldCase: p.foldCase, ctype: p.Ctype}
 	if p.accept("^") {
 		p.complement(set)
 	}

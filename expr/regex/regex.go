@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // Interrupter tells why to stop, if there is a reason.
@@ -18,6 +20,7 @@ type Regexp struct {
 	looks     []*node
 	automaton automaton
 	foldCase  bool
+	ctype     collation.Ctype
 	anchored  bool   // it can match only at the start of the subject
 	required  string // every match holds this
 	cache     cache
@@ -48,7 +51,7 @@ func Compile(pattern string, options Options) (*Regexp, error) {
 	if p.fault != "" {
 		return nil, p.fault.err()
 	}
-	re := &Regexp{root: root, looks: p.looks, foldCase: p.foldCase, groups: slices.Repeat(Match{-1}, 2*len(p.groups)+2)}
+	re := &Regexp{root: root, looks: p.looks, foldCase: p.foldCase, ctype: p.Ctype, groups: slices.Repeat(Match{-1}, 2*len(p.groups)+2)}
 	re.automaton.arcs = make([]arc, 1, 2*len(pattern)+2)
 	re.automaton.buildAlone(root)
 	for _, look := range re.looks {

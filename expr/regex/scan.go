@@ -91,7 +91,7 @@ func (re *Regexp) charAt(position int, d direction) (r rune, stride int) {
 func (re *Regexp) scan(f fragment, from, limit int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		behind, _ := re.charAt(from, f.direction^1)
-		s := re.cache.intern(situation{fragment: f, read: sideOf(behind)})
+		s := re.cache.intern(situation{fragment: f, read: re.sideOf(behind)})
 		for position := from; re.spend(1); {
 			s, position = re.skim(s, position, limit)
 			r, stride := re.charAt(position, f.direction)
@@ -156,7 +156,7 @@ func (re *Regexp) follow(s *state, r rune, position int) *state {
 
 // step computes a transition, and reports whether it consulted a look-around.
 func (re *Regexp) step(s *state, r rune, position int) (_ *state, looked bool) {
-	c, next := &re.cache, situation{fragment: s.fragment, read: sideOf(r)}
+	c, next := &re.cache, situation{fragment: s.fragment, read: re.sideOf(r)}
 	before, after := s.read, next.read
 	if s.direction == backward {
 		before, after = after, before

@@ -129,13 +129,13 @@ const (
 )
 
 // sideOf takes 0 for the edge.
-func sideOf(r rune) side {
+func (re *Regexp) sideOf(r rune) side {
 	switch {
 	case r == 0:
 		return edgeSide
 	case r == '\n':
 		return newlineSide
-	case isWord(r):
+	case isWord(r) && re.ctype.Classifies(r):
 		return wordSide
 	}
 	return otherSide

@@ -8,7 +8,7 @@ import (
 )
 
 func extremumFuncs() (funcs []*expr.Func) {
-	least, greatest := folding(extremum(-1).combine), folding(extremum(1).combine)
+	least, greatest := extremum(-1).under(types.Order{}), extremum(1).under(types.Order{})
 	for _, e := range []struct {
 		t        *types.Type
 		min, max types.OID
@@ -23,7 +23,7 @@ func extremumFuncs() (funcs []*expr.Func) {
 		funcs = append(funcs, declare(e.min, "min", least, e.t, e.t), declare(e.max, "max", greatest, e.t, e.t))
 	}
 	for _, f := range funcs {
-		f.ComparesElements = expr.Lt
+		f.ComparesElements, f.Collates = expr.Lt, expr.ForComparison
 	}
 	return funcs
 }
@@ -32,10 +32,19 @@ func extremumFuncs() (funcs []*expr.Func) {
 // that look different, such as 1.0 and 1.00, the later one wins, as in PostgreSQL.
 type extremum int
 
-func (e extremum) combine(f *fold, groups []int32, v *types.Vector, sel types.Selection) error {
+func (e extremum) under(order types.Order) *expr.Aggregate {
+	aggregate := folding(func(f *fold, groups []int32, v *types.Vector, sel types.Selection) error {
+		e.combine(order, f, groups, v, sel)
+		return nil
+	})
+	aggregate.Under = e.under
+	return aggregate
+}
+
+func (e extremum) combine(order types.Order, f *fold, groups []int32, v *types.Vector, sel types.Selection) {
 	if v.Kind != f.state.Kind || v.Scale != f.state.Scale {
 		e.combineNumerics(f, groups, v, sel)
-		return nil
+		return
 	}
 	switch v.Kind {
 	case types.KindInt16:
@@ -49,13 +58,12 @@ func (e extremum) combine(f *fold, groups []int32, v *types.Vector, sel types.Se
 	case types.KindFloat64:
 		extremeValues(e, f, groups, v, sel, types.CompareFloats[float64])
 	default:
-		compare := types.Comparator(f.t)
+		compare := order.Comparator(f.t)
 		if compare == nil {
 			compare = strings.Compare
 		}
 		extremeValues(e, f, groups, v, sel, compare)
 	}
-	return nil
 }
 
 func extremeIntegers[T integer](e extremum, f *fold, groups []int32, v *types.Vector, sel types.Selection) {

@@ -81,9 +81,9 @@ func (h *hypothetical) compare(sorted []*types.Vector, row int32, other []types.
 				c = -1
 			}
 		case order.Descending:
-			c = types.CompareValues(h.types[i], b, a)
+			c = order.Compare(h.types[i], b, a)
 		default:
-			c = types.CompareValues(h.types[i], a, b)
+			c = order.Compare(h.types[i], a, b)
 		}
 		if c != 0 {
 			return c

@@ -13,9 +13,9 @@ func searchFuncs() []*expr.Func {
 		expr.PerSite(2748, "arraycontains", membership(0, 1, true), types.Bool, anyArray, anyArray).AsOperator("@>"),
 		expr.PerSite(2749, "arraycontained", membership(1, 0, true), types.Bool, anyArray, anyArray).AsOperator("<@"),
 		expr.PerSite(2747, "arrayoverlap", membership(0, 1, false), types.Bool, anyArray, anyArray).AsOperator("&&"),
-		expr.PerSite(382, "btarraycmp", ordering(func(order int, _ []types.Value) types.Value { return types.IntValue(int64(order)) }), int4, anyArray, anyArray),
-		expr.PerSite(515, "array_larger", ordering(func(order int, args []types.Value) types.Value { return args[1-max(order, 0)] }), anyArray, anyArray, anyArray),
-		expr.PerSite(516, "array_smaller", ordering(func(order int, args []types.Value) types.Value { return args[1+min(order, 0)] }), anyArray, anyArray, anyArray),
+		expr.PerSite(382, "btarraycmp", ordering(func(order int, _ []types.Value) types.Value { return types.IntValue(int64(order)) }), int4, anyArray, anyArray).Collating(expr.ForComparison),
+		expr.PerSite(515, "array_larger", ordering(func(order int, args []types.Value) types.Value { return args[1-max(order, 0)] }), anyArray, anyArray, anyArray).Collating(expr.ForComparison),
+		expr.PerSite(516, "array_smaller", ordering(func(order int, args []types.Value) types.Value { return args[1+min(order, 0)] }), anyArray, anyArray, anyArray).Collating(expr.ForComparison),
 		expr.PerSite(3277, "array_position", generic(position), int4, array, compatible).CalledOnNull(),
 		expr.PerSite(3278, "array_position", generic(position), int4, array, compatible, int4).CalledOnNull(),
 		expr.PerSite(3279, "array_positions", generic(positions), int4.Array, array, compatible).CalledOnNull(),
@@ -30,12 +30,14 @@ func searchFuncs() []*expr.Func {
 
 // ordering makes a function of the order of two arrays.
 func ordering(result func(order int, args []types.Value) types.Value) func(*expr.Call) expr.Kernel {
-	return generic(func(elem *types.Type, args []types.Value) (types.Value, error) {
-		if !elem.Ordered() {
-			return types.Value{}, pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", elem)
-		}
-		return result(types.CompareValues(elem.Array, args[0], args[1]), args), nil
-	})
+	return func(site *expr.Call) expr.Kernel {
+		return generic(func(elem *types.Type, args []types.Value) (types.Value, error) {
+			if !elem.Ordered() {
+				return types.Value{}, pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", elem)
+			}
+			return result(site.Func.Order().Compare(elem.Array, args[0], args[1]), args), nil
+		})(site)
+	}
 }
 
 // membership tests whether one argument has all, or any, of the elements of another. NULL is never had.

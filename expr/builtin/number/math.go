@@ -37,7 +37,7 @@ func mathFuncs() []*expr.Func {
 		unary(6220, "erfc", f8, total1(erfc)),
 		expr.Strict(1610, "pi", expr.LiftValues(pi), f8),
 		expr.Strict(320, "width_bucket", expr.LiftValues(floatBucket), types.Int4, f8, f8, f8, types.Int4),
-		{OID: 3218, Name: "width_bucket", NewKernel: thresholdBucket, Result: types.Int4, Args: []*types.Type{types.AnyCompatible, types.AnyCompatibleArray}, Strict: true},
+		expr.PerSite(3218, "width_bucket", thresholdBucket, types.Int4, types.AnyCompatible, types.AnyCompatibleArray).Collating(expr.ForComparison),
 		expr.Strict(2170, "width_bucket", expr.LiftValues(numericBucket), types.Int4, types.Numeric, types.Numeric, types.Numeric, types.Int4),
 	}
 }
@@ -131,7 +131,7 @@ func thresholdBucket(site *expr.Call) expr.Kernel {
 		case slices.Contains(thresholds.Elements, types.Null()):
 			return types.Value{}, pgerr.New(pgerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
 		}
-		bucket := sort.Search(len(thresholds.Elements), func(i int) bool { return types.CompareValues(t, args[0], thresholds.Elements[i]) < 0 })
+		bucket := sort.Search(len(thresholds.Elements), func(i int) bool { return site.Func.Order().Compare(t, args[0], thresholds.Elements[i]) < 0 })
 		return types.IntValue(int64(bucket)), nil
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 func editFuncs() []*expr.Func {
@@ -17,9 +18,9 @@ func editFuncs() []*expr.Func {
 		return expr.Lift2(func(env *expr.Env, s string, length int32) (string, error) { return pad(env, s, length, " ") })
 	}
 	return []*expr.Func{
-		expr.Strict(870, "lower", expr.Pure1(strings.ToLower), text, text),
-		expr.Strict(871, "upper", expr.Pure1(strings.ToUpper), text, text),
-		expr.Strict(872, "initcap", expr.Pure1(initcap), text, text),
+		caseMapping(870, "lower", collation.Ctype.Lower),
+		caseMapping(871, "upper", collation.Ctype.Upper),
+		caseMapping(872, "initcap", func(c collation.Ctype) func(string) string { return c.Title(isAlphanumeric) }),
 		expr.Strict(873, "lpad", expr.Lift3(lpad), text, text, int4, text),
 		expr.Strict(874, "rpad", expr.Lift3(rpad), text, text, int4, text),
 		expr.Strict(879, "lpad", withBlanks(lpad), text, text, int4),
@@ -37,16 +38,9 @@ func editFuncs() []*expr.Func {
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func initcap(s string) string {
-	inWord := false
-	return strings.Map(func(r rune) rune {
-		convert := unicode.ToUpper
-		if inWord {
-			convert = unicode.ToLower
-		}
-		inWord = isAlphanumeric(r)
-		return convert(r)
-	}, s)
+func caseMapping(oid types.OID, name string, mapping func(collation.Ctype) func(string) string) *expr.Func {
+	newKernel := func(site *expr.Call) expr.Kernel { return expr.Pure1(mapping(site.Func.Collation.Ctype)) }
+	return expr.PerSite(oid, name, newKernel, text, text).Collating(expr.CollationUse(name + "() function"))
 }
 
 // padding returns s cut to length characters, and the repeats of fill that make up the rest.

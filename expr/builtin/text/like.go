@@ -24,11 +24,14 @@ type matchOperator struct {
 	matching
 }
 
-func declareMatching(operators []matchOperator, newKernel func(matching, *expr.Call) expr.Kernel) (funcs []*expr.Func) {
+func declareMatching(operators []matchOperator, use expr.CollationUse, newKernel func(matching, *expr.Call) expr.Kernel) (funcs []*expr.Func) {
 	for _, op := range operators {
 		kernel := func(site *expr.Call) expr.Kernel { return newKernel(op.matching, site) }
 		for i, t := range []*types.Type{text, types.Name, bpchar} {
-			funcs = append(funcs, expr.PerSite(op.oids[i], t.Name+op.suffix, kernel, boolean, t, text).AsOperator(op.symbol))
+			f := expr.PerSite(op.oids[i], t.Name+op.suffix, kernel, boolean, t, text).AsOperator(op.symbol)
+			if funcs = append(funcs, f); op.foldCase || use == expr.ForRegexp {
+				f.Collating(use)
+			}
 		}
 	}
 	return funcs
@@ -40,7 +43,7 @@ func likeFuncs() []*expr.Func {
 		{"!~~", "nlike", [3]types.OID{851, 859, 1632}, matching{negated: true}},
 		{"~~*", "iclike", [3]types.OID{1633, 1635, 1660}, matching{foldCase: true}},
 		{"!~~*", "icnlike", [3]types.OID{1634, 1636, 1661}, matching{foldCase: true, negated: true}},
-	}, matching.like),
+	}, expr.ForILike, matching.like),
 		expr.PerSite(2005, "bytealike", matching{unit: octets}.like, boolean, bytea, bytea).AsOperator("~~"),
 		expr.PerSite(2006, "byteanlike", matching{unit: octets, negated: true}.like, boolean, bytea, bytea).AsOperator("!~~"),
 		expr.PerSite(1569, "like", matching{}.like, boolean, text, text),
@@ -54,8 +57,8 @@ func likeFuncs() []*expr.Func {
 	)
 }
 
-func (m matching) like(*expr.Call) expr.Kernel {
-	pattern := likePattern{matching: m}
+func (m matching) like(site *expr.Call) expr.Kernel {
+	pattern := likePattern{matching: m, lower: site.Func.Collation.Ctype.Lower()}
 	return func(env *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
 		values, patterns, result := types.Values[string](args[0]), types.Values[string](args[1]), types.Values[bool](out)
 		step := 1
@@ -77,6 +80,7 @@ func (m matching) like(*expr.Call) expr.Kernel {
 // taking the first place where each fits never loses a match, and nothing is tried twice.
 type likePattern struct {
 	matching
+	lower    func(string) string
 	source   string
 	segments []segment // empty until compiled
 	plain    bool      // there is no _
@@ -96,7 +100,7 @@ func (p *likePattern) compile(source string) {
 		source = source[:len(source)-1] + "_%"
 	}
 	if p.foldCase {
-		source = strings.ToLower(source)
+		source = p.lower(source)
 	}
 	var current segment
 	var literal []byte
@@ -140,7 +144,7 @@ func (p *likePattern) matchRows(env *expr.Env, values []string, sel types.Select
 
 func (p *likePattern) match(env *expr.Env, s string) bool {
 	if p.foldCase {
-		s = strings.ToLower(s)
+		s = p.lower(s)
 	}
 	last := len(p.segments) - 1
 	s, ok := p.cutPrefix(s, p.segments[0])

@@ -6,6 +6,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/regex"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // compiled is a pattern with its flags.
@@ -16,16 +17,20 @@ type compiled struct {
 }
 
 // regexCache keeps the patterns that a call site used last, the latest first.
-type regexCache [8]compiled
+type regexCache struct {
+	ctype collation.Ctype
+	used  [8]compiled
+}
 
-func (c *regexCache) get(env *expr.Env, pattern, flags string) (compiled, error) {
+func (cache *regexCache) get(env *expr.Env, pattern, flags string) (compiled, error) {
+	c := &cache.used
 	for i := range c {
 		if c[i].Regexp != nil && c[i].pattern == pattern && c[i].flags == flags {
 			return c[i], nil
 		}
 	}
 	re := compiled{pattern: strings.Clone(pattern), flags: strings.Clone(flags)}
-	var options regex.Options
+	options := regex.Options{Ctype: cache.ctype}
 	for _, letter := range flags {
 		if letter == 'g' {
 			re.global = true
@@ -50,11 +55,11 @@ func regexpOperators() []*expr.Func {
 		{"!~", "regexne", [3]types.OID{1256, 1252, 1659}, matching{negated: true}},
 		{"~*", "icregexeq", [3]types.OID{1238, 1240, 1656}, matching{foldCase: true}},
 		{"!~*", "icregexne", [3]types.OID{1239, 1241, 1657}, matching{foldCase: true, negated: true}},
-	}, matching.regexp)
+	}, expr.ForRegexp, matching.regexp)
 }
 
-func (m matching) regexp(*expr.Call) expr.Kernel {
-	var cache regexCache
+func (m matching) regexp(site *expr.Call) expr.Kernel {
+	cache := regexCache{ctype: site.Func.Collation.Ctype}
 	flags := ""
 	if m.foldCase {
 		flags = "i"

@@ -83,24 +83,24 @@ func (g signature) overloads() iter.Seq2[types.OID, []*types.Type] {
 }
 
 func (g signature) scalar(run func(search) (types.Value, error)) (funcs []*expr.Func) {
-	newKernel := func(*expr.Call) expr.Kernel { return expr.LiftValues(bindSearch(g, run)) }
+	newKernel := func(site *expr.Call) expr.Kernel { return expr.LiftValues(bindSearch(g, site, run)) }
 	for oid, args := range g.overloads() {
-		funcs = append(funcs, expr.PerSite(oid, g.name, newKernel, g.result, args...))
+		funcs = append(funcs, expr.PerSite(oid, g.name, newKernel, g.result, args...).Collating(expr.ForRegexp))
 	}
 	return funcs
 }
 
 func (g signature) set(run func(search) ([]types.Value, error)) (funcs []*expr.Func) {
-	newRows := func(site *expr.Call) expr.RowSource { return expr.LiftRows(site, bindSearch(g, run)) }
+	newRows := func(site *expr.Call) expr.RowSource { return expr.LiftRows(site, bindSearch(g, site, run)) }
 	for oid, args := range g.overloads() {
-		funcs = append(funcs, expr.SetOf(oid, g.name, newRows, g.result, args...))
+		funcs = append(funcs, expr.SetOf(oid, g.name, newRows, g.result, args...).Collating(expr.ForRegexp))
 	}
 	return funcs
 }
 
 // bindSearch returns a regexp function for one call site.
-func bindSearch[R types.Value | []types.Value](g signature, run func(search) (R, error)) func(*expr.Env, []types.Value) (R, error) {
-	var cache regexCache
+func bindSearch[R types.Value | []types.Value](g signature, site *expr.Call, run func(search) (R, error)) func(*expr.Env, []types.Value) (R, error) {
+	cache := regexCache{ctype: site.Func.Collation.Ctype}
 	return func(env *expr.Env, args []types.Value) (result R, err error) {
 		s := search{env: env, text: args[0].Str}
 		if err := g.readArguments(&s, &cache, args); err != nil {
