@@ -77,6 +77,30 @@ func (k *hashKeys) canonicalize(sel types.Selection) []*types.Vector {
 	return k.canonical
 }
 
+// appendKey encodes a row of canonical keys, whose strings are equal only if their bytes are.
+func (k *hashKeys) appendKey(dst []byte, keys []*types.Vector, row int32) []byte {
+	for i, v := range keys {
+		t := k.types[i]
+		if !t.Kind.Fixed() {
+			t = types.Bytea
+		}
+		dst = types.AppendKey(dst, t, v, row, types.Order{})
+	}
+	return dst
+}
+
+// encode is appendKey for each of some rows.
+func (k *hashKeys) encode(keys []*types.Vector, sel types.Selection) [][]byte {
+	var buffer []byte
+	encoded := make([][]byte, len(sel))
+	for i, row := range sel {
+		start := len(buffer)
+		buffer = k.appendKey(buffer, keys, row)
+		encoded[i] = buffer[start:]
+	}
+	return encoded
+}
+
 func (k *hashKeys) kinds() []types.Kind {
 	kinds := make([]types.Kind, len(k.types))
 	for i, t := range k.types {

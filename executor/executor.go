@@ -73,6 +73,10 @@ type Run struct {
 	// unsound is set while operators run and after they fail, when they are not fit for reuse.
 	unsound bool
 
+	// Both are by CTE.Index, and nil for the CTEs that have none.
+	lazyCTEs []*lazyCTE
+	unions   []*recursiveUnion
+
 	// The rest is shared with the workers.
 	space      spill.Space
 	subPlans   []sharedRows // by SubPlan.Number-1
@@ -98,6 +102,8 @@ func (p *Prepared) newRun(profile *explain.Profile) *Run {
 		prepared: p, plan: p.plan, profile: profile,
 		subPlans:   make([]sharedRows, p.plan.SubPlanCount),
 		ctes:       make([]sharedRows, len(p.plan.CTEs)),
+		lazyCTEs:   make([]*lazyCTE, len(p.plan.CTEs)),
+		unions:     make([]*recursiveUnion, len(p.plan.CTEs)),
 		keyFilters: make([]atomic.Pointer[hashtable.KeyFilter], p.plan.KeyFilters),
 	}
 	r.leader = r.newWorker(explain.Leader)

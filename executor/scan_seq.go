@@ -13,9 +13,10 @@ import (
 // seqScan reads the blocks of a table. The copies of a partial scan claim them as they go.
 type seqScan struct {
 	scan
-	node   *plan.SeqScan
-	bounds []*expr.Program
-	ranges []storage.Range
+	node    *plan.SeqScan
+	bounds  []*expr.Program
+	ranges  []storage.Range
+	sampler *sampler // or nil
 
 	table   *storage.Table
 	blocks  int
@@ -45,6 +46,9 @@ func (s *seqScan) open() error {
 			s.ranges = append(s.ranges, r)
 		}
 	}
+	if s.sampler != nil {
+		return s.sampler.start()
+	}
 	return nil
 }
 
@@ -60,7 +64,9 @@ func (s *seqScan) next(int) (*types.Batch, error) {
 			if err := s.table.Read(&s.Snapshot, s.block, s.columns, s.ranges, &s.view); err != nil {
 				return nil, err
 			}
-			s.pending = s.view.Visible
+			if s.pending = s.view.Visible; s.sampler != nil {
+				s.pending = s.sampler.choose(s.block, s.pending)
+			}
 			s.scans.Read += int64(len(s.pending))
 			continue
 		}

@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -20,9 +19,8 @@ type sharedRows struct {
 // A queryResult never changes once it is shared.
 type queryResult struct {
 	rows   spool
-	value  types.Value   // of a subquery that gives one
-	hashed *hashedRows   // of an ANY that has keys
-	params []types.Value // that a CTE was computed for
+	value  types.Value // of a subquery that gives one
+	hashed *hashedRows // of an ANY that has keys
 }
 
 // get returns the result, computing it if need be. A failure is not remembered, since it may be
@@ -58,49 +56,4 @@ func (w *worker) collect(body plan.Body, counters *explain.Counters) (*queryResu
 		return nil, err
 	}
 	return result, result.rows.finish()
-}
-
-type cteScan struct {
-	*worker
-	cte      *plan.CTE
-	scan     spoolScan
-	counters *explain.Counters
-}
-
-func (s *cteScan) open() error {
-	s.scan.spool = nil
-	return nil
-}
-
-func (s *cteScan) close() { s.scan.close() }
-
-func (s *cteScan) next(wanted int) (*types.Batch, error) {
-	if s.scan.spool == nil {
-		result, err := s.rows()
-		if err != nil {
-			return nil, err
-		}
-		s.scan.start(&result.rows)
-	}
-	return s.scan.next(wanted)
-}
-
-func (s *cteScan) rows() (*queryResult, error) {
-	params := make([]types.Value, len(s.cte.Params))
-	for i, id := range s.cte.Params {
-		params[i] = s.env.Outer[id]
-	}
-	// Only the leader reads a CTE that has parameters.
-	shared := &s.ctes[s.cte.Index]
-	if old := shared.result.Load(); old != nil && !slices.Equal(old.params, params) {
-		shared.result.Store(nil)
-		old.rows.reset()
-	}
-	return shared.get(func() (*queryResult, error) {
-		result, err := s.computeCTE(s.cte, s.counters)
-		if err == nil {
-			result.params = params
-		}
-		return result, err
-	})
 }

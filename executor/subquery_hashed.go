@@ -79,7 +79,7 @@ func (s *subquery) sortOnDisk(h *hashedRows, rows *spool) error {
 	var key []byte
 	err := s.eachKey(h, rows, func(keys []*types.Vector, sel types.Selection) error {
 		for _, row := range sel {
-			key = s.appendKey(key[:0], keys, row)
+			key = s.keys.appendKey(key[:0], keys, row)
 			if err := out.Add(key, 0); err != nil {
 				return err
 			}
@@ -92,18 +92,6 @@ func (s *subquery) sortOnDisk(h *hashedRows, rows *spool) error {
 	return err
 }
 
-// appendKey encodes a row of canonical keys, whose strings are equal only if their bytes are.
-func (s *subquery) appendKey(dst []byte, keys []*types.Vector, row int32) []byte {
-	for i, v := range keys {
-		t := s.keys.types[i]
-		if !t.Kind.Fixed() {
-			t = types.Bytea
-		}
-		dst = types.AppendKey(dst, t, v, row, types.Order{})
-	}
-	return dst
-}
-
 // find sets found for the selected rows whose keys, which have no NULL, are in h.
 func (s *subquery) find(h *hashedRows, keys []*types.Vector, sel types.Selection, found []bool) error {
 	if h.groups != nil {
@@ -112,14 +100,7 @@ func (s *subquery) find(h *hashedRows, keys []*types.Vector, sel types.Selection
 		}
 		return nil
 	}
-	var buffer []byte
-	encoded := make([][]byte, len(sel))
-	for i, row := range sel {
-		start := len(buffer)
-		buffer = s.appendKey(buffer, keys, row)
-		encoded[i] = buffer[start:]
-	}
-	return h.onDisk.Find(new(s.newAccount(s.counters)), encoded, func(i int) { found[sel[i]] = true })
+	return h.onDisk.Find(new(s.newAccount(s.counters)), s.keys.encode(keys, sel), func(i int) { found[sel[i]] = true })
 }
 
 func (s *subquery) probeHashed(env *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {

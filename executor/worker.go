@@ -96,7 +96,7 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 		if n.Table.Relation.Computed {
 			return &computedScan{scan: w.newScan(&n.Scan, counters), node: n, keys: w.compileBounds(n.Bounds)}
 		}
-		return &seqScan{scan: w.newScan(&n.Scan, counters), node: n, bounds: w.compileBounds(n.Bounds)}
+		return &seqScan{scan: w.newScan(&n.Scan, counters), node: n, bounds: w.compileBounds(n.Bounds), sampler: w.newSampler(n.Sample)}
 	case *plan.IndexScan:
 		return w.newIndexScan(n, counters)
 	case *plan.TidScan:
@@ -108,7 +108,11 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.Sets:
 		return w.newSets(n)
 	case *plan.CTEScan:
-		return &cteScan{worker: w, cte: n.CTE, counters: counters, scan: w.newSpoolScan(counters, len(n.CTE.Result))}
+		return w.newCTEScan(n, counters)
+	case *plan.RecursiveUnion:
+		return w.newRecursiveUnion(n, counters)
+	case *plan.WorkTableScan:
+		return w.newWorkTableScan(n)
 	case *plan.Filter:
 		return w.newFilter(n, counters)
 	case *plan.Project:
@@ -131,7 +135,7 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.Unique:
 		return w.newUnique(n)
 	case *plan.Limit:
-		return &limit{operator: w.build(n.Input()), bounds: w.newLimitBounds(n)}
+		return w.newLimit(n)
 	case *plan.Append:
 		return w.newAppend(n)
 	case *plan.SetOp:

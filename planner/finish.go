@@ -11,16 +11,11 @@ import (
 )
 
 // finish completes the chosen nodes of a query, and of the subqueries and CTEs that it reads.
-func (p *planner) finish(body plan.Body) {
+func (p *planner) finish(body plan.Body, fixed ...expr.ColumnID) {
+	defer func(outer logical.ColumnSet) { p.fixed = outer }(p.fixed)
+	p.fixed = logical.SetOf(fixed...)
 	p.prune(body.Root, logical.SetOf(body.Result...))
 	p.addKeyFilters(body.Root)
-}
-
-func (p *planner) finishCTE(cte *plan.CTE) {
-	if !slices.Contains(p.result.CTEs, cte) {
-		cte.Index, p.result.CTEs = len(p.result.CTEs), append(p.result.CTEs, cte)
-		p.within(len(cte.Params) > 0, func() { p.finish(cte.Body) })
-	}
 }
 
 // prune sets the output of n, which must have those of the needed columns that it can give, and
@@ -28,6 +23,10 @@ func (p *planner) finishCTE(cte *plan.CTE) {
 func (p *planner) prune(n plan.Node, needed logical.ColumnSet) (free logical.ColumnSet) {
 	base := n.Info()
 	free = p.reads(n, needed)
+	if _, ok := n.(*plan.Gather); ok {
+		p.gathered++
+		defer func() { p.gathered-- }()
+	}
 	var available []expr.ColumnID
 	wanted := needed.Union(free)
 	for _, input := range base.Inputs {
@@ -40,8 +39,11 @@ func (p *planner) prune(n plan.Node, needed logical.ColumnSet) (free logical.Col
 	}
 	base.Width = p.width(base.Output)
 	free = free.Minus(logical.SetOf(available...)).Minus(logical.SetOf(all...))
-	if hash, ok := n.(*plan.Hash); ok {
-		hash.Reusable = free.Empty()
+	switch n := n.(type) {
+	case *plan.Hash:
+		n.Reusable = free.Minus(p.fixed).Empty()
+	case *plan.RecursiveUnion:
+		free = free.Minus(logical.SetOf(n.Iteration))
 	}
 	return free
 }
@@ -56,6 +58,8 @@ func outputs(n plan.Node, available []expr.ColumnID) (all []expr.ColumnID, choos
 	case *plan.TidScan:
 		return n.Table.AllColumns(), true
 	case *plan.Values:
+		return n.Columns, true
+	case *plan.WorkTableScan:
 		return n.Columns, true
 	case *plan.Sets:
 		return append(available, logical.SetColumns(n.Calls, n.Ordinality)...), true
@@ -77,7 +81,7 @@ func outputs(n plan.Node, available []expr.ColumnID) (all []expr.ColumnID, choos
 		return append(available, n.Results()...), true
 	case *plan.Filter, *plan.Limit, *plan.Unique, *plan.LockRows:
 		return available, false
-	case *plan.CTEScan, *plan.Append, *plan.SetOp, *plan.Modify:
+	case *plan.CTEScan, *plan.RecursiveUnion, *plan.Append, *plan.SetOp, *plan.Modify:
 		return n.Info().Output, false
 	}
 	return available, true
@@ -87,7 +91,7 @@ func outputs(n plan.Node, available []expr.ColumnID) (all []expr.ColumnID, choos
 func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet {
 	switch n := n.(type) {
 	case *plan.SeqScan:
-		return p.evaluated(n.Filter...)
+		return p.evaluated(append(n.Sample.Exprs(), n.Filter...)...)
 	case *plan.IndexScan:
 		exprs := slices.Clone(n.Filter)
 		for _, bound := range slices.Concat(n.Keys...) {
@@ -107,8 +111,13 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 		}
 		return p.evaluated(exprs...)
 	case *plan.CTEScan:
+		n.CTE.Scans, p.result.SharesCTEs = n.CTE.Scans+1, p.result.SharesCTEs || p.gathered > 0
 		p.finishCTE(n.CTE)
 		return logical.SetOf(n.CTE.Params...)
+	case *plan.RecursiveUnion:
+		return logical.SetOf(slices.Concat(n.Sources...)...)
+	case *plan.WorkTableScan:
+		return logical.SetOf(n.Union.Iteration)
 	case *plan.Filter:
 		return p.evaluated(n.Conditions...)
 	case *plan.Project:
@@ -140,7 +149,7 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 	case *plan.Unique:
 		return logical.SetOf(n.Keys...)
 	case *plan.Limit:
-		return p.evaluated(n.Offset, n.Count)
+		return p.evaluated(n.Offset, n.Count).Union(sortColumns(n.Ties))
 	case *plan.Append:
 		dropUnneeded(n, needed)
 		return logical.SetOf(slices.Concat(n.Sources...)...)
@@ -214,6 +223,8 @@ func (p *planner) evaluated(exprs ...expr.Expr) logical.ColumnSet {
 				p.within(sub.Correlated, func() { p.finish(sub.Body) })
 				p.result.SubPlanCount++
 				sub.Number = p.result.SubPlanCount
+			} else if ok && p.gathered > 0 { // It was finished elsewhere, and may read a CTE.
+				p.result.SharesCTEs = true
 			}
 			return true
 		})

@@ -104,8 +104,14 @@ func (s *joinStep) paths(rows float64) (ps paths) {
 		ps.consider(s.nestedLoop(kinds[0], s.left.paths, s.left.output, s.right))
 	}
 	if s.right.leaf == nil || !s.right.leaf.lateral {
-		ps.consider(s.hashJoin(kinds[0], s.left, s.right))
-		ps.consider(s.hashJoin(kinds[1], s.right, s.left))
+		// A recursion may have any number of iterations, so the table is made of the side that outlasts them.
+		left, right := s.iterates(s.left.whole), s.iterates(s.right.whole)
+		if left || !right {
+			ps.consider(s.hashJoin(kinds[0], s.left, s.right))
+		}
+		if right || !left {
+			ps.consider(s.hashJoin(kinds[1], s.right, s.left))
+		}
 		switch s.kind {
 		case query.InnerJoin:
 			ps.consider(s.nestedLoop(plan.InnerJoin, s.right.paths, s.right.output, s.left))
@@ -136,7 +142,11 @@ func (s *joinStep) hashJoin(kind plan.JoinKind, outer, inner *joined) paths {
 		if input.Info().Workers > 0 && inner.partial != nil && s.Settings.EnableParallelHash {
 			hash = cheapest(allRows, alone, s.hash(inner.partial, inner.rows, innerKeys))
 		}
-		n := &plan.HashJoin{Base: s.joinBase(kind, input, hash, hash.Info().Total, probing), Kind: kind, OuterKeys: outerKeys, Filter: rest}
+		building := hash.Info().Total
+		if s.iterates(input) && !s.iterates(hash) {
+			building /= expectedIterations
+		}
+		n := &plan.HashJoin{Base: s.joinBase(kind, input, hash, building, probing), Kind: kind, OuterKeys: outerKeys, Filter: rest}
 		penalize(&n.Base, len(outerKeys) > 0 && s.Settings.EnableHashJoin || len(outerKeys) == 0 && s.Settings.EnableNestLoop)
 		return n
 	})

@@ -18,7 +18,8 @@ func (p *planner) addKeyFilters(n plan.Node) {
 		return
 	}
 	inputs := n.Info().Inputs
-	if _, ok := n.(*plan.NestedLoop); ok {
+	switch n.(type) {
+	case *plan.NestedLoop, *plan.RecursiveUnion:
 		inputs = inputs[:1]
 	}
 	for _, input := range inputs {

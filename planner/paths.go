@@ -79,7 +79,7 @@ func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
 	case *logical.Window:
 		return p.window(n, order)
 	case *logical.Sets:
-		return p.sets(n)
+		return p.sets(n, p.paths(n.Input, nil))
 	}
 	return paths{whole: p.onlyPath(n)}
 }
@@ -93,6 +93,10 @@ func (p *planner) onlyPath(n logical.Node) plan.Node {
 		return &plan.Values{Base: plan.Base{Rows: rows, Total: rows * hashInsertCost}, List: n.Rows, Columns: n.Columns}
 	case *logical.CTEScan:
 		return p.cteScan(n)
+	case *logical.WorkTableScan:
+		return p.workTableScan(n)
+	case *logical.SampleScan:
+		return p.sampleScan(n)
 	case *logical.Sort, *logical.Lock:
 		return p.firstRows(n, nil, allRows)
 	case *logical.Limit:
@@ -173,13 +177,13 @@ func (p *planner) project(input paths, items []logical.Item) paths {
 	return input.each(func(input plan.Node) plan.Node { return &plan.Project{Base: above(input, 0, cost), Items: items} })
 }
 
-func (p *planner) sets(n *logical.Sets) paths {
+func (p *planner) sets(n *logical.Sets, input paths) paths {
 	rows := 1.0
 	for _, call := range n.Calls {
 		rows = max(rows, p.SetRows(call.Call))
 	}
 	p.Derived(logical.SetColumns(n.Calls, n.Ordinality), rows)
-	return p.paths(n.Input, nil).each(func(input plan.Node) plan.Node {
+	return input.each(func(input plan.Node) plan.Node {
 		base := above(input, 0, restartCost+rows*hashCost)
 		base.Rows *= rows
 		return &plan.Sets{Base: base, Calls: n.Calls, Ordinality: n.Ordinality, Alias: n.Alias}
@@ -233,14 +237,26 @@ func (p *planner) firstRows(n logical.Node, limit *plan.Limit, wanted float64) p
 		return p.lock(n, wanted)
 	case *logical.Window:
 		return p.firstWindowRows(n, wanted)
+	case *logical.Extend:
+		if _, sorted := n.Input.(*logical.Sort); sorted {
+			return p.project(paths{whole: p.firstRows(n.Input, limit, wanted)}, n.Items).whole
+		}
+	case *logical.Sets: // Any number of its input's rows may give none.
+		if _, sorted := n.Input.(*logical.Sort); sorted {
+			return p.sets(n, paths{whole: p.firstRows(n.Input, nil, wanted)}).whole
+		}
 	}
 	return p.complete(p.paths(n, nil), wanted)
 }
 
 func (p *planner) limit(n *logical.Limit) plan.Node {
-	limit := &plan.Limit{Offset: n.Offset, Count: n.Count}
+	limit := &plan.Limit{Offset: n.Offset, Count: n.Count, Ties: n.Ties}
 	offset, count := p.RowCount(n.Offset, 0), p.RowCount(n.Count, allRows)
-	input := p.firstRows(n.Input, limit, offset+count)
+	bound := limit
+	if n.Ties != nil {
+		bound = nil
+	}
+	input := p.firstRows(n.Input, bound, offset+count)
 	limit.Base = above(input, 0, 0)
 	limit.Rows, limit.Total = max(1, min(count, limit.Rows-offset)), costOf(input, offset+count)
 	return limit

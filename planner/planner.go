@@ -14,8 +14,6 @@
 package planner
 
 import (
-	"slices"
-
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/estimate"
@@ -44,7 +42,14 @@ type planner struct {
 	ctes   map[*logical.CTE]*plan.CTE
 	// rescanned is set while planning a part that runs once for each outer row.
 	rescanned bool
-	rechecks  []*logical.Recheck // whose subqueries are yet to be finished
+	// recursion is the union whose recursive term is being planned. workTables has each by its Iteration.
+	recursion  *plan.RecursiveUnion
+	workTables map[expr.ColumnID]*plan.RecursiveUnion
+	// While a query is finished, fixed has the outer columns that stay the same until it is closed,
+	// and gathered counts the Gathers above.
+	fixed    logical.ColumnSet
+	gathered int
+	rechecks []*logical.Recheck // whose subqueries are yet to be finished
 }
 
 // Plan chooses a plan. It does not change stmt.
@@ -130,31 +135,4 @@ func (p *planner) subPlan(s *expr.Subquery) *plan.SubPlan {
 	}
 	p.result.SubPlans[s.Body] = sub
 	return sub
-}
-
-func (p *planner) cte(n *logical.CTE) *plan.CTE {
-	cte := p.ctes[n]
-	if cte == nil {
-		cte = &plan.CTE{Name: n.Name, Params: logical.PropertiesOf(n.Root).Free.List()}
-		p.within(len(cte.Params) > 0, func() { cte.Body = p.whole(n.Body, n.Modify) })
-		p.ctes[n] = cte
-	}
-	return cte
-}
-
-func (p *planner) addWrites(writes []*logical.CTE) {
-	for _, n := range writes {
-		p.result.Writes = append(p.result.Writes, p.cte(n))
-	}
-	for _, cte := range slices.Backward(p.result.Writes) { // A CTE is listed before those that it reads.
-		p.finishCTE(cte)
-	}
-}
-
-func (p *planner) cteScan(n *logical.CTEScan) plan.Node {
-	cte := p.cte(n.CTE)
-	source := cte.Root.Info()
-	p.Derived(n.Columns, source.Rows)
-	base := plan.Base{Output: n.Columns, Rows: source.Rows, Width: source.Width, Total: source.Rows * copyCost(source.Width)}
-	return &plan.CTEScan{Base: base, CTE: cte, Alias: n.Alias}
 }

@@ -18,8 +18,7 @@ func (n *node) identify(relationship string) {
 	switch shown := n.shown.(type) {
 	case *plan.SeqScan:
 		aware = shown.Workers > 0
-		n.name("Seq Scan")
-		n.scan(&shown.Scan, "")
+		n.seqScan(shown)
 	case *plan.TidScan:
 		n.name("Tid Scan")
 		n.scan(&shown.Scan, "TID Cond", shown.Bound)
@@ -35,6 +34,12 @@ func (n *node) identify(relationship string) {
 	case *plan.CTEScan:
 		n.name("CTE Scan")
 		n.on("CTE Name", "", shown.CTE.Name, shown.Alias, shown.Output)
+	case *plan.RecursiveUnion:
+		n.name("Recursive Union")
+		n.inherit(&shown.Append)
+	case *plan.WorkTableScan:
+		n.name("WorkTable Scan")
+		n.on("CTE Name", "", shown.Union.CTE.Name, shown.Alias, shown.Columns)
 	case *plan.HashJoin:
 		aware = shown.Hash().Workers > 0 && len(shown.OuterKeys) > 0
 		n.hashJoin(shown)
@@ -134,6 +139,23 @@ func (n *node) scan(scan *plan.Scan, boundsKey string, bounds ...plan.Bound) {
 		n.addRemoved("Join Key Filter", counters.RemovedByKeys)
 	}
 	n.filter, n.removed = slices.Clone(scan.Filter), counters.Removed
+}
+
+func (n *node) seqScan(scan *plan.SeqScan) {
+	if sample := scan.Sample; sample == nil {
+		n.name("Seq Scan")
+	} else {
+		n.name("Sample Scan")
+		percent, seed := n.print(sample.Percent), ""
+		n.details.add(jsonOnly, "Sampling Method", text(string(sample.Method)))
+		n.details.add(jsonOnly, "Sampling Parameters", list([]string{percent}))
+		if sample.Seed != nil {
+			n.details.add(jsonOnly, "Repeatable Seed", text(n.print(sample.Seed)))
+			seed = " REPEATABLE (" + n.print(sample.Seed) + ")"
+		}
+		n.details.add(textOnly, "Sampling", text(fmt.Sprintf("%s (%s)%s", sample.Method, percent, seed)))
+	}
+	n.scan(&scan.Scan, "")
 }
 
 func (n *node) indexScan(scan *plan.IndexScan) {

@@ -7,6 +7,7 @@ import (
 
 // KeySet is a set of keys that are kept in order in the file, so that finding one takes one read of a page.
 type KeySet struct {
+	count int
 	pages []extent
 	// Each page has the keys from its fence up to the next page's. A fence is no longer than it must be.
 	fences [][]byte
@@ -22,7 +23,7 @@ func (a *Account) NewKeySet(sorter *KeySorter) (*KeySet, error) {
 		if bytes.Equal(key, previous) {
 			return nil
 		}
-		if len(out.buffer) == 0 {
+		if set.count++; len(out.buffer) == 0 {
 			shared := 0
 			for shared < len(previous) && previous[shared] == key[shared] {
 				shared++

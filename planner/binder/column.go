@@ -172,6 +172,10 @@ func (b *binder) itemColumns(ref *pg.ColumnRef) (columns []rangeColumn, err erro
 			}
 		}
 	}
+	columns = slices.DeleteFunc(columns, func(c rangeColumn) bool {
+		column, ok := c.value.(*expr.Column)
+		return ok && b.origins[column.ID].unexpanded
+	})
 	return b.mentionAll(columns, ref.Location), nil
 }
 

@@ -81,7 +81,11 @@ func (b *binder) typed(construct string, node *pg.Node, t *types.Type) (expr.Exp
 	if err != nil {
 		return nil, err
 	}
-	return b.coerce.Argument(construct, v, t)
+	e, err := b.coerce.Argument(construct, v, t)
+	if err == nil && b.findSet(e) != nil {
+		return nil, pgerr.New(pgerr.DatatypeMismatch, "argument of %s must not return a set", construct).At(v.At)
+	}
+	return e, err
 }
 
 // conditionIn binds a clause that is a condition. It returns nil if the clause is absent.

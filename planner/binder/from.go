@@ -66,6 +66,8 @@ func (b *binder) fromItem(node *pg.Node) (fromItem, error) {
 		return b.subselect(n.RangeSubselect)
 	case *pg.Node_RangeFunction:
 		return b.rangeFunction(n.RangeFunction)
+	case *pg.Node_RangeTableSample:
+		return b.tableSample(n.RangeTableSample)
 	case *pg.Node_JoinExpr:
 		return b.join(n.JoinExpr)
 	}
@@ -100,7 +102,7 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 			if err := checkReadable(cte, n.Location); err != nil {
 				return fromItem{}, err
 			}
-			ref, item := b.cteRef(cte, alias)
+			ref, item := b.cteRef(s, cte, alias)
 			return single(ref, item), b.rename(item, n.Alias)
 		}
 	}
@@ -167,20 +169,6 @@ func (b *binder) scan(rel *catalog.Relation, alias string) (*query.Table, *range
 	item.relation, item.node = rel, table
 	b.defineIndexes(table, item)
 	return table, item
-}
-
-func (b *binder) cteRef(cte *query.CTE, alias string) (*query.CTERef, *rangeItem) {
-	cte.References++
-	ref := &query.CTERef{Alias: alias, CTE: cte}
-	for i, output := range cte.Query.Outputs() {
-		if i < len(cte.ColumnNames) {
-			output.Name = cte.ColumnNames[i]
-		}
-		ref.Columns = append(ref.Columns, b.newTarget(output.Name, b.column(output.ID)).ID)
-	}
-	item := b.newItem(alias, ref.Columns)
-	item.withQuery = true
-	return ref, item
 }
 
 func (b *binder) expandView(rel *catalog.Relation, alias string) (*query.Derived, *rangeItem, error) {

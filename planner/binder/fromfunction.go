@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -34,13 +33,15 @@ func (b *binder) rangeFunction(n *pg.RangeFunction) (fromItem, error) {
 			name = function.Alias
 		}
 		call, ok := e.(*expr.Call)
-		if !ok || call.Syntax != expr.FunctionSyntax {
-			return b.expressionItem(n, name, e, written, len(calls) == 1)
+		wrapped := !ok || call.Syntax != expr.FunctionSyntax
+		if wrapped {
+			call = asCall(name, e)
 		}
 		set, err := b.rangeResult(call, outputs, written, name)
 		if err != nil {
 			return fromItem{}, err
 		}
+		set.Expression = wrapped
 		function.Calls, ids = append(function.Calls, set), append(ids, set.Columns...)
 	}
 	if n.Ordinality {
@@ -112,29 +113,8 @@ func (b *binder) invokeInFrom(node *pg.Node) (expr.Expr, []expr.ResultColumn, er
 	return v.Expr, nil, err
 }
 
-// expressionItem binds what only looks like a function in FROM, such as COALESCE or CAST, as LATERAL (SELECT e).
-func (b *binder) expressionItem(n *pg.RangeFunction, name string, e expr.Expr, written rangeCall, alone bool) (fromItem, error) {
-	if err := checkDefinitions(e.Type(), false, written); err != nil {
-		return fromItem{}, err
-	}
-	if !alone || n.Ordinality || written.definitions != nil {
-		return fromItem{}, pgerr.Unsupported("ROWS FROM, WITH ORDINALITY or a column definition list over anything but function calls")
-	}
-	e, err := b.coerce.Known(value{Expr: e, At: nowhere})
-	if err != nil {
-		return fromItem{}, err
-	}
-	body := &query.Select{Targets: []query.Target{b.newTarget(name, e)}}
-	if fields, composite := b.fieldsOf(e); composite {
-		record := b.column(body.Targets[0].ID)
-		body = &query.Select{From: []query.FromItem{&query.Derived{Alias: name, Query: body}}}
-		for i, field := range fields {
-			if !field.Dropped {
-				body.Targets = append(body.Targets, b.newTarget(field.Name, expr.NewField(record, fields, i)))
-			}
-		}
-	}
-	item := b.newItem(name, outputIDs(body))
-	item.standsFor(e.Type())
-	return single(&query.Derived{Alias: name, Query: body, Lateral: true}, item), b.rename(item, n.Alias)
+// asCall makes a call of what only looks like one in FROM, such as COALESCE or CAST.
+func asCall(name string, e expr.Expr) *expr.Call {
+	identity := expr.LiftValues(func(_ *expr.Env, args []types.Value) (types.Value, error) { return args[0], nil })
+	return &expr.Call{Typed: expr.TypeOf(e), Func: expr.Strict(0, name, identity, e.Type(), e.Type()), Args: []expr.Expr{e}}
 }

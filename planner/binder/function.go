@@ -104,15 +104,12 @@ func (b *binder) setCall(call *expr.Call, results []expr.ResultColumn, at int32)
 	switch {
 	case s.clause == inFromFunction:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM").At(at)
-	case s.clause == inGroupBy:
-		return nil, errGroupBySet(at)
-	case !s.clause.isOutput() && !s.singleRow:
-		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause).At(at)
-	case b.findSet(call) != nil:
-		return nil, pgerr.Unsupported("nesting set-returning functions").At(at)
+	case !s.clause.takesSets() && !s.singleRow:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause.orWindow()).At(at)
 	}
+	isKey := s.clause != inSelect && !s.singleRow // which means the target that it equals, however volatile
 	for _, set := range s.sets {
-		if expr.Equal(set.Call, call) && expr.VolatilityOf(call) != expr.Volatile {
+		if (isKey || expr.VolatilityOf(call) != expr.Volatile) && b.same(set.Call, call) {
 			return b.mention(b.column(set.Columns[0]), at), nil
 		}
 	}

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -10,10 +11,6 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 )
-
-func errGroupBySet(at int32) error {
-	return pgerr.Unsupported("grouping by a set-returning function").At(at)
-}
 
 // groupKeys adds to ids the keys of an expression in GROUP BY, or of a list of them in parentheses.
 func (b *binder) groupKeys(sel *selection, ids []expr.ColumnID, item *pg.Node) (_ []expr.ColumnID, err error) {
@@ -89,16 +86,23 @@ func (b *binder) groupKey(sel *selection, item *pg.Node) (_ expr.Expr, target in
 		return nil, 0, err
 	}
 	key := sel.Targets[i].Expr
+	err = b.refuseResultsIn(key)
+	sets, _ := query.SplitSets(b.scope.sets, key)
+	for _, set := range sets {
+		err = cmp.Or(err, b.refuseResultsIn(set.Call))
+	}
+	return key, i, err
+}
+
+// refuseResultsIn refuses, in a key of GROUP BY, what is computed after grouping.
+func (b *binder) refuseResultsIn(key expr.Expr) error {
 	if column := b.findColumn(key, func(o origin) bool { return o.kind == aggregateResult && b.isLocal(o) }); column != nil {
-		return nil, 0, errAggregateIn(inGroupBy, b.placeOf(column))
+		return errAggregateIn(inGroupBy, b.placeOf(column))
 	}
 	if column := b.findWindowResult(key); column != nil {
-		return nil, 0, errWindowIn(inGroupBy, b.placeOf(column))
+		return errWindowIn(inGroupBy, b.placeOf(column))
 	}
-	if column := b.findSet(key); column != nil {
-		return nil, 0, errGroupBySet(b.placeOf(column))
-	}
-	return key, i, nil
+	return nil
 }
 
 func (b *binder) findKey(keys []query.GroupKey, e expr.Expr) *query.GroupKey {
@@ -111,8 +115,9 @@ func (b *binder) findKey(keys []query.GroupKey, e expr.Expr) *query.GroupKey {
 // grouper rewrites what a query computes after grouping, so that it reads only keys and aggregates.
 type grouper struct {
 	*binder
-	sel *query.Select
-	err error // the first
+	sel  *query.Select
+	err  error           // the first
+	read []expr.ColumnID // the results of set-returning calls that it has met
 }
 
 func (b *binder) applyGrouping(sel *query.Select) error {
@@ -136,14 +141,34 @@ func (b *binder) applyGrouping(sel *query.Select) error {
 			window.PartitionBy[i] = g.rewriteTarget(key)
 		}
 	}
-	for i, set := range sel.Sets {
-		sel.Sets[i].Call = expr.MapChildren(set.Call, g.rewrite).(*expr.Call)
-	}
+	g.rewriteSets()
 	if sel.Having != nil {
 		sel.Having = g.rewrite(sel.Having)
 	}
 	g.rewriteDirectArguments()
 	return g.err
+}
+
+// rewriteSets moves the set-returning calls in the keys to before the grouping. One that is also read
+// outside any key runs again afterwards.
+func (g *grouper) rewriteSets() {
+	if g.sel.Sets == nil {
+		return
+	}
+	var keys []expr.Expr
+	for _, key := range g.sel.GroupBy {
+		keys = append(keys, key.Expr)
+	}
+	g.sel.KeySets, _ = query.SplitSets(g.sel.Sets, keys...)
+	var after []query.SetCall
+	for _, set := range slices.Backward(g.sel.Sets) {
+		if id := set.Columns[0]; slices.Contains(g.read, id) && !g.isKey(id) {
+			set.Call = expr.MapChildren(set.Call, g.rewrite).(*expr.Call)
+			after = append(after, set)
+		}
+	}
+	slices.Reverse(after)
+	g.sel.Sets = after
 }
 
 // rewriteTarget takes even a constant for the key that it equals, which some grouping sets may lack.
@@ -161,6 +186,9 @@ func (g *grouper) rewrite(e expr.Expr) expr.Expr {
 	case *expr.Const, *expr.Param:
 		return e
 	case *expr.Column:
+		if g.origins[e.ID].kind == setResult {
+			g.read = append(g.read, e.ID)
+		}
 		g.check(e, `column "%s.%s" must appear in the GROUP BY clause or be used in an aggregate function`)
 		return e
 	}

@@ -84,8 +84,6 @@ func locateToken(node *pg.Node) (at int32, operand *pg.Node) {
 func unsupportedNode(node *pg.Node) error {
 	kind := strings.TrimPrefix(fmt.Sprintf("%T", node.GetNode()), "*pg_query.Node_")
 	switch {
-	case kind == "RangeTableSample":
-		return pgerr.Unsupported("TABLESAMPLE")
 	case kind == "RangeTableFunc" || strings.HasPrefix(kind, "Xml"):
 		return pgerr.Unsupported("XML")
 	case strings.HasPrefix(kind, "Json"):

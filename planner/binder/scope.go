@@ -24,6 +24,9 @@ type scope struct {
 	clause    clause
 	singleRow bool // it is the one row of an INSERT's VALUES, which may call set-returning functions
 
+	recursion      *recursion // the one of its CTEs that is being bound, if that reads itself
+	readsWorkTable bool
+
 	locking      []*pg.Node // its locking clauses
 	inLockedItem bool       // the view or subquery being bound is one that they apply to
 
@@ -76,6 +79,8 @@ type origin struct {
 	source source
 	record expr.Expr  // what makes its values, if they are of type record and that is known
 	item   *rangeItem // of a whole row
+	// unexpanded marks a column of SEARCH or CYCLE below its WITH clause's own query, where * leaves it out.
+	unexpanded bool
 }
 
 type originKind uint8
@@ -122,8 +127,11 @@ const (
 	inTransform    clause = "transform expressions"
 )
 
-// isOutput reports whether a clause computes targets, and so may call set-returning functions.
+// isOutput reports whether a clause computes targets.
 func (c clause) isOutput() bool { return c == inSelect || c == inOrderBy || c == inDistinctOn }
+
+// takesSets reports whether a clause may call set-returning functions.
+func (c clause) takesSets() bool { return c.isOutput() || c == inGroupBy || c == inWindowKeys }
 
 // takesAggregates reports whether a clause is computed after grouping.
 func (c clause) takesAggregates() bool { return c.isOutput() || c == inHaving || c == inWindowKeys }

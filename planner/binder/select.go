@@ -1,8 +1,6 @@
 package binder
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/expr"
@@ -26,8 +24,8 @@ func (b *binder) selection(stmt *pg.SelectStmt) (_ *selection, err error) {
 	if err := b.descend(); err != nil {
 		return nil, err
 	}
-	if err := refuseClauses(stmt); err != nil {
-		return nil, err
+	if stmt.IntoClause != nil {
+		return nil, pgerr.New(pgerr.SyntaxError, "SELECT ... INTO is not allowed here").At(stmt.IntoClause.Rel.Location)
 	}
 	defer b.enter(b.nestedScope())()
 	b.scope.locking = stmt.LockingClause
@@ -50,7 +48,10 @@ func (b *binder) selection(stmt *pg.SelectStmt) (_ *selection, err error) {
 	if sel.Offset, err = b.rowCount(inOffset, stmt.LimitOffset); err != nil {
 		return nil, err
 	}
-	if sel.Limit, err = b.rowCount(inLimit, stmt.LimitCount); err != nil {
+	if err = b.limit(sel.Select, stmt); err != nil {
+		return nil, err
+	}
+	if err = b.refuseRecursiveAggregates(); err != nil {
 		return nil, err
 	}
 	if err = b.windows(sel.Select); err != nil {
@@ -65,16 +66,6 @@ func (b *binder) selection(stmt *pg.SelectStmt) (_ *selection, err error) {
 		err = b.applyGrouping(sel.Select)
 	}
 	return sel, err
-}
-
-func refuseClauses(stmt *pg.SelectStmt) error {
-	switch {
-	case stmt.IntoClause != nil:
-		return pgerr.New(pgerr.SyntaxError, "SELECT ... INTO is not allowed here").At(stmt.IntoClause.Rel.Location)
-	case stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES:
-		return pgerr.Unsupported("FETCH FIRST ... WITH TIES")
-	}
-	return nil
 }
 
 func (b *binder) selectClauses(sel *selection, stmt *pg.SelectStmt) (err error) {
@@ -99,6 +90,16 @@ func (b *binder) selectClauses(sel *selection, stmt *pg.SelectStmt) (err error) 
 	return b.distinct(sel, stmt.DistinctClause)
 }
 
+func (b *binder) limit(sel *query.Select, stmt *pg.SelectStmt) (err error) {
+	ties := stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES
+	if ties && stmt.LimitCount.GetAConst().GetIsnull() {
+		return pgerr.New(pgerr.InvalidRowCountInLimitClause, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
+	}
+	sel.Limit, err = b.rowCount(inLimit, stmt.LimitCount)
+	sel.WithTies = ties && sel.Limit != nil
+	return err
+}
+
 // rowCount binds LIMIT or OFFSET. It returns nil if there is none.
 func (b *binder) rowCount(c clause, node *pg.Node) (expr.Expr, error) {
 	if node == nil {
@@ -113,43 +114,4 @@ func (b *binder) rowCount(c clause, node *pg.Node) (expr.Expr, error) {
 		return nil, pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", c).At(b.placeOf(column))
 	}
 	return count, nil
-}
-
-var materializations = map[pg.CTEMaterialize]query.Materialize{
-	pg.CTEMaterialize_CTEMaterializeAlways: query.MaterializeAlways,
-	pg.CTEMaterialize_CTEMaterializeNever:  query.MaterializeNever,
-}
-
-// with binds a WITH clause, if there is one, into the current scope.
-func (b *binder) with(clause *pg.WithClause) ([]*query.CTE, error) {
-	if clause.GetRecursive() {
-		return nil, pgerr.Unsupported("WITH RECURSIVE").At(clause.Location)
-	}
-	for _, node := range clause.GetCtes() {
-		n := node.GetCommonTableExpr()
-		switch {
-		case b.scope.findCTE(n.Ctename) != nil:
-			return nil, pgerr.New(pgerr.DuplicateAlias, `WITH query name "%s" specified more than once`, n.Ctename).At(n.Location)
-		case n.Ctequery.GetMergeStmt() != nil:
-			return nil, pgerr.New(pgerr.FeatureNotSupported, "MERGE not supported in WITH query").At(n.Location)
-		case n.SearchClause != nil || n.CycleClause != nil:
-			return nil, pgerr.New(pgerr.SyntaxError, "WITH query is not recursive").At(n.Location)
-		}
-		cte := &query.CTE{Name: n.Ctename, ColumnNames: identifiers(n.Aliascolnames), Materialize: materializations[n.Ctematerialized]}
-		if err := b.cteBody(cte, n, clause); err != nil {
-			return nil, err
-		}
-		if have, want := len(cte.Query.Outputs()), len(cte.ColumnNames); have < want {
-			return nil, pgerr.New(pgerr.InvalidColumnReference, `WITH query "%s" has %d columns available but %d columns specified`, n.Ctename, have, want).At(n.Location)
-		}
-		b.scope.ctes = append(b.scope.ctes, cte)
-	}
-	return b.scope.ctes, nil
-}
-
-func (s *scope) findCTE(name string) *query.CTE {
-	if i := slices.IndexFunc(s.ctes, func(cte *query.CTE) bool { return cte.Name == name }); i >= 0 {
-		return s.ctes[i]
-	}
-	return nil
 }

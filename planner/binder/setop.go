@@ -20,11 +20,17 @@ func (b *binder) setOperation(sel *selection, stmt *pg.SelectStmt) error {
 		return err
 	}
 	op := &query.SetOp{Kind: setOpKinds[stmt.Op], All: stmt.All}
-	sides, err := mapEach([]*pg.SelectStmt{stmt.Larg, stmt.Rarg}, b.selection)
+	left, err := b.selection(stmt.Larg)
+	if err == nil {
+		err = b.startRecursion(stmt, left)
+	}
 	if err != nil {
 		return err
 	}
-	left, right := sides[0], sides[1]
+	right, err := b.selection(stmt.Rarg)
+	if err != nil {
+		return err
+	}
 	if len(left.Outputs()) != len(right.Outputs()) {
 		err := pgerr.New(pgerr.SyntaxError, "each %s query must have the same number of columns", op.Kind)
 		if len(right.places) > 0 {

@@ -59,11 +59,16 @@ func (s *scope) checkWindowCount() error {
 	return nil
 }
 
-func errWindowIn(c clause, at int32) error {
+// orWindow makes one clause of all the parts of a window.
+func (c clause) orWindow() clause {
 	if c == inWindowRange || c == inWindowRows || c == inWindowGroups {
-		c = inWindowKeys
+		return inWindowKeys
 	}
-	return pgerr.New(pgerr.WindowingError, "window functions are not allowed in %s", c).At(at)
+	return c
+}
+
+func errWindowIn(c clause, at int32) error {
+	return pgerr.New(pgerr.WindowingError, "window functions are not allowed in %s", c.orWindow()).At(at)
 }
 
 // findWindowResult returns the first result of a window call of this query in an expression, or nil.

@@ -32,6 +32,7 @@ type builder struct {
 	// inlined maps the targets of flattened subqueries to the expressions that replace them.
 	inlined    map[expr.ColumnID]expr.Expr
 	ctes       map[*query.CTE]*CTE
+	iterations map[*query.CTE]expr.ColumnID // of the recursive ones
 	wholeRows  []expr.ColumnID
 	groupJoins int
 	// arguments replace the Params of the function body that is being inlined.

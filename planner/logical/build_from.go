@@ -26,7 +26,7 @@ func (b *builder) rowSource(item query.FromItem, nullable bool) Node {
 		if item.Lock.Mode != 0 {
 			b.unlocked = append(b.unlocked, item)
 		}
-		return &Scan{Table: item}
+		return b.scan(item, item.Sample)
 	case *query.Derived:
 		return b.query(item.Query, nullable)
 	case *query.CTERef:
@@ -45,27 +45,6 @@ func (b *builder) rowSource(item query.FromItem, nullable bool) Node {
 		return b.join(item, nullable)
 	}
 	panic(fmt.Sprintf("logical: unhandled %T", item))
-}
-
-// cteRef inlines a CTE that is read once, unless that was forbidden or would change its effects.
-func (b *builder) cteRef(ref *query.CTERef, nullable bool) Node {
-	cte := b.ctes[ref.CTE]
-	if cte == nil {
-		outputs := targetIDs(ref.CTE.Query.Outputs())
-		root := b.query(ref.CTE.Query, nullable)
-		if ref.CTE.References <= 1 && ref.CTE.Materialize != query.MaterializeAlways && PropertiesOf(root).Repeatable() {
-			for i, id := range ref.Columns {
-				b.inlined[id] = b.inlined[outputs[i]]
-			}
-			return root
-		}
-		cte = &CTE{Name: ref.CTE.Name}
-		cte.Root, cte.Output = b.materialize(root, outputs)
-		b.ctes[ref.CTE] = cte
-		// Workers share a CTE's rows, so they could not each have their own outer values.
-		b.LeaderOnly = b.LeaderOnly || !PropertiesOf(cte.Root).Free.Empty()
-	}
-	return &CTEScan{CTE: cte, Alias: ref.Alias, Columns: ref.Columns}
 }
 
 func (b *builder) setOp(op *query.SetOp) Node {

@@ -20,12 +20,12 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 	unlocked := len(b.unlocked)
 	n := b.where(b.from(s.From, false), s.Where)
 	if s.Grouped {
-		n = b.where(b.group(n, s), s.Having)
+		n = b.where(b.group(b.sets(n, s.KeySets), s), s.Having)
 	}
-	n, windowKeys := b.windows(n, s)
-	setsLast := setsFollowDistinctOn(s)
-	if len(s.Sets) > 0 && !setsLast {
-		n = &Sets{Input: n, Calls: b.setCalls(s.Sets)}
+	keySets, sets := windowSets(s)
+	n, windowKeys := b.windows(b.sets(n, keySets), s)
+	if !setsFollowOrder(s, sets) {
+		n, sets = b.sets(n, sets), nil
 	}
 	for _, target := range s.Targets {
 		if b.inlined[target.ID] = windowKeys[target.ID]; b.inlined[target.ID] == nil {
@@ -37,11 +37,8 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 		n, keys = b.materialize(n, targetIDs(s.Targets))
 		n = distinct(n, keys)
 	}
-	if n = b.order(n, s); setsLast {
-		n = &Sets{Input: n, Calls: b.setCalls(s.Sets)}
-	}
-	if n = b.lock(n, s, unlocked); s.Offset != nil || s.Limit != nil {
-		n = &Limit{Input: n, Offset: b.expr(s.Offset), Count: b.expr(s.Limit)}
+	if n = b.lock(b.sets(b.order(n, s), sets), s, unlocked); s.Offset != nil || s.Limit != nil || b.sharesCorrelated(s) {
+		n = b.limit(n, s)
 	}
 	var computed []expr.ColumnID
 	for _, target := range s.Outputs() {
@@ -53,14 +50,18 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 	return n
 }
 
-// setsFollowDistinctOn reports whether the select list's set-returning calls extend the rows that
-// DISTINCT ON keeps. In PostgreSQL they do if there is an ORDER BY and no key needs them.
-func setsFollowDistinctOn(s *query.Select) bool {
-	if len(s.Sets) == 0 || s.DistinctOn == nil || len(s.OrderBy) == 0 {
-		return false
+func (b *builder) limit(input Node, s *query.Select) Node {
+	n := &Limit{Input: input, Offset: b.expr(s.Offset), Count: b.expr(s.Limit)}
+	if s.Offset != nil { // As in PostgreSQL, the rows that are skipped have their effects.
+		volatile, _ := partition(targetIDs(s.Outputs()), func(id expr.ColumnID) bool { return Volatile(b.inlined[id]) })
+		n.Input, _ = b.materialize(input, volatile)
 	}
-	keys, sets := SetOf(append(SortColumns(s.OrderBy), s.DistinctOn...)...), SetOf(SetColumns(s.Sets, nil)...)
-	return !slices.ContainsFunc(s.Targets, func(t query.Target) bool { return keys.Has(t.ID) && ColumnsOf(t.Expr).Intersects(sets) })
+	if s.WithTies {
+		for _, key := range s.OrderBy {
+			n.Ties = append(n.Ties, query.SortKey{Column: b.inlined[key.Column].(*expr.Column).ID, Order: key.Order})
+		}
+	}
+	return n
 }
 
 // maxInlined bounds the nodes of an inlined expression. Without a bound, subqueries that each
@@ -161,14 +162,4 @@ func SortColumns(keys []query.SortKey) []expr.ColumnID {
 		columns[i] = key.Column
 	}
 	return columns
-}
-
-func (b *builder) setCalls(calls []query.SetCall) []query.SetCall {
-	calls = slices.Clone(calls)
-	for i := range calls {
-		call := *calls[i].Call
-		call.Args, calls[i].Call = b.exprs(call.Args), &call
-		b.LeaderOnly = b.LeaderOnly || call.Func.LeaderOnly
-	}
-	return calls
 }

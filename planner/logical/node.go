@@ -100,6 +100,7 @@ type Limit struct {
 	cached
 	Input         Node
 	Offset, Count expr.Expr
+	Ties          []query.SortKey // for WITH TIES
 }
 
 // Append is UNION ALL.

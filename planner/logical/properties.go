@@ -41,6 +41,9 @@ func PropertiesOf(n Node) *Properties {
 	if sets, ok := n.(*GroupingSets); ok { // Direct arguments read its keys.
 		p.Free = p.Free.Minus(SetOf(sets.Keys()...))
 	}
+	if union, ok := n.(*RecursiveUnion); ok {
+		p.Free = p.Free.Minus(SetOf(union.Iteration))
+	}
 	p.Free, p.Output = p.Free.Minus(available), output(n, available)
 	c.properties = p
 	return p
@@ -60,6 +63,12 @@ func parts(n Node) (inputs []Node, exprs []expr.Expr) {
 		return []Node{n.Input}, exprs
 	case *CTEScan:
 		return []Node{n.CTE.Root}, nil
+	case *RecursiveUnion:
+		return []Node{n.First.Root, n.Next.Root}, nil
+	case *WorkTableScan:
+		return nil, []expr.Expr{n.Iteration}
+	case *SampleScan:
+		return nil, n.Sample.Exprs()
 	case *Filter:
 		return []Node{n.Input}, n.Conditions
 	case *Extend:
@@ -98,6 +107,12 @@ func output(n Node, available ColumnSet) ColumnSet {
 		return SetOf(n.Columns...)
 	case *CTEScan:
 		return SetOf(n.Columns...)
+	case *RecursiveUnion:
+		return SetOf(n.Columns...)
+	case *WorkTableScan:
+		return SetOf(n.Columns...)
+	case *SampleScan:
+		return SetOf(n.Table.AllColumns()...)
 	case *Append:
 		return SetOf(n.Columns...)
 	case *SetOp:

@@ -47,7 +47,7 @@ func PushDown(n Node, conditions []expr.Expr) Node {
 		input, above := pushPast(n, n.Input, outputOf(n), conditions)
 		return filter(&Lock{Input: input, Tables: n.Tables}, above)
 	case *Limit:
-		return filter(&Limit{Input: PushDown(n.Input, nil), Offset: n.Offset, Count: n.Count}, conditions)
+		return filter(&Limit{Input: PushDown(n.Input, nil), Offset: n.Offset, Count: n.Count, Ties: n.Ties}, conditions)
 	case *Append:
 		below, above := partition(conditions, copyable)
 		pushed := &Append{Columns: n.Columns}

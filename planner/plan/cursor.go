@@ -31,6 +31,8 @@ func Reversible(n Node) bool {
 		return !slices.ContainsFunc(n.Info().Inputs, func(input Node) bool { return !Reversible(input) })
 	case *Sets:
 		return n.Alias != ""
+	case *SeqScan:
+		return n.Sample == nil
 	case scanNode, *Values, *CTEScan, *Sort:
 		return true
 	}

@@ -47,6 +47,7 @@ type SeqScan struct {
 	Scan
 	// Bounds repeats the filters that a block's minimum and maximum can rule out.
 	Bounds []Bound
+	Sample *query.Sample // or nil
 }
 
 // IndexScan reads the rows that an index finds, in its order.
@@ -216,6 +217,7 @@ type LockRows struct {
 type Limit struct {
 	Base
 	Offset, Count expr.Expr
+	Ties          []query.SortKey // for WITH TIES
 }
 
 // Append gives the rows of one input after another.

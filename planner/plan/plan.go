@@ -25,6 +25,8 @@ type Plan struct {
 	SubPlans  map[expr.SubqueryBody]*SubPlan
 	CTEs      []*CTE
 	Writes    []*CTE // those of CTEs that must run even if nothing reads them, in their order
+	// SharesCTEs says that a worker may read a CTE.
+	SharesCTEs bool
 	// SubPlanCount is the highest Number of a SubPlan.
 	SubPlanCount int
 	// KeyFilters counts the filters that hash joins pass down to scans.
@@ -60,6 +62,7 @@ type CTE struct {
 	Index  int // in Plan.CTEs
 	Name   string
 	Params []expr.ColumnID
+	Scans  int // the nodes that read it
 }
 
 // TableSize is the size of a table that the plan was made for.

@@ -86,25 +86,45 @@ func (w *writer) declareFunction(f *Function) {
 }
 
 func (w *writer) function(f *Function) string {
-	first, names := f.Calls[0].Call, w.ranges[f]
-	defined := first.Func.Expected
+	first, names := f.Calls[0], w.ranges[f]
+	defined := first.Call.Func.Expected
 	if len(f.Calls) == 1 && defined != nil &&
 		slices.EqualFunc(defined.Fields, names.columns, func(field types.Field, name string) bool { return field.Name == name }) {
-		return w.expr(first) + " " + expr.QuoteIdentifier(names.alias) + w.columnDefinitions(defined)
+		return w.rangeCall(first) + " " + expr.QuoteIdentifier(names.alias) + w.columnDefinitions(defined)
 	}
 	sql := joinEach(f.Calls, ", ", func(set SetCall) string {
 		if defined := set.Call.Func.Expected; defined != nil {
-			return w.expr(set.Call) + " AS " + w.columnDefinitions(defined)
+			return w.rangeCall(set) + " AS " + w.columnDefinitions(defined)
 		}
-		return w.expr(set.Call)
+		return w.rangeCall(set)
 	})
-	if len(f.Calls) > 1 || defined != nil {
+	if len(f.Calls) > 1 && !slices.ContainsFunc(f.Calls, func(set SetCall) bool { return !set.unnestsArray() }) {
+		sql = "UNNEST(" + joinEach(f.Calls, ", ", func(set SetCall) string { return w.expr(set.Call.Args[0]) }) + ")"
+	} else if len(f.Calls) > 1 || defined != nil {
 		sql = "ROWS FROM(" + sql + ")"
 	}
 	if f.Ordinality != nil {
 		sql += " WITH ORDINALITY"
 	}
 	return sql + w.alias(f, "")
+}
+
+func (set SetCall) unnestsArray() bool {
+	f := set.Call.Func
+	return f.Name == "unnest" && f.Routine == nil && f.Expected == nil && !set.Expression
+}
+
+// rangeCall writes a call in FROM, where an expression must look like one.
+func (w *writer) rangeCall(set SetCall) string {
+	if !set.Expression {
+		return w.expr(set.Call)
+	}
+	switch e := set.Call.Args[0]; e.(type) {
+	case *expr.Coalesce, *expr.Extremum, *expr.NullIf:
+		return w.expr(e)
+	default:
+		return "CAST(" + w.expr(e) + " AS " + expr.TypeName(w.Style.Names, expr.TypeOf(e)) + ")"
+	}
 }
 
 func (w *writer) columnDefinitions(shape *types.RecordShape) string {

@@ -81,7 +81,14 @@ func (w *writer) query(s *Select) string {
 			return w.sortItem(list, key.Column) + direction(key.Order)
 		})
 	}
-	return sql + w.clause(1, "OFFSET ", asWritten(s.Offset)) + w.clause(1, "LIMIT ", asWritten(s.Limit)) + w.locking(s.Locking)
+	return sql + w.clause(1, "OFFSET ", asWritten(s.Offset)) + w.limit(s) + w.locking(s.Locking)
+}
+
+func (w *writer) limit(s *Select) string {
+	if s.WithTies {
+		return w.line(1) + "FETCH FIRST (" + w.expr(asWritten(s.Limit)) + ") ROWS WITH TIES"
+	}
+	return w.clause(1, "LIMIT ", asWritten(s.Limit))
 }
 
 // asWritten returns a row count without the cast that it gets by being one.
@@ -111,10 +118,14 @@ func (w *writer) with(ctes []*CTE) string {
 	if len(ctes) == 0 {
 		return ""
 	}
-	return " WITH " + joinEach(ctes, ", ", func(cte *CTE) string {
+	keyword := " WITH "
+	if ctes[0].UnderRecursive {
+		keyword += "RECURSIVE "
+	}
+	return keyword + joinEach(ctes, ", ", func(cte *CTE) string {
 		return expr.QuoteIdentifier(cte.Name) + nameList(cte.ColumnNames) + " AS " +
 			[...]string{"", "MATERIALIZED ", "NOT MATERIALIZED "}[cte.Materialize] +
-			"(" + w.line(indentStep) + w.nested(cte.Query) + w.line(indentStep) + ")"
+			"(" + w.line(indentStep) + w.nested(cte.Query) + w.line(indentStep) + ")" + w.tracking(cte.Recursion)
 	}) + w.line(0)
 }
 

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pgcalf/pgcalf/expr"
@@ -29,7 +30,7 @@ func (w *writer) define(s *Select) {
 	for _, call := range s.WindowCalls {
 		w.computed[call.ID] = func() string { return w.windowCall(call) }
 	}
-	for _, set := range s.Sets {
+	for _, set := range slices.Concat(s.KeySets, s.Sets) {
 		w.computed[set.Columns[0]] = func() string { return w.expr(set.Call) }
 	}
 }

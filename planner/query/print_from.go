@@ -58,11 +58,7 @@ func (w *writer) declare(item FromItem) {
 			w.declareRange(item, cmp.Or(item.Alias, "unnamed_subquery"), ids, own)
 		}
 	case *CTERef:
-		own := slices.Clone(item.CTE.ColumnNames)
-		for _, output := range item.CTE.Query.Outputs()[len(own):] {
-			own = append(own, output.Name)
-		}
-		w.declareRange(item, item.Alias, item.Columns, own)
+		w.declareRange(item, item.Alias, item.Columns, item.CTE.Names())
 	case *Function:
 		w.declareFunction(item)
 	case *Values:
@@ -116,7 +112,7 @@ func (w *writer) alias(item FromItem, own string) string {
 func (w *writer) fromItem(item FromItem) string {
 	switch item := item.(type) {
 	case *Table:
-		return w.relation(item, item.Schema, item.Relation)
+		return w.relation(item, item.Schema, item.Relation) + w.sample(item.Sample)
 	case *CTERef:
 		return expr.QuoteIdentifier(item.CTE.Name) + w.alias(item, item.CTE.Name)
 	case *Function:

@@ -85,6 +85,8 @@ type Select struct {
 	Bare  bool
 	Where expr.Expr
 
+	// KeySets are the set-returning calls that the keys of GroupBy read.
+	KeySets []SetCall
 	// After grouping, only the columns of GroupBy, Groupings and Aggregates can be read.
 	Grouped      bool
 	GroupBy      []GroupKey
@@ -96,7 +98,7 @@ type Select struct {
 	Windows     []*Window // those of the WINDOW clause come first
 	WindowCalls []*WindowCall
 
-	// Sets are the set-returning calls of the select list, which advance together.
+	// Sets are the set-returning calls of the select list, each after those in its arguments.
 	Sets    []SetCall
 	Targets []Target // the visible ones come first
 
@@ -108,6 +110,7 @@ type Select struct {
 	Locking []LockedItem
 
 	Offset, Limit expr.Expr // int8, or nil
+	WithTies      bool
 }
 
 // SubqueryBody lets a Select stand in an expression.
@@ -173,6 +176,8 @@ type SetCall struct {
 	Packed *types.RecordShape
 	// Unpacked, unless nil, says that the call gives records of this shape, whose live fields are Columns.
 	Unpacked *types.RecordShape
+	// Expression says that what was written only looks like a call, as COALESCE does. Call just gives its argument.
+	Expression bool
 }
 
 // CTE is a query named in WITH.
@@ -181,7 +186,10 @@ type CTE struct {
 	ColumnNames []string // as written
 	Query       *Select
 	Materialize Materialize
-	References  int
+	References  int // but for its own
+	// UnderRecursive says that the clause is WITH RECURSIVE. Recursion is nil unless the CTE reads itself.
+	UnderRecursive bool
+	Recursion      *Recursion
 	// Write, unless nil, is the INSERT, UPDATE or DELETE that it runs. Query then has only the targets of RETURNING.
 	Write Command
 }
@@ -218,7 +226,8 @@ type Table struct {
 	// The system columns. RowID is ctid.
 	RowID, Xmin, Xmax, TableOID expr.ColumnID
 	// Lock is what the locking clauses of its query, and of those that have that in FROM, ask for.
-	Lock RowLock
+	Lock   RowLock
+	Sample *Sample // or nil
 }
 
 // SystemColumns lists the columns that are not the relation's own.
@@ -243,6 +252,8 @@ type CTERef struct {
 	Alias   string
 	CTE     *CTE
 	Columns []expr.ColumnID
+	// WorkTable says that it is within the CTE, and reads the rows of its last iteration.
+	WorkTable bool
 }
 
 // Function reads the results of calls, side by side.

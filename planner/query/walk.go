@@ -17,7 +17,9 @@ type Visitor struct {
 // Select walks a query.
 func (v Visitor) Select(s *Select) {
 	for _, cte := range s.With {
-		v.Select(cte.Query)
+		if v.Select(cte.Query); cte.Recursion != nil && cte.Recursion.Cycle != nil {
+			v.Exprs(cte.Recursion.Cycle.Set, cte.Recursion.Cycle.Default)
+		}
 	}
 	for _, item := range s.From {
 		v.from(item)
@@ -32,6 +34,7 @@ func (v Visitor) Select(s *Select) {
 		v.Exprs(aggregate.Inputs()...)
 	}
 	v.windows(s)
+	v.calls(s.KeySets)
 	v.calls(s.Sets)
 	v.Exprs(s.Where, s.Having, s.Offset, s.Limit)
 }
@@ -66,6 +69,8 @@ func (v Visitor) from(item FromItem) {
 		v.VisitFrom(item)
 	}
 	switch item := item.(type) {
+	case *Table:
+		v.Exprs(item.Sample.Exprs()...)
 	case *Derived:
 		if item.View == nil {
 			v.Select(item.Query)
