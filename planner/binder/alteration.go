@@ -17,15 +17,22 @@ func ColumnDefault(c *Context, column catalog.Column) (expr.Expr, error) {
 	return newBinder(c).columnDefault(column)
 }
 
-// RebindDefault checks the default of a column whose type has changed.
-func RebindDefault(c *Context, column catalog.Column) (Definition, error) {
+// RebindDefault checks the default or the generation expression of a column of rel whose type has changed.
+func RebindDefault(c *Context, rel *catalog.Relation, column catalog.Column) (Definition, error) {
 	node, err := parser.ParseExpr(column.Default)
 	if err != nil {
 		return Definition{}, unplaced(err)
 	}
-	definition, err := BindDefault(c, node, column)
+	var definition Definition
+	what := "default"
+	if column.Generated {
+		what = "generation expression"
+		definition, err = BindGenerated(c, node, rel, column)
+	} else {
+		definition, err = BindDefault(c, node, column)
+	}
 	if pgerr.Is(err, pgerr.DatatypeMismatch) {
-		err = pgerr.New(pgerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type)
+		err = pgerr.New(pgerr.DatatypeMismatch, `%s for column "%s" cannot be cast automatically to type %s`, what, column.Name, column.Type)
 	}
 	return definition, unplaced(err)
 }

@@ -22,27 +22,35 @@ type alteration struct {
 	old *catalog.Relation
 	// values has, for each column that is added or given a type, what an existing row gets there.
 	values    map[int]expr.Expr
-	validated []string // the constraints of VALIDATE CONSTRAINT
+	validated []string       // the constraints of VALIDATE CONSTRAINT
+	later     []func() error // the actions that may name an index which the statement adds
 }
 
 func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
-	if stmt.Objtype != pg_query.ObjectType_OBJECT_TABLE && stmt.Objtype != pg_query.ObjectType_OBJECT_SEQUENCE && stmt.Objtype != pg_query.ObjectType_OBJECT_TYPE {
+	kind, built := relationKinds[stmt.Objtype]
+	if stmt.Objtype == pg_query.ObjectType_OBJECT_TYPE {
+		kind = catalog.KindComposite
+	} else if !built {
 		return pgerr.Unsupported("ALTER %s", objectWords(stmt.Objtype))
+	}
+	if err := c.lockTableOfIndex(stmt.Relation, alterLockMode(stmt.Cmds)); err != nil {
+		return err
 	}
 	table, err := c.openAltered(stmt.Relation, alterLockMode(stmt.Cmds), stmt.MissingOk)
 	switch {
 	case table == nil:
 		return err
-	case stmt.Objtype == pg_query.ObjectType_OBJECT_SEQUENCE && table.Kind != catalog.KindSequence:
-		return notA(catalog.KindSequence, table)
-	case stmt.Objtype == pg_query.ObjectType_OBJECT_TYPE && table.Kind != catalog.KindComposite:
-		return notA(catalog.KindComposite, table)
-	case stmt.Objtype != pg_query.ObjectType_OBJECT_TYPE && table.Kind == catalog.KindComposite:
+	case kind != catalog.KindTable && kind != table.Kind:
+		return notA(kind, table)
+	case kind != catalog.KindComposite && table.Kind == catalog.KindComposite:
 		return errIsComposite(table)
 	}
 	actions := make([]*pg_query.AlterTableCmd, len(stmt.Cmds))
 	for i, node := range stmt.Cmds {
 		actions[i] = node.GetAlterTableCmd()
+	}
+	if err := checkSuitTypedTable(table, actions); err != nil {
+		return err
 	}
 	slices.SortStableFunc(actions, func(x, y *pg_query.AlterTableCmd) int { return cmp.Compare(passOf(x), passOf(y)) })
 	return c.alter(table, actions)
@@ -91,9 +99,10 @@ func (c *command) openAltered(name *pg_query.RangeVar, mode storage.LockMode, if
 
 // passOf orders actions as PostgreSQL does, whatever order they were written in.
 func passOf(action *pg_query.AlterTableCmd) int {
-	const drops, retypes, additions, others = 0, 1, 2, 3
+	const drops, retypes, additions, others, identities, identityOptions = 0, 1, 2, 3, 4, 5
 	switch action.Subtype {
-	case pg_query.AlterTableType_AT_DropColumn, pg_query.AlterTableType_AT_DropConstraint, pg_query.AlterTableType_AT_DropNotNull:
+	case pg_query.AlterTableType_AT_DropColumn, pg_query.AlterTableType_AT_DropConstraint, pg_query.AlterTableType_AT_DropNotNull,
+		pg_query.AlterTableType_AT_DropIdentity, pg_query.AlterTableType_AT_DropExpression:
 		return drops
 	case pg_query.AlterTableType_AT_ColumnDefault:
 		if action.Def == nil {
@@ -103,45 +112,12 @@ func passOf(action *pg_query.AlterTableCmd) int {
 		return retypes
 	case pg_query.AlterTableType_AT_AddColumn:
 		return additions
+	case pg_query.AlterTableType_AT_AddIdentity:
+		return identities
+	case pg_query.AlterTableType_AT_SetIdentity:
+		return identityOptions
 	}
 	return others
-}
-
-// tableActions names the actions that only a table can take, or the last two a sequence as well.
-var tableActions = map[pg_query.AlterTableType]string{
-	pg_query.AlterTableType_AT_AddColumn:          "ADD COLUMN",
-	pg_query.AlterTableType_AT_DropColumn:         "DROP COLUMN",
-	pg_query.AlterTableType_AT_AddConstraint:      "ADD CONSTRAINT",
-	pg_query.AlterTableType_AT_DropConstraint:     "DROP CONSTRAINT",
-	pg_query.AlterTableType_AT_AlterConstraint:    "ALTER CONSTRAINT",
-	pg_query.AlterTableType_AT_ValidateConstraint: "VALIDATE CONSTRAINT",
-	pg_query.AlterTableType_AT_AlterColumnType:    "ALTER COLUMN ... SET DATA TYPE",
-	pg_query.AlterTableType_AT_SetNotNull:         "ALTER COLUMN ... SET NOT NULL",
-	pg_query.AlterTableType_AT_DropNotNull:        "ALTER COLUMN ... DROP NOT NULL",
-	pg_query.AlterTableType_AT_SetStorage:         "ALTER COLUMN ... SET STORAGE",
-	pg_query.AlterTableType_AT_SetCompression:     "ALTER COLUMN ... SET COMPRESSION",
-	pg_query.AlterTableType_AT_SetLogged:          "SET LOGGED",
-	pg_query.AlterTableType_AT_SetUnLogged:        "SET UNLOGGED",
-}
-
-// alterOther is ALTER TABLE on a relation that is no table.
-func (c *command) alterOther(relation *catalog.Relation, actions []*pg_query.AlterTableCmd) error {
-	for _, action := range actions {
-		unlogged := action.Subtype == pg_query.AlterTableType_AT_SetUnLogged
-		switch name, known := tableActions[action.Subtype]; {
-		case !known:
-			return pgerr.Unsupported("%s on %s", actionWords(action), nouns[relation.Kind].withArticle)
-		case relation.Kind != catalog.KindSequence || !unlogged && action.Subtype != pg_query.AlterTableType_AT_SetLogged:
-			return wrongKind(relation, `ALTER action %s cannot be performed on relation "%s"`, name, relation.Name)
-		}
-		if err := c.checkNotTemporary(relation); err != nil {
-			return err
-		}
-		if err := c.setSequenceUnlogged(c.snapshot().Relation(relation.OID).Clone(), unlogged); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func actionWords(action *pg_query.AlterTableCmd) string {
@@ -174,14 +150,31 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 		a.table.Unlogged = action.Subtype == pg_query.AlterTableType_AT_SetUnLogged
 		return nil
 	case pg_query.AlterTableType_AT_SetRelOptions:
-		a.table.Options, err = setParameters(a.table.Options, action.Def.GetList().Items, tableParameters)
+		a.table.Options, err = setParameters(a.table.Options, action.Def.GetList().Items, parametersOf(a.table))
 		return err
 	case pg_query.AlterTableType_AT_ResetRelOptions:
 		a.table.Options, err = resetParameters(a.table.Options, action.Def.GetList().Items)
 		return err
 	case pg_query.AlterTableType_AT_ColumnDefault, pg_query.AlterTableType_AT_SetNotNull, pg_query.AlterTableType_AT_DropNotNull,
-		pg_query.AlterTableType_AT_SetStorage, pg_query.AlterTableType_AT_SetCompression, pg_query.AlterTableType_AT_AlterColumnType:
+		pg_query.AlterTableType_AT_SetStorage, pg_query.AlterTableType_AT_SetCompression, pg_query.AlterTableType_AT_AlterColumnType,
+		pg_query.AlterTableType_AT_AddIdentity, pg_query.AlterTableType_AT_SetIdentity, pg_query.AlterTableType_AT_DropIdentity,
+		pg_query.AlterTableType_AT_DropExpression, pg_query.AlterTableType_AT_SetOptions, pg_query.AlterTableType_AT_ResetOptions:
 		return a.alterColumn(action)
+	case pg_query.AlterTableType_AT_SetStatistics:
+		return a.setStatistics(action)
+	case pg_query.AlterTableType_AT_ClusterOn, pg_query.AlterTableType_AT_DropCluster:
+		a.later = append(a.later, func() error { return a.setClusteredOn(action.Name) })
+		return nil
+	case pg_query.AlterTableType_AT_ReplicaIdentity:
+		a.later = append(a.later, func() error { return a.setReplicaIdentity(action.Def.GetReplicaIdentityStmt()) })
+		return nil
+	case pg_query.AlterTableType_AT_AddOf:
+		return a.setOfType(action.Def.GetTypeName())
+	case pg_query.AlterTableType_AT_DropOf:
+		return a.dropOfType()
+	case pg_query.AlterTableType_AT_ChangeOwner, pg_query.AlterTableType_AT_SetTableSpace, pg_query.AlterTableType_AT_SetAccessMethod,
+		pg_query.AlterTableType_AT_DropOids:
+		return a.checkOnlyChoice(action)
 	}
 	return pgerr.Unsupported("ALTER TABLE %s", actionWords(action))
 }
@@ -231,6 +224,12 @@ func (a *alteration) finish() error {
 		return err
 	}
 	for _, k := range a.keys {
+		if k.Indexname != "" {
+			if err := a.adoptIndex(k); err != nil {
+				return err
+			}
+			continue
+		}
 		for _, name := range k.columns {
 			if k.primary() && a.table.FindColumn(name) < 0 {
 				return undefinedColumn(a.table, name)
@@ -248,7 +247,12 @@ func (a *alteration) finish() error {
 			return err
 		}
 	}
-	if err := cmp.Or(a.putTable(a.table), a.ownSerials(&a.tableDefinition)); err != nil {
+	for _, name := range a.validated {
+		if constraint := a.table.FindConstraint(constraintNamed(name)); constraint != nil {
+			constraint.NotValid = false
+		}
+	}
+	if err := cmp.Or(a.runLater(), a.putTable(a.table), a.ownSerials(&a.tableDefinition)); err != nil {
 		return err
 	}
 	if err := a.validate(); err != nil {
@@ -258,6 +262,15 @@ func (a *alteration) finish() error {
 		return err
 	}
 	return a.eachOwnedSequence(a.table, func(sequence *catalog.Relation) error { return a.setSequenceUnlogged(sequence, a.table.Unlogged) })
+}
+
+func (a *alteration) runLater() error {
+	for _, action := range a.later {
+		if err := action(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // retypeChecks binds again the checks that read a column whose type has changed.

@@ -32,7 +32,19 @@ func (a *alteration) alterColumn(action *pg_query.AlterTableCmd) error {
 	case pg_query.AlterTableType_AT_AlterColumnType:
 		return a.setType(i, action.Def.GetColumnDef())
 	case pg_query.AlterTableType_AT_ColumnDefault:
-		return a.setDefault(column, action.Def)
+		return a.changeDefault(column, action.Def)
+	case pg_query.AlterTableType_AT_AddIdentity:
+		return a.makeIdentity(i, action.Def.GetConstraint())
+	case pg_query.AlterTableType_AT_SetIdentity:
+		return a.setIdentity(column, action.Def.GetList().Items)
+	case pg_query.AlterTableType_AT_DropIdentity:
+		return a.dropIdentity(column, action.MissingOk)
+	case pg_query.AlterTableType_AT_DropExpression:
+		return a.dropExpression(column, action.MissingOk)
+	case pg_query.AlterTableType_AT_SetOptions:
+		column.Options, err = setParameters(column.Options, action.Def.GetList().Items, columnParameters)
+	case pg_query.AlterTableType_AT_ResetOptions:
+		column.Options, err = resetParameters(column.Options, action.Def.GetList().Items)
 	case pg_query.AlterTableType_AT_SetStorage:
 		return setStrategy(column, action.Def.GetString_().GetSval())
 	case pg_query.AlterTableType_AT_SetCompression:
@@ -43,12 +55,9 @@ func (a *alteration) alterColumn(action *pg_query.AlterTableCmd) error {
 	case pg_query.AlterTableType_AT_SetNotNull:
 		column.NotNull = true
 	default:
-		if key := a.table.PrimaryKey(); key != nil && slices.Contains(key.Columns, i) {
-			return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" is in a primary key`, column.Name)
-		}
-		column.NotNull = false
+		column.NotNull, err = false, a.checkMayBeNull(i)
 	}
-	return nil
+	return err
 }
 
 func (a *alteration) appendColumn(def *pg_query.ColumnDef, ifNotExists bool) error {
@@ -60,7 +69,13 @@ func (a *alteration) appendColumn(def *pg_query.ColumnDef, ifNotExists bool) err
 		return err
 	}
 	column := &a.table.Columns[i]
-	if err := cmp.Or(checkColumn(a.table, i), a.setDefault(column, a.defaults[len(a.defaults)-1])); err != nil {
+	if err := checkColumn(a.table, i); err != nil {
+		return err
+	}
+	if column.Generated {
+		return a.appendGenerated(i, a.defaults[len(a.defaults)-1])
+	}
+	if err := a.setDefault(column, a.defaults[len(a.defaults)-1]); err != nil {
 		return err
 	}
 	value, err := binder.ColumnDefault(a.Binder, *column)
@@ -80,6 +95,10 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 	} else if err != nil {
 		return err
 	}
+	generated, err := a.dropGeneratedFrom(i, action.Behavior)
+	if err != nil {
+		return err
+	}
 	views, err := a.viewsReading(a.table, i)
 	if err != nil {
 		return err
@@ -94,6 +113,7 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 		keyDescription = a.describeConstraint(a.table, key)
 	}
 	d := a.newDeletion()
+	d.cascades = generated
 	if err := d.addChecksSelecting(a.table.OID, i, description); err != nil {
 		return err
 	}
@@ -135,6 +155,9 @@ func (a *alteration) setType(i int, def *pg_query.ColumnDef) error {
 	if err := refuse(clause{def.CollClause != nil, "COLLATE on a column"}); err != nil {
 		return err
 	}
+	if err := a.checkRetypable(i, def.RawDefault); err != nil {
+		return err
+	}
 	t, err := binder.BindType(a.Binder, def.TypeName)
 	if err != nil {
 		return err
@@ -152,12 +175,26 @@ func (a *alteration) setType(i int, def *pg_query.ColumnDef) error {
 		return err
 	}
 	if column.Default != "" {
-		converted, err := binder.RebindDefault(a.Binder, *column)
+		converted, err := binder.RebindDefault(a.Binder, a.table, *column)
 		if err != nil {
 			return err
 		}
 		column.Default = converted.SQL
 	}
+	if column.Identity != 0 {
+		if err := checkIdentityType(column.Type); err != nil {
+			return err
+		}
+		if err := a.changeIdentitySequence(column, sequenceOptions{as: column.Type}); err != nil {
+			return err
+		}
+	}
+	return a.checkUnread(i)
+}
+
+// checkUnread refuses to change the type of a column that stored queries read.
+func (a *alteration) checkUnread(i int) error {
+	column := &a.table.Columns[i]
 	if functions, err := a.functionsReading(a.table, i); err != nil {
 		return err
 	} else if len(functions) > 0 {

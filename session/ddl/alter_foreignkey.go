@@ -20,6 +20,9 @@ func alterLockMode(actions []*pg_query.Node) storage.LockMode {
 	for _, node := range actions {
 		switch action := node.GetAlterTableCmd(); {
 		case action.Subtype == pg_query.AlterTableType_AT_ValidateConstraint:
+		case action.Subtype == pg_query.AlterTableType_AT_SetStatistics:
+		case action.Subtype == pg_query.AlterTableType_AT_SetOptions, action.Subtype == pg_query.AlterTableType_AT_ResetOptions:
+		case action.Subtype == pg_query.AlterTableType_AT_ClusterOn, action.Subtype == pg_query.AlterTableType_AT_DropCluster:
 		case action.Subtype == pg_query.AlterTableType_AT_SetRelOptions, action.Subtype == pg_query.AlterTableType_AT_ResetRelOptions:
 		case action.Subtype == pg_query.AlterTableType_AT_AddConstraint && action.Def.GetConstraint().Contype == pg_query.ConstrType_CONSTR_FOREIGN:
 			mode = storage.ShareRowExclusive

@@ -114,8 +114,8 @@ func (a *alteration) validate() error {
 		needed = needed || column.NotNull
 	}
 	doubtful.Constraints = slices.DeleteFunc(doubtful.Constraints, func(c catalog.Constraint) bool {
-		isOld := a.old.FindConstraint(func(old catalog.Constraint) bool { return old.OID == c.OID }) != nil
-		return c.Kind != catalog.Check || isOld && !slices.ContainsFunc(c.Columns, a.retyped)
+		wasValid := a.old.FindConstraint(func(old catalog.Constraint) bool { return old.OID == c.OID && !old.NotValid }) != nil
+		return c.Kind != catalog.Check || c.NotValid || wasValid && !slices.ContainsFunc(c.Columns, a.retyped)
 	})
 	if !needed && len(doubtful.Constraints) == 0 {
 		return nil

@@ -55,12 +55,13 @@ func (c *command) defineColumn(d *tableDefinition, def *pg_query.ColumnDef) erro
 			return err
 		}
 	}
-	return d.addColumn(column, slices.Concat(def.Constraints, implied))
+	return c.addColumn(d, column, slices.Concat(def.Constraints, implied))
 }
 
-func (d *tableDefinition) addColumn(column catalog.Column, constraints []*pg_query.Node) error {
+func (c *command) addColumn(d *tableDefinition, column catalog.Column, constraints []*pg_query.Node) error {
 	var defaultValue *pg_query.Node
 	var nullable bool
+	var source *pg_query.Constraint // of its values
 	for i, node := range constraints {
 		constraint := node.GetConstraint()
 		conflict := func(what string) error {
@@ -71,11 +72,13 @@ func (d *tableDefinition) addColumn(column catalog.Column, constraints []*pg_que
 			nullable = true
 		case pg_query.ConstrType_CONSTR_NOTNULL:
 			column.NotNull = true
-		case pg_query.ConstrType_CONSTR_DEFAULT:
-			if defaultValue != nil {
-				return conflict("multiple default values specified")
+		case pg_query.ConstrType_CONSTR_DEFAULT, pg_query.ConstrType_CONSTR_IDENTITY, pg_query.ConstrType_CONSTR_GENERATED:
+			if source != nil {
+				return conflict(clashOfSources(source.Contype, constraint.Contype))
 			}
-			defaultValue = constraint.RawExpr
+			source, defaultValue = constraint, constraint.RawExpr
+			column.Generated = constraint.Contype == pg_query.ConstrType_CONSTR_GENERATED
+			column.NotNull = column.NotNull || constraint.Contype == pg_query.ConstrType_CONSTR_IDENTITY
 		case pg_query.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg_query.ConstrType_CONSTR_ATTR_IMMEDIATE,
 			pg_query.ConstrType_CONSTR_ATTR_DEFERRABLE, pg_query.ConstrType_CONSTR_ATTR_DEFERRED:
 			if err := d.addAttribute(constraints[:i+1]); err != nil {
@@ -88,6 +91,11 @@ func (d *tableDefinition) addColumn(column catalog.Column, constraints []*pg_que
 		}
 		if nullable && column.NotNull {
 			return conflict("conflicting NULL/NOT NULL declarations")
+		}
+	}
+	if source.GetContype() == pg_query.ConstrType_CONSTR_IDENTITY {
+		if err := c.addIdentity(d, &column, len(d.table.Columns), source); err != nil {
+			return err
 		}
 	}
 	d.table.Columns, d.defaults = append(d.table.Columns, column), append(d.defaults, defaultValue)

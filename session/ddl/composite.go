@@ -54,7 +54,20 @@ func (c *command) alterComposite(old *catalog.Relation, actions []*pg_query.Alte
 	if err := c.editor.Put(a.table); err != nil {
 		return err
 	}
-	return a.reshapeRowType()
+	if err := a.reshapeRowType(); err != nil {
+		return err
+	}
+	if err := c.checkFieldChecks(old.OID); err != nil {
+		return err
+	}
+	for _, action := range actions {
+		if err := c.eachTypedTable(old, action.Behavior, func(table *catalog.Relation) error {
+			return c.alter(table, []*pg_query.AlterTableCmd{action})
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *alteration) alterAttribute(action *pg_query.AlterTableCmd) error {
@@ -73,6 +86,9 @@ func (a *alteration) alterAttribute(action *pg_query.AlterTableCmd) error {
 	}
 	i, err := a.findColumn(action.Name, "alter")
 	if err != nil {
+		return err
+	}
+	if err := a.checkUnread(i); err != nil {
 		return err
 	}
 	retyped := tableDefinition{table: &catalog.Relation{}}
@@ -130,10 +146,14 @@ func errTypeInUse(noun, name string, use typeUse) error {
 		noun, name, use.relation.Name, use.relation.Columns[use.column].Name, what)
 }
 
-// addColumnsOfType takes in the columns of a locked table or composite type whose type an object defines.
-func (d *deletion) addColumnsOfType(relation *catalog.Relation, object catalog.Object) error {
+// addColumnsOfType takes in the columns of a locked table or composite type whose type an object defines,
+// and the generated ones that name it.
+func (d *deletion) addColumnsOfType(relation *catalog.Relation, object catalog.Object, cause string) error {
 	for i, column := range slices.Backward(relation.Columns) {
-		if column.Dropped || column.Type.Definer != object.ID() {
+		cause := cause
+		if !column.Dropped && column.Type.Definer == object.ID() {
+			cause = "type " + d.typeName(column.Type)
+		} else if !column.Generated || !slices.Contains(column.DefaultUses, object.ID()) {
 			continue
 		}
 		description := d.describeColumn(relation, column)
@@ -144,9 +164,9 @@ func (d *deletion) addColumnsOfType(relation *catalog.Relation, object catalog.O
 		if err != nil {
 			return err
 		}
-		d.cascades = append(d.cascades, cascade{description, "type " + d.typeName(column.Type), relation.OID})
+		d.cascades = append(d.cascades, cascade{description, cause, relation.OID})
 		d.steps = append(d.steps, func() error {
-			if d.seen[relation.OID] {
+			if d.seen[relation.OID] || d.snapshot().Relation(relation.OID).Columns[i].Dropped {
 				return nil
 			}
 			drop := &pg_query.AlterTableCmd{Subtype: pg_query.AlterTableType_AT_DropColumn, Name: column.Name, Behavior: pg_query.DropBehavior_DROP_CASCADE}

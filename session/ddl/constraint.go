@@ -16,9 +16,17 @@ type key struct {
 	*pg_query.Constraint
 	name    string
 	columns []string
+
+	deferrable, deferred bool
 }
 
 func (k key) primary() bool { return k.Contype == pg_query.ConstrType_CONSTR_PRIMARY }
+
+// sameAs reports whether one index would do for both keys.
+func (k key) sameAs(other key) bool {
+	return slices.Equal(k.columns, other.columns) && slices.Equal(words(k.Including), words(other.Including)) &&
+		k.NullsNotDistinct == other.NullsNotDistinct && k.deferrable == other.deferrable && k.deferred == other.deferred
+}
 
 // addConstraint notes a CHECK, or a key of any kind over the named columns, and refuses the other kinds.
 func (d *tableDefinition) addConstraint(constraint *pg_query.Constraint, columns []string) error {
@@ -30,21 +38,13 @@ func (d *tableDefinition) addConstraint(constraint *pg_query.Constraint, columns
 		d.foreignKeys = append(d.foreignKeys, foreignKey{constraint, columns, constraint.Deferrable, constraint.Initdeferred, constraint.SkipValidation})
 		return nil
 	}
-	if err := refuse(
-		clause{kind == pg_query.ConstrType_CONSTR_EXCLUSION, "an exclusion constraint"},
-		clause{kind == pg_query.ConstrType_CONSTR_IDENTITY, "an identity column"},
-		clause{kind == pg_query.ConstrType_CONSTR_GENERATED, "a generated column"},
-		clause{constraint.Deferrable, deferrableKey},
-		clause{constraint.SkipValidation, "NOT VALID on a check constraint"},
-		clause{constraint.IsNoInherit, "NO INHERIT"},
-		clause{constraint.Indexname != "", "a constraint USING INDEX"},
-	); err != nil {
-		return err
+	if kind == pg_query.ConstrType_CONSTR_EXCLUSION {
+		return pgerr.Unsupported("an exclusion constraint")
 	}
 	if kind == pg_query.ConstrType_CONSTR_CHECK {
 		d.checks = append(d.checks, constraint)
 	} else {
-		d.keys = append(d.keys, key{constraint, constraint.Conname, columns})
+		d.keys = append(d.keys, key{constraint, constraint.Conname, columns, constraint.Deferrable, constraint.Initdeferred})
 	}
 	return checkTablespace(constraint.Indexspace)
 }
@@ -53,6 +53,9 @@ func (d *tableDefinition) addConstraint(constraint *pg_query.Constraint, columns
 func distinctKeys(table *catalog.Relation, keys []key) ([]key, error) {
 	var distinct []key
 	for _, k := range keys {
+		if k.Indexname != "" {
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use an existing index in CREATE TABLE").At(k.Location)
+		}
 		if k.primary() {
 			if len(distinct) > 0 {
 				return nil, multiplePrimaryKeys(table).At(k.Location)
@@ -64,10 +67,7 @@ func distinctKeys(table *catalog.Relation, keys []key) ([]key, error) {
 		}
 	}
 	for _, k := range keys {
-		if i := slices.IndexFunc(distinct, func(other key) bool {
-			return slices.Equal(k.columns, other.columns) && k.NullsNotDistinct == other.NullsNotDistinct &&
-				slices.Equal(words(k.Including), words(other.Including))
-		}); i >= 0 {
+		if i := slices.IndexFunc(distinct, k.sameAs); i >= 0 {
 			distinct[i].name = cmp.Or(distinct[i].name, k.name)
 		} else {
 			distinct = append(distinct, k)
@@ -129,6 +129,7 @@ func (c *command) addCheck(table *catalog.Relation, written *pg_query.Constraint
 		return err
 	}
 	check := catalog.Constraint{Name: written.Conname, Kind: catalog.Check, Check: definition.SQL, Columns: definition.Columns, Uses: definition.Uses}
+	check.NotValid, check.NoInherit = written.SkipValidation, written.IsNoInherit
 	if check.Name == "" {
 		var only []string
 		if len(check.Columns) == 1 {
@@ -145,24 +146,16 @@ func (c *command) addCheck(table *catalog.Relation, written *pg_query.Constraint
 
 // addKey builds a key's index, and stores the table with its new constraint.
 func (c *command) addKey(table *catalog.Relation, k key) error {
-	constraint := catalog.Constraint{Kind: catalog.Unique}
 	definition := &catalog.Index{Table: table.OID, Unique: true, NullsNotDistinct: k.NullsNotDistinct, Primary: k.primary()}
+	definition.Deferrable, definition.InitiallyDeferred = k.deferrable, k.deferred
 	for _, name := range k.columns {
-		column := table.FindColumn(name)
-		constraint.Columns = append(constraint.Columns, column)
-		definition.Keys = append(definition.Keys, catalog.IndexKey{Column: column})
+		definition.Keys = append(definition.Keys, catalog.IndexKey{Column: table.FindColumn(name)})
 	}
 	for _, name := range words(k.Including) {
 		definition.Include = append(definition.Include, table.FindColumn(name))
 	}
-	if k.primary() {
-		if table.PrimaryKey() != nil {
-			return multiplePrimaryKeys(table)
-		}
-		constraint.Kind = catalog.PrimaryKey
-		for _, column := range constraint.Columns {
-			table.Columns[column].NotNull = true
-		}
+	if k.primary() && table.PrimaryKey() != nil {
+		return multiplePrimaryKeys(table)
 	}
 	index, err := c.newIndex(table, definition, k.Options)
 	if err != nil {
@@ -178,9 +171,5 @@ func (c *command) addKey(table *catalog.Relation, k key) error {
 	if err := c.buildIndex(table, index); err != nil {
 		return err
 	}
-	constraint.Name, constraint.Index = index.Name, index.OID
-	if err := c.appendConstraint(table, constraint); err != nil {
-		return err
-	}
-	return c.putTable(table)
+	return c.addKeyOver(table, index)
 }

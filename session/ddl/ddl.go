@@ -95,6 +95,12 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 		return write(c, "ALTER "+objectWords(n.AlterTableStmt.Objtype), c.alterTable, n.AlterTableStmt)
 	case *pg_query.Node_RenameStmt:
 		return write(c, renameTag(n.RenameStmt), c.rename, n.RenameStmt)
+	case *pg_query.Node_AlterObjectSchemaStmt:
+		return write(c, "ALTER "+objectWords(n.AlterObjectSchemaStmt.ObjectType), c.setSchema, n.AlterObjectSchemaStmt)
+	case *pg_query.Node_AlterOwnerStmt:
+		return write(c, "ALTER "+objectWords(n.AlterOwnerStmt.ObjectType), c.alterOwner, n.AlterOwnerStmt)
+	case *pg_query.Node_ClusterStmt:
+		return "CLUSTER", c.cluster(n.ClusterStmt)
 	case *pg_query.Node_CreateSeqStmt:
 		return write(c, "CREATE SEQUENCE", c.createSequence, n.CreateSeqStmt)
 	case *pg_query.Node_AlterSeqStmt:

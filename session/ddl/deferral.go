@@ -44,7 +44,9 @@ func (d *tableDefinition) addAttribute(clauses []*pg_query.Node) error {
 	case deferred > 0 && notDeferrable > 0:
 		problem = "constraint declared INITIALLY DEFERRED must be DEFERRABLE"
 	case owner != pg_query.ConstrType_CONSTR_FOREIGN:
-		return refuse(clause{deferrable+deferred > 0, deferrableKey})
+		k := &d.keys[len(d.keys)-1]
+		k.deferrable, k.deferred = deferrable+deferred > 0, deferred > 0
+		return nil
 	default:
 		k := &d.foreignKeys[len(d.foreignKeys)-1]
 		k.deferrable, k.deferred = deferrable+deferred > 0, deferred > 0
@@ -52,8 +54,6 @@ func (d *tableDefinition) addAttribute(clauses []*pg_query.Node) error {
 	}
 	return pgerr.New(pgerr.SyntaxError, "%s", problem).At(attribute.Location)
 }
-
-const deferrableKey = "a deferrable UNIQUE or PRIMARY KEY constraint"
 
 // checkNoPendingEvents refuses to go on with DDL on a table whose rows have checks waiting.
 func (c *command) checkNoPendingEvents(command string, table *catalog.Relation) error {

@@ -86,10 +86,13 @@ func (d *deletion) addDependent(oid types.OID, object catalog.Object, cause stri
 	if t, isType := locked.(*catalog.Type); isType && t.Domain != nil && d.addDomainChecks(t, object, cause) {
 		return nil
 	}
-	if !ok || dependent.Kind != catalog.KindTable && dependent.Kind != catalog.KindComposite || dependent.Schema == object.ID() {
+	if ok && dependent.Kind == catalog.KindView && d.addViewDefaults(dependent, object, cause) {
+		return nil
+	}
+	if !ok || dependent.Kind != catalog.KindTable && dependent.Kind != catalog.KindComposite || dependent.Schema == object.ID() || dependent.OfType == object.ID() {
 		return d.add(locked, cause)
 	}
-	if err := d.addColumnsOfType(dependent, object); err != nil {
+	if err := d.addColumnsOfType(dependent, object, cause); err != nil {
 		return err
 	}
 	for _, part := range slices.Backward(d.removeParts(dependent.Clone(), object)) {
@@ -115,7 +118,7 @@ func (c *command) removeParts(table *catalog.Relation, object catalog.Object) (p
 			column.Compression, column.CompressionOptions = "", nil
 			parts = append(parts, "compression of "+c.describeColumn(table, *column))
 		}
-		if slices.Contains(column.DefaultUses, object.ID()) && column.Type.Definer != object.ID() {
+		if slices.Contains(column.DefaultUses, object.ID()) && column.Type.Definer != object.ID() && !column.Generated {
 			column.Default, column.DefaultUses = "", nil
 			parts = append(parts, "default value for "+c.describeColumn(table, *column))
 		}

@@ -110,7 +110,7 @@ func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.Rela
 				WithHint("You can drop %s instead.", owner)
 		}
 	}
-	return relation, checkNotSystem(relation)
+	return relation, cmp.Or(checkNotSystem(relation), c.checkNotIdentitySequence(relation))
 }
 
 func (c *command) describeConstraint(table *catalog.Relation, constraint *catalog.Constraint) string {

@@ -31,6 +31,11 @@ func (d *deletion) addChecksSelecting(relation types.OID, field int, cause strin
 	return nil
 }
 
+// checkFieldChecks finds out whether the checks that name a composite type make sense with its new fields.
+func (c *command) checkFieldChecks(composite types.OID) error {
+	return c.newDeletion().addChecksSelecting(composite, -1, "")
+}
+
 func (d *deletion) addTableChecks(table *catalog.Relation, relation types.OID, goes func(binder.Definition) bool, cause string) error {
 	for _, constraint := range table.Constraints {
 		if table.OID == relation || !slices.Contains(constraint.Uses, relation) {

@@ -54,6 +54,9 @@ func (c *command) addForeignKey(table *catalog.Relation, k foreignKey) error {
 	if reference.Columns, reference.Index, err = c.referencedKey(referenced, words(k.PkAttrs)); err != nil {
 		return err
 	}
+	if err := checkActionsOnGenerated(table, constraint.Columns, reference); err != nil {
+		return err
+	}
 	if len(reference.Columns) != len(constraint.Columns) {
 		return pgerr.New(pgerr.InvalidForeignKey, "number of referencing and referenced columns for foreign key disagree")
 	}
@@ -93,7 +96,7 @@ func foreignKeyColumns(table *catalog.Relation, names []string) (columns []int, 
 func (c *command) referencedKey(table *catalog.Relation, names []string) (columns []int, index types.OID, err error) {
 	if len(names) == 0 {
 		if key := table.PrimaryKey(); key != nil {
-			return key.Columns, key.Index, nil
+			return key.Columns, key.Index, checkNotDeferrable(table, c.snapshot().Relation(key.Index), "primary key")
 		}
 		return nil, 0, pgerr.New(pgerr.UndefinedObject, `there is no primary key for referenced table "%s"`, table.Name)
 	}
@@ -107,10 +110,12 @@ func (c *command) referencedKey(table *catalog.Relation, names []string) (column
 		index := c.snapshot().Relation(oid)
 		if index.Index.Unique && index.Index.Valid() && index.Index.Plain() && len(index.Index.Keys) == len(columns) &&
 			!slices.ContainsFunc(columns, func(column int) bool { return !hasKey(index, column) }) {
-			return columns, oid, nil
+			if err = checkNotDeferrable(table, index, "unique constraint"); err == nil {
+				return columns, oid, nil
+			}
 		}
 	}
-	return nil, 0, pgerr.New(pgerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, table.Name)
+	return nil, 0, cmp.Or[error](err, pgerr.New(pgerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, table.Name))
 }
 
 func (c *command) checkKeyTypes(link catalog.Link) error {

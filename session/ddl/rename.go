@@ -32,6 +32,10 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 		return c.renameType(stmt)
 	case pg_query.ObjectType_OBJECT_DOMCONSTRAINT:
 		return c.renameDomainCheck(stmt)
+	case pg_query.ObjectType_OBJECT_SCHEMA:
+		return c.renameSchema(stmt.Subname, stmt.Newname)
+	case pg_query.ObjectType_OBJECT_FUNCTION, pg_query.ObjectType_OBJECT_PROCEDURE, pg_query.ObjectType_OBJECT_ROUTINE:
+		return c.renameRoutine(stmt)
 	}
 	kind, whole := relationKinds[stmt.RenameType]
 	_, ofRelation := relationKinds[stmt.RelationType]
@@ -53,8 +57,14 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 	switch {
 	case relation == nil:
 		return err
+	case ofColumn && relation.OfType != 0:
+		return pgerr.New(pgerr.WrongObjectType, "cannot rename column of typed table")
 	case ofColumn:
-		return c.renameColumn(relation, stmt.Subname, stmt.Newname)
+		rename := func(relation *catalog.Relation) error { return c.renameColumn(relation, stmt.Subname, stmt.Newname) }
+		if err := rename(relation); err != nil {
+			return err
+		}
+		return c.eachTypedTable(relation, stmt.Behavior, rename)
 	case !whole:
 		return c.renameConstraint(relation, stmt.Subname, stmt.Newname)
 	case relation.Kind == catalog.KindComposite:
@@ -69,10 +79,7 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 func (c *command) renameRelation(old *catalog.Relation, name string) error {
 	renamed := old.Clone()
 	renamed.Name = name
-	if _, err := c.lockName(old); err != nil {
-		return err
-	}
-	if existing, err := c.lockName(renamed); err != nil {
+	if existing, err := c.lockNames(old, renamed); err != nil {
 		return err
 	} else if existing != nil {
 		return duplicateRelation(name)

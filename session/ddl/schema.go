@@ -11,19 +11,24 @@ import (
 	"github.com/pgcalf/pgcalf/settings"
 )
 
+func checkSchemaName(name string) error {
+	if strings.HasPrefix(name, "pg_") {
+		return pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, name).
+			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+	}
+	return nil
+}
+
 func (c *command) createSchema(stmt *pg_query.CreateSchemaStmt) error {
 	if err := refuse(clause{len(stmt.SchemaElts) > 0, "CREATE SCHEMA with schema elements"}); err != nil {
 		return err
 	}
-	if role := stmt.Authrole; role != nil {
-		if role.Roletype == pg_query.RoleSpecType_ROLESPEC_PUBLIC || role.Rolename != "" && role.Rolename != settings.User {
-			return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, cmp.Or(role.Rolename, "public"))
-		}
+	if err := checkRole(stmt.Authrole); err != nil {
+		return err
 	}
 	schema := &catalog.Schema{Name: cmp.Or(stmt.Schemaname, settings.User), Owner: catalog.SuperuserOID}
-	if strings.HasPrefix(schema.Name, "pg_") {
-		return pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, schema.Name).
-			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+	if err := checkSchemaName(schema.Name); err != nil {
+		return err
 	}
 	existing, err := c.editor.LockName(schema)
 	if err != nil {

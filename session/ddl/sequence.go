@@ -69,6 +69,11 @@ func (c *command) alterSequence(stmt *pg_query.AlterSeqStmt) error {
 	if err != nil {
 		return err
 	}
+	return c.changeSequence(sequence, options)
+}
+
+// changeSequence applies options to a locked sequence.
+func (c *command) changeSequence(sequence *catalog.Relation, options sequenceOptions) (err error) {
 	sequence, state := sequence.Clone(), c.stateOf(sequence)
 	if sequence.Sequence, err = options.apply(sequence.Sequence, &state); err != nil {
 		return err
@@ -76,7 +81,7 @@ func (c *command) alterSequence(stmt *pg_query.AlterSeqStmt) error {
 	if err := c.setOwner(sequence, options.owner); err != nil {
 		return err
 	}
-	if options.owner != nil && len(stmt.Options) == 1 {
+	if options.as == nil && options.cycle == nil && len(options.numbers) == 0 {
 		return c.editor.Put(sequence)
 	}
 	return c.restartSequence(sequence, state)
@@ -103,6 +108,8 @@ func (c *command) setOwner(sequence *catalog.Relation, names []string) error {
 	switch {
 	case names == nil:
 		return nil
+	case sequence.Sequence.Identity:
+		return c.errLinked(sequence, "cannot change ownership of identity sequence")
 	case slices.Equal(names, []string{"none"}):
 		sequence.Sequence.Table, sequence.Sequence.Column = 0, 0
 		return nil
@@ -155,22 +162,14 @@ func (c *command) setSequenceUnlogged(sequence *catalog.Relation, unlogged bool)
 // serialConstraints creates the sequence of the column that is about to be added, and returns the
 // DEFAULT and NOT NULL that its serial type stands for.
 func (c *command) serialConstraints(d *tableDefinition, column catalog.Column) ([]*pg_query.Node, error) {
-	table := d.table
-	sequence := &catalog.Relation{Schema: table.Schema, Kind: catalog.KindSequence, Owner: table.Owner, Unlogged: table.Unlogged}
-	for sequence.Name = range defaultNames(table.Name, []string{column.Name}, "seq") {
-		if sequence.Name == table.Name || c.snapshot().RelationByName(table.Schema, sequence.Name) != nil {
-			continue
-		}
-		if existing, err := c.lockName(sequence); err != nil {
-			return nil, err
-		} else if existing == nil {
-			break
-		}
+	sequence, err := c.placeSequence(d.table, column.Name, nil)
+	if err != nil {
+		return nil, err
 	}
 	if err := c.defineSequence(sequence, sequenceOptions{as: column.Type}); err != nil {
 		return nil, err
 	}
-	d.serials = append(d.serials, serial{sequence, len(table.Columns)})
+	d.serials = append(d.serials, serial{sequence.OID, len(d.table.Columns)})
 	next, err := parser.ParseExpr(fmt.Sprintf("nextval('%d'::regclass)", sequence.OID))
 	constraint := func(kind pg_query.ConstrType, value *pg_query.Node) *pg_query.Node {
 		return &pg_query.Node{Node: &pg_query.Node_Constraint{Constraint: &pg_query.Constraint{Contype: kind, RawExpr: value, Location: -1}}}
@@ -180,15 +179,16 @@ func (c *command) serialConstraints(d *tableDefinition, column catalog.Column) (
 
 // serial is a new sequence and the place of the column that is to own it.
 type serial struct {
-	sequence *catalog.Relation
+	sequence types.OID
 	column   int
 }
 
-// ownSerials ties the sequences of serial columns to their table, once that is stored.
+// ownSerials ties the sequences of serial and identity columns to their table, once that is stored.
 func (c *command) ownSerials(d *tableDefinition) (err error) {
 	for _, s := range d.serials {
-		sequence := s.sequence.Clone()
+		sequence := c.snapshot().Relation(s.sequence).Clone()
 		sequence.Sequence.Table, sequence.Sequence.Column = d.table.OID, s.column
+		sequence.Sequence.Identity = d.table.Columns[s.column].Sequence == s.sequence
 		err = cmp.Or(err, c.editor.Put(sequence))
 	}
 	return err

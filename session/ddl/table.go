@@ -24,6 +24,7 @@ type tableDefinition struct {
 	checks      []*pg_query.Constraint
 	keys        []key
 	foreignKeys []foreignKey
+	likes       []like
 }
 
 func (c *command) createTable(stmt *pg_query.CreateStmt) error {
@@ -31,7 +32,6 @@ func (c *command) createTable(stmt *pg_query.CreateStmt) error {
 		clause{stmt.Partbound != nil, "PARTITION OF"},
 		clause{stmt.Partspec != nil, "PARTITION BY"},
 		clause{len(stmt.InhRelations) > 0, "INHERITS"},
-		clause{stmt.OfTypename != nil, "a typed table"},
 	); err != nil {
 		return err
 	}
@@ -42,14 +42,20 @@ func (c *command) createTable(stmt *pg_query.CreateStmt) error {
 		return err
 	}
 	definition := &tableDefinition{table: table}
+	if stmt.OfTypename != nil {
+		if err := c.defineTyped(definition, stmt.OfTypename, stmt.TableElts); err != nil {
+			return err
+		}
+		return c.defineTable(definition)
+	}
 	for _, element := range stmt.TableElts {
 		switch element := element.Node.(type) {
 		case *pg_query.Node_ColumnDef:
 			err = c.defineColumn(definition, element.ColumnDef)
 		case *pg_query.Node_Constraint:
 			err = definition.addConstraint(element.Constraint, words(element.Constraint.Keys))
-		default:
-			err = pgerr.Unsupported("CREATE TABLE with LIKE")
+		case *pg_query.Node_TableLikeClause:
+			err = c.addLike(definition, element.TableLikeClause)
 		}
 		if err != nil {
 			return err
@@ -96,6 +102,9 @@ func (c *command) defineTable(d *tableDefinition) error {
 		return err
 	}
 	for i, node := range d.defaults {
+		if table.Columns[i].Generated {
+			continue
+		}
 		if err := c.setDefault(&table.Columns[i], node); err != nil {
 			return err
 		}
@@ -107,15 +116,21 @@ func (c *command) defineTable(d *tableDefinition) error {
 		if err := c.addCheck(table, check); err != nil {
 			return err
 		}
+		table.Constraints[len(table.Constraints)-1].NotValid = false // There is no row to check.
 	}
 	if err := c.createStorage(table); err != nil {
 		return err
 	}
-	if err := cmp.Or(c.putTable(table), c.ownSerials(d)); err != nil {
+	if err := cmp.Or(c.putTable(table), c.ownSerials(d), c.defineGenerated(d)); err != nil {
 		return err
 	}
 	for _, key := range keys {
 		if err := c.addKey(table, key); err != nil {
+			return err
+		}
+	}
+	for _, l := range d.likes {
+		if err := c.finishLike(table, l); err != nil {
 			return err
 		}
 	}

@@ -50,6 +50,7 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 	case stmt.Replace:
 		if existing, err = c.lockOID(existing.OID, storage.AccessExclusive); err == nil {
 			view.OID, err = existing.OID, checkReplacement(existing, view)
+			keepDefaults(existing, view)
 		}
 	default:
 		err = duplicateRelation(view.Name)

@@ -98,15 +98,31 @@ func getConstraintDef(s *source, args []types.Value) (types.Value, error) {
 	case constraint == nil:
 		return s.domainCheckDef(oidOf(args[0]), flag(args, 1))
 	case constraint.Kind == catalog.PrimaryKey:
-		return text("PRIMARY KEY " + s.keyList(s.Relation(constraint.Index).Index))
+		return text("PRIMARY KEY " + s.keyList(s.Relation(constraint.Index).Index) + s.constraintAttributes(constraint))
 	case constraint.Kind == catalog.ForeignKey:
 		return text(s.foreignKeyDefinition(table, constraint))
 	case constraint.Kind == catalog.Unique:
-		return text("UNIQUE " + s.keyList(s.Relation(constraint.Index).Index))
+		return text("UNIQUE " + s.keyList(s.Relation(constraint.Index).Index) + s.constraintAttributes(constraint))
 	default:
 		condition, err := s.expression(constraint.Check, table, flag(args, 1))
-		return types.StringValue("CHECK (" + condition + ")"), err
+		return types.StringValue("CHECK (" + condition + ")" + s.constraintAttributes(constraint)), err
 	}
+}
+
+// constraintAttributes spells the clauses that end the definition of a check or a key.
+func (s *source) constraintAttributes(constraint *catalog.Constraint) (clauses string) {
+	if index := s.Relation(constraint.Index); index != nil && index.Index.InitiallyDeferred {
+		return " DEFERRABLE INITIALLY DEFERRED"
+	} else if index != nil && index.Index.Deferrable {
+		return " DEFERRABLE"
+	}
+	if constraint.NoInherit {
+		clauses += " NO INHERIT"
+	}
+	if constraint.NotValid {
+		clauses += " NOT VALID"
+	}
+	return clauses
 }
 
 func getViewDef(s *source, view *catalog.Relation, args []types.Value) (types.Value, error) {

@@ -1,6 +1,7 @@
 package sysviews
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -86,7 +87,10 @@ func listClasses(s *source, add func(pgClass)) {
 			row.RelAM = r.Index.Method()
 		case r.Kind == catalog.KindComposite:
 		case !r.Computed:
-			row.RelAM, row.RelReplIdent = catalog.HeapOID, 'd'
+			row.RelAM, row.RelReplIdent = catalog.HeapOID, cmp.Or(char(r.ReplicaIdentity), 'd')
+		}
+		if r.OfType != 0 {
+			row.RelOfType = s.Relation(r.OfType).RowTypeOID()
 		}
 		if s.IsTemporary(r) {
 			row.RelPersistence = 't'
@@ -154,6 +158,7 @@ func listAttributes(s *source, add func(pgAttribute)) {
 				AttCompression: compressionCodes[column.Compression], AttNotNull: column.NotNull, AttHasDef: column.Default != "",
 				AttIsDropped: column.Dropped, AttIsLocal: true, AttStatTarget: -1, AttCollation: collation(t),
 			}
+			row.setAlterable(column)
 			if column.Dropped {
 				row.AttTypID = 0
 			}
@@ -168,6 +173,18 @@ func listAttributes(s *source, add func(pgAttribute)) {
 			}
 			add(row)
 		}
+	}
+}
+
+func (row *pgAttribute) setAlterable(column catalog.Column) {
+	if row.AttIdentity = char(column.Identity); column.Generated {
+		row.AttGenerated = 's'
+	}
+	if column.StatisticsTarget != nil {
+		row.AttStatTarget = *column.StatisticsTarget
+	}
+	for _, option := range column.Options {
+		row.AttOptions = append(row.AttOptions, option.Name+"="+option.Value)
 	}
 }
 
@@ -215,9 +232,11 @@ func listIndexes(s *source, add func(pgIndex)) {
 	for r := range s.indexes("indexrelid", "indrelid") {
 		row := pgIndex{
 			IndexRelID: r.OID, IndRelID: r.Index.Table, IndNullsNotDistinct: r.Index.NullsNotDistinct,
-			IndIsUnique: r.Index.Unique, IndIsPrimary: r.Index.Primary, IndImmediate: true, IndIsValid: r.Index.Valid(),
+			IndIsUnique: r.Index.Unique, IndIsPrimary: r.Index.Primary, IndImmediate: !r.Index.Deferrable, IndIsValid: r.Index.Valid(),
 			IndIsReady: r.Index.State != catalog.IndexAbandoned, IndIsLive: r.Index.State != catalog.IndexAbandoned,
 		}
+		table := s.Relation(r.Index.Table)
+		row.IndIsClustered, row.IndIsReplIdent = table.ClusteredOn == r.OID, table.ReplicaIndex == r.OID
 		row.setKeys(s, r)
 		add(row)
 	}
@@ -261,9 +280,13 @@ func listConstraints(s *source, add func(pgConstraint)) {
 	for r := range s.relations("conrelid", "") {
 		for _, c := range r.Constraints {
 			row := pgConstraint{
-				OID: c.OID, ConName: name(c.Name), ConNamespace: r.Schema, ConType: char(c.Kind), ConValidated: true, ConRelID: r.OID,
+				OID: c.OID, ConName: name(c.Name), ConNamespace: r.Schema, ConType: char(c.Kind), ConValidated: !c.NotValid, ConRelID: r.OID,
 				ConIndID: c.Index, ConFUpdType: ' ', ConFDelType: ' ', ConFMatchType: ' ', ConIsLocal: true,
-				ConNoInherit: c.Kind != catalog.Check, ConBin: nonZero(nodeTree(c.Check)), ConKey: attnums(c.Columns),
+				ConNoInherit: c.Kind != catalog.Check || c.NoInherit, ConBin: nonZero(nodeTree(c.Check)), ConKey: attnums(c.Columns),
+			}
+			if c.Index != 0 {
+				index := s.Relation(c.Index).Index
+				row.ConDeferrable, row.ConDeferred = index.Deferrable, index.InitiallyDeferred
 			}
 			if c.Reference != nil {
 				row.setReference(c.Reference)
