@@ -35,6 +35,12 @@ func (n LocaleNames) Provider() Provider {
 	return Libc
 }
 
+// Bytewise reports whether the locale orders text by its bytes.
+func (n LocaleNames) Bytewise() bool {
+	language, _, _ := strings.Cut(n.Collate, ".")
+	return n.ICULocale == "" && (language == "" || language == "C" || language == "POSIX")
+}
+
 // Locale returns the behaviour of names that have been checked.
 func (n LocaleNames) Locale() collation.Locale {
 	if n.ICULocale != "" {
@@ -171,10 +177,10 @@ func (c Column) EffectiveCollation() types.Collation {
 	return c.Type.Collation()
 }
 
-// appendCollation adds a collation that DDL made.
-func appendCollation(references []types.OID, c types.Collation) []types.OID {
-	if c.OID < FirstUserOID || slices.Contains(references, c.OID) {
+// AppendCollation adds a collation to an object's references, if DDL made it.
+func AppendCollation(references []types.OID, c types.OID) []types.OID {
+	if c < FirstUserOID || slices.Contains(references, c) {
 		return references
 	}
-	return append(references, c.OID)
+	return append(references, c)
 }

@@ -123,7 +123,7 @@ func (r *Relation) references() []types.OID {
 	for _, c := range r.Columns {
 		references = appendDefiner(references, c.storedType())
 		if !c.Dropped {
-			references = appendCollation(references, c.Collation)
+			references = AppendCollation(references, c.Collation.OID)
 		}
 		if r.Kind == KindView {
 			references = append(references, c.DefaultUses...)

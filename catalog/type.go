@@ -57,7 +57,7 @@ func (t *Type) references() []types.OID {
 		return references
 	}
 	references = append(appendDefiner(references, t.Domain.Base.Type), t.Domain.DefaultUses...)
-	references = appendCollation(references, t.Domain.Collation)
+	references = AppendCollation(references, t.Domain.Collation.OID)
 	for _, c := range t.Domain.Checks {
 		references = append(references, c.Uses...)
 	}

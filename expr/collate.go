@@ -65,7 +65,7 @@ func (f *Func) Under(c types.Collation) *Func {
 	switch {
 	case f.Aggregate != nil && f.Aggregate.Under != nil:
 		own.Aggregate = f.Aggregate.Under(own.Order())
-	case c.OID == NoCollation && f.Collates != ForItself && f.NewRows == nil:
+	case c.OID == NoCollation && f.Collates != ForItself && f.NewRows == nil: // The binder refuses the other calls.
 		own.NewKernel = func(*Call) Kernel {
 			return func(*Env, []*types.Vector, types.Selection, *types.Vector) error { return ErrNoCollation(f.Collates) }
 		}

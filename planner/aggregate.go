@@ -117,7 +117,7 @@ func (p *planner) extremeRow(n *logical.Aggregate) plan.Node {
 		return nil
 	}
 	descending := aggregate.Func.Name == "max"
-	order := []query.SortKey{{Column: column.ID, Order: types.Order{Descending: descending, NullsFirst: descending}}}
+	order := []query.SortKey{{Column: column.ID, Order: types.Order{Descending: descending, NullsFirst: descending, Collator: aggregate.Func.Collation.Collator}}}
 	sorted := p.paths(logical.PushDown(n.Input, []expr.Expr{&expr.IsNull{Arg: column, Not: true}}), order).sorted
 	if sorted == nil {
 		return nil

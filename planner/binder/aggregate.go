@@ -17,7 +17,7 @@ func (b *binder) aggregate(n *pg.FuncCall, name coerce.Name, m coerce.Match, arg
 	if err := b.matchWithinGroup(n, name, m, args); err != nil {
 		return nil, err
 	}
-	call, err := b.aggregateCall(n, name, m, args)
+	call, result, err := b.aggregateCall(n, name, m, args)
 	if err != nil {
 		return nil, err
 	}
@@ -38,23 +38,27 @@ func (b *binder) aggregate(n *pg.FuncCall, name coerce.Name, m coerce.Match, arg
 	if i := slices.IndexFunc(owner.aggregates, func(other *query.Aggregate) bool { return sameAggregate(agg, other) }); i >= 0 {
 		agg = owner.aggregates[i]
 	} else {
-		agg.ID = b.newColumn(agg.Typed, agg.Func.Name, "", origin{level: owner.level, kind: aggregateResult}).ID
+		agg.ID = b.newColumn(agg.Typed, agg.Func.Name, "", origin{level: owner.level, kind: aggregateResult, collation: result}).ID
 		owner.aggregates = append(owner.aggregates, agg)
 	}
 	return b.mention(b.column(agg.ID), n.Location), nil
 }
 
 // aggregateCall converts the arguments of an aggregate or a window function.
-func (b *binder) aggregateCall(n *pg.FuncCall, name coerce.Name, m coerce.Match, args []value) (*expr.Call, error) {
+func (b *binder) aggregateCall(n *pg.FuncCall, name coerce.Name, m coerce.Match, args []value) (*expr.Call, derivation, error) {
 	if m.Func.Aggregate != nil && len(args) == 0 && !n.AggStar {
-		return nil, pgerr.New(pgerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name.Written).At(n.Location)
+		return nil, derivation{}, pgerr.New(pgerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", name.Written).At(n.Location)
 	}
 	for i, arg := range args {
 		if _, literal := arg.Expr.(*expr.Const); literal && m.Params[i] == types.Unknown {
 			m.Params[i] = types.Text
 		}
 	}
-	return b.coerce.Call(m, expr.FunctionSyntax, args...)
+	call, err := b.coerce.Call(m, expr.FunctionSyntax, args...)
+	if err != nil {
+		return nil, derivation{}, err
+	}
+	return b.collateCall(call)
 }
 
 func errAggregateIn(c clause, at int32) error {
@@ -83,15 +87,17 @@ func (b *binder) aggregateOrder(agg *query.Aggregate, items []*pg.Node, written 
 		if key.Expr, err = b.coerce.Known(v); err != nil {
 			return err
 		}
-		if key.Order, err = b.sortOrder(by, key.Expr.Type()); err != nil {
+		if key.Order, err = b.sortOrder(by, key.Expr); err != nil {
 			return err
 		}
 		agg.OrderBy = append(agg.OrderBy, key)
 	}
-	for i, arg := range agg.Args {
-		if agg.Distinct && !arg.Type().Ordered() {
-			return errNoEquality(arg.Type(), written[i].At)
+	for i := 0; agg.Distinct && i < len(agg.Args); i++ {
+		order, err := b.equalityKey(value{Expr: agg.Args[i], At: written[i].At})
+		if err != nil {
+			return err
 		}
+		agg.DistinctOrder = append(agg.DistinctOrder, order)
 	}
 	return nil
 }
@@ -125,7 +131,7 @@ func (b *binder) aggregateOwner(agg *query.Aggregate) (*scope, error) {
 
 // sameAggregate reports whether two calls can share one result.
 func sameAggregate(x, y *query.Aggregate) bool {
-	return x.Func == y.Func && x.Distinct == y.Distinct && len(x.Args) == len(y.Args) && slices.Equal(x.WithinGroup, y.WithinGroup) &&
+	return x.Func.Same(y.Func) && x.Distinct == y.Distinct && len(x.Args) == len(y.Args) && slices.Equal(x.WithinGroup, y.WithinGroup) &&
 		slices.EqualFunc(x.OrderBy, y.OrderBy, func(p, q query.SortExpr) bool { return p.Order == q.Order }) &&
 		slices.EqualFunc(x.Inputs(), y.Inputs(), func(p, q expr.Expr) bool {
 			return expr.Equal(p, q) && expr.VolatilityOf(p) != expr.Volatile

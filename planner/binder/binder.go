@@ -21,6 +21,7 @@ import (
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // Context is what binding depends on, besides the parse tree. Binding does not change it.
@@ -118,6 +119,7 @@ type binder struct {
 	*Context
 	coerce *coerce.Coercer
 	scope  *scope
+	collations
 
 	columns    []query.ColumnInfo // by expr.ColumnID
 	origins    []origin           // by expr.ColumnID
@@ -156,6 +158,7 @@ func newBinder(c *Context) *binder {
 		calls: newCalls(), routine: c.Routine, homeLevel: 1,
 		stored: storedTrees{}, subqueryNames: map[*pg.SubLink]string{}, subLinks: map[expr.SubqueryBody]*pg.SubLink{},
 	}
+	b.collated = c.Catalog.Snapshot().DefaultLocale() != collation.Locale{}
 	b.coerce = b.newCoercer(params, c.InferParams)
 	return b
 }
@@ -196,6 +199,7 @@ func (b *binder) describe(outputs []query.Target) []query.ResultColumn {
 		source := b.origins[target.ID].source
 		result = append(result, query.ResultColumn{
 			Typed: expr.TypeOf(target.Expr), Name: target.Name, Table: source.relation, Attnum: source.attnum,
+			Collation: b.outputCollation(target),
 		})
 	}
 	return result

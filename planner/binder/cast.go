@@ -16,7 +16,7 @@ import (
 // absentTypes are types of PostgreSQL's that pgcalf may lack.
 const absentTypes = `aclitem box circle cstring datemultirange daterange int2vector int4multirange
 	int4range int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange
-	oidvector path pg_node_tree pg_snapshot point polygon regcollation regconfig regdictionary regoper
+	oidvector path pg_node_tree pg_snapshot point polygon regconfig regdictionary regoper
 	regoperator regprocedure regrole tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
 	txid_snapshot xml`
 
@@ -141,24 +141,4 @@ func (b *binder) typeCast(n *pg.TypeCast) (expr.Expr, error) {
 		v.At = n.Location // a missing cast is reported there, but bad input at the literal
 	}
 	return b.coerce.To(v, target, expr.Explicit)
-}
-
-// collate checks a COLLATE clause. Every collation that it accepts orders by bytes, as the default does.
-func (b *binder) collate(n *pg.CollateClause) (expr.Expr, error) {
-	v, err := b.expr(n.Arg)
-	if err != nil {
-		return nil, err
-	}
-	t := v.Type().Underlying()
-	if t.Elem != nil {
-		t = t.Elem
-	}
-	if t.Category != types.CategoryString && t != types.Unknown {
-		return nil, pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", v.Type()).At(n.Location)
-	}
-	name, err := b.builtinName(n.Collname, n.Location)
-	if err == nil && !slices.Contains([]string{"default", "C", "POSIX", "ucs_basic"}, name.Builtin) {
-		err = pgerr.New(pgerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, name.Written).At(n.Location)
-	}
-	return v.Expr, err
 }

@@ -54,7 +54,7 @@ func (b *binder) onConflict(n *pg.OnConflictClause, into *query.Destination) (c 
 func (b *binder) excluded(into *query.Destination) (columns []expr.ColumnID, item *rangeItem) {
 	var live []expr.ColumnID
 	for _, column := range into.Relation.Columns {
-		id := b.newColumn(columnType(column), column.Name, "excluded", origin{}).ID
+		id := b.newColumn(columnType(column), column.Name, "excluded", origin{collation: columnCollation(column.Collation)}).ID
 		if columns = append(columns, id); !column.Dropped {
 			live = append(live, id)
 		}

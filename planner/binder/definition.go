@@ -117,6 +117,9 @@ func Uses(c *Context, stmt *query.Statement) (uses []types.OID) {
 func (c *Context) collectNamed(uses *[]types.OID) query.Visitor {
 	return query.Visitor{VisitExpr: func(e expr.Expr) {
 		c.namedTypes(e, uses)
+		if cast, ok := e.(*expr.Cast); ok {
+			*uses = catalog.AppendCollation(*uses, cast.Collation)
+		}
 		if called := calledObject(e); called != 0 && !slices.Contains(*uses, called) {
 			*uses = append(*uses, called)
 		}

@@ -15,6 +15,9 @@ func (b *binder) expr(node *pg.Node) (value, error) {
 		return value{}, err
 	}
 	e, err := b.dispatch(node)
+	if err == nil {
+		e, _, err = b.assignCollations(e)
+	}
 	return value{Expr: e, At: locate(node)}, err
 }
 

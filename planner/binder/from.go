@@ -159,7 +159,7 @@ func (b *binder) scan(rel *catalog.Relation, alias string) (*query.Table, *range
 	}
 	live := make([]expr.ColumnID, 0, len(rel.Columns))
 	for i, column := range rel.Columns {
-		table.Columns[i] = b.newColumn(columnType(column), column.Name, alias, origin{table: table, source: sourceOf(rel, i)}).ID
+		table.Columns[i] = b.newColumn(columnType(column), column.Name, alias, origin{table: table, source: sourceOf(rel, i), collation: columnCollation(column.Collation)}).ID
 		if !column.Dropped {
 			live = append(live, table.Columns[i])
 		}

@@ -20,6 +20,10 @@ func (b *binder) rangeResult(call *expr.Call, outputs []expr.ResultColumn, writt
 	if err := checkDefinitions(call.Typ, several, written); err != nil {
 		return set, err
 	}
+	call, result, err := b.collateCall(call)
+	if err != nil {
+		return set, err
+	}
 	set.Call = call
 	fields := []types.Field{{Name: name, Type: call.Typ, Typmod: call.Mod}}
 	switch {
@@ -38,7 +42,11 @@ func (b *binder) rangeResult(call *expr.Call, outputs []expr.ResultColumn, writt
 		fields = expr.ShapeOfColumns(outputs).Fields
 	}
 	for _, field := range fields {
-		set.Columns = append(set.Columns, b.newColumn(expr.Typed{Typ: field.Type, Mod: field.Typmod}, field.Name, "", origin{}).ID)
+		from := origin{collation: columnCollation(field.Collation)}
+		if call.Typ.Collatable() {
+			from.collation = result.ofColumn()
+		}
+		set.Columns = append(set.Columns, b.newColumn(expr.Typed{Typ: field.Type, Mod: field.Typmod}, field.Name, "", from).ID)
 	}
 	return set, nil
 }
@@ -77,8 +85,6 @@ func (b *binder) definedShape(definitions []*pg.Node) (*types.RecordShape, error
 		switch {
 		case column.TypeName.Setof:
 			return nil, pgerr.New(pgerr.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, column.Colname).At(column.Location)
-		case column.CollClause != nil:
-			return nil, pgerr.Unsupported("COLLATE in a column definition list").At(column.CollClause.Location)
 		case slices.ContainsFunc(fields, func(f types.Field) bool { return f.Name == column.Colname }):
 			return nil, pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, column.Colname)
 		}
@@ -89,7 +95,11 @@ func (b *binder) definedShape(definitions []*pg.Node) (*types.RecordShape, error
 		if t := typed.Typ; t == types.Unknown || t.Category == types.CategoryPseudo && t != types.Record && t.Elem != types.Record {
 			return nil, pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Colname, t)
 		}
-		fields = append(fields, types.Field{Name: column.Colname, Type: typed.Typ, Typmod: typed.Mod})
+		field := types.Field{Name: column.Colname, Type: typed.Typ, Typmod: typed.Mod}
+		if field.Collation, err = b.declaredCollation(column.CollClause, typed.Typ); err != nil {
+			return nil, err
+		}
+		fields = append(fields, field)
 	}
 	return types.AnonymousShape(fields), nil
 }

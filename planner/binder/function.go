@@ -108,12 +108,16 @@ func (b *binder) setCall(call *expr.Call, results []expr.ResultColumn, at int32)
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause.orWindow()).At(at)
 	}
 	isKey := s.clause != inSelect && !s.singleRow // which means the target that it equals, however volatile
+	call, result, err := b.collateCall(call)
+	if err != nil {
+		return nil, err
+	}
 	for _, set := range s.sets {
 		if (isKey || expr.VolatilityOf(call) != expr.Volatile) && b.same(set.Call, call) {
 			return b.mention(b.column(set.Columns[0]), at), nil
 		}
 	}
-	column := b.newColumn(call.Typed, call.Func.Name, "", origin{kind: setResult})
+	column := b.newColumn(call.Typed, call.Func.Name, "", origin{kind: setResult, collation: result})
 	set := query.SetCall{Call: call, Columns: []expr.ColumnID{column.ID}}
 	if call.Func.HasColumns() {
 		set.Packed = expr.ShapeOfColumns(results)

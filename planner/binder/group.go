@@ -24,8 +24,8 @@ func (b *binder) groupKeys(sel *selection, ids []expr.ColumnID, item *pg.Node) (
 	if err != nil {
 		return nil, err
 	}
-	if !key.Type().Ordered() {
-		return nil, errNoEquality(key.Type(), locate(item))
+	if _, err := b.equalityKey(value{Expr: key, At: locate(item)}); err != nil {
+		return nil, err
 	}
 	if ids = withKeys(ids, []expr.ColumnID{b.addKey(sel, key, target)}); len(sel.GroupBy) > maxTargets {
 		return nil, errTooManyTargets()
@@ -50,7 +50,7 @@ func (b *binder) addKey(sel *selection, e expr.Expr, target int) expr.ColumnID {
 	}
 	column, ok := e.(*expr.Column)
 	if !ok || known != nil || !b.isLocal(b.origins[column.ID]) {
-		column = b.newColumn(expr.TypeOf(e), "", "", origin{})
+		column = b.newColumn(expr.TypeOf(e), "", "", origin{collation: b.readCollation(e)})
 	}
 	if sel.GroupBy = append(sel.GroupBy, query.GroupKey{ID: column.ID, Expr: e}); sel.keyTargets != nil {
 		sel.keyTargets[column.ID] = target

@@ -99,7 +99,7 @@ func (b *binder) joinColumns(join *query.Join, using []string, left, right []ran
 		if err != nil {
 			return nil, err
 		}
-		equal, err := b.coerce.Operate(symbol("=", nowhere), l, r)
+		equal, err := b.compareFields(symbol("=", nowhere), pair{l, r})
 		if err != nil {
 			return nil, err
 		}

@@ -134,20 +134,32 @@ func (b *binder) liftOperands(node *pg.Node, condition expr.Expr) {
 		}
 		if n.GetKind() == pg.A_Expr_Kind_AEXPR_BETWEEN && n.Lexpr.GetColumnRef() != nil {
 			for i, bound := range n.Rexpr.GetList().Items {
-				if compare, ok := e.Args[i].(*expr.Compare); ok {
-					b.liftOperand(bound, &compare.Right)
+				if _, right := operandsOf(e.Args[i]); right != nil {
+					b.liftOperand(bound, right)
 				}
 			}
 		}
-	case *expr.Compare:
-		switch {
-		case n.GetKind() != pg.A_Expr_Kind_AEXPR_OP:
+	default:
+		switch left, right := operandsOf(e); {
+		case left == nil || n.GetKind() != pg.A_Expr_Kind_AEXPR_OP:
 		case n.Lexpr.GetColumnRef() != nil:
-			b.liftOperand(n.Rexpr, &e.Right)
+			b.liftOperand(n.Rexpr, right)
 		case n.Rexpr.GetColumnRef() != nil:
-			b.liftOperand(n.Lexpr, &e.Left)
+			b.liftOperand(n.Lexpr, left)
 		}
 	}
+}
+
+// operandsOf returns the places of a new comparison's operands, or nil if e is none.
+func operandsOf(e expr.Expr) (left, right *expr.Expr) {
+	compare, _ := expr.AsCompare(e)
+	if compare == nil {
+		return nil, nil
+	}
+	if call, collated := e.(*expr.Call); collated {
+		return &call.Args[0], &call.Args[1]
+	}
+	return &compare.Left, &compare.Right
 }
 
 // liftIncrement lifts the literal of a stored value such as balance + 10.

@@ -71,7 +71,7 @@ func (b *binder) orderBy(sel *selection, items []*pg.Node) error {
 			return err
 		}
 		target := sel.Targets[i]
-		order, err := b.sortOrder(by, target.Expr.Type())
+		order, err := b.sortOrder(by, target.Expr)
 		if err != nil {
 			return err
 		}
@@ -86,7 +86,8 @@ func sortsBy(keys []query.SortKey, id expr.ColumnID) bool {
 	return slices.ContainsFunc(keys, func(key query.SortKey) bool { return key.Column == id })
 }
 
-func (b *binder) sortOrder(by *pg.SortBy, t *types.Type) (order types.Order, err error) {
+func (b *binder) sortOrder(by *pg.SortBy, key expr.Expr, peers ...expr.Expr) (order types.Order, err error) {
+	t := key.Type()
 	order.Descending = by.SortbyDir == pg.SortByDir_SORTBY_DESC
 	if by.SortbyDir == pg.SortByDir_SORTBY_USING {
 		op, err := b.builtinName(by.UseOp, by.Location)
@@ -107,7 +108,8 @@ func (b *binder) sortOrder(by *pg.SortBy, t *types.Type) (order types.Order, err
 			WithHint("Use an explicit ordering operator or modify the query.").At(locate(by.Node))
 	}
 	order.NullsFirst = by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST || order.Descending && by.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST
-	return order, nil
+	order.Collator, err = b.keyCollator(value{Expr: key, At: locate(by.Node)}, peers...)
+	return order, err
 }
 
 // distinct binds DISTINCT, whose list has one empty node, or DISTINCT ON.
@@ -126,8 +128,8 @@ func (b *binder) distinct(sel *selection, items []*pg.Node) error {
 		if err := b.settleTarget(sel, i); err != nil {
 			return err
 		}
-		if t := sel.target(i).Type(); !t.Ordered() {
-			return errNoEquality(t, sel.places[i])
+		if _, err := b.equalityKey(sel.target(i)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -141,8 +143,8 @@ func (b *binder) distinctOn(sel *selection, items []*pg.Node) error {
 			return err
 		}
 		target := sel.Targets[i]
-		if !target.Expr.Type().Ordered() {
-			return errNoEquality(target.Expr.Type(), locate(item))
+		if b.columns[target.ID].Order, err = b.equalityKey(value{Expr: target.Expr, At: locate(item)}); err != nil {
+			return err
 		}
 		if !slices.Contains(sel.DistinctOn, target.ID) {
 			sel.DistinctOn, places = append(sel.DistinctOn, target.ID), append(places, locate(item))

@@ -243,7 +243,11 @@ func (b *binder) routineCall(o overload, m coerce.Match, names []string, values 
 		}
 		actual[i] = call.Args[i].Type()
 	}
-	call.Func, err = b.routineFunc(o.defined, &expr.Func{Args: actual, Result: m.Result, Columns: m.Columns}, written)
+	signature := &expr.Func{Args: actual, Result: m.Result, Columns: m.Columns}
+	if signature.Collation, err = b.argumentCollation(call.Args); err != nil {
+		return nil, err
+	}
+	call.Func, err = b.routineFunc(o.defined, signature, written)
 	return call, err
 }
 
@@ -254,7 +258,7 @@ func (b *binder) parameterDefault(p catalog.Parameter) (expr.Expr, error) {
 
 // routineFunc returns the Func for one way of calling a function. Calls that are alike share it.
 func (b *binder) routineFunc(f *catalog.Function, signature *expr.Func, written []expr.WrittenArg) (*expr.Func, error) {
-	key := fmt.Sprint(f.OID, signature.Args, written, signature.Expected)
+	key := fmt.Sprint(f.OID, signature.Args, written, signature.Expected, signature.Collation.OID)
 	if declared := b.calls.declared[key]; declared != nil {
 		return declared, nil
 	}
@@ -262,7 +266,7 @@ func (b *binder) routineFunc(f *catalog.Function, signature *expr.Func, written 
 	if err != nil {
 		return nil, err
 	}
-	if declared.Expected = signature.Expected; b.mayEnter(f) {
+	if declared.Expected, declared.Collation = signature.Expected, signature.Collation; b.mayEnter(f) {
 		err = b.bindAhead(declared)
 	}
 	b.calls.declared[key] = declared

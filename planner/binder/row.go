@@ -94,5 +94,8 @@ func (b *binder) compareFields(op coerce.Name, p pair) (expr.Expr, error) {
 	if err == nil && test.Type() != types.Bool {
 		err = pgerr.New(pgerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", test.Type()).At(op.At)
 	}
+	if err == nil {
+		test, _, err = b.assignCollations(test)
+	}
 	return test, err
 }

@@ -73,12 +73,13 @@ type entry struct {
 
 // origin is where a column comes from.
 type origin struct {
-	level  int
-	kind   originKind
-	table  *query.Table // of a table's own column
-	source source
-	record expr.Expr  // what makes its values, if they are of type record and that is known
-	item   *rangeItem // of a whole row
+	level     int
+	kind      originKind
+	table     *query.Table // of a table's own column
+	source    source
+	record    expr.Expr  // what makes its values, if they are of type record and that is known
+	item      *rangeItem // of a whole row
+	collation derivation
 	// unexpanded marks a column of SEARCH or CYCLE below its WITH clause's own query, where * leaves it out.
 	unexpanded bool
 }
@@ -176,6 +177,7 @@ func (b *binder) newColumn(typed expr.Typed, name, rangeName string, from origin
 	}
 	b.columns = append(b.columns, query.ColumnInfo{Typed: typed, Name: name, Range: rangeName})
 	b.origins = append(b.origins, from)
+	b.notice(from.collation.orType(typed.Typ))
 	return &expr.Column{Typed: typed, ID: expr.ColumnID(len(b.columns) - 1)}
 }
 

@@ -47,7 +47,11 @@ func (b *binder) setOperation(sel *selection, stmt *pg.SelectStmt) error {
 		if !common.Typ.Ordered() && (op.Kind != query.Union || !op.All) {
 			return errNoEquality(common.Typ, left.places[i])
 		}
-		op.Columns, places = append(op.Columns, b.newColumn(common, output.Name, "", origin{record: b.origins[output.ID].record}).ID), append(places, left.places[i])
+		from := origin{record: b.origins[output.ID].record}
+		if from.collation, err = b.setOpCollation(op, common.Typ, left.target(i), right.target(i)); err != nil {
+			return err
+		}
+		op.Columns, places = append(op.Columns, b.newColumn(common, output.Name, "", from).ID), append(places, left.places[i])
 	}
 	if op.Left, err = b.conform(left, op); err != nil {
 		return err

@@ -99,7 +99,7 @@ func (b *binder) quantifiedSubquery(n *pg.SubLink, kind expr.SubqueryKind, body 
 		if err != nil {
 			return nil, err
 		}
-		param := b.newColumn(expr.TypeOf(arg), "", "", origin{})
+		param := b.newColumn(expr.TypeOf(arg), "", "", origin{collation: b.readCollation(arg)})
 		sub.Args, sub.Params, pairs[i].left.Expr = append(sub.Args, arg), append(sub.Params, param.ID), param
 	}
 	sub.Test, err = b.compareRows(op, func() ([]pair, error) { return pairs, nil })

@@ -25,7 +25,7 @@ func newSelection() *selection { return &selection{Select: &query.Select{}} }
 func (sel *selection) target(i int) value { return value{Expr: sel.Targets[i].Expr, At: sel.places[i]} }
 
 func (b *binder) newTarget(name string, e expr.Expr) query.Target {
-	var from origin
+	from := origin{collation: b.readCollation(e).ofColumn()}
 	if column, ok := e.(*expr.Column); ok {
 		from.source = b.origins[column.ID].source
 	}
@@ -60,6 +60,7 @@ func (b *binder) addColumns(sel *selection, columns []rangeColumn, at int32) err
 func (b *binder) retarget(sel *selection, i int, e expr.Expr) {
 	sel.Targets[i].Expr = e
 	b.columns[sel.Targets[i].ID].Typed = expr.TypeOf(e)
+	b.origins[sel.Targets[i].ID].collation = b.readCollation(e).ofColumn()
 }
 
 // settleTarget makes a target text if it has no type yet.

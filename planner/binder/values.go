@@ -47,6 +47,11 @@ func (b *binder) values(sel *selection, stmt *pg.SelectStmt) error {
 		if b.addValuesColumn(values, common); common.Typ == types.Record {
 			b.origins[values.Columns[i]].record = b.maker(cells[0])
 		}
+		d, err := b.commonCollation(cells...)
+		if err != nil {
+			return err
+		}
+		b.origins[values.Columns[i]].collation = resultCollation(d, common.Typ).ofColumn()
 	}
 	return b.bareQuery(sel, values, b.newItem(valuesAlias, values.Columns), stmt.SortClause)
 }

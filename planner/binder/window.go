@@ -108,7 +108,7 @@ func (b *binder) windowCall(n *pg.FuncCall, name coerce.Name, m coerce.Match, ar
 	if err := checkWindowSyntax(n, name, m.Func); err != nil {
 		return nil, err
 	}
-	bound, err := b.aggregateCall(n, name, m, args)
+	bound, result, err := b.aggregateCall(n, name, m, args)
 	if err != nil {
 		return nil, err
 	}
@@ -131,11 +131,11 @@ func (b *binder) windowCall(n *pg.FuncCall, name coerce.Name, m coerce.Match, ar
 		return nil, err
 	}
 	i := slices.IndexFunc(s.windowCalls, func(other *query.WindowCall) bool {
-		return other.Func == call.Func && other.Window == call.Window && len(other.Args) == len(call.Args) &&
+		return other.Func.Same(call.Func) && other.Window == call.Window && len(other.Args) == len(call.Args) &&
 			slices.EqualFunc(other.Inputs(), call.Inputs(), b.same)
 	})
 	if i < 0 {
-		call.ID = b.newColumn(call.Typed, call.Func.Name, "", origin{kind: windowResult}).ID
+		call.ID = b.newColumn(call.Typed, call.Func.Name, "", origin{kind: windowResult, collation: result}).ID
 		i, s.windowCalls = len(s.windowCalls), append(s.windowCalls, call)
 	}
 	return b.mention(b.column(s.windowCalls[i].ID), n.Location), nil
@@ -170,7 +170,7 @@ func (b *binder) window(w writtenWindow, earlier []writtenWindow) (err error) {
 	}
 	w.OrderBy, err = mapEach(def.OrderClause, func(item *pg.Node) (key query.SortExpr, err error) {
 		if key.Expr, err = b.windowKey(item.GetSortBy().Node); err == nil {
-			key.Order, err = b.sortOrder(item.GetSortBy(), key.Expr.Type())
+			key.Order, err = b.sortOrder(item.GetSortBy(), key.Expr)
 		}
 		return key, err
 	})
@@ -179,8 +179,8 @@ func (b *binder) window(w writtenWindow, earlier []writtenWindow) (err error) {
 	}
 	w.PartitionBy, err = mapEach(def.PartitionClause, func(item *pg.Node) (expr.Expr, error) {
 		key, err := b.windowKey(item)
-		if err == nil && !key.Type().Ordered() {
-			err = errNoEquality(key.Type(), locate(item))
+		if err == nil {
+			_, err = b.equalityKey(value{Expr: key, At: locate(item)})
 		}
 		return key, err
 	})

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/coerce"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -75,7 +76,11 @@ func blameOrderBy(n *pg.FuncCall, err error) error {
 // withinGroupOrder binds the directions of WITHIN GROUP, whose expressions are the last arguments.
 func (b *binder) withinGroupOrder(agg *query.Aggregate, items []*pg.Node) error {
 	for i, arg := range agg.Args[len(agg.Args)-len(items):] {
-		order, err := b.sortOrder(items[i].GetSortBy(), arg.Type())
+		var hypothetical []expr.Expr
+		if agg.Func.Aggregate.OrderedSet.Hypothetical {
+			hypothetical = []expr.Expr{agg.Args[i]}
+		}
+		order, err := b.sortOrder(items[i].GetSortBy(), arg, hypothetical...)
 		if err != nil {
 			return err
 		}

@@ -1,8 +1,8 @@
 // Package coerce holds PostgreSQL's rules for types: which casts apply where, which overload a call
 // means, what type several values share, and what type a literal or a parameter takes from its use.
 //
-// An expression of type unknown is a constant or a parameter. Coercing it makes a new node, so
-// expressions stay immutable.
+// An expression of type unknown is a constant or a parameter, perhaps under COLLATE. Coercing it makes
+// a new node, so expressions stay immutable.
 //
 // This package is internal to pgcalf; its API may change.
 package coerce
@@ -182,6 +182,13 @@ func castCall(fn *expr.Func, e expr.Expr, target expr.Typed, explicit bool) *exp
 func (c *Coercer) settle(v Value, target expr.Typed) (expr.Expr, error) {
 	if param, ok := v.Expr.(*expr.Param); ok {
 		return c.inferParam(param, target.Typ, v.At)
+	}
+	if collate, ok := v.Expr.(*expr.Cast); ok {
+		e, err := c.settle(Value{collate.Arg, v.At}, target)
+		if err != nil || !target.Typ.Collatable() {
+			return e, err
+		}
+		return expr.NewCollate(e, collate.Collation), nil
 	}
 	literal := v.Expr.(*expr.Const).Value
 	if literal.Null {

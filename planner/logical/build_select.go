@@ -122,8 +122,8 @@ func (b *builder) group(input Node, s *query.Select) Node {
 		}
 		// PostgreSQL sorts to find distinct values, and users of string_agg and array_agg rely on it.
 		if aggregate.Distinct && aggregate.Typ.Kind == types.KindBytes {
-			for _, arg := range aggregate.Args {
-				aggregate.OrderBy = append(aggregate.OrderBy, query.SortExpr{Expr: arg})
+			for i, arg := range aggregate.Args {
+				aggregate.OrderBy = append(aggregate.OrderBy, query.SortExpr{Expr: arg, Order: aggregate.DistinctOrder[i]})
 			}
 		}
 		n.Aggregates = append(n.Aggregates, &aggregate)
@@ -137,7 +137,7 @@ func (b *builder) order(input Node, s *query.Select) Node {
 	keys := slices.Clone(s.OrderBy)
 	for _, id := range s.DistinctOn {
 		if !slices.ContainsFunc(keys, func(key query.SortKey) bool { return key.Column == id }) {
-			keys = append(keys, query.SortKey{Column: id})
+			keys = append(keys, query.SortKey{Column: id, Order: b.Columns.Info[id].Order})
 		}
 	}
 	if len(keys) == 0 {

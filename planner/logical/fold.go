@@ -36,6 +36,10 @@ func (f *folder) fold(e expr.Expr) expr.Expr {
 		if field := f.foldField(e); field != nil {
 			return field
 		}
+	case *expr.Cast:
+		if expr.IsCollate(e) {
+			return f.fold(e.Arg)
+		}
 	case *expr.Subquery:
 		f.err = cmp.Or(f.err, e.Body.(*Body).failure)
 	}

@@ -27,6 +27,11 @@ type storedNames struct {
 func (n storedNames) Type(oid types.OID) *types.Type { return n.snapshot.Type(oid) }
 
 func (n storedNames) ObjectName(regType *types.Type, oid types.OID) (string, bool) {
+	if regType == types.Regcollation {
+		if c := n.snapshot.Collation(oid); c != nil {
+			return types.QuoteIdentifier(n.snapshot.Schema(c.Schema).Name) + "." + types.QuoteIdentifier(c.Name), true
+		}
+	}
 	if t := n.Type(oid); regType == types.Regtype && t != nil && t.Definer != 0 {
 		return n.snapshot.QualifiedTypeName(t), true
 	}

@@ -51,8 +51,9 @@ type Literal struct {
 type ColumnInfo struct {
 	expr.Typed
 	Name  string
-	Range string    // the alias of its FROM item, or "" for a computed value
-	Whole *WholeRow // nil unless it is one
+	Range string      // the alias of its FROM item, or "" for a computed value
+	Whole *WholeRow   // nil unless it is one
+	Order types.Order // of a key of DISTINCT ON, unless ORDER BY says otherwise
 }
 
 // WholeRow is a column that stands for a record of others: those of a FROM item, such as t.*.
@@ -67,6 +68,8 @@ type ResultColumn struct {
 	Name   string
 	Table  types.OID // if it is a plain column of a relation
 	Attnum int16
+	// Collation is set if it is not that of the type. It may be expr.NoCollation.
+	Collation types.Collation
 }
 
 // Command is *Select, *Insert, *Update, *Delete or *Merge.
@@ -157,6 +160,8 @@ type Aggregate struct {
 	Distinct bool
 	OrderBy  []SortExpr
 	Filter   expr.Expr
+	// DistinctOrder has, with Distinct, the order of each of Args.
+	DistinctOrder []types.Order
 	// WithinGroup has the order of each of the last Args, for an ordered-set aggregate.
 	WithinGroup []types.Order
 }

@@ -27,9 +27,10 @@ func (s *source) databases() *catalog.Snapshot { return s.env.Session.SharedCata
 func listDatabases(s *source, add func(pgDatabase)) {
 	for d := range catalog.All[*catalog.Database](s.databases()) {
 		row := pgDatabase{
-			OID: d.OID, DatName: name(d.Name), DatDBA: d.Owner, Encoding: charset.UTF8.Number(), DatLocProvider: 'c',
+			OID: d.OID, DatName: name(d.Name), DatDBA: d.Owner, Encoding: charset.UTF8.Number(), DatLocProvider: char(d.Provider()),
 			DatIsTemplate: d.IsTemplate, DatAllowConn: d.AllowConnections, DatConnLimit: d.ConnectionLimit,
 			DatTablespace: tablespaceOID, DatCollate: d.Collate, DatCtype: d.Ctype,
+			DatICULocale: unlessEmpty(d.ICULocale), DatCollVersion: collationVersion(d.LocaleNames),
 		}
 		if d.OID == catalog.Template0OID || d.OID == catalog.Template1OID {
 			row.DatACL = []aclitem{"=c/" + settings.User, settings.User + "=CTc/" + settings.User}

@@ -19,10 +19,13 @@ func objectFuncs() expr.Family {
 	ancestors.NewRows = func(*expr.Call) expr.RowSource { return noPartitions{} }
 	userByID := func(_ *source, args []types.Value) (types.Value, error) { return text(roleName(oidOf(args[0]))) }
 	return expr.Family{Funcs: []*expr.Func{
-		typeOf, ancestors,
+		collationFor(), typeOf, ancestors,
 		lenient(stable(1081, "format_type", formatType, types.Text, types.Oid, types.Int4)),
 		stable(1642, "pg_get_userbyid", userByID, types.Name, types.Oid),
 		stable(2079, "pg_table_is_visible", ofRelation(isVisible), types.Bool, types.Oid),
+		stable(3815, "pg_collation_is_visible", collationIsVisible, types.Bool, types.Oid),
+		stable(3448, "pg_collation_actual_version", actualCollationVersion, types.Text, types.Oid),
+		stable(6249, "pg_database_collation_actual_version", actualDatabaseVersion, types.Text, types.Oid),
 		stable(2080, "pg_type_is_visible", typeIsVisible, types.Bool, types.Oid),
 		stable(6121, "pg_relation_is_publishable", ofRelation(isPublishable), types.Bool, types.Regclass),
 		stable(1215, "obj_description", objectDescription, types.Text, types.Oid, types.Name),

@@ -49,7 +49,7 @@ func (row *pgIndex) setKeys(s *source, index *catalog.Relation) {
 		if key.Computed() {
 			expressions = append(expressions, key.Expression)
 		}
-		row.IndKey, row.IndCollation = append(row.IndKey, attnum(key.Column)), append(row.IndCollation, collation(bound.Type()))
+		row.IndKey, row.IndCollation = append(row.IndKey, attnum(key.Column)), append(row.IndCollation, index.Columns[i].EffectiveCollation().OID)
 		row.IndClass, row.IndOption = append(row.IndClass, class), append(row.IndOption, option)
 	}
 	row.IndKey = append(row.IndKey, attnums(index.Index.Include)...)

@@ -62,6 +62,8 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 		if schema := snapshot.Schema(id); schema != nil {
 			return expr.QuoteIdentifier(schema.Name), true
 		}
+	case types.Regcollation:
+		return n.collationName(id)
 	case types.Regtype:
 		if t := snapshot.Type(id); t != nil && t.Definer != 0 && !n.typeIsVisible(cmp.Or(t.Elem, t)) {
 			return snapshot.QualifiedTypeName(t), true
@@ -106,6 +108,9 @@ func (n names) ObjectOID(regType *types.Type, written string) (oid, error) {
 	schema, object := "", parts[len(parts)-1]
 	if len(parts) > 1 {
 		schema = parts[len(parts)-2]
+	}
+	if regType == types.Regcollation {
+		return n.collationOID(schema, object, strings.Join(parts, "."))
 	}
 	if regType == types.Regproc {
 		return n.funcOID(schema, object, written)
@@ -208,7 +213,7 @@ func nameFuncs() expr.Family {
 		return stable(id, "to_"+regType.Name, lookup(regType), regType, types.Text)
 	}
 	return expr.Family{Funcs: []*expr.Func{
-		to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(4086, types.Regnamespace),
+		to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(4086, types.Regnamespace), to(4195, types.Regcollation),
 	}}
 }
 

@@ -156,7 +156,7 @@ func listAttributes(s *source, add func(pgAttribute)) {
 				AttRelID: r.OID, AttName: name(column.Name), AttTypID: t.OID, AttLen: t.Length, AttNum: attnum(i), AttCacheOff: -1,
 				AttTypmod: column.Typmod, AttByVal: byValue(t), AttAlign: alignment(t), AttStorage: char(column.Strategy),
 				AttCompression: compressionCodes[column.Compression], AttNotNull: column.NotNull, AttHasDef: column.Default != "",
-				AttIsDropped: column.Dropped, AttIsLocal: true, AttStatTarget: -1, AttCollation: collation(t),
+				AttIsDropped: column.Dropped, AttIsLocal: true, AttStatTarget: -1, AttCollation: column.EffectiveCollation().OID,
 			}
 			row.setAlterable(column)
 			if column.Dropped {

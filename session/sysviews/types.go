@@ -8,11 +8,8 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// The OIDs of the collations and of the language of built-in functions.
+// The OIDs of the language of built-in functions.
 const (
-	defaultCollation oid = 100
-	cCollation       oid = 950
-	posixCollation   oid = 951
 	internalLanguage oid = 12
 )
 
@@ -57,7 +54,7 @@ func listTypes(s *source, add func(pgType)) {
 			OID: t.OID, TypName: name(t.Name), TypNamespace: catalog.SystemSchemaOID, TypOwner: catalog.SuperuserOID,
 			TypLen: t.Length, TypByVal: byValue(t), TypType: 'b', TypCategory: char(t.Category), TypIsPreferred: t.Preferred,
 			TypIsDefined: true, TypDelim: ',', TypElem: typeOID(t.Elem), TypArray: typeOID(t.Array), TypAlign: alignment(t),
-			TypStorage: char(catalog.DefaultStrategy(t)), TypTypmod: types.NoTypmod, TypCollation: collation(t),
+			TypStorage: char(catalog.DefaultStrategy(t)), TypTypmod: types.NoTypmod, TypCollation: t.Collation().OID,
 		}
 		if t.Category == types.CategoryPseudo || t == types.Unknown {
 			row.TypType = 'p'
@@ -88,18 +85,6 @@ func alignment(t *types.Type) char {
 		return 'i'
 	}
 	return 'c'
-}
-
-func collation(t *types.Type) oid {
-	switch t = t.Underlying(); {
-	case t.Elem != nil:
-		return collation(t.Elem)
-	case t == types.Name:
-		return cCollation
-	case t.Category == types.CategoryString || t == types.NodeTree:
-		return defaultCollation
-	}
-	return 0
 }
 
 type pgProc struct {
@@ -179,27 +164,6 @@ func funcByOID(id oid) *expr.Func {
 		return all[i]
 	}
 	return nil
-}
-
-type pgCollation struct {
-	OID                                                              oid
-	CollName                                                         name
-	CollNamespace, CollOwner                                         oid
-	CollProvider                                                     char
-	CollIsDeterministic                                              bool
-	CollEncoding                                                     int32
-	CollCollate, CollCtype, CollICULocale, CollICURules, CollVersion *string
-}
-
-func listCollations(_ *source, add func(pgCollation)) {
-	for _, c := range []pgCollation{
-		{OID: defaultCollation, CollName: "default", CollProvider: 'd'},
-		{OID: cCollation, CollName: "C", CollProvider: 'c', CollCollate: new("C"), CollCtype: new("C")},
-		{OID: posixCollation, CollName: "POSIX", CollProvider: 'c', CollCollate: new("POSIX"), CollCtype: new("POSIX")},
-	} {
-		c.CollNamespace, c.CollOwner, c.CollIsDeterministic, c.CollEncoding = catalog.SystemSchemaOID, catalog.SuperuserOID, true, -1
-		add(c)
-	}
 }
 
 type pgLanguage struct {
