@@ -79,9 +79,13 @@ func (e Editor) Put(object Object) error {
 		return err
 	}
 	stored, err := e.catalog.insertRow(e.storage, object.ID(), recordOf(object))
-	if err == nil {
-		e.changes = append(e.changes, change{object.ID(), stored})
+	if err != nil {
+		return err
 	}
+	if old.object != nil {
+		err = e.eraseComments(object.ID(), object)
+	}
+	e.changes = append(e.changes, change{object.ID(), stored})
 	return err
 }
 
@@ -130,7 +134,13 @@ func (e Editor) Remove(object Object) error {
 	if _, err := e.LockName(object); err != nil {
 		return err
 	}
-	oid := object.ID()
+	if err := e.eraseComments(object.ID(), nil); err != nil {
+		return err
+	}
+	return e.erase(object.ID())
+}
+
+func (e Editor) erase(oid types.OID) error {
 	old, _ := e.Snapshot().objects.get(id(oid))
 	if err := e.catalog.deleteRow(e.ctx, e.storage, old); err != nil {
 		return err

@@ -22,6 +22,7 @@ type record struct {
 	Type         *Type         `json:",omitempty"`
 	Extension    *Extension    `json:",omitempty"`
 	Collation    *Collation    `json:",omitempty"`
+	Comment      *Comment      `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -33,6 +34,7 @@ func recordOf(object Object) (r record) {
 	r.Database, _ = object.(*Database)
 	r.Function, _ = object.(*Function)
 	r.Extension, _ = object.(*Extension)
+	r.Comment, _ = object.(*Comment)
 	r.Type, _ = object.(*Type)
 	r.Collation, _ = object.(*Collation)
 	return r
@@ -52,6 +54,8 @@ func (r record) object() Object {
 		return r.Function
 	case r.Extension != nil:
 		return r.Extension
+	case r.Comment != nil:
+		return r.Comment
 	case r.Type != nil:
 		return r.Type
 	case r.Collation != nil:

@@ -17,7 +17,8 @@ type Snapshot struct {
 	owners     *tree[id, types.OID] // the relation of each constraint and trigger
 	names      *tree[name, types.OID]
 	dependents *tree[dependency, struct{}]
-	partitions *tree[id, Partitions] // by their parent
+	comments   *tree[dependency, struct{}] // by their holder
+	partitions *tree[id, Partitions]       // by their parent
 	packages   []*Package
 	temporary  types.OID        // the schema of the session that holds the snapshot
 	locale     collation.Locale // of the database
@@ -48,6 +49,7 @@ const (
 	typeClass
 	collationClass
 	extensionClass
+	commentClass
 )
 
 type name struct {
@@ -175,7 +177,7 @@ func (s *Snapshot) Constraint(oid types.OID) (*Relation, *Constraint) {
 // HasConstraint reports whether any table of a schema has a constraint with that name.
 func (s *Snapshot) HasConstraint(schema types.OID, text string) bool {
 	for n := range s.names.from(name{class: constraintClass, schema: schema, text: text}) {
-		return n.schema == schema && n.text == text
+		return n.class == constraintClass && n.schema == schema && n.text == text
 	}
 	return false
 }
@@ -241,6 +243,9 @@ func (s *Snapshot) put(e entry) {
 	s.remove(oid)
 	s.objects = s.objects.put(id(oid), e)
 	s.names = s.names.put(e.object.name(), oid)
+	if comment, ok := e.object.(*Comment); ok {
+		s.comments = s.comments.put(dependency{comment.Holder, oid}, struct{}{})
+	}
 	if extension, ok := e.object.(*Extension); ok {
 		for _, member := range s.MemberFunctions(extension) {
 			s.put(entry{object: member})
@@ -269,6 +274,9 @@ func (s *Snapshot) remove(oid types.OID) {
 	}
 	s.objects = s.objects.remove(id(oid))
 	s.names = s.names.remove(object.name())
+	if comment, ok := object.(*Comment); ok {
+		s.comments = s.comments.remove(dependency{comment.Holder, oid})
+	}
 	if extension, ok := object.(*Extension); ok {
 		for _, member := range s.MemberFunctions(extension) {
 			s.remove(member.OID)

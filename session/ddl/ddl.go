@@ -107,6 +107,8 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 		return write(c, "ALTER SEQUENCE", c.alterSequence, n.AlterSeqStmt)
 	case *pg_query.Node_DropStmt:
 		return write(c, "DROP "+objectWords(n.DropStmt.RemoveType), c.drop, n.DropStmt)
+	case *pg_query.Node_CommentStmt:
+		return write(c, "COMMENT", c.comment, n.CommentStmt)
 	case *pg_query.Node_TruncateStmt:
 		return write(c, "TRUNCATE TABLE", c.truncate, n.TruncateStmt)
 	case *pg_query.Node_LockStmt:

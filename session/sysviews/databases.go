@@ -39,23 +39,6 @@ func listDatabases(s *source, add func(pgDatabase)) {
 	}
 }
 
-type pgShdescription struct {
-	ObjOID, ClassOID oid
-	Description      string
-}
-
-func listSharedDescriptions(s *source, add func(pgShdescription)) {
-	for _, row := range []pgShdescription{
-		{catalog.Template1OID, databaseCatalog, "default template for new databases"},
-		{catalog.Template0OID, databaseCatalog, "unmodifiable empty database"},
-		{catalog.DefaultDatabaseOID, databaseCatalog, "default administrative connection database"},
-	} {
-		if s.databases().Database(row.ObjOID) != nil {
-			add(row)
-		}
-	}
-}
-
 func (s *source) checkDatabase(datname string) error {
 	if s.databases().DatabaseByName(datname) == nil {
 		return catalog.UndefinedDatabase(datname)

@@ -105,32 +105,3 @@ func formatType(s *source, args []types.Value) (types.Value, error) {
 		return text(expr.TypeName(s.names(), expr.Typed{Typ: t, Mod: int32(args[1].Int)}))
 	}
 }
-
-// description finds an object's comment. Without a catalog's name, that of any catalog's object will do.
-func (s *source) description(object types.Value, catalogName []types.Value, column int64) types.Value {
-	found := types.Null()
-	listDescriptions(s, func(d pgDescription) {
-		if d.ObjOID == oidOf(object) && int64(d.ObjSubID) == column && (len(catalogName) == 0 || s.Relation(d.ClassOID).Name == catalogName[0].Str) {
-			found = types.StringValue(d.Description)
-		}
-	})
-	return found
-}
-
-func objectDescription(s *source, args []types.Value) (types.Value, error) {
-	return s.description(args[0], args[1:], 0), nil
-}
-
-func columnDescription(s *source, args []types.Value) (types.Value, error) {
-	return s.description(args[0], []types.Value{types.StringValue(s.Relation(classCatalog).Name)}, args[1].Int), nil
-}
-
-func sharedDescription(s *source, args []types.Value) (types.Value, error) {
-	found := types.Null()
-	listSharedDescriptions(s, func(d pgShdescription) {
-		if d.ObjOID == oidOf(args[0]) && s.Relation(d.ClassOID).Name == args[1].Str {
-			found = types.StringValue(d.Description)
-		}
-	})
-	return found, nil
-}

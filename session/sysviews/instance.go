@@ -36,18 +36,6 @@ func listTablespaces(_ *source, add func(pgTablespace)) {
 	add(pgTablespace{OID: tablespaceOID, SpcName: "pg_default", SpcOwner: catalog.SuperuserOID})
 }
 
-type pgDescription struct {
-	ObjOID, ClassOID oid
-	ObjSubID         int32
-	Description      string
-}
-
-func listDescriptions(s *source, add func(pgDescription)) {
-	if s.Schema(catalog.PublicSchemaOID) != nil {
-		add(pgDescription{ObjOID: catalog.PublicSchemaOID, ClassOID: namespaceCatalog, Description: "standard public schema"})
-	}
-}
-
 // hiddenPassword is what the views of roles show for any password.
 const hiddenPassword = "********"
 
