@@ -21,7 +21,7 @@ func ParseExplainOptions(options []catalog.Option) (ExplainOptions, error) {
 
 // Explain describes a plan, having run it if the options say so.
 func Explain(c *Context, p *plan.Plan, options ExplainOptions, planning time.Duration) ([]string, error) {
-	report := explain.Report{Plan: p, Options: options, Style: c.Env.Style, Catalog: c.Catalog, Planning: planning}
+	report := explain.Report{Plan: p, Options: options, Style: c.Env.Style, Catalog: c.Catalog, Env: c.Env, Planning: planning}
 	if options.Analyze {
 		began := time.Now()
 		report.Profile = &explain.Profile{Timing: options.Timing, Buffers: options.Buffers}

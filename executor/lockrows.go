@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/plan"
@@ -17,6 +18,8 @@ type lockRows struct {
 	node   *plan.LockRows
 	input  operator
 	rowIDs []int // for each table, the place of its row id in the input
+	homes  []home
+	holder *catalog.Relation // of the rows being locked
 
 	batch types.Batch     // the input's columns, and the rows that were just locked
 	rest  types.Selection // the input's rows that are yet to be locked
@@ -29,7 +32,7 @@ type lockRows struct {
 func (w *worker) newLockRows(n *plan.LockRows) *lockRows {
 	l := &lockRows{worker: w, node: n, input: w.build(n.Input()), versions: make([]rowVersion, len(n.Recheck.Tables))}
 	for _, table := range n.Recheck.Tables {
-		l.rowIDs = append(l.rowIDs, slices.Index(n.Output, table.RowID))
+		l.rowIDs, l.homes = append(l.rowIDs, slices.Index(n.Output, table.RowID)), append(l.homes, newHome(table, n.Output))
 	}
 	return l
 }
@@ -71,9 +74,10 @@ func (l *lockRows) lockSome(n int) error {
 	if len(l.rowIDs) > 1 {
 		n = 1
 	}
-	sel := l.rest[:min(n, len(l.rest))]
+	sel := l.homes[0].shared(l.batch.Columns, l.rest[:min(n, len(l.rest))])
 	for i, table := range l.node.Recheck.Tables {
 		rows, version := types.Values[int64](l.batch.Columns[l.rowIDs[i]]), &l.versions[i]
+		l.holder = l.homes[i].of(l.Catalog, l.batch.Columns, sel[0])
 		done, conflict, err := l.lock(table, &l.Snapshot, rows, sel)
 		if err != nil {
 			return err
@@ -99,7 +103,7 @@ func (l *lockRows) pass(rows types.Selection) {
 }
 
 func (l *lockRows) lock(table *query.Table, snapshot *storage.Snapshot, rows []storage.RowID, sel types.Selection) (int, storage.Conflict, error) {
-	return l.Database.Table(table.Relation.Storage).Lock(l.env.Context, l.Tx, snapshot, rows, sel, table.Lock.Mode, table.Lock.Wait == query.Wait)
+	return l.Database.Table(l.holder.Storage).Lock(l.env.Context, l.Tx, snapshot, rows, sel, table.Lock.Mode, table.Lock.Wait == query.Wait)
 }
 
 // lockNewest follows a row that could not be locked to its newest version. It may have to skip the row.
@@ -114,7 +118,7 @@ func (l *lockRows) lockNewest(table *query.Table, conflict storage.Conflict, ver
 		}
 	}
 	if conflict.Kind == storage.Locked && table.Lock.Wait == query.NoWait {
-		return false, pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on row in relation "%s"`, table.Relation.Name)
+		return false, pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on row in relation "%s"`, l.holder.Name)
 	}
 	return conflict.Kind == storage.NoConflict, nil
 }

@@ -24,6 +24,7 @@ type merging struct {
 	step     int // the most rows that are decided at once
 	rowID    int // its place in the input
 	writer   tableWriter
+	home     home
 	decision *decision
 
 	// For a row that another transaction has changed. They are made at the first need.
@@ -53,6 +54,7 @@ func (w *worker) newMerging(n *plan.Modify, counters *explain.Counters) *merging
 	if !w.plan.BatchesVolatile && slices.ContainsFunc(n.Merging.Exprs(), logical.Volatile) {
 		m.step = 1
 	}
+	m.home = newHome(n.Table.Table, n.Input().Info().Output)
 	m.decision, m.stash = m.newDecision(), w.newStash(counters, 0, m.mergeAll)
 	return m
 }
@@ -154,6 +156,7 @@ func (m *merging) perform(clause *when, snapshot *storage.Snapshot, columns []*t
 	if clause == nil || clause.Command == logical.Nothing {
 		return len(sel), conflict, nil
 	}
+	m.writer.Locate(m.home.oids(columns))
 	done, conflict, err = m.writer.write(&m.Context.Context, clause.Command, snapshot, columns[m.rowID], clause.Assigned, clause.values.values, sel)
 	m.affected += int64(done)
 	m.counters.Merged[clause.Command] += done
@@ -167,7 +170,7 @@ func (m *merging) resolve(conflict storage.Conflict, columns []*types.Vector, ro
 	if m.recheck == nil {
 		m.recheck, m.second = m.newRecheck(m.node.Recheck, m.node.Input().Info().Output), m.newDecision()
 	}
-	version, table := &m.version[0], m.Database.Table(m.node.Table.Relation.Storage)
+	version, table := &m.version[0], m.Database.Table(m.home.of(m.Catalog, columns, row).Storage)
 	for conflict.Kind != storage.NoConflict {
 		if err := m.check(conflict); err != nil {
 			return err

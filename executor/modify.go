@@ -21,7 +21,8 @@ type modify struct {
 	input     operator
 	writer    tableWriter
 	values    picker
-	rowID     int       // its place in the input, for UPDATE and DELETE
+	rowID     int // its place in the input, for UPDATE and DELETE
+	home      home
 	returning *programs // over system, the values as the columns that they go to, and then the input
 	system    systemColumns
 	newRow    []*types.Vector
@@ -49,7 +50,7 @@ func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
 	}
 	m := &modify{
 		worker: w, node: n, counters: counters, input: w.build(n.Input()), writer: tableWriter{Writer: access.NewWriter(n.Table)},
-		values: newPicker(n.Values, layout), rowID: slices.Index(layout, n.Table.RowID),
+		values: newPicker(n.Values, layout), rowID: slices.Index(layout, n.Table.RowID), home: newHome(n.Table.Table, layout),
 		system: system, returning: w.compileAll(logical.ItemExprs(n.Returning), newRow),
 	}
 	m.stash = w.newStash(counters, len(n.Returning), m.writeAll)
@@ -66,7 +67,7 @@ func (m *modify) close() {
 func (m *modify) writeAll() error {
 	var byRowID *sorter
 	err := drain(m.input, func(batch *types.Batch) error {
-		if byRowID == nil && m.node.Command != logical.Insert && m.affected == 0 && m.space.Spilled() {
+		if byRowID == nil && m.node.Command != logical.Insert && m.home.place < 0 && m.affected == 0 && m.space.Spilled() {
 			byRowID = new(m.newSorter(m.counters, sortFields{{typ: types.Int8}}, len(m.node.Input().Info().Output)))
 		}
 		if byRowID == nil {
@@ -100,6 +101,7 @@ func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types
 	var rowIDs *types.Vector
 	if m.node.Command != logical.Insert {
 		rowIDs = columns[m.rowID]
+		m.writer.Locate(m.home.oids(columns))
 	}
 	values := m.values.pick(columns)
 	done, conflict, err = m.writer.write(&m.Context.Context, m.node.Command, snapshot, rowIDs, m.node.Assigned, values, sel)
@@ -119,7 +121,7 @@ func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types
 
 // loadSystemColumns gives RETURNING those of the versions that were just written, or deleted.
 func (m *modify) loadSystemColumns(snapshot *storage.Snapshot, columns []*types.Vector, sel types.Selection) error {
-	if m.node.Command != logical.Delete {
+	if m.system.homes = m.writer.Homes(); m.node.Command != logical.Delete {
 		return m.system.loadAt(m.Database, storage.AnyVersion(), m.writer.Places(), sel)
 	}
 	if m.system.rowIDs != nil {
@@ -147,7 +149,7 @@ func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row
 		if batch != nil {
 			_, conflict, err = m.writeUntilConflict(&version.snapshot, batch.Columns, batch.Sel)
 		} else if err == nil {
-			table := m.Database.Table(m.node.Table.Relation.Storage)
+			table := m.Database.Table(m.home.of(m.Catalog, columns, row).Storage)
 			_, conflict, err = table.Lock(m.env.Context, m.Tx, &version.snapshot, version.row[:], types.All(1), m.writer.mode, true)
 		}
 		if err != nil {

@@ -37,6 +37,9 @@ type recheck struct {
 type recheckTable struct {
 	scan
 	places []int // of its output in recheck.columns
+	home   home
+	// parentColumns are those that the scan reads, as its own table numbers them.
+	parentColumns []int
 }
 
 type recheckStep struct {
@@ -65,7 +68,8 @@ func (w *worker) newRecheck(n *logical.Recheck, input []expr.ColumnID) *recheck 
 	}
 	for i, table := range n.Tables {
 		read := &plan.Scan{Base: plan.Base{Output: n.Fetched[i]}, Table: table}
-		r.tables = append(r.tables, recheckTable{w.newScan(read, new(explain.Counters)), placesOf(read.Output...)})
+		s := w.newScan(read, new(explain.Counters))
+		r.tables = append(r.tables, recheckTable{s, placesOf(read.Output...), newHome(table, input), s.columns})
 	}
 	for _, step := range n.Steps {
 		if !step.IsTest {
@@ -98,7 +102,9 @@ func (r *recheck) run(input []*types.Vector, row int32, versions []rowVersion) (
 	}
 	for i := range r.tables {
 		table := &r.tables[i]
-		if err := table.fetch(r.Database.Table(table.system.table.Relation.Storage), &versions[i].snapshot, versions[i].row[:]); err != nil {
+		relation := table.home.of(r.Catalog, input, row)
+		table.moveTo(relation)
+		if err := table.fetch(r.Database.Table(relation.Storage), &versions[i].snapshot, versions[i].row[:]); err != nil {
 			return nil, err
 		}
 		fetched, err := table.filterPending(nil)

@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -13,6 +14,8 @@ import (
 // systemColumns computes the system columns of a table's rows from their ids.
 type systemColumns struct {
 	table *query.Table
+	// homes, unless nil, has the partition for each of the rows to be loaded.
+	homes []*catalog.Relation
 	// ids and vectors list the columns that are wanted, and the row id if they need it.
 	ids                          []expr.ColumnID
 	vectors                      []*types.Vector
@@ -56,6 +59,9 @@ func (s *systemColumns) loadAt(database *storage.Database, snapshot storage.Snap
 
 // load computes the other columns of rows that have their ids, for the versions that snapshot sees.
 func (s *systemColumns) load(database *storage.Database, snapshot *storage.Snapshot, sel types.Selection) (err error) {
+	if s.homes != nil {
+		return s.loadFromHomes(database, snapshot, sel)
+	}
 	if s.tableOID != nil {
 		s.tableOID.Fill(types.KindInt64, types.IntValue(int64(s.table.Relation.OID)), types.Span(sel))
 	}
@@ -65,9 +71,13 @@ func (s *systemColumns) load(database *storage.Database, snapshot *storage.Snaps
 	if s.stamps, err = database.Table(s.table.Relation.Storage).Stamps(snapshot, types.Values[int64](s.rowIDs), sel, s.stamps[:0]); err != nil {
 		return err
 	}
+	s.spreadStamps(sel)
+	return nil
+}
+
+func (s *systemColumns) spreadStamps(sel types.Selection) {
 	s.spread(s.xmin, sel, func(stamp storage.Stamp) uint32 { return stamp.Xmin })
 	s.spread(s.xmax, sel, func(stamp storage.Stamp) uint32 { return stamp.Xmax })
-	return nil
 }
 
 func (s *systemColumns) spread(v *types.Vector, sel types.Selection, field func(storage.Stamp) uint32) {

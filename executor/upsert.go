@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/expr"
@@ -67,7 +68,7 @@ func (w *worker) newUpsert(n *plan.Modify, counters *explain.Counters) *upsert {
 	}
 	u.rivalSystem = newSystemColumns(n.Table.Table, logical.ColumnsOf(clause.Exprs()...))
 	layout, read := slices.Concat(n.Table.Columns, clause.Excluded, u.rivalSystem.ids), logical.ColumnsOf(append(clause.Exprs(), returning...)...)
-	u.writer, u.assigned, u.set = access.NewWriter(n.Table), clause.Assigned(), w.compileSet(clause.Values(), query.SharedRows(clause.Set), layout)
+	u.writer, u.assigned, u.set = access.NewRivalWriter(n.Table), clause.Assigned(), w.compileSet(clause.Values(), query.SharedRows(clause.Set), layout)
 	if u.pair = append(types.NewVectors(2*len(clause.Excluded)), u.rivalSystem.vectors...); clause.Where != nil {
 		u.where = w.compile(clause.Where, layout)
 	}
@@ -94,6 +95,7 @@ func (u *upsert) write(batch *types.Batch) error {
 			return err
 		case step.Inserted:
 			u.counters.Inserted, u.counters.Conflicting = u.counters.Inserted+len(step.Rows), u.counters.Conflicting-len(step.Rows)
+			u.system.homes = step.Homes
 			err = u.wrote(step.Proposed, step.Places, step.Rows)
 		default:
 			err = u.updateRivals(step)
@@ -105,8 +107,13 @@ func (u *upsert) write(batch *types.Batch) error {
 }
 
 func (u *upsert) updateRivals(step *access.Step) (err error) {
-	table := u.Database.Table(u.node.Table.Relation.Storage)
-	if u.found, err = table.Fetch(&step.Snapshot, step.Places, u.rival.columns, u.rival.vectors, u.found[:0], u.blockUsage(u.counters)); err != nil {
+	relation, columns := u.node.Table.Relation, u.rival.columns
+	if step.Homes != nil {
+		relation, columns = step.Homes[0], catalog.MapColumns(relation, step.Homes[0], columns)
+		u.system.homes, u.rivalSystem.homes = step.Homes, step.Homes
+		u.writer.Locate(step.Tables)
+	}
+	if u.found, err = u.Database.Table(relation.Storage).Fetch(&step.Snapshot, step.Places, columns, u.rival.vectors, u.found[:0], u.blockUsage(u.counters)); err != nil {
 		return err
 	}
 	if len(u.found) != len(step.Places) {

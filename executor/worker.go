@@ -137,6 +137,9 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.Limit:
 		return w.newLimit(n)
 	case *plan.Append:
+		if n.Parent != nil {
+			return w.newPartitionScan(n)
+		}
 		return w.newAppend(n)
 	case *plan.SetOp:
 		return w.newSetOp(n, counters)

@@ -234,7 +234,7 @@ func (s *joinStep) mayUseIndex(r *relation) bool {
 	if table == nil { // Stopping at one level keeps planning from growing exponentially.
 		return !s.rescanned && !columns.Empty()
 	}
-	return columns.Has(table.RowID) || slices.ContainsFunc(table.Indexes, func(index *catalog.Relation) bool {
+	return columns.Has(table.RowID) || table.ReadsPartitions() && !columns.Empty() || slices.ContainsFunc(table.Indexes, func(index *catalog.Relation) bool {
 		return !index.Index.Hollow() && logical.ColumnsOf(table.Definition(index).Keys...).Intersects(columns)
 	})
 }

@@ -20,7 +20,9 @@ func (p *planner) lock(n *logical.Lock, wanted float64) plan.Node {
 func (p *planner) recheckReads(r *logical.Recheck, needed logical.ColumnSet) logical.ColumnSet {
 	reads := r.Prune(needed)
 	for _, table := range r.Tables {
-		reads.Add(table.RowID)
+		if reads.Add(table.RowID); table.Relation.Partitioning != nil {
+			reads.Add(table.TableOID)
+		}
 	}
 	p.rechecks = append(p.rechecks, r)
 	return reads

@@ -9,7 +9,7 @@ import (
 
 // workersFor is the number of workers to plan for a scan of so many bytes.
 func (p *planner) workersFor(bytes float64, minimum int) int {
-	if p.rescanned || p.tree.LeaderOnly || bytes < float64(minimum) {
+	if p.rescanned || p.tree.LeaderOnly || max(bytes, p.siblingBytes) < float64(minimum) {
 		return 0
 	}
 	return p.Settings.MaxParallelWorkersPerGather

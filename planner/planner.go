@@ -14,10 +14,13 @@
 package planner
 
 import (
+	"cmp"
+
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/estimate"
 	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/partition"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/planner/stats"
@@ -32,11 +35,14 @@ type Context struct {
 	Env *expr.Env
 	// Usable reports whether the statement's snapshot is new enough for an index.
 	Usable func(index *catalog.Relation) bool
+	// Session opens partitions.
+	Session partition.Session
 }
 
 type planner struct {
 	Context
 	*estimate.Estimator
+	expansions
 	tree   *logical.Tree
 	result *plan.Plan
 	ctes   map[*logical.CTE]*plan.CTE
@@ -76,7 +82,7 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 			p.result.Sizes = append(p.result.Sizes, plan.TableSize{Relation: table.Relation, Rows: c.Stats.Table(table.Relation).Rows})
 		}
 	}
-	return p.result, c.Env.Interrupted()
+	return p.result, cmp.Or(p.err, c.Env.Interrupted())
 }
 
 // body plans a query of whose rows the first few, or allRows, are wanted.

@@ -26,6 +26,9 @@ type tableScan struct {
 }
 
 func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query.SortKey) paths {
+	if table.ReadsPartitions() {
+		return p.scanPartitions(table, conditions, order)
+	}
 	s := tableScan{planner: p, table: table, size: p.Size(table), conditions: p.inEvaluationOrder(conditions)}
 	s.columns = slices.DeleteFunc(slices.Clone(table.Columns), func(id expr.ColumnID) bool { return !p.tree.Used.Has(id) })
 	p.Derived([]expr.ColumnID{table.RowID}, s.size.Rows)

@@ -30,6 +30,7 @@ type binding struct {
 type readyPlan struct {
 	*plan.Plan
 	*executor.Prepared
+	validIn atomic.Pointer[catalog.Snapshot] // the last in which its partitions held
 }
 
 // A lookup is a name, what it meant and how that was locked.
@@ -163,7 +164,9 @@ func (s *Session) planFor(b *binding, f *frame) (*readyPlan, error) {
 		return s.plan(b.Statement, f)
 	}
 	if ready := b.generic.Load(); ready != nil && !ready.Stale(s.database.stats) {
-		return ready, nil
+		if current, err := s.lockPartitions(ready, f); current || err != nil {
+			return ready, err
+		}
 	}
 	ready, err := s.plan(b.Statement, f)
 	if err != nil {
@@ -176,11 +179,15 @@ func (s *Session) planFor(b *binding, f *frame) (*readyPlan, error) {
 }
 
 func (s *Session) plan(bound *query.Statement, f *frame) (*readyPlan, error) {
-	p, err := planner.Plan(bound, planner.Context{Settings: f.Settings, Stats: s.database.stats, Env: f.Env, Usable: f.usable})
-	if err != nil {
-		return nil, err
+	for {
+		p, err := planner.Plan(bound, planner.Context{Settings: f.Settings, Stats: s.database.stats, Env: f.Env, Usable: f.usable, Session: keySession{s}})
+		if err != nil {
+			return nil, err
+		}
+		if ready := (&readyPlan{Plan: p, Prepared: executor.Prepare(p)}); s.adoptPartitions(ready, f) {
+			return ready, nil
+		}
 	}
-	return &readyPlan{p, executor.Prepare(p)}, nil
 }
 
 // usable reports whether an index has every row that the frame's snapshot sees. Only REPEATABLE

@@ -293,7 +293,7 @@ func (s *Session) runNestedUtility(p *portal) error {
 // uses reports whether a table may be in use by the caller's statement or by those that called it.
 func (c *caller) uses(table *catalog.Relation) bool {
 	reads := func(p *portal) bool {
-		return slices.ContainsFunc(p.binding.lookups, func(l lookup) bool { return l.relation != nil && l.relation.OID == table.OID })
+		return slices.ContainsFunc(p.binding.lookups, func(l lookup) bool { return l.relation != nil && c.session.Catalog().Within(table, l.relation.OID) })
 	}
 	if slices.ContainsFunc(c.session.procedural.running.live(), func(r *nestedRows) bool { return r.run != nil && reads(r.portal) }) {
 		return true

@@ -64,6 +64,8 @@ func (c *copier) openTable(stmt *pg_query.CopyStmt) (err error) {
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy to sequence "%s"`, c.table.Name)
 	case c.table.Kind == catalog.KindSequence:
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy from sequence "%s"`, c.table.Name)
+	case c.table.Partitioning != nil && !stmt.IsFrom:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy from partitioned table "%s"`, c.table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
 	case c.table.Computed && stmt.IsFrom:
 		return pgerr.Unsupported("writing to a system catalog")
 	}
@@ -118,6 +120,9 @@ func (c *copier) from(where *pg_query.Node) (rows int64, err error) {
 func (c *copier) checkFreeze() error {
 	if !c.options.Freeze {
 		return nil
+	}
+	if c.table.Partitioning != nil {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot perform COPY FREEZE on a partitioned table")
 	}
 	var since catalog.Savepoint
 	if n := len(c.tx.savepoints); n > 0 {

@@ -121,15 +121,17 @@ func (s *Session) checkUnread(command string, before *catalog.Snapshot) error {
 			if l.relation == nil || l.relation.Kind != catalog.KindTable {
 				continue
 			}
-			switch now := s.Catalog().Relation(l.relation.OID); {
-			case now == before.Relation(l.relation.OID):
-				continue
-			case now == nil:
-				command = "DROP TABLE"
-			case command == "TRUNCATE TABLE":
-				command = "TRUNCATE"
+			for _, table := range before.Family(l.relation) {
+				switch now := s.Catalog().Relation(table.OID); {
+				case now == before.Relation(table.OID):
+					continue
+				case now == nil:
+					command = "DROP TABLE"
+				case command == "TRUNCATE TABLE":
+					command = "TRUNCATE"
+				}
+				return errInUse(command, table)
 			}
-			return errInUse(command, l.relation)
 		}
 	}
 	return nil

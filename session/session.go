@@ -176,7 +176,7 @@ func (s *Session) initFrame(f *frame) {
 	f.caller = caller{session: s, frame: f}
 	f.events.Deferred, f.keys.Session = &s.deferred, keySession{s}
 	f.Context = executor.Context{
-		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast, Activity: s.tx.activity, Events: &f.events},
+		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast, Activity: s.tx.activity, Events: &f.events, Session: keySession{s}},
 		Keys:    &f.keys,
 		Workers: s.instance.workers,
 		ComputedRows: func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {

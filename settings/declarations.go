@@ -173,6 +173,7 @@ func planning() []*Setting {
 		enable("nestloop", "nested loops", func(v *Values) *bool { return &v.EnableNestLoop }),
 		enable("hashagg", "hashed aggregation", func(v *Values) *bool { return &v.EnableHashAgg }),
 		enable("sort", "explicit sorts", func(v *Values) *bool { return &v.EnableSort }),
+		enable("partition_pruning", "partition pruning", func(v *Values) *bool { return &v.EnablePartitionPruning }),
 		enable("gathermerge", "Gather Merge", func(v *Values) *bool { return &v.EnableGatherMerge }),
 		enable("parallel_hash", "shared hash tables", func(v *Values) *bool { return &v.EnableParallelHash }),
 	}
@@ -203,7 +204,7 @@ func hints() []*Setting {
 		"geqo", "row_security", "synchronize_seqscans",
 		"enable_bitmapscan", "enable_material", "enable_mergejoin",
 		"enable_async_append", "enable_incremental_sort", "enable_memoize", "enable_parallel_append",
-		"enable_partition_pruning", "enable_presorted_aggregate", "enable_tidscan",
+		"enable_presorted_aggregate", "enable_tidscan",
 	} {
 		list = append(list, boolean(name, true, hintDescription, nil))
 	}

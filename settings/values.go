@@ -80,16 +80,17 @@ type Values struct {
 	MinParallelIndexScanSize      int
 	ParallelLeaderParticipation   bool
 
-	EnableSeqScan       bool
-	EnableIndexScan     bool
-	EnableIndexOnlyScan bool
-	EnableHashJoin      bool
-	EnableNestLoop      bool
-	EnableHashAgg       bool
-	EnableSort          bool
-	EnableGatherMerge   bool
-	EnableParallelHash  bool
-	PlanCacheMode       string
+	EnableSeqScan          bool
+	EnableIndexScan        bool
+	EnableIndexOnlyScan    bool
+	EnableHashJoin         bool
+	EnableNestLoop         bool
+	EnableHashAgg          bool
+	EnablePartitionPruning bool
+	EnableSort             bool
+	EnableGatherMerge      bool
+	EnableParallelHash     bool
+	PlanCacheMode          string
 
 	changed map[string]string // by lower-case name, in canonical form
 	planKey string

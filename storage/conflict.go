@@ -151,6 +151,8 @@ func (w *write) await(ctx context.Context, row RowID) (Conflict, error) {
 			return Conflict{Updated, row}, nil
 		case free && s.moved:
 			row, followed = s.movedTo, true
+		case free && !s.live && s.unseen && s.movedTo == elsewhere:
+			return Conflict{}, errDeparted()
 		case free && !s.live:
 			return Conflict{Deleted, row}, nil
 		case w.impatient && (!free || !w.mayPass(&s, row)):

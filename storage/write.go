@@ -116,11 +116,7 @@ func (tx *Tx) keepCells(cells []block.Cell) {
 
 // Delete removes rows[i] for each i of sel, in the manner of Update.
 func (t *Table) Delete(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID, sel types.Selection) (done int, stop Conflict, err error) {
-	w := t.newWrite(tx, snap, ForUpdate)
-	return w.each(ctx, rows, sel, func(p *tableBlock, b *block.Block, slots, _ types.Selection) {
-		p.applyDelete(w.begin(), b, slots, deleted, 0)
-		tx.logRows(recordDelete, p, slots, nil)
-	})
+	return t.deleteRows(ctx, tx, snap, rows, sel, 0)
 }
 
 // Move is Update for one row, from row i of values, that gives the row a new place, for which the

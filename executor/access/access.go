@@ -20,6 +20,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/planner/partition"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
@@ -38,6 +39,8 @@ type Context struct {
 	Activity *activity.Recorder
 	// Events takes what writes leave for foreign keys to do when the statement ends.
 	Events *event.Queue
+	// Session opens the partitions that rows are routed to.
+	Session partition.Session
 	// Indexed binds the SQL of an index that is to be built or verified: see binder.IndexedTable.
 	Indexed func(table, index *catalog.Relation) (*query.Table, error)
 }

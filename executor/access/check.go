@@ -71,6 +71,7 @@ func (k *check) firstFailure(env *expr.Env, row []*types.Vector, sel types.Selec
 // fault is why a row cannot be stored. Exactly one of its fields is set.
 type fault struct {
 	nullColumn, failedCheck string
+	outside                 bool // its partition's bounds
 	err                     error
 }
 
@@ -95,6 +96,9 @@ func (w *Writer) checkRows(c *Context, changed []int, n int) (good int, f *fault
 			n, f = row, &fault{failedCheck: k.name}
 		}
 	}
+	if w.confinement != nil {
+		return w.checkConfinement(c, changed, n, f)
+	}
 	return n, f
 }
 
@@ -102,6 +106,7 @@ func (w *Writer) checkRows(c *Context, changed []int, n int) (good int, f *fault
 // holds a lock that keeps out other writers.
 func Validate(c *Context, dest *query.Destination) error {
 	w := NewWriter(dest)
+	w.confinement = nil
 	var columns []int
 	for i, column := range dest.Relation.Columns {
 		if column.NotNull {
@@ -127,6 +132,8 @@ func (w *Writer) report(f *fault, nullMessage, checkMessage string) *pgerr.Error
 	switch table := w.dest.Relation.Name; {
 	case f.err != nil:
 		return pgerr.From(f.err)
+	case f.outside:
+		e = pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates partition constraint`, table)
 	case f.nullColumn != "":
 		e = pgerr.New(pgerr.NotNullViolation, nullMessage, f.nullColumn, table)
 	default:

@@ -27,7 +27,7 @@ type links struct {
 func (w *Writer) findLinks(c *Context) bool {
 	l, table := &w.links, w.dest.Relation
 	if c.Events != nil && l.foundIn != c.Catalog {
-		l.foundIn, l.outgoing, l.incoming, l.referenced = c.Catalog, table.ForeignKeys(), c.Catalog.ReferencesTo(table), nil
+		l.foundIn, l.outgoing, l.incoming, l.referenced = c.Catalog, table.ForeignKeys(), c.Catalog.ReferencesInto(table), nil
 		for _, link := range l.incoming {
 			l.referenced = include(l.referenced, link.Reference.Columns...)
 		}
@@ -104,6 +104,12 @@ func (w *Writer) queueDeleted(c *Context, n int) error {
 			base = c.Events.Number(n)
 		}
 		link := w.links.incoming[i]
+		if w.departsFrom != nil && link.Reference.Table != w.dest.Relation.OID {
+			if err := w.queueDeparted(c, link, base, n); err != nil {
+				return err
+			}
+			continue
+		}
 		if err := w.loadOldKeys(c, link.Reference.Columns, n); err != nil {
 			return err
 		}

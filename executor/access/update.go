@@ -14,6 +14,12 @@ import (
 // Update gives columns of the selected rows new values. Done counts the rows before the conflict
 // that stopped it, if any. For a generated column that is listed, it puts the values in values.
 func (w *Writer) Update(c *Context, snap *storage.Snapshot, rows []storage.RowID, columns []int, values []*types.Vector, sel types.Selection) (done int, stop storage.Conflict, err error) {
+	if w.routing != nil {
+		return w.routeUpdate(c, snap, rows, columns, values, sel)
+	}
+	if err := w.confinement.refresh(c); err != nil {
+		return 0, stop, err
+	}
 	if len(w.generation.generators) > 0 {
 		return w.updateGenerating(c, snap, rows, columns, values, sel)
 	}
@@ -80,6 +86,9 @@ func (w *Writer) oldColumns(changed []int, usesChunks bool) []int {
 		if w.checks[i].dependsOn(changed) {
 			w.includeUnchanged(w.checks[i].columns, changed)
 		}
+	}
+	if w.confinement.dependsOn(changed) {
+		w.includeUnchanged(w.confinement.columns, changed)
 	}
 	return w.needed
 }

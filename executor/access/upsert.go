@@ -28,6 +28,7 @@ type Upserter struct {
 	mode     storage.RowLockMode
 	proposed *Writer // has the batch in hand, and writes nothing
 	inserter *Writer
+	routed   *routedUpsert // of a partitioned table
 
 	next, good int    // rows of the batch: the first that is left, and the first that is faulty
 	fault      *fault // of that one
@@ -52,6 +53,9 @@ type Step struct {
 	Places []storage.RowID
 	// Snapshot sees the newest versions of the rivals.
 	Snapshot storage.Snapshot
+	// For a partitioned table, Homes has the partition for each of Rows, and Tables its OID. They are all one.
+	Homes  []*catalog.Relation
+	Tables *types.Vector
 }
 
 // errLostRace ends the insertion of a run, one of whose keys is no longer certain to be free.
@@ -59,6 +63,9 @@ var errLostRace = errors.New("access: a speculative insertion met a rival")
 
 // NewUpserter returns an Upserter. With singly it gives one rival at a time.
 func NewUpserter(dest *query.Destination, clause *query.OnConflict, singly bool) *Upserter {
+	if dest.Relation.Partitioning != nil {
+		return &Upserter{proposed: NewWriter(dest), routed: &routedUpsert{clause: clause, singly: singly, leaves: map[types.OID]leafUpserter{}}}
+	}
 	u := &Upserter{
 		updates: clause.Updates(), proposed: NewWriter(dest),
 		inserter: newSpeculator(dest, clause.Arbiters), longest: types.BatchSize,
@@ -107,6 +114,9 @@ func (u *Upserter) Propose(c *Context, columns []*types.Vector, sel types.Select
 		return err
 	}
 	w.take(w.all, columns, sel)
+	if u.routed != nil {
+		return u.proposeRouted(c, len(sel))
+	}
 	u.good, u.fault = w.checkRows(c, w.all, len(sel))
 	u.next, u.venture, u.step.Proposed = 0, types.BatchSize, w.row
 	for _, k := range u.arbiters {
@@ -123,6 +133,9 @@ func (u *Upserter) Propose(c *Context, columns []*types.Vector, sel types.Select
 // Next deals with some more of the rows, and returns nil after the last. The rows that DO NOTHING
 // drops are in no step. The caller updates a step's rivals before it asks for the next.
 func (u *Upserter) Next(c *Context) (*Step, error) {
+	if u.routed != nil {
+		return u.nextRouted(c)
+	}
 	for u.next < u.good {
 		if err := c.Env.Interrupted(); err != nil {
 			return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -29,6 +30,11 @@ type Writer struct {
 	doubts    doubts
 
 	generation generation
+
+	routing     *routing     // of a partitioned table
+	confinement *confinement // of a partition
+	// departsFrom is set while a partition deletes rows that an update of that ancestor moves.
+	departsFrom *catalog.Relation
 
 	// The batch in hand. Its rows are numbered from 0, whatever the caller's selection was.
 	row    []*types.Vector // by column: the new value, or the old one if that is needed
@@ -60,6 +66,7 @@ func NewWriter(dest *query.Destination) *Writer {
 	width := len(dest.Relation.Columns)
 	w := &Writer{dest: dest, checks: compileChecks(dest), generation: newGeneration(dest), columns: make([]column, width),
 		row: make([]*types.Vector, width), keyRow: make([]*types.Vector, width)}
+	w.routing, w.confinement = newRouting(dest.Relation), newConfinement(dest.Relation)
 	for i, definition := range dest.Relation.Columns {
 		w.columns[i].layout, w.all = definition.Layout(), append(w.all, i)
 		if toastable(definition) {
@@ -92,6 +99,9 @@ func include(list []int, columns ...int) []int {
 // Insert adds the selected rows, which have a value for each of the table's columns. It puts those of
 // generated columns in their places in columns.
 func (w *Writer) Insert(c *Context, columns []*types.Vector, sel types.Selection) error {
+	if w.routing != nil {
+		return w.routeInsert(c, columns, sel)
+	}
 	w.failed, w.ids = 0, w.ids[:0]
 	if err := w.generate(c, columns, sel); err != nil {
 		return err
@@ -141,20 +151,23 @@ func (w *Writer) insertRows(c *Context, n int) (err error) {
 
 // Delete deletes the selected rows. Done counts those before the conflict that stopped it, if any.
 func (w *Writer) Delete(c *Context, snap *storage.Snapshot, rows []storage.RowID, sel types.Selection) (done int, stop storage.Conflict, err error) {
+	if w.routing != nil {
+		return w.routeDelete(c, snap, rows, sel)
+	}
 	defer func() { w.count(c, activity.Writes{Deleted: int64(done)}) }()
 	var owners []int // of chunks
 	if w.findLinks(c); w.hasChunks(c) {
 		owners = w.toastable
 	}
 	if w.needed = include(append(w.needed[:0], owners...), w.links.referenced...); len(w.needed) == 0 {
-		return w.table(c).Delete(c.Env.Context, c.Tx, snap, rows, sel)
+		return w.deleteRows(c, snap, rows, sel)
 	}
 	w.takeIDs(rows, sel)
 	n, err := w.fetchOld(c, snap, w.ids, w.needed)
 	if err != nil {
 		return 0, stop, err
 	}
-	if done, stop, err = w.table(c).Delete(c.Env.Context, c.Tx, snap, w.ids, types.All(n)); err != nil {
+	if done, stop, err = w.deleteRows(c, snap, w.ids, types.All(n)); err != nil {
 		return done, stop, err
 	}
 	err = w.queueDeleted(c, done)

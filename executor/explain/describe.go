@@ -70,6 +70,9 @@ func (d *describer) inputs(n plan.Node) (inputs []*description) {
 	if sets, ok := n.(*plan.Sets); ok && sets.Alias != "" {
 		return nil
 	}
+	if all, ok := n.(*plan.Append); ok && all.Parent != nil {
+		return d.partitions(all)
+	}
 	for i, input := range n.Info().Inputs {
 		relationship := []string{"Outer", "Inner"}[min(i, 1)]
 		if _, ok := n.(*plan.Append); ok {

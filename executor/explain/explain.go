@@ -12,6 +12,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/spill"
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/storage"
@@ -153,6 +154,7 @@ type Report struct {
 	Profile             *Profile // nil without ANALYZE
 	Style               *types.Style
 	Catalog             *catalog.Snapshot
+	Env                 *expr.Env // with the values that prune partitions
 	Planning, Execution time.Duration
 }
 

@@ -60,8 +60,11 @@ func (n *node) identify(relationship string) {
 		n.name("Limit")
 		n.printAll(shown.Offset, shown.Count)
 	case *plan.Append:
-		n.name("Append")
-		n.inherit(shown)
+		if n.name("Append"); shown.Parent == nil {
+			n.inherit(shown)
+		} else if removed := len(shown.Inputs) - len(n.unpruned(shown)); removed > 0 {
+			n.details.add(both, "Subplans Removed", integer(removed))
+		}
 	case *plan.SetOp:
 		n.setOp(shown)
 	case *plan.Gather:

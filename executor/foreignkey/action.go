@@ -45,7 +45,7 @@ func (e *Enforcer) act(k *key, w event.Window, kind event.Kind) (end int32, err 
 	e.acted = cleared(e.acted, int(w.End-w.First))
 	err = e.search.claimEach(&current, func(snapshot *storage.Snapshot, rows []storage.RowID, numbers []int32) (int, storage.Conflict, error) {
 		u, sel := k.updates[kind], types.All(len(rows))
-		if u == nil {
+		if e.locate(k, len(rows)); u == nil {
 			return k.writer.Delete(&e.c, snapshot, rows, sel)
 		}
 		e.found = e.found[:0]

@@ -24,15 +24,14 @@ type Enforcer struct {
 
 	c              access.Context // of the statement, with the newest catalog
 	repeatableRead bool
-	keys           map[types.OID]*key // as they are in c.Catalog
+	keys           map[types.OID]*key // as they are in keysIn
+	keysIn         *catalog.Snapshot
 	search         search
 	scratch
 }
 
 func (e *Enforcer) begin(c *access.Context, repeatableRead bool) {
-	known := e.c.Catalog
 	e.c, e.repeatableRead, e.search.Enforcer = *c, repeatableRead, e
-	e.c.Catalog = known
 }
 
 // Fire handles a statement's events, and those that they cause.
@@ -186,8 +185,8 @@ func (e *Enforcer) keyOf(run *event.Run, writing bool) (*key, error) {
 
 // key returns a foreign key as it now is, or nil if there is none.
 func (e *Enforcer) key(oid types.OID) (k *key, err error) {
-	if newest := e.Session.Catalog(); newest != e.c.Catalog {
-		e.c.Catalog, e.keys = newest, map[types.OID]*key{}
+	if e.c.Catalog = e.Session.Catalog(); e.c.Catalog != e.keysIn {
+		e.keysIn, e.keys = e.c.Catalog, map[types.OID]*key{}
 	}
 	if k = e.keys[oid]; k != nil {
 		return k, nil

@@ -18,6 +18,7 @@ type search struct {
 	table    *storage.Table
 	snapshot storage.Snapshot
 	indexed  bool
+	fan      *fan // if the side is partitioned
 
 	wanted map[string]int32 // the number that each key was first added with
 	probes []string         // what their index entries start with
@@ -44,6 +45,9 @@ func (s *search) start(in *side, snapshot storage.Snapshot) {
 	c := s.c
 	c.Snapshot = snapshot
 	s.indexed = in.index != nil && access.Usable(&c, in.index)
+	if in.table.Partitioning != nil {
+		s.fan = &fan{whole: in, wanted: map[types.OID][]int{}}
+	}
 	s.bounds = storage.Range{Column: in.columns[0], Min: math.MaxInt64, Max: math.MinInt64}
 	if s.wanted == nil {
 		s.wanted = map[string]int32{}
@@ -60,7 +64,7 @@ func (s *search) release() {
 		s.wanted, s.probes = nil, nil
 	}
 	clear(s.wanted)
-	s.probes = s.probes[:0]
+	s.probes, s.fan = s.probes[:0], nil
 }
 
 // bounded reports whether the first column is stored and compared as an integer.
@@ -77,6 +81,10 @@ func (s *search) add(of *side, values []*types.Vector, row, number int32) int32 
 		return earlier
 	}
 	s.wanted[s.keep(s.lower)] = number
+	if s.fan != nil {
+		s.addToFan(of, values, row, number)
+		return number
+	}
 	if s.bounded() {
 		value := values[0].Get(row).Int
 		s.bounds.Min, s.bounds.Max = min(s.bounds.Min, value), max(s.bounds.Max, value)
@@ -103,6 +111,8 @@ func (s *search) each(visit func() error) error {
 	switch {
 	case len(s.wanted) == 0:
 		return nil
+	case s.fan != nil:
+		return s.eachPartition(visit)
 	case s.indexed:
 		return s.probeIndex(visit)
 	}

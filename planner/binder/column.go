@@ -11,6 +11,9 @@ import (
 )
 
 func (b *binder) columnRef(ref *pg.ColumnRef) (expr.Expr, error) {
+	if b.scope.clause == inPartitionBound {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use column reference in partition bound expression").At(ref.Location)
+	}
 	if b.scope.clause == inDefault {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression").At(ref.Location)
 	}

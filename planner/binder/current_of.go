@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -21,6 +22,9 @@ func (b *binder) writtenRows(node *pg.Node, table *query.Table) (expr.Expr, erro
 	current := node.GetCurrentOfExpr()
 	if current == nil {
 		return b.where(node)
+	}
+	if table.Relation.Partitioning != nil {
+		return nil, pgerr.Unsupported("WHERE CURRENT OF on a partitioned table")
 	}
 	var name expr.Expr = expr.NewConst(types.Text, types.StringValue(current.CursorName))
 	if b.seesVariables() {

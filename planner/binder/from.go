@@ -94,7 +94,7 @@ func (b *binder) rename(item *rangeItem, alias *pg.Alias) error {
 	return nil
 }
 
-// namedItem binds the name of a CTE, a table or a view. ONLY changes nothing, as no table has children.
+// namedItem binds the name of a CTE, a table or a view.
 func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 	alias := aliasOr(n.Alias, n.Relname)
 	for s := b.scope; s != nil && n.Schemaname == ""; s = s.parent {
@@ -112,6 +112,7 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 	}
 	if rel.Kind != catalog.KindView {
 		table, item := b.scan(rel, alias)
+		table.Only = !n.Inh
 		b.showSystemColumns(item, table)
 		return single(table, item), b.rename(item, n.Alias)
 	}

@@ -29,6 +29,7 @@ func (b *binder) writtenTable(n *pg.RangeVar) (*query.Destination, error) {
 	if err != nil {
 		return nil, err
 	}
+	dest.Only = !n.Inh
 	b.scope.written, b.affected = item, append(b.affected, rel)
 	b.showSystemColumns(item, dest.Table)
 	return dest, b.rename(item, n.Alias)

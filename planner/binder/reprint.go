@@ -110,6 +110,7 @@ func (r *reprinter) relation(old, rel *catalog.Relation) *catalog.Relation {
 		}
 	}
 	r.index(rel)
+	r.partitionKeys(old, rel)
 	for i := range rel.Constraints {
 		r.expression(&rel.Constraints[i].Check, func(node *pg.Node) (Definition, error) { return newBinder(r.before).check(node, old, rel) })
 	}

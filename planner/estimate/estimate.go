@@ -42,6 +42,10 @@ type source struct {
 	column  int
 	summary *stats.Column
 	sample  *types.Vector
+	// If it stands for a parent's column: how many times its rows the other partitions have, and
+	// whether it is in the partition key.
+	siblings float64
+	divides  bool
 }
 
 // New returns an estimator for a statement that reads the tables.
@@ -51,13 +55,18 @@ func New(statistics *stats.Cache, env *expr.Env, tables []*query.Table) *Estimat
 		sources: map[expr.ColumnID]*source{}, distinct: map[expr.ColumnID]float64{}, known: map[expr.Expr]float64{},
 	}
 	for _, table := range tables {
-		if !table.Relation.Computed {
-			for i, id := range table.Columns {
-				e.sources[id] = &source{table: table, column: i}
-			}
-		}
+		e.AddTable(table)
 	}
 	return e
+}
+
+// AddTable makes a table's columns known.
+func (e *Estimator) AddTable(table *query.Table) {
+	if !table.Relation.Computed {
+		for i, id := range table.Columns {
+			e.sources[id] = &source{table: table, column: i}
+		}
+	}
 }
 
 // UsedParams reports whether other parameter values could give very different estimates.
@@ -135,9 +144,9 @@ func (e *Estimator) Distinct(x expr.Expr) float64 {
 func (e *Estimator) columnDistinct(id expr.ColumnID) float64 {
 	switch s := e.sources[id]; {
 	case s != nil && s.unique():
-		return e.rows(s)
+		return e.overSiblings(s, e.rows(s))
 	case s != nil:
-		return e.summary(s).Distinct
+		return e.overSiblings(s, e.summary(s).Distinct)
 	case e.distinct[id] > 0:
 		return e.distinct[id]
 	}

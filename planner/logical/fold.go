@@ -16,6 +16,9 @@ type folder struct {
 	readParams bool
 }
 
+// Fold evaluates the constant parts of an expression that has no subquery, up to the first that fails.
+func Fold(env *expr.Env, e expr.Expr) expr.Expr { return (&folder{env: env}).fold(e) }
+
 func (f *folder) fold(e expr.Expr) expr.Expr {
 	switch e := e.(type) {
 	case *expr.Const, *expr.Column, *expr.Param, *expr.Operand:

@@ -4,7 +4,9 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/partition"
 	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // Node is a physical operator.
@@ -224,6 +226,12 @@ type Limit struct {
 type Append struct {
 	Base
 	Sources [][]expr.ColumnID // for each input, its columns in the order of Output
+
+	// Parent, unless nil, is the table whose partitions the inputs read. Places finds each by its OID.
+	Parent *query.Table
+	Places map[types.OID]int
+	// Pruning, unless nil, may rule out more of them each time that it starts.
+	Pruning *partition.Tree
 }
 
 // SetOp is INTERSECT or EXCEPT of two inputs.

@@ -13,6 +13,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/partition"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/planner/stats"
 )
@@ -37,6 +38,8 @@ type Plan struct {
 	// Generic says that no estimate depended much on the parameters' values.
 	Generic bool
 	Sizes   []TableSize
+	// Partitions must be locked, and found unchanged, before each run.
+	Partitions []partition.Use
 }
 
 // Body is a node with the columns, in order, that its consumer reads.

@@ -112,6 +112,9 @@ func (w *writer) alias(item FromItem, own string) string {
 func (w *writer) fromItem(item FromItem) string {
 	switch item := item.(type) {
 	case *Table:
+		if item.Only {
+			return "ONLY " + w.relation(item, item.Schema, item.Relation)
+		}
 		return w.relation(item, item.Schema, item.Relation) + w.sample(item.Sample)
 	case *CTERef:
 		return expr.QuoteIdentifier(item.CTE.Name) + w.alias(item, item.CTE.Name)

@@ -230,10 +230,15 @@ type Table struct {
 	Columns     []expr.ColumnID // one for each of Relation.Columns
 	// The system columns. RowID is ctid.
 	RowID, Xmin, Xmax, TableOID expr.ColumnID
+	// Only leaves out the rows of its partitions.
+	Only bool
 	// Lock is what the locking clauses of its query, and of those that have that in FROM, ask for.
 	Lock   RowLock
 	Sample *Sample // or nil
 }
+
+// ReadsPartitions reports whether its rows are those of other tables.
+func (t *Table) ReadsPartitions() bool { return t.Relation.Partitioning != nil && !t.Only }
 
 // SystemColumns lists the columns that are not the relation's own.
 func (t *Table) SystemColumns() []expr.ColumnID {

@@ -1,0 +1,106 @@
+package partition
+
+import (
+	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/logical"
+)
+
+// A clause is what some conditions say of a table's keys. A nil one says nothing.
+type clause struct {
+	kind clauseKind
+	args []*clause
+	// The rest is for a comparison of a key.
+	key   int
+	op    expr.CompareOp
+	value expr.Expr
+}
+
+type clauseKind uint8
+
+const (
+	allOf clauseKind = iota
+	anyOf
+	comparison
+	withAnyElement
+	withAllElements
+)
+
+// A matcher finds the keys in conditions.
+type matcher struct {
+	keys []expr.Expr
+	own  logical.ColumnSet // the table's columns, which a value may not read
+}
+
+func (m *matcher) all(conditions []expr.Expr) *clause {
+	c := &clause{kind: allOf}
+	for _, condition := range conditions {
+		if arg := m.match(condition); arg != nil {
+			c.args = append(c.args, arg)
+		}
+	}
+	if c.args == nil {
+		return nil
+	}
+	return c
+}
+
+func (m *matcher) match(condition expr.Expr) *clause {
+	if c := m.compare(comparison, condition, expr.Eq, expr.NewBool(true)); c != nil {
+		return c
+	}
+	switch e := condition.(type) {
+	case *expr.And:
+		return m.all(e.Args)
+	case *expr.Or:
+		c := &clause{kind: anyOf}
+		for _, arg := range e.Args {
+			if c.args = append(c.args, m.match(arg)); c.args[len(c.args)-1] == nil {
+				return nil
+			}
+		}
+		return c
+	case *expr.Not:
+		return m.compare(comparison, e.Arg, expr.Eq, expr.NewBool(false))
+	case *expr.IsNull:
+		return m.compare(comparison, e.Arg, sameness(e.Not), expr.NewNull(expr.TypeOf(e.Arg)))
+	case *expr.IsBool:
+		return m.compare(comparison, e.Arg, sameness(e.Not), expr.NewBool(e.Value))
+	case *expr.Compare:
+		if c := m.compare(comparison, e.Left, e.Op, e.Right); c != nil {
+			return c
+		}
+		return m.compare(comparison, e.Right, e.Op.Commuted(), e.Left)
+	case *expr.Quantified:
+		if e.Func == nil && e.All {
+			return m.compare(withAllElements, e.Left, e.Op, e.Array)
+		} else if e.Func == nil {
+			return m.compare(withAnyElement, e.Left, e.Op, e.Array)
+		}
+	}
+	return nil
+}
+
+func sameness(negated bool) expr.CompareOp {
+	if negated {
+		return expr.Distinct
+	}
+	return expr.NotDistinct
+}
+
+func (m *matcher) compare(kind clauseKind, operand expr.Expr, op expr.CompareOp, value expr.Expr) *clause {
+	var found []*clause
+	for i, key := range m.keys {
+		if isKey(operand, key) && !logical.Volatile(value) && !logical.ColumnsOf(value).Intersects(m.own) {
+			found = append(found, &clause{kind: kind, key: i, op: op, value: value})
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	return &clause{kind: allOf, args: found}
+}
+
+// isKey looks through the casts that change neither a value's index key nor its hash.
+func isKey(operand, key expr.Expr) bool {
+	return expr.Equal(expr.Unwidened(operand), expr.Unwidened(key))
+}
