@@ -187,6 +187,14 @@ func (f *Function) InputTypes() (list []*types.Type) {
 	return list
 }
 
+// Noun is what messages call the routine.
+func (f *Function) Noun() string {
+	if f.Procedure {
+		return "procedure"
+	}
+	return "function"
+}
+
 // IsPolymorphic reports whether the function's types depend on those of a call's arguments.
 func (f *Function) IsPolymorphic() bool {
 	return slices.ContainsFunc(f.InputTypes(), func(t *types.Type) bool { return t.Category == types.CategoryPseudo })

@@ -51,7 +51,7 @@ func (f *Func) Listed() *catalog.Function {
 	}
 	for i, t := range f.Args {
 		p := catalog.Parameter{Mode: catalog.In, Type: catalog.StoredType{Type: t}}
-		if f.ArgNames != nil {
+		if i < len(f.ArgNames) {
 			p.Name = f.ArgNames[i]
 		}
 		if i >= len(f.Args)-len(f.Defaults) {
@@ -75,4 +75,17 @@ func FuncName(style *types.Style, f *Func) string {
 		}
 	}
 	return QuoteIdentifier(f.Name)
+}
+
+// StoredNames marks the types.ObjectNames of SQL that the catalog keeps.
+type StoredNames interface{ StoredNames() }
+
+// hostCall writes a call of one of the program's functions. Stored SQL pins the type of the result,
+// since the next program to open the data may give another.
+func (w *writer) hostCall(e *Call) {
+	if _, stored := w.Style.Names.(StoredNames); stored {
+		w.list("CAST("+QuoteIdentifier(e.Func.Name)+"(", e.Args, ") AS "+TypeName(w.Style.Names, e.Typed)+")")
+	} else {
+		w.list(QuoteIdentifier(e.Func.Name)+"(", e.Args, ")")
+	}
 }

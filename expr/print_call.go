@@ -3,6 +3,7 @@ package expr
 import (
 	"strings"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -18,6 +19,8 @@ func (w *writer) call(e *Call) {
 	case e.Syntax == ExplicitCastSyntax || e.Syntax == ImplicitCastSyntax:
 		w.cast(e.Args[0], e.Typed)
 	case e.Syntax == KeywordSyntax && w.keywordCall(e):
+	case e.Func.OID >= catalog.FirstHostOID:
+		w.hostCall(e)
 	case e.Func.Gathers:
 		w.gatheringCall(e)
 	default:

@@ -195,5 +195,5 @@ func dependsOnStyle(t *types.Type) bool {
 	case types.CategoryDateTime, types.CategoryTimespan, types.CategoryArray, types.CategoryComposite, types.CategoryPseudo:
 		return true
 	}
-	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regcollation || t == types.Regproc
+	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regcollation || t == types.Regproc || t == types.Regprocedure
 }

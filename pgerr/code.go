@@ -111,6 +111,8 @@ const (
 	SREProhibitedSQLStatementAttempted              Code = "2F003"
 	SREReadingSQLDataNotPermitted                   Code = "2F004"
 	InvalidCursorName                               Code = "34000"
+	ExternalRoutineException                        Code = "38000"
+	ExternalRoutineInvocationException              Code = "39000"
 	SavepointException                              Code = "3B000"
 	SEInvalidSpecification                          Code = "3B001"
 	InvalidCatalogName                              Code = "3D000"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -36,6 +37,7 @@ type caller struct {
 	// interprets is set if it runs PL/pgSQL, and mayCommit if that may end the transaction.
 	interprets, mayCommit bool
 	results               []*keptRows
+	resultsMu             sync.Mutex // Workers add to them.
 }
 
 // BoundBody lets a binding be the body of a function.
@@ -59,9 +61,9 @@ func (c *caller) Call(env *expr.Env, f *expr.Func, args []types.Value, out []*ty
 	defer p.leaveCall()
 	call := call{portal: p, session: s, outer: env, function: f, args: args, out: out}
 	if ahead, ok := f.Routine.Ahead.(*binding); ok && c.frame.hasSnapshot() {
-		return nil, call.runAhead(ahead)
+		return call.earlier(c, call.runAhead(ahead))
 	}
-	return nil, s.withSettings(f.Routine.Settings, call.run)
+	return call.earlier(c, s.withSettings(f.Routine.Settings, call.run))
 }
 
 func (c *caller) checkDepth() error {
@@ -115,6 +117,7 @@ type call struct {
 	function *expr.Func
 	args     []types.Value
 	out      []*types.Vector
+	kept     *keptRows // the rows before those in out
 }
 
 // runAhead runs a body that was bound with the calling statement. It leaves the session alone, since
@@ -259,6 +262,9 @@ func (c *call) runQuery(returns bool) error {
 		}
 		if !returns {
 			continue
+		}
+		if err := c.makeRoom(len(batch.Sel)); err != nil {
+			return err
 		}
 		for i, column := range c.out {
 			column.Append(batch.Columns[i], batch.Sel)

@@ -11,7 +11,6 @@ import (
 	"github.com/pgcalf/pgcalf/planner/stats"
 	"github.com/pgcalf/pgcalf/session/autovacuum"
 	"github.com/pgcalf/pgcalf/session/notify"
-	"github.com/pgcalf/pgcalf/session/sysviews"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/toast"
 	"github.com/pgcalf/pgcalf/types"
@@ -45,7 +44,7 @@ func (in *Instance) open(listed *catalog.Database) (*database, error) {
 	}
 	stored := in.engine.Database(listed.Storage)
 	stored.NameRelations(func(storage.RelID) string { return fmt.Sprintf("the catalog of database %q", listed.Name) })
-	objects, err := catalog.Open(stored, sysviews.Catalog())
+	objects, err := catalog.Open(stored, in.config.builtinCatalog())
 	if err != nil {
 		return nil, err
 	}

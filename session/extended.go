@@ -132,11 +132,11 @@ func (s *Session) rebind(p *prepared) (*binding, error) {
 	if err != nil || b == p.checked {
 		return b, err
 	}
-	if !p.isUtility() && !sameColumns(b.Result, p.result.Columns) {
+	if p.query == p.Node && !sameColumns(b.Result, p.result.Columns) {
 		return nil, errResultChanged()
 	}
 	p.checked, p.params = b, b.Params
-	if !p.isUtility() {
+	if p.query == p.Node {
 		p.result.Columns = b.Result // with the newest versions of their types
 	}
 	return b, nil

@@ -26,6 +26,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor"
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session/autovacuum"
 	"github.com/pgcalf/pgcalf/settings"
@@ -42,6 +43,8 @@ type Config struct {
 	Settings *settings.Values
 	Logger   *slog.Logger
 	Codecs   *toast.Registry
+
+	functions []*expr.Func // of the program
 }
 
 // Instance is what the sessions of all databases share.

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/executor"
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -45,6 +46,8 @@ func (k *keptRows) Close() {
 
 // own has the result of a function closed with the calling statement, if it is not read to its end.
 func (c *caller) own(result *keptRows) {
+	c.resultsMu.Lock()
+	defer c.resultsMu.Unlock()
 	c.results = append(slices.DeleteFunc(c.results, func(k *keptRows) bool { return k.closed.Load() }), result)
 }
 
@@ -53,4 +56,31 @@ func (c *caller) closeResults() {
 		result.Close()
 	}
 	c.results = nil
+}
+
+// makeRoom moves the rows of a SQL function's result out of its vectors, unless they are few.
+func (c *call) makeRoom(coming int) error {
+	const few = 64
+	rows := c.out[0].Len()
+	if rows < few && rows+coming <= types.BatchSize {
+		return nil
+	}
+	if c.kept == nil {
+		c.kept = c.newKeptRows(len(c.out))
+	}
+	err := c.kept.add(&types.Batch{Columns: c.out, Sel: types.All(rows)})
+	for i, t := range c.function.ResultTypes() {
+		c.out[i].Reset(t.Kind, 0)
+	}
+	return err
+}
+
+// earlier hands the kept rows of a call that has ended to its caller.
+func (c *call) earlier(to *caller, err error) (expr.RowReader, error) {
+	if c.kept == nil || err != nil {
+		c.kept.Close()
+		return nil, err
+	}
+	to.own(c.kept)
+	return c.kept, nil
 }

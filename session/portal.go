@@ -21,11 +21,12 @@ type portal struct {
 	result    Result
 	depth     int // the savepoints that were open when it was
 
-	stage  stage
-	run    *executor.Run // of a query that is started
-	rows   *textRows     // of a utility statement that has some
-	stride *stride       // of a FETCH
-	tag    Tag
+	stage   stage
+	run     *executor.Run // of a query that is started
+	rows    *textRows     // of a utility statement that has some
+	stride  *stride       // of a FETCH
+	outputs *types.Batch  // of a CALL, until they are taken
+	tag     Tag
 
 	cursor *cursor // nil if it has no name
 
@@ -145,7 +146,7 @@ func (p *portal) holdsSnapshot() bool { return p.run != nil }
 
 func (p *portal) finish() {
 	run := p.run
-	if p.stage, p.run, p.rows, p.stride = finished, nil, nil, nil; run != nil {
+	if p.stage, p.run, p.rows, p.stride, p.outputs = finished, nil, nil, nil, nil; run != nil {
 		run.Close()
 	}
 	p.caller.closeResults()
@@ -193,7 +194,7 @@ func (s *Session) open(p *portal, st *statement, b *binding) error {
 }
 
 func (s *Session) describe(st *statement, b *binding) (Result, error) {
-	if !st.isUtility() {
+	if b != nil && st.query == st.Node {
 		return Result{HasRows: len(b.Result) > 0 || st.Node.GetSelectStmt() != nil, Columns: b.Result}, nil
 	}
 	if show := st.Node.GetVariableShowStmt(); show != nil {
@@ -313,7 +314,9 @@ func (p *portal) pull(limit int) (*types.Batch, error) {
 	case p.rows != nil:
 		return p.rows.next(limit), nil
 	}
-	return nil, nil
+	outputs := p.outputs
+	p.outputs = nil
+	return outputs, nil
 }
 
 // textRows is the rest of a utility statement's result, column by column.

@@ -80,6 +80,7 @@ func (h *host) leave() {
 func (c *caller) interpret(env *expr.Env, f *expr.Func, args []types.Value, out []*types.Vector) (earlier expr.RowReader, err error) {
 	h := c.enterHost(env, f.Volatility == expr.Volatile)
 	defer h.leave()
+	h.caller.mayCommit = c.lendsTransaction(f.Routine)
 	err = c.session.withSettings(f.Routine.Settings, func() error { return c.session.procedural.runtime.Call(h, f, args, out) })
 	if err == nil && h.kept != nil {
 		c.own(h.kept)

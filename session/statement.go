@@ -17,7 +17,7 @@ type statement struct {
 	parser.Statement        // its Node is nil if it is empty
 	source           string // the text that its locations point into
 	planKey          string
-	// query is the part that is bound and planned: all of a query, the operand of EXPLAIN or DECLARE, or nil.
+	// query is the part that is bound and planned: all of a query or a CALL, the operand of EXPLAIN or DECLARE, or nil.
 	query *pg_query.Node
 
 	declared []*types.Type // its parameters' types, as far as the client gave them
@@ -45,7 +45,7 @@ const (
 
 func (s *Session) newStatement(parsed parser.Statement, source string, style parameterStyle) *statement {
 	st := &statement{Statement: parsed, source: source, planKey: s.settings.PlanKey(), style: style}
-	if binder.IsQuery(parsed.Node) {
+	if binder.IsQuery(parsed.Node) || parsed.Node.GetCallStmt() != nil {
 		st.query = parsed.Node
 	} else if explained := parsed.Node.GetExplainStmt().GetQuery(); binder.IsQuery(explained) {
 		st.query = explained
@@ -56,7 +56,9 @@ func (s *Session) newStatement(parsed parser.Statement, source string, style par
 }
 
 // isUtility reports whether the statement is anything but a query.
-func (st *statement) isUtility() bool { return st.query == nil || st.query != st.Node }
+func (st *statement) isUtility() bool {
+	return st.query == nil || st.query != st.Node || st.Node.GetCallStmt() != nil
+}
 
 // worthCaching leaves out the statements that are seldom repeated, or that are large.
 func (st *statement) worthCaching() bool {

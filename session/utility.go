@@ -54,6 +54,8 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 		tag.Command, err = s.discard(&p.frame, n.DiscardStmt.Target)
 	case *pg_query.Node_ConstraintsSetStmt:
 		tag.Command, err = "SET CONSTRAINTS", s.setConstraints(n.ConstraintsSetStmt)
+	case *pg_query.Node_CallStmt:
+		tag.Command, err = "CALL", s.callProcedure(p)
 	case *pg_query.Node_DoStmt:
 		tag.Command, err = "DO", s.do(p, n.DoStmt)
 	case *pg_query.Node_CheckPointStmt:

@@ -33,6 +33,7 @@ var (
 	Regtype      = objectType(2206, 2211, "regtype")
 	Regnamespace = objectType(4089, 4090, "regnamespace")
 	Regcollation = objectType(4191, 4192, "regcollation")
+	Regprocedure = objectType(2202, 2207, "regprocedure")
 	Regproc      = objectType(24, 1008, "regproc")
 )
 
@@ -68,7 +69,7 @@ var builtins = withArrays(
 	Bool, Int2, Int4, Int8, Float4, Float8, Numeric,
 	Text, Varchar, Bpchar, Name, Char, Bytea, Refcursor,
 	Date, Time, Timetz, Timestamp, Timestamptz, Interval,
-	Oid, Regclass, Regtype, Regnamespace, Regcollation, Regproc, LSN, Xid, Xid8, Cid, Tid,
+	Oid, Regclass, Regtype, Regnamespace, Regcollation, Regproc, Regprocedure, LSN, Xid, Xid8, Cid, Tid,
 	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB,
 	Int2Vector, OidVector, Aclitem, NodeTree,
 	Unknown, Void, Record, Trigger, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyCompatibleNonArray,

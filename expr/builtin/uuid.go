@@ -9,13 +9,13 @@ import (
 
 func uuidFamily() expr.Family {
 	return expr.Family{Funcs: []*expr.Func{
-		expr.Strict(3432, "gen_random_uuid", randomUUIDs, types.UUID).With(expr.Volatile),
+		expr.Strict(3432, "gen_random_uuid", RandomUUIDs, types.UUID).With(expr.Volatile),
 		expr.Comparison(2960, "uuid_cmp", types.UUID), expr.Sender(2962, "uuid_send", types.UUID),
 	}}
 }
 
-// randomUUIDs makes UUIDs of version 4.
-func randomUUIDs(_ *expr.Env, _ []*types.Vector, sel types.Selection, out *types.Vector) error {
+// RandomUUIDs makes UUIDs of version 4.
+func RandomUUIDs(_ *expr.Env, _ []*types.Vector, sel types.Selection, out *types.Vector) error {
 	size := len(sel) * types.UUIDSize
 	random := out.Arena.Buffer(size)[:size]
 	if _, err := rand.Read(random); err != nil {

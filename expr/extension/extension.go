@@ -7,6 +7,7 @@ package extension
 
 import (
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/extension/pgcrypto"
 	"github.com/pgcalf/pgcalf/expr/extension/uuidossp"
 )
 
@@ -14,5 +15,6 @@ import (
 func All() []expr.Extension {
 	return []expr.Extension{
 		uuidossp.Extension(),
+		pgcrypto.Extension(),
 	}
 }

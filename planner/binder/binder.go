@@ -64,7 +64,7 @@ type Resolver interface {
 	Snapshot() *catalog.Snapshot
 }
 
-// Bind binds a SELECT, VALUES, INSERT, UPDATE, DELETE or MERGE.
+// Bind binds a SELECT, VALUES, INSERT, UPDATE, DELETE, MERGE or CALL.
 func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	b := newBinder(c)
 	command, outputs, err := b.whole(stmt)
@@ -88,7 +88,7 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 		}
 	}
 	return &query.Statement{
-		Command: command, Columns: b.columns, Params: params, Result: b.describe(outputs), Writes: b.writes,
+		Command: command, Call: b.call, Columns: b.columns, Params: params, Result: b.describe(outputs), Writes: b.writes,
 		Literals: b.literals, Transient: b.coerce.Transient() || b.calls.transient, NamesObjects: b.coerce.NamesObjects() || b.calls.namesObjects,
 		Functions: b.calls.lookups, RowLock: b.rowLock, Affected: b.affected,
 	}, nil
@@ -140,8 +140,9 @@ type binder struct {
 	comparedText bool
 
 	calls     *calls
-	routine   *expr.Func // whose body is being bound
-	homeLevel int        // of the outermost scope of that body, or of the statement
+	call      *query.Call // if that is the statement
+	routine   *expr.Func  // whose body is being bound
+	homeLevel int         // of the outermost scope of that body, or of the statement
 
 	depth, steps int
 	copying      bool // the current node is in a view or a repeated operand

@@ -17,7 +17,7 @@ import (
 const absentTypes = `aclitem box circle cstring datemultirange daterange int2vector int4multirange
 	int4range int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange
 	oidvector path pg_node_tree pg_snapshot point polygon regconfig regdictionary regoper
-	regoperator regprocedure regrole tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
+	regoperator regrole tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
 	txid_snapshot xml`
 
 // builtinName resolves the name of a function, operator, type or collation. All are in pg_catalog.
@@ -45,6 +45,9 @@ func (b *binder) typeName(n *pg.TypeName) (typed expr.Typed, err error) {
 		return typed, err
 	}
 	t := b.findType(identifiers(n.Names))
+	if s := b.ownSpelling(); s != nil && t != nil && t.Definer != 0 {
+		s.types[n] = t
+	}
 	if len(n.ArrayBounds) > 0 {
 		if name.Written += "[]"; t != nil {
 			t = t.Array

@@ -120,7 +120,7 @@ func (c *Context) collectNamed(uses *[]types.OID) query.Visitor {
 		if cast, ok := e.(*expr.Cast); ok {
 			*uses = catalog.AppendCollation(*uses, cast.Collation)
 		}
-		if called := calledObject(e); called != 0 && !slices.Contains(*uses, called) {
+		if called := c.calledObject(e); called != 0 && !slices.Contains(*uses, called) {
 			*uses = append(*uses, called)
 		}
 		if constant, ok := e.(*expr.Const); ok && constant.Typ == types.Regclass {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -28,12 +29,16 @@ func (b *binder) hasOneMeaning() bool {
 	return b.inStoredSQL() || b.routine != nil && b.routine.Routine.Form != catalog.StringBody
 }
 
-// calledObject returns the function of the catalog that a node calls, or 0.
-func calledObject(e expr.Expr) types.OID {
+// calledObject returns the function of the catalog that a node calls or names, or 0.
+func (c *Context) calledObject(e expr.Expr) types.OID {
 	var f *expr.Func
 	switch e := e.(type) {
 	case *expr.Call:
 		f = e.Func
+	case *expr.Const:
+		if oid := types.OID(e.Value.Int); (e.Typ == types.Regproc || e.Typ == types.Regprocedure) && oid < catalog.FirstHostOID && c.Catalog.Snapshot().Function(oid) != nil {
+			return oid
+		}
 	case *expr.Quantified:
 		f = e.Func
 	}
@@ -41,4 +46,12 @@ func calledObject(e expr.Expr) types.OID {
 		return 0
 	}
 	return f.OID
+}
+
+// blameProgram explains a function that stored SQL calls and that is missing: no other kind can go from under it.
+func (b *binder) blameProgram(err error) error {
+	if pgerr.Is(err, pgerr.UndefinedFunction) && b.hasOneMeaning() {
+		return pgerr.From(err).WithHint("A stored definition calls this Go function. Register it when opening the database, or drop what uses it.")
+	}
+	return err
 }

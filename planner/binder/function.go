@@ -45,7 +45,7 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 		if field := b.fieldAsCall(n, args); field != nil {
 			return field, nil, nil
 		}
-		return nil, nil, blameOrderBy(n, err)
+		return nil, nil, b.blameProgram(blameOrderBy(n, err))
 	}
 	if m.Func.Window != 0 || m.Func.Aggregate != nil && n.Over != nil {
 		e, err := b.windowCall(n, name, m, args)

@@ -9,7 +9,6 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -152,10 +151,7 @@ func (r *reprinter) body(old, f *catalog.Function) (string, error) {
 		if stmt.Node.GetSelectStmt() != nil {
 			return r.query(before, stmt.Text)
 		}
-		if _, err := Bind(after, stmt.Node); err != nil {
-			return "", pgerr.Unsupported("renaming what a data-modifying statement in the body of function %s uses", f.Name)
-		}
-		return stmt.Text, nil
+		return respell(before, after, stmt.Node)
 	})
 	return strings.Join(texts, statementSeparator), err
 }

@@ -24,8 +24,7 @@ type calls struct {
 	declared map[string]*expr.Func
 	open     []types.OID
 	domains  map[*types.Type]*expr.Func // the casts that check them
-	// qualified, unless nil, gathers what each call of the statement's own text means.
-	qualified map[*pg.FuncCall]*catalog.Function
+	spelling *spelling                  // unless nil, gathers what the names of the statement's own text mean
 
 	transient, namesObjects bool // as a Coercer reports them, of the bodies
 }
@@ -40,6 +39,10 @@ func newCalls() *calls {
 func (b *binder) whole(stmt *pg.Node) (query.Command, []query.Target, error) {
 	if b.Variables != nil && b.Variables.AssignsPart() {
 		return b.assignToPart(stmt.GetSelectStmt())
+	}
+	if call := stmt.GetCallStmt(); call != nil {
+		outputs, err := b.procedureCall(call.Funccall)
+		return nil, outputs, err
 	}
 	command, outputs, err := b.statement(stmt)
 	if err != nil || !b.Returns {
@@ -62,6 +65,7 @@ func (b *binder) columnOrParameter(ref *pg.ColumnRef) (expr.Expr, error) {
 	}
 	e, err := b.columnRef(ref)
 	if !isUndefined(err) {
+		b.spellColumn(ref, e)
 		return e, err
 	}
 	switch param, field := b.parameterRef(ref); {

@@ -20,10 +20,11 @@ import (
 type overload struct {
 	// signature has the declared type of each argument, in the order of the call.
 	signature *expr.Func
-	defined   *catalog.Function // nil for a built-in
-	places    []int             // of each argument among the inputs
-	spread    bool              // the last arguments are the elements of a VARIADIC array
-	ambiguous bool              // another of its schema has the same signature
+	defined   *catalog.Function   // nil for a built-in
+	params    []catalog.Parameter // that take arguments: the inputs, and in a CALL the outputs too
+	places    []int               // of each argument among those
+	spread    bool                // the last arguments are the elements of a VARIADIC array
+	ambiguous bool                // another of its schema has the same signature
 }
 
 // argument binds an argument of a call, which may have a name.
@@ -34,49 +35,58 @@ func (b *binder) argument(node *pg.Node) (value, error) {
 // invokeRoutine binds a call of a function that CREATE FUNCTION defined. Otherwise it returns the
 // overloads that are compiled in, among which the call must mean one.
 func (b *binder) invokeRoutine(n *pg.FuncCall, name coerce.Name, args []value) (*expr.Call, []*expr.Func, error) {
-	names, err := argumentNames(n)
-	if err != nil {
+	var err error
+	if name.Arguments, err = argumentNames(n); err != nil {
 		return nil, nil, err
 	}
-	lookup, plain := b.findFunctions(n.Funcname), names == nil && !n.FuncVariadic
-	if plain && len(lookup.Found) == 0 {
+	lookup := b.findFunctions(n.Funcname)
+	if len(lookup.Found) == 0 {
 		return nil, b.Registry.Funcs(name.Builtin), nil
 	}
+	chosen, m, err := b.chooseOverload(n, name, lookup, args)
+	switch {
+	case pgerr.Is(err, pgerr.UndefinedFunction) || err == nil && chosen.defined == nil:
+		return nil, b.Registry.Funcs(name.Builtin), nil
+	case err != nil:
+		return nil, nil, err
+	case chosen.defined.Procedure:
+		return nil, nil, coerce.WrongKind(name, args)
+	}
+	if s := b.ownSpelling(); s != nil {
+		s.functions[n] = chosen.defined.OID
+	}
+	if f, compiled := chosen.defined.Code.(*expr.Func); compiled {
+		return nil, []*expr.Func{f}, nil
+	}
+	if err := refuseAggregateSyntax(n, name); err != nil {
+		return nil, nil, err
+	}
+	call, err := b.routineCall(chosen, m, name, args)
+	return call, nil, err
+}
+
+// chooseOverload finds what a call means, among a look-up's routines and the built-ins.
+func (b *binder) chooseOverload(n *pg.FuncCall, name coerce.Name, lookup catalog.FunctionLookup, args []value) (chosen overload, _ coerce.Match, _ error) {
 	var builtins []*expr.Func
-	if plain {
+	if name.Arguments == nil && !n.FuncVariadic {
 		builtins = b.Registry.Funcs(name.Builtin)
 	}
-	overloads := b.overloads(n, names, lookup, builtins)
+	overloads := b.overloads(n, name, lookup, builtins)
 	signatures := make([]*expr.Func, len(overloads))
 	for i, o := range overloads {
 		signatures[i] = o.signature
 	}
-	name.Arguments = names
+	if len(lookup.Found) > 0 {
+		name.Builtin = "" // So that one which pgcalf lacks is not blamed.
+	}
 	m, err := b.coerce.FunctionAmong(signatures, name, args)
-	switch {
-	case pgerr.Is(err, pgerr.UndefinedFunction):
-		return nil, b.Registry.Funcs(name.Builtin), nil
-	case err != nil:
-		return nil, nil, err
+	if err != nil {
+		return chosen, m, err
 	}
-	switch chosen := overloads[slices.Index(signatures, m.Func)]; {
-	case chosen.ambiguous:
-		return nil, nil, coerce.AmbiguousCall(name, args)
-	case chosen.defined == nil:
-		return nil, b.Registry.Funcs(name.Builtin), nil
-	default:
-		if b.calls.qualified != nil && !b.inStoredSQL() {
-			b.calls.qualified[n] = chosen.defined
-		}
-		if f, compiled := chosen.defined.Code.(*expr.Func); compiled {
-			return nil, []*expr.Func{f}, nil
-		}
-		if err := refuseAggregateSyntax(n, name); err != nil {
-			return nil, nil, err
-		}
-		call, err := b.routineCall(chosen, m, names, args)
-		return call, nil, err
+	if chosen = overloads[slices.Index(signatures, m.Func)]; chosen.ambiguous {
+		err = coerce.AmbiguousCall(name, args)
 	}
+	return chosen, m, err
 }
 
 // argumentNames returns the name or "" of each argument, or nil if none has a name.
@@ -124,7 +134,7 @@ func (b *binder) findFunctions(nodes []*pg.Node) catalog.FunctionLookup {
 }
 
 // overloads lists the functions that take a call's arguments, apart from those that others hide.
-func (b *binder) overloads(n *pg.FuncCall, names []string, lookup catalog.FunctionLookup, builtins []*expr.Func) (list []overload) {
+func (b *binder) overloads(n *pg.FuncCall, name coerce.Name, lookup catalog.FunctionLookup, builtins []*expr.Func) (list []overload) {
 	add := func(o overload) {
 		i := slices.IndexFunc(list, func(other overload) bool { return slices.Equal(other.signature.Args, o.signature.Args) })
 		if i < 0 {
@@ -145,7 +155,7 @@ func (b *binder) overloads(n *pg.FuncCall, names []string, lookup catalog.Functi
 	}
 	addDefined := func(functions []*catalog.Function) {
 		for _, f := range functions {
-			if o, ok := fit(f, n, names); ok {
+			if o, ok := fit(f, n, name); ok {
 				add(o)
 			}
 		}
@@ -159,10 +169,13 @@ func (b *binder) overloads(n *pg.FuncCall, names []string, lookup catalog.Functi
 }
 
 // fit matches a call's arguments with a function's inputs.
-func fit(f *catalog.Function, n *pg.FuncCall, names []string) (o overload, ok bool) {
-	inputs := f.Inputs()
+func fit(f *catalog.Function, n *pg.FuncCall, name coerce.Name) (o overload, ok bool) {
+	inputs, names := f.Params, name.Arguments
+	if !name.Procedure {
+		inputs = f.Inputs()
+	}
 	last := len(inputs) - 1
-	o = overload{defined: f, signature: signatureOf(f), spread: last >= 0 && inputs[last].Mode == catalog.Variadic && !n.FuncVariadic}
+	o = overload{defined: f, params: inputs, signature: signatureOf(f), spread: last >= 0 && inputs[last].Mode == catalog.Variadic && !n.FuncVariadic}
 	if o.spread && names != nil {
 		return o, false
 	}
@@ -187,6 +200,9 @@ func fit(f *catalog.Function, n *pg.FuncCall, names []string) (o overload, ok bo
 			return o, false
 		}
 	}
+	if o.omitsPolymorphic() { // arrangeArguments resolves them
+		o.signature.Result, o.signature.Columns = types.Void, nil
+	}
 	o.spread = o.spread && len(writtenArguments(n)) > last
 	return o, true
 }
@@ -207,53 +223,24 @@ func signatureOf(f *catalog.Function) *expr.Func {
 	signature := &expr.Func{Args: f.InputTypes(), Result: f.Result.Type}
 	outputs := f.Outputs()
 	for i, p := range outputs {
-		if p.Name != "" && p.Type.Type != types.Record || len(outputs) > 1 {
+		if p.Name != "" && p.Type.Type != types.Record || len(outputs) > 1 || f.Procedure {
 			signature.Columns = append(signature.Columns, expr.ResultColumn{Name: cmp.Or(p.Name, fmt.Sprint("column", i+1)), Type: p.Type.Type})
 		}
 	}
 	return signature
 }
 
-// routineCall puts the arguments in the order of the inputs, and adds the defaults.
-func (b *binder) routineCall(o overload, m coerce.Match, names []string, values []value) (*expr.Call, error) {
-	given, err := b.coerce.Call(m, expr.FunctionSyntax, values...)
+func (b *binder) routineCall(o overload, m coerce.Match, name coerce.Name, values []value) (*expr.Call, error) {
+	args, written, m, err := b.arrangeArguments(o, m, name, values)
 	if err != nil {
 		return nil, err
 	}
-	inputs := o.defined.Inputs()
-	call := &expr.Call{Typed: given.Typed, Args: make([]expr.Expr, len(inputs))}
-	var written []expr.WrittenArg
-	for i, place := range o.places {
-		written = append(written, expr.WrittenArg{Index: place, Named: names != nil && names[i] != ""})
-		if call.Args[place] = given.Args[i]; o.spread && place == len(inputs)-1 {
-			array, err := coerce.ArrayOf(m.Params[i], values[i].At)
-			if err != nil {
-				return nil, err
-			}
-			call.Args[place] = &expr.Array{Typed: expr.Of(array), Elements: given.Args[i:]}
-			break
-		}
+	signature := &expr.Func{Result: m.Result, Columns: m.Columns}
+	for _, arg := range args {
+		signature.Args = append(signature.Args, arg.Type())
 	}
-	actual := make([]*types.Type, len(inputs))
-	for i, input := range inputs {
-		if call.Args[i] == nil {
-			if call.Args[i], err = b.parameterDefault(input); err != nil {
-				return nil, err
-			}
-		}
-		actual[i] = call.Args[i].Type()
-	}
-	signature := &expr.Func{Args: actual, Result: m.Result, Columns: m.Columns}
-	if signature.Collation, err = b.argumentCollation(call.Args); err != nil {
-		return nil, err
-	}
-	call.Func, err = b.routineFunc(o.defined, signature, written)
-	return call, err
-}
-
-func (b *binder) parameterDefault(p catalog.Parameter) (expr.Expr, error) {
-	defer swap(&b.copying, true)()
-	return b.columnDefault(catalog.Column{Name: p.Name, Type: p.Type.Type, Typmod: types.NoTypmod, Default: p.Default})
+	f, err := b.routineFunc(o.defined, signature, written)
+	return &expr.Call{Typed: expr.Of(m.Result), Func: f, Args: args}, err
 }
 
 // routineFunc returns the Func for one way of calling a function. Calls that are alike share it.

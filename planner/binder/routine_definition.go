@@ -4,13 +4,11 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
-	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -20,11 +18,16 @@ const statementSeparator = ";\n"
 func DefineParameterDefault(c *Context, node *pg.Node, t *types.Type) (Definition, error) {
 	b := newBinder(c)
 	b.scope.clause = inDefault
-	e, err := b.typed("DEFAULT", node, t)
+	v, err := b.expr(node)
+	if err == nil && t.Category == types.CategoryPseudo {
+		err = b.polymorphicDefault(v, t)
+	} else if err == nil {
+		v.Expr, err = b.coerce.Argument("DEFAULT", v, t)
+	}
 	if err != nil {
 		return Definition{}, err
 	}
-	return b.define(e, nil), nil
+	return b.define(v.Expr, nil), nil
 }
 
 // DefineBody binds the statements of RETURN or BEGIN ATOMIC, and returns them as the catalog keeps them.
@@ -51,21 +54,13 @@ func DefineBody(c *Context, f *catalog.Function, statements []*pg.Node) (d Defin
 	return d, err
 }
 
-// qualify prints a data-modifying statement with a schema for each relation and function that it
-// names, and adds those to uses.
+// qualify prints a data-modifying statement with its names in full, and adds what they mean to uses.
 func qualify(c Context, node *pg.Node, uses *[]types.OID) (string, error) {
-	node = proto.Clone(node).(*pg.Node)
-	c.Catalog = qualifier{c.Catalog, uses}
-	b := newBinder(&c)
-	b.calls.qualified = map[*pg.FuncCall]*catalog.Function{}
-	command, _, err := b.statement(node)
+	s, command, err := spell(c, node)
 	if err != nil {
 		return "", err
 	}
-	for call, f := range b.calls.qualified {
-		call.Funcname = []*pg.Node{pg.MakeStrNode(c.Catalog.Snapshot().Schema(f.Schema).Name), pg.MakeStrNode(f.Name)}
-		*uses = append(*uses, f.OID)
-	}
+	node, *uses = s.node, append(*uses, s.uses()...)
 	if insert := node.GetInsertStmt(); insert != nil && insert.Cols == nil && insert.SelectStmt != nil {
 		bound := command.(*query.Insert)
 		given := len(bound.Source.Outputs())
@@ -79,7 +74,7 @@ func qualify(c Context, node *pg.Node, uses *[]types.OID) (string, error) {
 			when.TargetList = firstColumns(command.(*query.Merge).Table.Relation, len(when.Values))
 		}
 	}
-	return parser.Deparse(node)
+	return s.print(c.Catalog.Snapshot(), c.Routine.Name)
 }
 
 // firstColumns spells out the column list of an INSERT that has none.
@@ -88,20 +83,6 @@ func firstColumns(table *catalog.Relation, n int) (list []*pg.Node) {
 		list = append(list, pg.MakeResTargetNodeWithName(table.Columns[column].Name, nowhere))
 	}
 	return list
-}
-
-// A qualifier writes into each name the schema in which it was found.
-type qualifier struct {
-	Resolver
-	uses *[]types.OID
-}
-
-func (q qualifier) Relation(name *pg.RangeVar, mode storage.LockMode) (*catalog.Relation, error) {
-	rel, err := q.Resolver.Relation(name, mode)
-	if rel != nil {
-		name.Schemaname, *q.uses = q.Snapshot().Schema(rel.Schema).Name, append(*q.uses, rel.OID)
-	}
-	return rel, err
 }
 
 // storedBody parses a body that DefineBody printed, and returns the context that binds it in a snapshot.

@@ -25,6 +25,9 @@ func (b *binder) parameterRef(ref *pg.ColumnRef) (param, field *pg.Node) {
 	if i < 0 || len(names) > 2 {
 		return nil, nil
 	}
+	if s := b.ownSpelling(); s != nil {
+		s.params[ref] = len(names) < len(ref.Fields)
+	}
 	if len(names) == 2 {
 		field = ref.Fields[len(ref.Fields)-1]
 	}

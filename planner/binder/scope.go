@@ -123,6 +123,7 @@ const (
 	inUpdate       clause = "UPDATE"
 	inReturning    clause = "RETURNING"
 	inDefault      clause = "DEFAULT expressions"
+	inCall         clause = "CALL arguments"
 	inExecute      clause = "EXECUTE parameters"
 	inCheck        clause = "check constraints"
 	inTransform    clause = "transform expressions"

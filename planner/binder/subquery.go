@@ -53,6 +53,8 @@ func (b *binder) subLinkBody(n *pg.SubLink) (*query.Select, error) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in transform expression").At(n.Location)
 	case inIndexExpression, inIndexPredicate, inGeneration:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(string(b.scope.clause), "s")).At(n.Location)
+	case inCall:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in CALL argument").At(n.Location)
 	case inExecute:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in EXECUTE parameter").At(n.Location)
 	case inCheck:

@@ -26,6 +26,7 @@ type Name struct {
 	At           int32
 	// Arguments has the name or "" of each argument, if any has a name.
 	Arguments []string
+	Procedure bool // it is that of a CALL
 }
 
 func (c *Coercer) match(k candidate, args []*types.Type) (m Match, err error) {
@@ -75,14 +76,29 @@ func (c *Coercer) FunctionAmong(overloads []*expr.Func, name Name, values []Valu
 
 // MissingFunction is the error for a call that no overload fits.
 func MissingFunction(name Name, values []Value) *pgerr.Error {
-	return pgerr.New(pgerr.UndefinedFunction, "function %s does not exist", name.calledWith(values)).
-		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.").At(name.At)
+	return pgerr.New(pgerr.UndefinedFunction, "%s %s does not exist", name.noun(), name.calledWith(values)).
+		WithHint("No %s matches the given name and argument types. You might need to add explicit type casts.", name.noun()).At(name.At)
 }
 
 // AmbiguousCall is the error for a call that several overloads fit equally.
 func AmbiguousCall(name Name, values []Value) error {
-	return pgerr.New(pgerr.AmbiguousFunction, "function %s is not unique", name.calledWith(values)).
-		WithHint("Could not choose a best candidate function. You might need to add explicit type casts.").At(name.At)
+	return pgerr.New(pgerr.AmbiguousFunction, "%s %s is not unique", name.noun(), name.calledWith(values)).
+		WithHint("Could not choose a best candidate %s. You might need to add explicit type casts.", name.noun()).At(name.At)
+}
+
+// WrongKind is the error for a CALL of a function, or for a procedure in an expression.
+func WrongKind(name Name, values []Value) error {
+	if name.Procedure {
+		return pgerr.New(pgerr.WrongObjectType, "%s is not a procedure", name.calledWith(values)).WithHint("To call a function, use SELECT.").At(name.At)
+	}
+	return pgerr.New(pgerr.WrongObjectType, "%s is a procedure", name.calledWith(values)).WithHint("To call a procedure, use CALL.").At(name.At)
+}
+
+func (n Name) noun() string {
+	if n.Procedure {
+		return "procedure"
+	}
+	return "function"
 }
 
 func (n Name) calledWith(values []Value) string {

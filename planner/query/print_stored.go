@@ -24,6 +24,8 @@ type storedNames struct {
 	snapshot *catalog.Snapshot
 }
 
+func (storedNames) StoredNames() {}
+
 func (n storedNames) Type(oid types.OID) *types.Type { return n.snapshot.Type(oid) }
 
 func (n storedNames) ObjectName(regType *types.Type, oid types.OID) (string, bool) {

@@ -18,7 +18,8 @@ import (
 
 // Statement is a bound SELECT, INSERT, UPDATE, DELETE or MERGE.
 type Statement struct {
-	Command Command
+	Command Command // nil for a CALL
+	Call    *Call
 	Columns []ColumnInfo // by expr.ColumnID
 	Params  []*types.Type
 	Result  []ResultColumn // what the client gets

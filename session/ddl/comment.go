@@ -189,7 +189,7 @@ func (c *command) lockMember(extension, class, oid types.OID) (subject, error) {
 }
 
 func (c *command) lockFunctionSubject(kind pg_query.ObjectType, written *pg_query.ObjectWithArgs) (subject, error) {
-	switch f, err := c.lockFunction(written, commentLock); {
+	switch f, err := c.lockFunction(kind, written, commentLock); {
 	case pgerr.Is(err, pgerr.DependentObjectsStillExist):
 		return subject{}, pgerr.Unsupported("COMMENT ON a built-in function")
 	case err != nil:

@@ -82,6 +82,9 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 	case *pg_query.Node_ViewStmt:
 		return write(c, "CREATE VIEW", c.createView, n.ViewStmt)
 	case *pg_query.Node_CreateFunctionStmt:
+		if n.CreateFunctionStmt.IsProcedure {
+			return write(c, "CREATE PROCEDURE", c.createFunction, n.CreateFunctionStmt)
+		}
 		return write(c, "CREATE FUNCTION", c.createFunction, n.CreateFunctionStmt)
 	case *pg_query.Node_AlterFunctionStmt:
 		return write(c, "ALTER "+objectWords(n.AlterFunctionStmt.Objtype), c.alterFunction, n.AlterFunctionStmt)

@@ -65,8 +65,8 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 			return nil, c.skip(stmt.MissingOk, undefinedSchema(name))
 		}
 		return schema, err
-	case pg_query.ObjectType_OBJECT_FUNCTION, pg_query.ObjectType_OBJECT_ROUTINE:
-		return c.lockDroppedFunction(node.GetObjectWithArgs(), stmt.MissingOk)
+	case pg_query.ObjectType_OBJECT_FUNCTION, pg_query.ObjectType_OBJECT_PROCEDURE, pg_query.ObjectType_OBJECT_ROUTINE:
+		return c.lockDroppedFunction(stmt.RemoveType, node.GetObjectWithArgs(), stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
 		return c.lockDroppedType(node.GetTypeName(), stmt)
 	case pg_query.ObjectType_OBJECT_EXTENSION:

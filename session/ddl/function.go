@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -32,9 +33,7 @@ func (c *command) createFunction(stmt *pg_query.CreateFunctionStmt) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(c.checkDatabase(name), refuse(
-		clause{stmt.IsProcedure, "CREATE PROCEDURE"},
-	)); err != nil {
+	if err := c.checkDatabase(name); err != nil {
 		return err
 	}
 	schema, err := c.creationSchema(name)
@@ -42,7 +41,7 @@ func (c *command) createFunction(stmt *pg_query.CreateFunctionStmt) error {
 		return err
 	}
 	f := &catalog.Function{
-		Schema: schema.OID, Name: name.Relname, ReturnsSet: stmt.ReturnType.GetSetof(),
+		Schema: schema.OID, Name: name.Relname, Procedure: stmt.IsProcedure, ReturnsSet: stmt.ReturnType.GetSetof(),
 		Volatility: catalog.Volatile, Parallel: catalog.ParallelUnsafe, Cost: catalog.DefaultCost,
 	}
 	if f.ReturnsSet {
@@ -77,6 +76,9 @@ func (c *command) setFunctionOptions(f *catalog.Function, nodes []*pg_query.Node
 		option := node.GetDefElem()
 		if given[option.Defname] != nil && option.Defname != "set" {
 			return nil, pgerr.New(pgerr.SyntaxError, "conflicting or redundant options").At(option.Location)
+		}
+		if f.Procedure && !slices.Contains([]string{"as", "language", "security", "set", "transform"}, option.Defname) {
+			return nil, invalidFunction("invalid attribute in procedure definition").At(option.Location)
 		}
 		given[option.Defname] = option.Arg
 		if err := c.setFunctionOption(f, option.Defname, option.Arg); err != nil {
@@ -198,17 +200,23 @@ func (c *command) placeFunction(f *catalog.Function, replace bool) error {
 	}
 	f.OID = existing.ID()
 	f.Uses = slices.DeleteFunc(f.Uses, func(oid types.OID) bool { return oid == f.OID })
-	if err := checkFunctionReplacement(existing.(*catalog.Function), f); err != nil {
-		return err.WithHint("Use DROP FUNCTION %s first.", c.signature(f))
+	old := existing.(*catalog.Function)
+	if old.Procedure != f.Procedure {
+		return pgerr.New(pgerr.WrongObjectType, "cannot change routine kind").WithDetail(`"%s" is a %s.`, f.Name, old.Noun())
+	}
+	if err := c.checkFunctionReplacement(old, f); err != nil {
+		return err.WithHint("Use DROP %s %s first.", strings.ToUpper(f.Noun()), c.signature(f))
 	}
 	return c.editor.Lock(existing, storage.ShareUpdateExclusive)
 }
 
 // checkFunctionReplacement keeps all that a stored call may rest on.
-func checkFunctionReplacement(old, f *catalog.Function) *pgerr.Error {
+func (c *command) checkFunctionReplacement(old, f *catalog.Function) *pgerr.Error {
 	const otherResult = "cannot change return type of existing function"
 	sameColumn := func(a, b catalog.Parameter) bool { return a.Name == b.Name && a.Type == b.Type }
 	switch {
+	case f.Procedure && old.Result != f.Result:
+		return invalidFunction("cannot change whether a procedure has output parameters")
 	case old.Result != f.Result || old.ReturnsSet != f.ReturnsSet || old.RowsOf != f.RowsOf:
 		return invalidFunction(otherResult)
 	case f.Result.Type == types.Record && !slices.EqualFunc(old.Outputs(), f.Outputs(), sameColumn):
@@ -222,15 +230,19 @@ func checkFunctionReplacement(old, f *catalog.Function) *pgerr.Error {
 		if was.Default != "" && inputs[i].Default == "" {
 			return invalidFunction("cannot remove parameter defaults from existing function")
 		}
+		if was.Default != "" && isPseudo(was.Type.Type) {
+			if same, err := binder.SameDefaultType(c.Binder, was, inputs[i]); err != nil {
+				return pgerr.From(err)
+			} else if !same {
+				return invalidFunction("cannot change data type of existing parameter default value")
+			}
+		}
 	}
 	return nil
 }
 
 func (c *command) alterFunction(stmt *pg_query.AlterFunctionStmt) error {
-	if stmt.Objtype == pg_query.ObjectType_OBJECT_PROCEDURE {
-		return pgerr.Unsupported("ALTER PROCEDURE")
-	}
-	old, err := c.lockFunction(stmt.Func, storage.ShareUpdateExclusive)
+	old, err := c.lockFunction(stmt.Objtype, stmt.Func, storage.ShareUpdateExclusive)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func withInputs(functions []*catalog.Function, inputs []*types.Type) *catalog.Fu
 }
 
 // lockFunction finds and locks a function by its signature, or by its name if that is unique.
-func (c *command) lockFunction(written *pg_query.ObjectWithArgs, mode storage.LockMode) (*catalog.Function, error) {
+func (c *command) lockFunction(kind pg_query.ObjectType, written *pg_query.ObjectWithArgs, mode storage.LockMode) (*catalog.Function, error) {
 	name, err := relationNamed(words(written.Objname))
 	if err != nil {
 		return nil, err
@@ -50,56 +51,83 @@ func (c *command) lockFunction(written *pg_query.ObjectWithArgs, mode storage.Lo
 			return nil, err
 		}
 	}
-	var builtins []*expr.Func
+	lookup := routineLookup{kind: kind, written: written, types: inputs}
 	if name.Schemaname == "" || name.Schemaname == catalog.SystemSchema {
-		builtins = c.Binder.Registry.Funcs(name.Relname)
+		lookup.builtins = c.Binder.Registry.Funcs(name.Relname)
 	}
-	spelled := strings.Join(words(written.Objname), ".")
-	if written.ArgsUnspecified {
-		if inputs, err = onlySignature(spelled, c.snapshot().FindFunctions(path, name.Schemaname, name.Relname).Found, builtins); err != nil {
-			return nil, err
-		}
-	}
-	builtin := slices.ContainsFunc(builtins, func(f *expr.Func) bool { return slices.Equal(f.Args, inputs) })
-	f, err := catalog.LockFound(c.editor, mode, func(s *catalog.Snapshot) *catalog.Function {
-		lookup := s.FindFunctions(path, name.Schemaname, name.Relname)
-		if builtin {
-			return withInputs(lookup.Found[:lookup.Ahead], inputs)
-		}
-		return withInputs(lookup.Found, inputs)
+	var missing error
+	f, err := catalog.LockFound(c.editor, mode, func(s *catalog.Snapshot) (f *catalog.Function) {
+		f, missing = lookup.choose(s.FindFunctions(path, name.Schemaname, name.Relname))
+		return f
 	})
-	switch {
-	case f != nil || err != nil:
-		return f, err
-	case builtin:
-		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop function %s(%s) because it is required by the database system",
-			name.Relname, binder.TypeList(inputs, ","))
-	}
-	return nil, pgerr.New(pgerr.UndefinedFunction, "function %s(%s) does not exist", spelled, binder.TypeList(inputs, ", "))
+	return f, cmp.Or(err, missing)
 }
 
-// onlySignature returns the input types that all the functions of a name have.
-func onlySignature(name string, defined []*catalog.Function, builtins []*expr.Func) ([]*types.Type, error) {
-	var signatures [][]*types.Type
-	for _, f := range defined {
-		signatures = append(signatures, f.InputTypes())
+// A routineLookup is how a statement names a function, a procedure, or as ROUTINE either.
+type routineLookup struct {
+	kind     pg_query.ObjectType
+	written  *pg_query.ObjectWithArgs
+	types    []*types.Type // of the arguments that are not said to be OUT
+	builtins []*expr.Func
+}
+
+func routineNoun(kind pg_query.ObjectType) string { return strings.ToLower(objectWords(kind)) }
+
+func (l routineLookup) accepts(f *catalog.Function) bool {
+	return l.kind == pg_query.ObjectType_OBJECT_ROUTINE || f.Procedure == (l.kind == pg_query.ObjectType_OBJECT_PROCEDURE)
+}
+
+func (l routineLookup) matches(f *catalog.Function) bool {
+	if l.written.ArgsUnspecified {
+		return l.accepts(f)
 	}
-	for _, f := range builtins {
-		signatures = append(signatures, f.Args)
+	// A list with no modes may also be of all a procedure's parameters.
+	return slices.Equal(f.InputTypes(), l.types) || l.kind != pg_query.ObjectType_OBJECT_FUNCTION && l.accepts(f) &&
+		slices.EqualFunc(f.Params, l.types, func(p catalog.Parameter, t *types.Type) bool { return p.Type.Type == t }) &&
+		!slices.ContainsFunc(l.written.Objfuncargs, func(arg *pg_query.Node) bool {
+			return arg.GetFunctionParameter().Mode != pg_query.FunctionParameterMode_FUNC_PARAM_DEFAULT
+		})
+}
+
+func (l routineLookup) choose(found catalog.FunctionLookup) (*catalog.Function, error) {
+	var builtins, matching []*catalog.Function
+	for _, f := range l.builtins {
+		builtins = append(builtins, f.Listed())
 	}
-	switch signatures = slices.CompactFunc(signatures, slices.Equal); len(signatures) {
-	case 0:
-		return nil, pgerr.New(pgerr.UndefinedFunction, `could not find a function named "%s"`, name)
-	case 1:
-		return signatures[0], nil
+	for _, f := range slices.Concat(found.Found[:found.Ahead], builtins, found.Found[found.Ahead:]) {
+		if l.matches(f) && withInputs(matching, f.InputTypes()) == nil {
+			matching = append(matching, f)
+		}
 	}
-	return nil, pgerr.New(pgerr.AmbiguousFunction, `function name "%s" is not unique`, name).
-		WithHint("Specify the argument list to select the function unambiguously.")
+	name, noun := strings.Join(words(l.written.Objname), "."), routineNoun(l.kind)
+	signature := name + "(" + binder.TypeList(l.types, ", ") + ")"
+	if len(matching) > 1 {
+		err := pgerr.New(pgerr.AmbiguousFunction, `%s name "%s" is not unique`, noun, name)
+		if l.written.ArgsUnspecified {
+			err = err.WithHint("Specify the argument list to select the %s unambiguously.", noun)
+		}
+		return nil, err
+	}
+	if l.kind == pg_query.ObjectType_OBJECT_ROUTINE {
+		noun = "function"
+	}
+	switch {
+	case matching == nil && l.written.ArgsUnspecified:
+		return nil, pgerr.New(pgerr.UndefinedFunction, `could not find a %s named "%s"`, noun, name)
+	case matching == nil:
+		return nil, pgerr.New(pgerr.UndefinedFunction, "%s %s does not exist", noun, signature)
+	case !l.accepts(matching[0]):
+		return nil, pgerr.New(pgerr.WrongObjectType, "%s is not a %s", signature, noun)
+	case slices.Contains(builtins, matching[0]):
+		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop function %s(%s) because it is required by the database system",
+			found.Name, binder.TypeList(matching[0].InputTypes(), ","))
+	}
+	return matching[0], nil
 }
 
 // lockDroppedFunction is lockTarget for a function.
-func (c *command) lockDroppedFunction(written *pg_query.ObjectWithArgs, ifExists bool) (catalog.Object, error) {
-	f, err := c.lockFunction(written, storage.AccessExclusive)
+func (c *command) lockDroppedFunction(kind pg_query.ObjectType, written *pg_query.ObjectWithArgs, ifExists bool) (catalog.Object, error) {
+	f, err := c.lockFunction(kind, written, storage.AccessExclusive)
 	switch {
 	case err == nil:
 		return f, nil
@@ -112,7 +140,7 @@ func (c *command) lockDroppedFunction(written *pg_query.ObjectWithArgs, ifExists
 	for i, arg := range written.Objargs {
 		args[i] = writtenType(arg.GetTypeName())
 	}
-	return nil, c.skip(true, pgerr.New(pgerr.UndefinedFunction, "function %s(%s) does not exist", strings.Join(words(written.Objname), "."), strings.Join(args, ",")))
+	return nil, c.skip(true, pgerr.New(pgerr.UndefinedFunction, "%s %s(%s) does not exist", routineNoun(kind), strings.Join(words(written.Objname), "."), strings.Join(args, ",")))
 }
 
 // functionsReading returns the functions whose stored bodies name a column of a table.

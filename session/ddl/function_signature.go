@@ -129,6 +129,8 @@ func (c *command) addParameter(f *catalog.Function, written *pg_query.FunctionPa
 		return refusePseudo(f, "accept type", t)
 	case previous.Mode == catalog.Variadic:
 		return invalidFunction("VARIADIC parameter must be the last input parameter")
+	case f.Procedure && slices.ContainsFunc(inputs, func(p catalog.Parameter) bool { return p.Mode == catalog.Variadic }):
+		return invalidFunction("VARIADIC parameter must be the last parameter")
 	case p.Mode == catalog.Variadic && binder.ElementOf(t) == nil:
 		return invalidFunction("VARIADIC parameter must be an array")
 	case p.Name != "" && slices.ContainsFunc(f.Params, clashes):
@@ -137,17 +139,16 @@ func (c *command) addParameter(f *catalog.Function, written *pg_query.FunctionPa
 		err = c.setParameterDefault(f, &p, written.Defexpr)
 	case previous.Default != "":
 		return invalidFunction("input parameters after one with a default value must also have defaults")
+	case f.Procedure && len(inputs) > 0 && inputs[len(inputs)-1].Default != "":
+		return invalidFunction("procedure OUT parameters cannot appear after one with a default value")
 	}
 	f.Params = append(f.Params, p)
 	return err
 }
 
 func (c *command) setParameterDefault(f *catalog.Function, p *catalog.Parameter, node *pg_query.Node) error {
-	switch {
-	case !p.IsInput():
+	if !p.IsInput() {
 		return invalidFunction("only input parameters can have default values")
-	case isPseudo(p.Type.Type):
-		return pgerr.Unsupported("a default for a polymorphic parameter")
 	}
 	definition, err := binder.DefineParameterDefault(c.Binder, node, p.Type.Type)
 	p.Default, f.Uses = definition.SQL, append(f.Uses, definition.Uses...)
@@ -156,10 +157,12 @@ func (c *command) setParameterDefault(f *catalog.Function, p *catalog.Parameter,
 
 func (c *command) defineResult(f *catalog.Function, written *pg_query.TypeName) (err error) {
 	var implied *types.Type
-	if outputs := f.Outputs(); len(outputs) == 1 {
+	if outputs := f.Outputs(); len(outputs) == 1 && !f.Procedure {
 		implied = outputs[0].Type.Type
-	} else if len(outputs) > 1 {
+	} else if len(outputs) > 0 {
 		implied = types.Record
+	} else if f.Procedure {
+		implied = types.Void
 	}
 	if written == nil {
 		if f.Result.Type = implied; implied == nil {

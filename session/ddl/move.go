@@ -37,7 +37,7 @@ func (c *command) lockSchema(name string, mode storage.LockMode) (*catalog.Schem
 
 // lockAlteredRoutine locks a routine that is to be renamed or moved.
 func (c *command) lockAlteredRoutine(kind pg_query.ObjectType, name *pg_query.Node) (*catalog.Function, error) {
-	f, err := c.lockFunction(name.GetObjectWithArgs(), storage.AccessExclusive)
+	f, err := c.lockFunction(kind, name.GetObjectWithArgs(), storage.AccessExclusive)
 	if pgerr.Is(err, pgerr.DependentObjectsStillExist) {
 		return nil, pgerr.Unsupported("altering a built-in function")
 	}

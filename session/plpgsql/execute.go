@@ -161,19 +161,6 @@ func (a *activation) withParameters(problem *pgerr.Error, s *site, vars []variab
 }
 
 // callStatement is CALL or DO.
-func callStatement(stmt *syntax.Call) step {
-	s := &site{SQL: stmt.SQL}
-	return proceed(func(a *activation) error {
-		r, err := s.start(a, a.vars, ToCall)
-		if err != nil {
-			return err
-		}
-		defer r.Close()
-		_, err = r.finish()
-		return err
-	})
-}
-
 func endTransaction(stmt *syntax.EndTransaction) step {
 	return proceed(func(a *activation) error {
 		defer a.refresh()

@@ -99,14 +99,14 @@ func signatureOf(env *expr.Env, f *catalog.Function) string {
 // header lays out the variables that a call starts with.
 func (f *function) header() (*syntax.Header, error) {
 	d, outputs := f.definition, len(f.definition.Outputs())
-	h := &syntax.Header{Name: d.Name, ReturnsSet: d.ReturnsSet, ReturnsVoid: d.Result.Type == types.Void, HasOutputs: outputs > 0}
+	h := &syntax.Header{Name: d.Name, ReturnsSet: d.ReturnsSet, ReturnsVoid: d.Result.Type == types.Void, HasOutputs: outputs > 0, Procedure: d.Procedure}
 	for slot, p := range d.Params {
 		t := p.Type.Type
 		switch {
 		case p.IsInput() && t != types.Record:
 			t = f.call.Args[len(f.inputs)]
 		case p.IsInput() || !isPolymorphic(t):
-		case outputs == 1:
+		case outputs == 1 && !d.Procedure:
 			t = f.call.Result
 		default:
 			t = f.call.Columns[len(f.outputs)].Type

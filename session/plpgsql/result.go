@@ -56,7 +56,7 @@ func returnStatement(stmt *syntax.Return) step {
 }
 
 func (a *activation) emitOutputs() (err error) {
-	if len(a.outputs) == 1 {
+	if len(a.outputs) == 1 && !a.definition.Procedure {
 		return a.emit(&a.vars[a.outputs[0]], "returned record type does not match expected record type")
 	}
 	a.row = appendNulls(a.row[:0], len(a.outputs))

@@ -29,6 +29,7 @@ type prepared struct {
 	varying    []*reference // those whose types may change
 	epoch      uint64       // the last in which the query was valid
 	simple     *program     // unless the query needs a plan
+	outputs    []*target    // of a CALL
 }
 
 func (p *prepared) holds(vars []variable) bool {
@@ -68,7 +69,7 @@ func (s *site) bind(a *activation, vars []variable) (*prepared, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &resolver{vars: vars, conflict: a.conflict, partial: s.partial, constants: !binder.IsQuery(stmt.Node)}
+	r := &resolver{vars: vars, conflict: a.conflict, partial: s.partial, constants: !binder.IsQuery(stmt.Node) && stmt.Node.GetCallStmt() == nil}
 	if s.dynamic == nil {
 		r.names = &s.Names
 	}
@@ -111,6 +112,10 @@ func (s *site) start(a *activation, vars []variable, purpose Purpose) (r run, er
 	if err != nil {
 		return r, err
 	}
+	return s.startPrepared(a, p, vars, purpose)
+}
+
+func (s *site) startPrepared(a *activation, p *prepared, vars []variable, purpose Purpose) (r run, err error) {
 	params, err := p.arguments(a, vars)
 	if err != nil {
 		return r, err

@@ -70,6 +70,8 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 		} else if t != nil {
 			return t.SQLName, true
 		}
+	case types.Regprocedure:
+		return n.signature(id)
 	case types.Regproc:
 		if f := snapshot.Function(id); f != nil {
 			return n.routineName(f), true
@@ -94,20 +96,19 @@ func (n names) ObjectOID(regType *types.Type, written string) (oid, error) {
 	if regType == types.Regtype {
 		return n.typeOID(written)
 	}
+	if regType == types.Regprocedure {
+		return n.signatureOID(written)
+	}
 	parts, ok := splitName(written)
 	switch {
 	case !ok || regType == types.Regnamespace && len(parts) > 1:
 		return 0, pgerr.New(pgerr.InvalidName, "invalid name syntax")
 	case regType == types.Regnamespace:
 		return n.schemaOID(parts[0])
-	case len(parts) > 3:
-		return 0, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
-	case len(parts) == 3 && parts[0] != n.session.Identity().Database:
-		return 0, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, strings.Join(parts, "."))
 	}
-	schema, object := "", parts[len(parts)-1]
-	if len(parts) > 1 {
-		schema = parts[len(parts)-2]
+	schema, object, err := n.unqualify(parts)
+	if err != nil {
+		return 0, err
 	}
 	if regType == types.Regcollation {
 		return n.collationOID(schema, object, strings.Join(parts, "."))
@@ -119,6 +120,19 @@ func (n names) ObjectOID(regType *types.Type, written string) (oid, error) {
 		return r.OID, nil
 	}
 	return 0, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, strings.Join(parts, "."))
+}
+
+// unqualify returns the parts of a dotted name, of which the schema may be "".
+func (n names) unqualify(parts []string) (schema, object string, _ error) {
+	switch {
+	case len(parts) > 3:
+		return "", "", pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+	case len(parts) == 3 && parts[0] != n.session.Identity().Database:
+		return "", "", pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, strings.Join(parts, "."))
+	case len(parts) > 1:
+		schema = parts[len(parts)-2]
+	}
+	return schema, parts[len(parts)-1], nil
 }
 
 func (n names) schemaOID(nspname string) (oid, error) {
@@ -213,7 +227,7 @@ func nameFuncs() expr.Family {
 		return stable(id, "to_"+regType.Name, lookup(regType), regType, types.Text)
 	}
 	return expr.Family{Funcs: []*expr.Func{
-		to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(4086, types.Regnamespace), to(4195, types.Regcollation),
+		to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(3479, types.Regprocedure), to(4086, types.Regnamespace), to(4195, types.Regcollation),
 	}}
 }
 

@@ -21,6 +21,7 @@ const cLanguage, sqlLanguage, plpgsqlLanguage oid = 13, 14, 13564
 // routineFuncs describe functions.
 func routineFuncs() expr.Family {
 	of := func(id oid, proname string, defined routineText, builtin func(*expr.Func) string) *expr.Func {
+		mayBeEmpty := strings.HasSuffix(proname, "arguments")
 		return stable(id, proname, func(s *source, args []types.Value) (types.Value, error) {
 			var sql string
 			var err error
@@ -31,7 +32,7 @@ func routineFuncs() expr.Family {
 			} else {
 				return null()
 			}
-			return types.Value{Str: sql, Null: sql == "" && builtin == nil}, err
+			return types.Value{Str: sql, Null: sql == "" && !mayBeEmpty}, err
 		}, types.Text, types.Oid)
 	}
 	arguments := func(defaults bool) routineText {
@@ -136,17 +137,22 @@ func routineRow(f *catalog.Function) pgProc {
 
 var modeWords = map[catalog.ParameterMode]string{catalog.Out: "OUT ", catalog.InOut: "INOUT ", catalog.Variadic: "VARIADIC "}
 
-func parameterText(p catalog.Parameter) string {
+func (s *source) typeName(t *types.Type) string { return expr.TypeName(s.env.Style.Names, expr.Of(t)) }
+
+func (s *source) parameterText(p catalog.Parameter) string {
 	if p.Name == "" {
-		return modeWords[p.Mode] + p.Type.SQLName
+		return modeWords[p.Mode] + s.typeName(p.Type.Type)
 	}
-	return modeWords[p.Mode] + expr.QuoteIdentifier(p.Name) + " " + p.Type.SQLName
+	return modeWords[p.Mode] + expr.QuoteIdentifier(p.Name) + " " + s.typeName(p.Type.Type)
 }
 
 func (s *source) routineArguments(f *catalog.Function, defaults bool) (string, error) {
 	var list []string
 	for _, p := range f.Params {
-		written := parameterText(p)
+		written := s.parameterText(p)
+		if f.Procedure && p.Mode == catalog.In {
+			written = "IN " + written
+		}
 		if defaults && p.Default != "" {
 			value, err := s.expression(p.Default, nil, false)
 			if err != nil {
@@ -162,13 +168,16 @@ func (s *source) routineArguments(f *catalog.Function, defaults bool) (string, e
 }
 
 func (s *source) routineResult(f *catalog.Function) (string, error) {
+	if f.Procedure {
+		return "", nil
+	}
 	var columns []string
 	for _, p := range f.Params {
 		if p.Mode == catalog.TableColumn {
-			columns = append(columns, parameterText(p))
+			columns = append(columns, s.parameterText(p))
 		}
 	}
-	result := f.Result.SQLName
+	result := s.typeName(f.Result.Type)
 	if f.RowsOf != 0 {
 		result, _ = s.names().ObjectName(types.Regclass, f.RowsOf)
 	}
@@ -235,13 +244,16 @@ func (s *source) routineDefinition(f *catalog.Function) (string, error) {
 	result, resultErr := s.routineResult(f)
 	body, bodyErr := s.routineBody(f)
 	if f.Form == catalog.StringBody {
-		quote := "$function"
+		quote := "$" + f.Noun()
 		for strings.Contains(f.Body, quote) {
 			quote += "x"
 		}
 		body = "AS " + quote + "$" + f.Body + quote + "$"
 	}
-	return fmt.Sprintf("CREATE OR REPLACE FUNCTION %s(%s)\n RETURNS %s\n LANGUAGE %s\n%s%s\n",
+	if !f.Procedure {
+		result = " RETURNS " + result + "\n"
+	}
+	return fmt.Sprintf("CREATE OR REPLACE %s %s(%s)\n%s LANGUAGE %s\n%s%s\n", strings.ToUpper(f.Noun()),
 		qualifiedRoutine(s.Snapshot, f), arguments, result, f.Language, routineOptions(f), body), cmp.Or(argumentsErr, resultErr, bodyErr)
 }
 

@@ -71,11 +71,14 @@ func declareCast(family *expr.Family, context expr.CastContext, f *expr.Func) {
 // oidCasts lists the casts of oid and its aliases that have no function of their own in PostgreSQL.
 // Most need one here, where an OID is wider than an integer; it has no OID and no pg_proc row.
 func oidCasts(textToRegclass *expr.Func) []expr.CastRule {
-	rules := []expr.CastRule{{Source: types.Varchar, Target: types.Regclass, Context: expr.Implicit, Func: textToRegclass}}
+	rules := []expr.CastRule{
+		{Source: types.Varchar, Target: types.Regclass, Context: expr.Implicit, Func: textToRegclass},
+		{Source: types.Regproc, Target: types.Regprocedure}, {Source: types.Regprocedure, Target: types.Regproc},
+	}
 	add := func(source, target *types.Type, context expr.CastContext, kernel expr.Kernel) {
 		rules = append(rules, expr.CastRule{Source: source, Target: target, Context: context, Func: expr.Strict(0, target.Name, kernel, target, source)})
 	}
-	for _, t := range []*types.Type{types.Oid, types.Regclass, types.Regtype, types.Regnamespace, types.Regcollation, types.Regproc} {
+	for _, t := range []*types.Type{types.Oid, types.Regclass, types.Regtype, types.Regnamespace, types.Regcollation, types.Regproc, types.Regprocedure} {
 		add(types.Int2, t, expr.Implicit, total1(func(x int16) int64 { return int64(uint32(x)) }))
 		add(types.Int4, t, expr.Implicit, total1(func(x int32) int64 { return int64(uint32(x)) }))
 		add(t, types.Int4, expr.Assignment, convert[int64, int32])
