@@ -16,7 +16,7 @@ type keyRange struct{ lower, upper []byte }
 // rangeBuilder turns the bounds of an index scan into ranges of keys.
 type rangeBuilder struct {
 	worker    *worker
-	node      *plan.IndexScan
+	node      *plan.Search
 	values    [][]*expr.Program             // as node.Keys
 	following map[*plan.Bound]*expr.Program // the values of those in Bound.Then
 	// While the ranges are built, each is still the prefix that its keys share, in lower.
@@ -24,7 +24,7 @@ type rangeBuilder struct {
 	bytes  []byte
 }
 
-func (w *worker) newRangeBuilder(n *plan.IndexScan) rangeBuilder {
+func (w *worker) newRangeBuilder(n *plan.Search) rangeBuilder {
 	b := rangeBuilder{worker: w, node: n}
 	for _, bounds := range n.Keys {
 		b.values = append(b.values, w.compileBounds(bounds))
@@ -74,7 +74,7 @@ func (b *rangeBuilder) build() ([]keyRange, error) {
 func (b *rangeBuilder) value(column, i int) (types.Value, *types.Type, error) {
 	bound := b.node.Keys[column][i]
 	if bound.Value == nil {
-		return types.Null(), b.node.Table.Relation.Columns[bound.Column].Type, nil
+		return types.Null(), types.Unknown, nil
 	}
 	value, err := b.worker.scalar(b.values[column][i])
 	return value, bound.Value.Type(), err

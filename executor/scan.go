@@ -29,6 +29,7 @@ type scan struct {
 	version  *storage.Snapshot // that the run was read with
 	block    int               // that the run is, if it was not fetched
 	found    []int32           // of the rows that were asked for, those that were fetched
+	certain  bool              // the run needs no re-check
 
 	counted types.OID // the table or index whose scans these are
 	scans   activity.Scans
@@ -39,6 +40,7 @@ type scanStep struct {
 	loads     []int // places in scan.vectors
 	loaded    []*types.Vector
 	system    bool // it is the first to read a system column
+	recheck   bool // its condition is one that an index stands for
 	condition *expr.Program
 	keys      *scanKeyFilter
 }
@@ -52,7 +54,7 @@ type scanKeyFilter struct {
 	buffer       []int32
 }
 
-func (w *worker) newScan(n *plan.Scan, counters *explain.Counters) scan {
+func (w *worker) newScan(n *plan.Scan, counters *explain.Counters, recheck ...expr.Expr) scan {
 	s := scan{worker: w, counters: counters, usage: w.blockUsage(counters), counted: n.Table.Relation.OID}
 	s.system = newSystemColumns(n.Table, logical.ColumnsOf(n.Filter...).Union(logical.SetOf(n.Output...)))
 	layout, unloaded := slices.Clone(s.system.ids), logical.SetOf(s.system.ids...)
@@ -80,6 +82,10 @@ func (w *worker) newScan(n *plan.Scan, counters *explain.Counters) scan {
 			step := addStep(reads)
 			step.condition, conditions = w.compile(logical.And(conditions[:same]), layout), conditions[same:]
 		}
+	}
+	if len(recheck) > 0 {
+		step := addStep(logical.ColumnsOf(recheck...))
+		step.recheck, step.condition = true, w.compile(logical.And(recheck), layout)
 	}
 	cheap := cheapConditions(n.Filter)
 	addConditions(n.Filter[:cheap])
@@ -179,6 +185,10 @@ func (s *scan) filterPending(view *storage.View) (_ *types.Batch, err error) {
 		}
 		before := len(sel)
 		switch {
+		case step.recheck && s.certain:
+		case step.recheck:
+			sel, err = step.condition.Filter(&s.env, s.inputs, sel)
+			s.counters.RemovedByRecheck += before - len(sel)
 		case step.condition != nil:
 			sel, err = step.condition.Filter(&s.env, s.inputs, sel)
 			s.counters.Removed += before - len(sel)

@@ -23,19 +23,26 @@ type indexScan struct {
 	entries indexEntries
 	doubted []storage.RowID
 	seen    []int32
-	keyOf   []*types.Vector // for each key column, where an index-only scan puts it, or nil
+	keyOf   []*types.Vector // for each key and included column, where an index-only scan puts it, or nil
 }
 
 func (w *worker) newIndexScan(n *plan.IndexScan, counters *explain.Counters) *indexScan {
 	tested := n.Scan
 	tested.Filter = slices.Concat(n.Recheck, n.Filter)
-	s := &indexScan{scan: w.newScan(&tested, counters), node: n, ranges: w.newRangeBuilder(n)}
+	s := &indexScan{scan: w.newScan(&tested, counters), node: n, ranges: w.newRangeBuilder(&n.Search)}
 	if s.counted = n.Index.OID; n.Only {
-		s.keyOf = make([]*types.Vector, len(n.Index.Index.Keys))
-		for i, key := range n.Index.Index.Keys {
-			if place := slices.Index(s.columns, key.Column); place >= 0 {
-				s.keyOf[i] = s.vectors[place]
+		index, filled := n.Index.Index, make([]bool, len(s.vectors))
+		add := func(column int, lossless bool) {
+			s.keyOf = append(s.keyOf, nil)
+			if place := slices.Index(s.columns, column); place >= 0 && lossless && !filled[place] {
+				s.keyOf[len(s.keyOf)-1], filled[place] = s.vectors[place], true
 			}
+		}
+		for i, key := range index.Keys {
+			add(key.Column, types.KeyIsLossless(n.Index.Columns[i].Type))
+		}
+		for _, column := range index.Include {
+			add(column, true)
 		}
 	}
 	return s
@@ -113,21 +120,26 @@ func (s *indexScan) loadFromKeys() error {
 	if err := s.findVisible(); err != nil {
 		return err
 	}
-	keys, columns := s.node.Index.Index.Keys, s.node.Table.Relation.Columns
+	keys, columns := s.node.Index.Index.Keys, s.node.Index.Columns
 	last := -1
 	for i, v := range s.keyOf {
 		if v != nil {
-			v.Reset(columns[keys[i].Column].Type.Kind, len(s.found))
+			v.Reset(columns[i].Type.Kind, len(s.found))
 			last = i
 		}
 	}
 	for row, entry := range s.found {
 		rest := s.entries.keys[entry]
-		for i, key := range keys[:last+1] {
-			if t := columns[key.Column].Type; s.keyOf[i] == nil {
-				rest = types.SkipKey(rest, t, key.Order)
-			} else {
-				rest = types.DecodeKey(rest, t, key.Order, s.keyOf[i], int32(row))
+		for i, out := range s.keyOf[:last+1] {
+			switch t := columns[i].Type; {
+			case i < len(keys) && out == nil:
+				rest = types.SkipKey(rest, t, keys[i].Order)
+			case i < len(keys):
+				rest = types.DecodeKey(rest, t, keys[i].Order, out, int32(row))
+			case out == nil:
+				rest = types.SkipVerbatim(rest, t.Kind)
+			default:
+				rest = types.DecodeVerbatim(rest, out, int32(row))
 			}
 		}
 	}

@@ -99,6 +99,8 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 		return &seqScan{scan: w.newScan(&n.Scan, counters), node: n, bounds: w.compileBounds(n.Bounds), sampler: w.newSampler(n.Sample)}
 	case *plan.IndexScan:
 		return w.newIndexScan(n, counters)
+	case *plan.BitmapHeapScan:
+		return w.newBitmapHeapScan(n, counters)
 	case *plan.TidScan:
 		return &tidScan{scan: w.newScan(&n.Scan, counters), node: n, value: w.compile(n.Bound.Value, nil)}
 	case *plan.LockRows:

@@ -57,6 +57,8 @@ func outputs(n plan.Node, available []expr.ColumnID) (all []expr.ColumnID, choos
 		return n.Table.AllColumns(), true
 	case *plan.TidScan:
 		return n.Table.AllColumns(), true
+	case *plan.BitmapHeapScan:
+		return n.Table.AllColumns(), true
 	case *plan.Values:
 		return n.Columns, true
 	case *plan.WorkTableScan:
@@ -93,11 +95,15 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 	case *plan.SeqScan:
 		return p.evaluated(append(n.Sample.Exprs(), n.Filter...)...)
 	case *plan.IndexScan:
-		exprs := slices.Clone(n.Filter)
-		for _, bound := range slices.Concat(n.Keys...) {
-			exprs = append(exprs, bound.Condition)
-		}
-		return p.evaluated(exprs...)
+		// Only now is it known which columns nothing but the index's own conditions reads.
+		n.Only = n.Only || p.covers(n, needed.Union(logical.ColumnsOf(n.Filter...)))
+		return p.evaluated(slices.Concat(n.Filter, n.Conditions())...)
+	case *plan.BitmapHeapScan:
+		return p.evaluated(slices.Concat(n.Recheck, n.Filter)...)
+	case *plan.BitmapIndexScan:
+		return p.evaluated(n.Conditions()...)
+	case *plan.BitmapAnd, *plan.BitmapOr:
+		return nil
 	case *plan.TidScan:
 		return p.evaluated(n.Filter...).Union(p.evaluated(n.Bound.Condition))
 	case *plan.LockRows:

@@ -56,6 +56,8 @@ func (p *planner) attachKeyFilter(n plan.Node, column expr.ColumnID, number int)
 		return attach(&n.Scan)
 	case *plan.IndexScan:
 		return attach(&n.Scan)
+	case *plan.BitmapHeapScan:
+		return attach(&n.Scan)
 	case *plan.Filter, *plan.Project, *plan.Hash, *plan.NestedLoop, *plan.Gather:
 		return p.attachKeyFilter(n.Info().Input(), column, number)
 	case *plan.Aggregate:

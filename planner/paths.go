@@ -66,6 +66,7 @@ func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
 		}
 		return p.filter(p.paths(n.Input, order), n.Conditions)
 	case *logical.Extend:
+		p.noteOrder(n.Items, order)
 		return p.project(p.paths(n.Input, order), n.Items)
 	case *logical.Join:
 		if n.Kind == query.FullJoin {

@@ -43,9 +43,12 @@ type planner struct {
 	Context
 	*estimate.Estimator
 	expansions
-	tree   *logical.Tree
-	result *plan.Plan
-	ctes   map[*logical.CTE]*plan.CTE
+	tree     *logical.Tree
+	result   *plan.Plan
+	ctes     map[*logical.CTE]*plan.CTE
+	prover   logical.Prover
+	indexes  map[*query.Table][]usableIndex // of the tables whose indexes have SQL
+	computed map[expr.ColumnID]expr.Expr    // see noteOrder
 	// rescanned is set while planning a part that runs once for each outer row.
 	rescanned bool
 	// recursion is the union whose recursive term is being planned. workTables has each by its Iteration.
@@ -60,7 +63,8 @@ type planner struct {
 
 // Plan chooses a plan. It does not change stmt.
 func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
-	tree, err := logical.Build(stmt, c.Env, len(c.Env.Params) > 0 && c.Settings.PlanCacheMode != "force_generic_plan")
+	custom := len(c.Env.Params) > 0 && c.Settings.PlanCacheMode != "force_generic_plan"
+	tree, err := logical.Build(stmt, c.Env, custom)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +72,7 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 		Context:   c,
 		Estimator: estimate.New(c.Stats, c.Env, tree.Tables),
 		tree:      tree,
+		prover:    logical.Prover{Env: c.Env, Custom: custom},
 		result:    &plan.Plan{Statement: stmt, Columns: tree.Columns, SubPlans: map[expr.SubqueryBody]*plan.SubPlan{}},
 		ctes:      map[*logical.CTE]*plan.CTE{},
 	}
@@ -76,7 +81,7 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 	p.addWrites(tree.Writes)
 	p.finish(body)
 	p.finishRechecks()
-	p.result.Generic = !p.UsedParams() && !tree.ForTheseParams
+	p.result.Generic = !p.UsedParams() && !tree.ForTheseParams && !p.prover.ReadParams
 	for _, table := range tree.Tables {
 		if !table.Relation.Computed {
 			p.result.Sizes = append(p.result.Sizes, plan.TableSize{Relation: table.Relation, Rows: c.Stats.Table(table.Relation).Rows})

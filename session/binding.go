@@ -205,7 +205,7 @@ func (f *frame) predatesIndex(b *binding) bool {
 // readSequentially has f's statement read its tables in order, with no index and no worker.
 func (f *frame) readSequentially() {
 	values := *f.Settings
-	values.EnableSeqScan, values.EnableIndexScan, values.MaxParallelWorkersPerGather = true, false, 0
+	values.EnableSeqScan, values.EnableIndexScan, values.EnableBitmapScan, values.MaxParallelWorkersPerGather = true, false, false, 0
 	f.Settings = &values
 }
 

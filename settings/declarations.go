@@ -167,6 +167,7 @@ func planning() []*Setting {
 		enum("plan_cache_mode", "auto", []string{"auto", "force_generic_plan", "force_custom_plan"},
 			"Whether a prepared statement keeps one plan for all its parameters.", func(v *Values) *string { return &v.PlanCacheMode }),
 		enable("seqscan", "sequential scans", func(v *Values) *bool { return &v.EnableSeqScan }),
+		enable("bitmapscan", "bitmap scans", func(v *Values) *bool { return &v.EnableBitmapScan }),
 		enable("indexscan", "index scans", func(v *Values) *bool { return &v.EnableIndexScan }),
 		enable("indexonlyscan", "index-only scans", func(v *Values) *bool { return &v.EnableIndexOnlyScan }),
 		enable("hashjoin", "hash joins", func(v *Values) *bool { return &v.EnableHashJoin }),
@@ -193,6 +194,8 @@ func hints() []*Setting {
 		integer[int]("effective_cache_size", bounds{524288, 1, maxInt, "8kB"}, hintDescription, nil),
 		integer[int]("effective_io_concurrency", bounds{1, 0, 1000, ""}, hintDescription, nil),
 		integer[int]("default_statistics_target", bounds{100, 1, 10000, ""}, hintDescription, nil),
+		integer[int]("gin_fuzzy_search_limit", bounds{0, 0, maxInt, ""}, hintDescription, nil),
+		integer[int]("gin_pending_list_limit", bounds{4096, 64, maxInt, "kB"}, hintDescription, nil),
 		integer[int]("from_collapse_limit", bounds{8, 1, maxInt, ""}, hintDescription, nil),
 		integer[int]("join_collapse_limit", bounds{8, 1, maxInt, ""}, hintDescription, nil),
 		integer[int]("temp_buffers", bounds{1024, 100, maxInt / 2, "8kB"}, hintDescription, nil),
@@ -202,7 +205,7 @@ func hints() []*Setting {
 	}
 	for _, name := range []string{
 		"geqo", "row_security", "synchronize_seqscans",
-		"enable_bitmapscan", "enable_material", "enable_mergejoin",
+		"enable_material", "enable_mergejoin",
 		"enable_async_append", "enable_incremental_sort", "enable_memoize", "enable_parallel_append",
 		"enable_presorted_aggregate", "enable_tidscan",
 	} {

@@ -81,6 +81,7 @@ type Values struct {
 	ParallelLeaderParticipation   bool
 
 	EnableSeqScan          bool
+	EnableBitmapScan       bool
 	EnableIndexScan        bool
 	EnableIndexOnlyScan    bool
 	EnableHashJoin         bool

@@ -75,7 +75,8 @@ func (d *describer) inputs(n plan.Node) (inputs []*description) {
 	}
 	for i, input := range n.Info().Inputs {
 		relationship := []string{"Outer", "Inner"}[min(i, 1)]
-		if _, ok := n.(*plan.Append); ok {
+		switch n.(type) {
+		case *plan.Append, *plan.BitmapAnd, *plan.BitmapOr:
 			relationship = "Member"
 		}
 		output := input.Info().Output

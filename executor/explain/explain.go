@@ -82,24 +82,26 @@ const Leader = -1
 
 // Counters is what one goroutine's copy of a node did.
 type Counters struct {
-	Worker         int
-	Loops, Rows    int
-	Startup, Total time.Duration // over all loops
-	Removed        int           // by its filter
-	RemovedByKeys  int           // by the filters of hash joins
-	HeapFetches    int
-	Inserted       int // by ON CONFLICT
-	Conflicting    int
-	Candidates     int    // of a MERGE
-	Merged         [3]int // of those, by logical.Command
-	Launched       int    // workers
-	Memory         int    // bytes
-	Disk           int    // bytes
-	Batches        int    // of a hash table, if more than one
-	Temp           spill.Usage
-	TopN           bool
-	Blocks         storage.Usage // read by the node itself, if BUFFERS was asked for
-	writes         usage
+	Worker                   int
+	Loops, Rows              int
+	Startup, Total           time.Duration // over all loops
+	Removed                  int           // by its filter
+	RemovedByKeys            int           // by the filters of hash joins
+	RemovedByRecheck         int           // by the conditions that a bitmap stands for
+	ExactBlocks, LossyBlocks int           // of a bitmap
+	HeapFetches              int
+	Inserted                 int // by ON CONFLICT
+	Conflicting              int
+	Candidates               int    // of a MERGE
+	Merged                   [3]int // of those, by logical.Command
+	Launched                 int    // workers
+	Memory                   int    // bytes
+	Disk                     int    // bytes
+	Batches                  int    // of a hash table, if more than one
+	Temp                     spill.Usage
+	TopN                     bool
+	Blocks                   storage.Usage // read by the node itself, if BUFFERS was asked for
+	writes                   usage
 }
 
 // AddLoop records a loop of a node that does all its work before it gives a row.
@@ -132,6 +134,8 @@ func (p *Profile) sum(n plan.Node, test func(*Counters) bool) (sum Counters) {
 		if test(c) {
 			sum.Loops, sum.Rows, sum.Startup, sum.Total = sum.Loops+c.Loops, sum.Rows+c.Rows, sum.Startup+c.Startup, sum.Total+c.Total
 			sum.Removed, sum.RemovedByKeys = sum.Removed+c.Removed, sum.RemovedByKeys+c.RemovedByKeys
+			sum.RemovedByRecheck += c.RemovedByRecheck
+			sum.ExactBlocks, sum.LossyBlocks = sum.ExactBlocks+c.ExactBlocks, sum.LossyBlocks+c.LossyBlocks
 			sum.HeapFetches, sum.Launched = sum.HeapFetches+c.HeapFetches, max(sum.Launched, c.Launched)
 			sum.Inserted, sum.Conflicting = sum.Inserted+c.Inserted, sum.Conflicting+c.Conflicting
 			sum.Candidates += c.Candidates

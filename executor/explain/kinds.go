@@ -27,6 +27,15 @@ func (n *node) identify(relationship string) {
 	case *plan.IndexScan:
 		aware = shown.Workers > 0
 		n.indexScan(shown)
+	case *plan.BitmapHeapScan:
+		aware = shown.Workers > 0
+		n.bitmapHeapScan(shown)
+	case *plan.BitmapIndexScan:
+		n.bitmapIndexScan(shown)
+	case *plan.BitmapAnd:
+		n.name("BitmapAnd")
+	case *plan.BitmapOr:
+		n.name("BitmapOr")
 	case *plan.Values:
 		n.values(shown)
 	case *plan.Sets:

@@ -33,15 +33,20 @@ type Estimator struct {
 	sources    map[expr.ColumnID]*source
 	distinct   map[expr.ColumnID]float64 // of the columns that are not a table's
 	known      map[expr.Expr]float64     // selectivities
+	keys       []*source                 // that indexes compute
 	usedParams bool
 }
 
-// A source is the table column that a column of the statement reads.
+// A source is the table column that a column of the statement reads, or a key that an index computes.
 type source struct {
 	table   *query.Table
 	column  int
 	summary *stats.Column
 	sample  *types.Vector
+
+	key        expr.Expr
+	derivation *stats.Derivation
+	isKey      bool // no two rows have the same
 	// If it stands for a parent's column: how many times its rows the other partitions have, and
 	// whether it is in the partition key.
 	siblings float64
@@ -83,14 +88,18 @@ func (e *Estimator) Size(table *query.Table) stats.Table {
 func (e *Estimator) rows(s *source) float64 { return max(1, e.Size(s.table).Rows) }
 
 func (e *Estimator) summary(s *source) *stats.Column {
-	if s.summary == nil {
+	switch {
+	case s.summary != nil:
+	case s.derivation != nil:
+		s.summary = e.stats.Derived(s.table.Relation, s.derivation)
+	default:
 		s.summary = e.stats.Column(s.table.Relation, s.column)
 	}
 	return s.summary
 }
 
 func (s *source) unique() bool {
-	return slices.ContainsFunc(s.table.Indexes, func(index *catalog.Relation) bool {
+	return s.isKey || slices.ContainsFunc(s.table.Indexes, func(index *catalog.Relation) bool {
 		return index.Index.Unique && index.Index.Valid() && index.Index.Plain() && len(index.Index.Keys) == 1 && index.Index.Keys[0].Column == s.column
 	})
 }
@@ -100,7 +109,7 @@ func (e *Estimator) sourceOf(x expr.Expr) *source {
 	if column := PlainColumn(x); column != nil {
 		return e.sources[column.ID]
 	}
-	return nil
+	return e.indexedSource(expr.Unwidened(x))
 }
 
 // PlainColumn returns the column that x is, apart from widening. Otherwise it returns nil.
@@ -131,6 +140,9 @@ func (e *Estimator) Distinct(x expr.Expr) float64 {
 	if column, ok := x.(*expr.Column); ok {
 		return e.columnDistinct(column.ID)
 	}
+	if s := e.indexedSource(expr.Unwidened(x)); s != nil {
+		return e.sourceDistinct(s)
+	}
 	if x.Type() == types.Bool {
 		return 2
 	}
@@ -143,14 +155,19 @@ func (e *Estimator) Distinct(x expr.Expr) float64 {
 
 func (e *Estimator) columnDistinct(id expr.ColumnID) float64 {
 	switch s := e.sources[id]; {
-	case s != nil && s.unique():
-		return e.overSiblings(s, e.rows(s))
 	case s != nil:
-		return e.overSiblings(s, e.summary(s).Distinct)
+		return e.overSiblings(s, e.sourceDistinct(s))
 	case e.distinct[id] > 0:
 		return e.distinct[id]
 	}
 	return defaultDistinct
+}
+
+func (e *Estimator) sourceDistinct(s *source) float64 {
+	if s.unique() {
+		return e.rows(s)
+	}
+	return e.summary(s).Distinct
 }
 
 // value evaluates an expression that reads no column, if that can be done now.

@@ -13,6 +13,7 @@ const (
 	defaultSelectivity = 0.33
 	rangeSelectivity   = 0.01 // between two unknown values
 	nullSelectivity    = 0.01
+	matchSelectivity   = 0.01 // of an array or a document
 )
 
 // smallTable is a number of rows below which no plan is much worse than another.
@@ -96,6 +97,9 @@ func (e *Estimator) derive(condition expr.Expr) float64 {
 	if c, ok := condition.(*expr.Compare); ok && (c.Op == expr.Ne || c.Op == expr.Distinct) {
 		return 1 - 0.5/max(e.Distinct(c.Left), e.Distinct(c.Right))
 	}
+	if c, ok := condition.(*expr.Call); ok && slices.Contains([]string{"@>", "<@", "&&", "?", "?|", "?&"}, c.Func.Operator) {
+		return matchSelectivity
+	}
 	return defaultSelectivity
 }
 
@@ -117,7 +121,7 @@ func complementIf(complement bool, share float64) float64 {
 }
 
 func (e *Estimator) nullShare(x expr.Expr) float64 {
-	if s := e.sourceOf(x); s != nil && !s.table.Relation.Columns[s.column].NotNull {
+	if s := e.sourceOf(x); s != nil && (s.key != nil || !s.table.Relation.Columns[s.column].NotNull) {
 		return max(e.summary(s).NullFraction, nullSelectivity/10)
 	}
 	return nullSelectivity
@@ -162,23 +166,22 @@ func (e *Estimator) noteParams(s *source, x expr.Expr) {
 
 // sampled tries a condition that reads one table column on a sample of its values.
 func (e *Estimator) sampled(condition expr.Expr) (share float64, ok bool) {
-	columns := logical.ColumnsOf(condition).List()
-	if len(columns) != 1 || e.sources[columns[0]] == nil || !e.evaluable(condition) {
+	s, over, column := e.onlySource(condition)
+	if s == nil || !e.evaluable(condition) {
 		return 0, false
 	}
-	s := e.sources[columns[0]]
 	summary := e.summary(s)
 	if len(summary.Sample) == 0 {
 		return 0, false
 	}
 	if s.sample == nil {
 		s.sample = new(types.Vector)
-		s.sample.Reset(s.table.Relation.Columns[s.column].Type.Kind, 0)
+		s.sample.Reset(s.valueType().Kind, 0)
 		for _, value := range summary.Sample {
 			s.sample.AppendValue(value)
 		}
 	}
-	program := expr.Compile(condition, expr.Layout{Columns: columns})
+	program := expr.Compile(over, expr.Layout{Columns: []expr.ColumnID{column}})
 	passed, err := program.Filter(e.env, []*types.Vector{s.sample}, types.All(s.sample.Len()))
 	if err != nil { // It is raised if execution meets the value.
 		return 0, false

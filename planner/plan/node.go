@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/partition"
@@ -55,13 +54,10 @@ type SeqScan struct {
 // IndexScan reads the rows that an index finds, in its order.
 type IndexScan struct {
 	Scan
-	Index *catalog.Relation
-	// Keys has the bounds of the leading key columns. All but the last fix their column's value.
-	Keys [][]Bound
+	Search
 	// Recheck has the conditions of the bounds, if the index also finds rows that fail them.
-	Recheck  []expr.Expr
-	Backward bool
-	Only     bool // the index has every column that is read
+	Recheck []expr.Expr
+	Only    bool // the index has every column that is read
 }
 
 // TidScan reads the rows whose ctid equals the value of Bound.
@@ -73,7 +69,7 @@ type TidScan struct {
 // Bound compares a column with a value that is known when the scan starts.
 type Bound struct {
 	Condition expr.Expr // as written
-	Column    int       // in the table's Columns
+	Column    int       // in the table's Columns, or -1 for a key that an index computes
 	Op        expr.CompareOp
 	Value     expr.Expr // nil for IS NULL (NotDistinct) and IS NOT NULL (Distinct)
 	Any       bool      // Value is an array, one of whose elements must be equal

@@ -5,7 +5,6 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/storage"
-	"github.com/pgcalf/pgcalf/types"
 )
 
 // unstoredRows is the size assumed for a relation whose rows are computed.
@@ -16,7 +15,7 @@ type Cache struct {
 	database *storage.Database
 
 	mu     sync.Mutex
-	tables map[storage.RelID]map[int]*entry
+	tables map[storage.RelID]map[subject]*entry
 }
 
 type entry struct {
@@ -35,7 +34,7 @@ type description struct {
 
 // NewCache returns an empty cache.
 func NewCache(database *storage.Database) *Cache {
-	return &Cache{database: database, tables: map[storage.RelID]map[int]*entry{}}
+	return &Cache{database: database, tables: map[storage.RelID]map[subject]*entry{}}
 }
 
 // Table returns the present size of a table, in constant time.
@@ -50,18 +49,23 @@ func (c *Cache) Table(rel *catalog.Relation) Table {
 // Column describes a column, never as nil. It reads the table on first use, and again once a tenth
 // of the rows have changed. The caller holds a lock on the table.
 func (c *Cache) Column(rel *catalog.Relation, column int) *Column {
-	t, table := rel.Columns[column].Type, c.database.Table(rel.Storage)
+	return c.Derived(rel, columnOf(rel, column))
+}
+
+// Derived is Column for any derivation.
+func (c *Cache) Derived(rel *catalog.Relation, d *Derivation) *Column {
+	t, table := d.Type, c.database.Table(rel.Storage)
 	if table == nil {
 		return unknown(t, unstoredRows)
 	}
-	e := c.entry(rel.Storage, column)
+	e := c.entry(rel.Storage, subject{d.Index, d.Key})
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	rows := table.LiveRows()
 	if e.column != nil && max(table.Changes()-e.changes-e.undone, rows-e.rows, e.rows-rows) <= e.rows/10 {
 		return e.column
 	}
-	taken, _, err := c.describe(table, column, t)
+	taken, _, err := c.describe(table, d)
 	if err != nil { // The statement meets the fault itself if it matters.
 		return unknown(t, float64(rows))
 	}
@@ -69,25 +73,25 @@ func (c *Cache) Column(rel *catalog.Relation, column int) *Column {
 	return e.column
 }
 
-func (c *Cache) describe(table *storage.Table, column int, t *types.Type) (description, Reading, error) {
+func (c *Cache) describe(table *storage.Table, d *Derivation) (description, Reading, error) {
 	rows, changes := table.LiveRows(), table.Changes()
-	s, err := c.survey(table, column)
+	s, err := c.survey(table, d)
 	if err != nil {
 		return description{}, Reading{}, err
 	}
-	return description{s.summarize(t, float64(rows)), rows, changes, max(int64(s.undone)-rows, 0)}, Reading{s.blocksRead, s.rows, len(s.sample) + s.tooLong}, nil
+	return description{s.summarize(d.Type, float64(rows)), rows, changes, max(int64(s.undone)-rows, 0)}, Reading{s.blocksRead, s.rows, len(s.sample) + s.tooLong}, nil
 }
 
-func (c *Cache) entry(table storage.RelID, column int) *entry {
+func (c *Cache) entry(table storage.RelID, of subject) *entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.tables[table] == nil {
-		c.tables[table] = map[int]*entry{}
+		c.tables[table] = map[subject]*entry{}
 	}
-	if c.tables[table][column] == nil {
-		c.tables[table][column] = new(entry)
+	if c.tables[table][of] == nil {
+		c.tables[table][of] = new(entry)
 	}
-	return c.tables[table][column]
+	return c.tables[table][of]
 }
 
 // Reading is how much of a table was read to describe a column.
@@ -95,9 +99,9 @@ type Reading struct{ Blocks, Rows, Sampled int }
 
 // Analyze describes a column of a stored table afresh. Meanwhile plans get what it replaces.
 func (c *Cache) Analyze(rel *catalog.Relation, column int) (Reading, error) {
-	taken, read, err := c.describe(c.database.Table(rel.Storage), column, rel.Columns[column].Type)
+	taken, read, err := c.describe(c.database.Table(rel.Storage), columnOf(rel, column))
 	if err == nil {
-		e := c.entry(rel.Storage, column)
+		e := c.entry(rel.Storage, subject{key: column})
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		e.description = taken
@@ -109,7 +113,7 @@ func (c *Cache) Analyze(rel *catalog.Relation, column int) (Reading, error) {
 func (c *Cache) Has(rel *catalog.Relation, column int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.tables[rel.Storage][column] != nil
+	return c.tables[rel.Storage][subject{key: column}] != nil
 }
 
 // Forget drops what is known of a table.

@@ -38,40 +38,44 @@ type survey struct {
 
 // survey reads the committed rows, or every row if most are not yet committed: a transaction that
 // has just loaded a table needs good plans too.
-func (c *Cache) survey(table *storage.Table, column int) (*survey, error) {
+func (c *Cache) survey(table *storage.Table, d *Derivation) (*survey, error) {
 	tx := c.database.NewTx()
 	defer tx.ReleaseSnapshots()
-	s, err := surveyBlocks(table, tx.Snapshot(), column)
+	s, err := surveyBlocks(table, tx.Snapshot(), d)
 	if err == nil && float64(s.rows)*s.unread() < float64(table.LiveRows())/2 {
 		undone := s.undone
-		if s, err = surveyBlocks(table, storage.AnyVersion(), column); err == nil {
+		if s, err = surveyBlocks(table, storage.AnyVersion(), d); err == nil {
 			s.undone = undone
 		}
 	}
 	return s, err
 }
 
-func surveyBlocks(table *storage.Table, snapshot storage.Snapshot, column int) (*survey, error) {
+func surveyBlocks(table *storage.Table, snapshot storage.Snapshot, d *Derivation) (*survey, error) {
 	// The seed is fixed so that the same data gets the same plans.
 	s := &survey{blocks: table.Blocks(), step: 1, random: rand.New(rand.NewPCG(1, 1))}
-	s.blocksRead = min(s.blocks, maxBlocks)
+	if s.blocksRead = min(s.blocks, maxBlocks); d.Compute != nil {
+		s.blocksRead = min(s.blocks, maxComputedBlocks)
+	}
 	if rows := int(float64(table.LiveRows()) / s.unread()); rows > sampleSize || s.blocksRead < s.blocks {
 		s.step, s.halves = 1+rows/sampleSize, new([2]sketch)
 	}
 	var view storage.View
-	var v types.Vector
-	columns := []int{column}
+	loaded := types.NewVectors(len(d.Columns))
 	for i := range s.blocksRead {
-		if err := table.Read(&snapshot, i*s.blocks/s.blocksRead, columns, nil, &view); err != nil {
+		if err := table.Read(&snapshot, i*s.blocks/s.blocksRead, d.Columns, nil, &view); err != nil {
 			return nil, err
 		}
 		if s.undone += view.Undone; len(view.Visible) == 0 {
 			continue
 		}
-		view.Load(0, view.Visible, &v)
-		sel := s.count(&v, view.Visible)
-		if s.take(&v, sel); s.halves != nil {
-			s.halves[i%2].addVector(&v, sel)
+		v, sel, err := d.load(&view, loaded)
+		if err != nil {
+			return nil, err
+		}
+		sel = s.count(v, sel)
+		if s.take(v, sel); s.halves != nil {
+			s.halves[i%2].addVector(v, sel)
 		}
 	}
 	return s, nil
