@@ -15,6 +15,7 @@ import (
 const systemRun = 64
 
 // A sampler chooses runs of slots by a hash of their place, so one seed gives one sample for as long as no row moves.
+// A nil sampler chooses them all.
 type sampler struct {
 	*worker
 	percent, repeatable *expr.Program
@@ -43,6 +44,9 @@ func (w *worker) newSampler(sample *query.Sample) *sampler {
 }
 
 func (s *sampler) start() error {
+	if s == nil {
+		return nil
+	}
 	percent, err := s.scalar(s.percent)
 	if err != nil {
 		return err
@@ -78,6 +82,9 @@ func (s *sampler) chooseSeed() error {
 
 // choose returns those of a block's slots that are in the sample.
 func (s *sampler) choose(block int, slots types.Selection) types.Selection {
+	if s == nil {
+		return slots
+	}
 	s.chosen = s.chosen[:0]
 	seed, last, taken := jenkins.Uint32(uint32(block), s.seed), int32(-1), false
 	for _, slot := range slots {

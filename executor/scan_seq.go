@@ -46,10 +46,7 @@ func (s *seqScan) open() error {
 			s.ranges = append(s.ranges, r)
 		}
 	}
-	if s.sampler != nil {
-		return s.sampler.start()
-	}
-	return nil
+	return s.sampler.start()
 }
 
 func (s *seqScan) next(int) (*types.Batch, error) {
@@ -64,9 +61,7 @@ func (s *seqScan) next(int) (*types.Batch, error) {
 			if err := s.table.Read(&s.Snapshot, s.block, s.columns, s.ranges, &s.view); err != nil {
 				return nil, err
 			}
-			if s.pending = s.view.Visible; s.sampler != nil {
-				s.pending = s.sampler.choose(s.block, s.pending)
-			}
+			s.pending = s.sampler.choose(s.block, s.view.Visible)
 			s.scans.Read += int64(len(s.pending))
 			continue
 		}
@@ -79,11 +74,12 @@ func (s *seqScan) next(int) (*types.Batch, error) {
 // computedScan reads a system relation.
 type computedScan struct {
 	scan
-	node *plan.SeqScan
-	keys []*expr.Program
-	all  []*types.Vector
-	rows []int32
-	read int
+	node    *plan.SeqScan
+	keys    []*expr.Program
+	all     []*types.Vector
+	rows    []int32
+	read    int
+	sampler *sampler // or nil
 }
 
 func (s *computedScan) open() (err error) {
@@ -96,8 +92,10 @@ func (s *computedScan) open() (err error) {
 	}
 	s.read = 0
 	s.scans.Started++
-	s.all, err = s.ComputedRows(s.node.Table.Relation, column, key)
-	return err
+	if s.all, err = s.ComputedRows(s.node.Table.Relation, column, key); err != nil {
+		return err
+	}
+	return s.sampler.start()
 }
 
 func (s *computedScan) next(int) (*types.Batch, error) {
@@ -114,8 +112,9 @@ func (s *computedScan) next(int) (*types.Batch, error) {
 			for i, column := range s.columns {
 				s.vectors[i].Gather(s.all[column], s.rows)
 			}
-			s.pending = types.All(len(s.rows))
+			s.pending = s.sampler.choose(int(s.rows[0])/types.BatchSize, types.All(len(s.rows)))
 			s.scans.Read += int64(len(s.pending))
+			continue
 		}
 		if batch, err := s.filterPending(nil); batch != nil || err != nil {
 			return batch, err

@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
@@ -33,7 +34,7 @@ type setCall struct {
 	ended   bool
 }
 
-func (w *worker) newSets(n *plan.Sets) *sets {
+func (w *worker) newSets(n *plan.Sets, counters *explain.Counters) *sets {
 	layout := n.Input().Info().Output
 	s := &sets{rationer: rationer{input: w.build(n.Input())}, env: &w.env, inputs: types.NewVectors(len(layout))}
 	s.all = slices.Clone(s.inputs)
@@ -49,6 +50,9 @@ func (w *worker) newSets(n *plan.Sets) *sets {
 		}
 		if call.Unpacked != nil {
 			c.source = &unpacker{RowSource: c.source, shape: call.Unpacked, records: types.NewVectors(1)}
+		}
+		if n.Alias != "" && w.restarted && worthReplaying(call.Call) {
+			c.source = w.newReplay(c.source, counters, len(call.Columns))
 		}
 		for _, id := range call.Columns {
 			c.kinds = append(c.kinds, w.typeOf(id).Kind)

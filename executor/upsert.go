@@ -141,11 +141,31 @@ func (u *upsert) update(step *access.Step, sel types.Selection) (err error) {
 	if err != nil {
 		return err
 	}
-	switch _, stop, err := u.writer.Update(&u.Context.Context, &step.Snapshot, step.Places, u.assigned, values, sel); {
-	case err != nil:
-		return err
-	case stop.Kind != storage.NoConflict:
-		return errLostRival()
+	return u.overwrite(step, values, sel)
+}
+
+func (u *upsert) overwrite(step *access.Step, values []*types.Vector, sel types.Selection) error {
+	for len(sel) > 0 {
+		done, stop, err := u.writer.Update(&u.Context.Context, &step.Snapshot, step.Places, u.assigned, values, sel)
+		switch {
+		case err != nil:
+			return err
+		case stop.Kind == storage.NoConflict:
+			return u.overwrote(values, sel)
+		case stop.Kind != storage.SelfModified: // That is the work of a CTE that SET reads, and stands.
+			return errLostRival()
+		}
+		if err := u.overwrote(values, sel[:done]); err != nil {
+			return err
+		}
+		sel = sel[done+1:]
+	}
+	return nil
+}
+
+func (u *upsert) overwrote(values []*types.Vector, sel types.Selection) error {
+	if len(sel) == 0 {
+		return nil
 	}
 	u.afterward = append(u.afterward[:0], u.pair[:len(u.node.Table.Columns)]...)
 	for i, column := range u.assigned {

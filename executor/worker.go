@@ -94,7 +94,7 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	switch n := n.(type) {
 	case *plan.SeqScan:
 		if n.Table.Relation.Computed {
-			return &computedScan{scan: w.newScan(&n.Scan, counters), node: n, keys: w.compileBounds(n.Bounds)}
+			return &computedScan{scan: w.newScan(&n.Scan, counters), node: n, keys: w.compileBounds(n.Bounds), sampler: w.newSampler(n.Sample)}
 		}
 		return &seqScan{scan: w.newScan(&n.Scan, counters), node: n, bounds: w.compileBounds(n.Bounds), sampler: w.newSampler(n.Sample)}
 	case *plan.IndexScan:
@@ -108,7 +108,7 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.Values:
 		return w.newValues(n)
 	case *plan.Sets:
-		return w.newSets(n)
+		return w.newSets(n, counters)
 	case *plan.CTEScan:
 		return w.newCTEScan(n, counters)
 	case *plan.RecursiveUnion:

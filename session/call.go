@@ -179,7 +179,7 @@ func (c *call) bind(st *statement) (b *binding, err error) {
 		if st.Node.GetCopyStmt().Filename == "" {
 			return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in an SQL function")
 		}
-	case *pg_query.Node_DeclareCursorStmt, *pg_query.Node_FetchStmt, *pg_query.Node_ClosePortalStmt, *pg_query.Node_ExecuteStmt:
+	case *pg_query.Node_FetchStmt, *pg_query.Node_ClosePortalStmt, *pg_query.Node_ExecuteStmt:
 		return nil, pgerr.Unsupported("%s in an SQL function", ddl.CommandWords(st.Node))
 	}
 	if c.function.Volatility != expr.Volatile {

@@ -177,13 +177,9 @@ func TestLift(t *testing.T) {
 func TestRefusalsNameTheFeature(t *testing.T) {
 	c := newContext()
 	for sql, feature := range map[string]string{
-		"WITH RECURSIVE r AS (SELECT 1) TABLE r":               "RECURSIVE",
-		"SELECT i FROM t TABLESAMPLE system (1)":               "TABLESAMPLE",
-		"SELECT i FROM t ORDER BY i FETCH FIRST ROW WITH TIES": "WITH TIES",
-		"SELECT cmin FROM t":                                   "cmin",
-		"DELETE FROM v":                                        "view",
-		"SELECT NULL::tsquery":                                 "tsquery",
-		"SELECT generate_series(1, generate_series(1, 2))":     "nesting",
+		"SELECT cmin FROM t":   "cmin",
+		"DELETE FROM v":        "view",
+		"SELECT NULL::tsquery": "tsquery",
 	} {
 		if _, err := bind(c, sql); !pgerr.Is(err, pgerr.FeatureNotSupported) || !strings.Contains(err.Error(), feature) {
 			t.Errorf("%s: got %v, want 0A000 naming %s", sql, err, feature)

@@ -135,9 +135,10 @@ func (b *binder) typeCast(n *pg.TypeCast) (expr.Expr, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case target.Typ == types.Record && v.Type().IsRecord():
+	case target.Typ == types.Record && v.Type().IsRecord(),
+		target.Typ == types.AnyElement && v.Type() != types.Unknown, target.Typ == types.AnyArray && v.Type().Elem != nil:
 		return v.Expr, nil
-	case target.Typ == types.Record || target.Typ == types.Record.Array:
+	case target.Typ == types.Record || target.Typ == types.Record.Array || target.Typ == types.Void && v.Type() == types.Unknown:
 	case target.Typ.Category == types.CategoryPseudo, target.Typ == types.Unknown && v.Type() != types.Unknown:
 		return nil, pgerr.Unsupported("casting to pseudo-type %s", target.Typ).At(n.TypeName.Location)
 	case v.Type() != types.Unknown:

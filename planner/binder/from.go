@@ -108,7 +108,7 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 	}
 	rel, err := b.relation(n, b.scope.readMode(alias))
 	if err != nil {
-		return fromItem{}, err
+		return fromItem{}, b.blameOrder(err, n)
 	}
 	if rel.Kind != catalog.KindView {
 		table, item := b.scan(rel, alias)

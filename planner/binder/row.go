@@ -97,5 +97,15 @@ func (b *binder) compareFields(op coerce.Name, p pair) (expr.Expr, error) {
 	if err == nil {
 		test, _, err = b.assignCollations(test)
 	}
+	if err == nil {
+		err = b.refuseComparedSet(test, op.At)
+	}
 	return test, err
+}
+
+func (b *binder) refuseComparedSet(e expr.Expr, at int32) error {
+	if b.findSet(e) != nil {
+		return pgerr.New(pgerr.DatatypeMismatch, "row comparison operator must not return a set").At(at)
+	}
+	return nil
 }

@@ -20,11 +20,8 @@ func (b *binder) tableSample(n *pg.RangeTableSample) (fromItem, error) {
 		return item, err
 	}
 	table, ok := item.node.(*query.Table)
-	switch {
-	case !ok || table.Relation.Kind == catalog.KindSequence:
+	if !ok || table.Relation.Kind == catalog.KindSequence {
 		return item, pgerr.New(pgerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views").At(name.Location)
-	case table.Relation.Computed:
-		return item, pgerr.Unsupported("TABLESAMPLE on a system catalog").At(name.Location)
 	}
 	table.Sample, err = b.sample(n)
 	return item, err

@@ -26,6 +26,7 @@ type scope struct {
 
 	recursion      *recursion // the one of its CTEs that is being bound, if that reads itself
 	readsWorkTable bool
+	withNames      map[string]bool // all those of its WITH clause, while that is being bound
 
 	locking      []*pg.Node // its locking clauses
 	inLockedItem bool       // the view or subquery being bound is one that they apply to

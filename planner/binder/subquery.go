@@ -100,6 +100,9 @@ func (b *binder) quantifiedSubquery(n *pg.SubLink, kind expr.SubqueryKind, body 
 			return nil, err
 		}
 		arg, err := b.coerce.To(p.left, expr.Of(m.Params[0]), expr.Implicit)
+		if err == nil {
+			err = b.refuseComparedSet(arg, n.Location)
+		}
 		if err != nil {
 			return nil, err
 		}

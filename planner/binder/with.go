@@ -42,6 +42,7 @@ func (b *binder) with(clause *pg.WithClause) (_ []*query.CTE, err error) {
 			return nil, err
 		}
 	}
+	defer swap(&b.scope.withNames, names)()
 	for _, item := range items {
 		if err := b.withItem(item, clause); err != nil {
 			return nil, err
@@ -81,6 +82,18 @@ func (s *scope) findCTE(name string) *query.CTE {
 		return s.ctes[i]
 	}
 	return nil
+}
+
+// blameOrder explains a missing relation that an enclosing WITH clause has, but only further on.
+func (b *binder) blameOrder(err error, name *pg.RangeVar) error {
+	for s := b.scope; s != nil && name.Schemaname == "" && pgerr.Is(err, pgerr.UndefinedTable); s = s.parent {
+		if s.withNames[name.Relname] {
+			return pgerr.From(err).
+				WithDetail(`There is a WITH item named "%s", but it cannot be referenced from this part of the query.`, name.Relname).
+				WithHint("Use WITH RECURSIVE, or re-order the WITH items to remove forward references.")
+		}
+	}
+	return err
 }
 
 // cteRef makes a FROM item of a CTE that belongs to owner.

@@ -82,8 +82,10 @@ func (b *binder) cycleClause(r *recursion, n *pg.CTECycleClause) error {
 	if err != nil {
 		return err
 	}
-	if !mark.Typ.Ordered() {
-		return errNoEquality(mark.Typ, nowhere)
+	for _, e := range append(r.pick(identifiers(n.CycleColList), b.columnsOf(outputIDs(r.cte.Query))), values[0]) {
+		if !e.Type().Ordered() {
+			return errNoEquality(e.Type(), nowhere)
+		}
 	}
 	r.cte.Recursion.Cycle = &query.Cycle{
 		By: identifiers(n.CycleColList), Mark: n.CycleMarkColumn, Path: n.CyclePathColumn, Set: values[0], Default: values[1],

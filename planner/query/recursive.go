@@ -74,15 +74,15 @@ func (w *writer) mark(e expr.Expr) string {
 		case *expr.Cast:
 			e = cast.Arg
 		default:
-			text, typeName := w.expr(e), expr.TypeName(w.Style.Names, expr.TypeOf(e))
-			literal, _ := strings.CutSuffix(text, "::"+typeName)
+			text := w.expr(e)
+			literal := strings.TrimSuffix(text, "::"+expr.TypeName(w.Style.Names, expr.TypeOf(e)))
 			if literal == text || literal == "NULL" {
 				return literal
 			}
 			if !strings.HasSuffix(literal, "'") {
 				literal = expr.QuoteLiteral(literal)
 			}
-			return typeName + " " + literal
+			return expr.TypeName(w.Style.Names, expr.Of(e.Type())) + " " + literal
 		}
 	}
 }

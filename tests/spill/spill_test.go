@@ -178,6 +178,8 @@ var unorderedQueries = []string{
 	"select k, s from a union select k, s from b",
 	"select k from a intersect all select k from b",
 	"select s from a except all select s from b",
+	"with recursive r(id, s) as (select id, s from a union select (id * 7 + 1) % 15013, left(s, 12) from r) select * from r",
+	"with recursive r(id, s, depth) as (select id, s, 0 from a union all select b.id, r.s, depth + 1 from r join b on b.k = r.id where depth < 3) select * from r",
 	"select k from many except select id * 2 from many",
 	"with t as materialized (select * from a) select * from t where id % 2 = 0 union all select * from t where k < 100",
 	"select g, (with t as materialized (select id, s from a where small > g) select count(*) + (select max(id) from t) from t) from generate_series(1, 3) g",
