@@ -77,6 +77,9 @@ func (c *Catalog) Fork(copied *storage.Database) *Catalog {
 	return fork
 }
 
+// Unused reports whether DDL has never made an object. It is for a catalog that nobody shares yet.
+func (c *Catalog) Unused() bool { return c.oids.limit == FirstUserOID }
+
 // Snapshot returns the newest committed catalog.
 func (c *Catalog) Snapshot() *Snapshot { return c.root.Load() }
 

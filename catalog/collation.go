@@ -21,6 +21,27 @@ const (
 	ICU             Provider = 'i'
 )
 
+// String names the provider of a locale as SQL does.
+func (p Provider) String() string {
+	if p == ICU {
+		return "icu"
+	}
+	return "libc"
+}
+
+// NamedLocale reads the name of a locale of the C library, or of one of ICU's followed by -x-icu.
+func NamedLocale(name string) (names LocaleNames, err error) {
+	if tag, ok := strings.CutSuffix(name, "-x-icu"); ok {
+		names.Collate, names.Ctype = DefaultLocale, DefaultLocale
+		_, names.ICULocale, err = collation.ICU(tag)
+		return names, err
+	}
+	if _, ok := collation.Libc(name); !ok {
+		return names, pgerr.New(pgerr.InvalidParameterValue, `invalid locale name "%s"`, name)
+	}
+	return LocaleNames{Collate: name, Ctype: name}, nil
+}
+
 // LocaleNames says how a collation or a database behaves. An ICULocale overrides the others.
 type LocaleNames struct {
 	Collate, Ctype string
@@ -89,7 +110,7 @@ const predefinedLocales = `en_US en_GB en_AU en_CA en_IE en_IN en_NZ en_SG en_ZA
 
 // predefined lists the collations of pg_catalog by OID. They are in no snapshot, so that nothing pays for them until it names one.
 var predefined = sync.OnceValue(func() (list []*Collation) {
-	const firstOID, namesPerLocale = 15000, 5
+	const firstOID, namesPerLocale = 15500, 5
 	add := func(oid types.OID, name string, names LocaleNames) {
 		anyEncoding := names.ICULocale != "" || oid <= 951
 		list = append(list, &Collation{oid, SystemSchemaOID, name, SuperuserOID, names, anyEncoding})

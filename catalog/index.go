@@ -42,7 +42,7 @@ const (
 )
 
 // Valid reports whether queries and constraints may rely on the index.
-func (x *Index) Valid() bool { return x.State == IndexValid }
+func (x *Index) Valid() bool { return x.State == IndexValid && !x.Outdated() }
 
 // Method returns the OID of the index's access method.
 func (x *Index) Method() types.OID {
@@ -107,9 +107,27 @@ func (x *Index) For(table types.OID, place func(column int) int) *Index {
 type IndexKey struct {
 	Column     int // in the table's Columns, or -1 for an expression
 	Order      types.Order
-	Expression string `json:",omitempty"` // as SQL with one meaning
-	Class      string `json:",omitempty"` // the operator class, unless it is the default
+	Expression string    `json:",omitempty"` // as SQL with one meaning
+	Class      string    `json:",omitempty"` // the operator class, unless it is the default
+	Collation  types.OID `json:",omitempty"` // unless it is that of the column or the expression
 }
 
 // Computed reports whether the key is an expression.
 func (k IndexKey) Computed() bool { return k.Expression != "" }
+
+// Outdated reports whether the entries were ordered by another version of some collation.
+func (x *Index) Outdated() bool {
+	return slices.ContainsFunc(x.Keys, func(k IndexKey) bool { return k.Order.Collator != k.Order.Collator.Current() })
+}
+
+// UpToDate returns the index for entries that are about to be made.
+func (x *Index) UpToDate() *Index {
+	if !x.Outdated() {
+		return x
+	}
+	x = x.Clone()
+	for i, key := range x.Keys {
+		x.Keys[i].Order.Collator = key.Order.Collator.Current()
+	}
+	return x
+}

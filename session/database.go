@@ -44,7 +44,7 @@ func (in *Instance) open(listed *catalog.Database) (*database, error) {
 	}
 	stored := in.engine.Database(listed.Storage)
 	stored.NameRelations(func(storage.RelID) string { return fmt.Sprintf("the catalog of database %q", listed.Name) })
-	objects, err := catalog.Open(stored, in.config.builtinCatalog())
+	objects, err := catalog.Open(stored, in.config.builtinCatalog().InLocale(listed.LocaleNames))
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (s databaseCommands) CopyStorage(d, template *catalog.Database) (id storage
 		return s.tx.storage.CreateDatabase(nil)
 	}
 	id, err = s.tx.storage.CreateDatabase(in.engine.Database(template.Storage))
-	if source := in.opened(template.OID); err == nil && source != nil {
+	if source := in.opened(template.OID); err == nil && source != nil && d.LocaleNames == template.LocaleNames {
 		copied := in.engine.Database(id)
 		objects := source.catalog.Fork(copied) // It has no other users, so it is as good as frozen.
 		in.databases.Lock()

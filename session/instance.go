@@ -101,6 +101,9 @@ func (in *Instance) load() (err error) {
 	if in.shared, err = catalog.Open(in.engine.Database(storage.SharedDatabase), catalog.SharedBuiltin()); err != nil {
 		return err
 	}
+	if err := in.applyInitialLocale(); err != nil {
+		return err
+	}
 	listed := in.shared.Snapshot().Database(catalog.DefaultDatabaseOID)
 	if listed == nil {
 		return nil

@@ -118,6 +118,10 @@ func transactions() []*Setting {
 			func(v *Values) *time.Duration { return &v.IdleInTransactionTimeout }),
 		integer("idle_session_timeout", timeout, "The longest that a session may be idle; 0 is no limit.",
 			func(v *Values) *time.Duration { return &v.IdleSessionTimeout }),
+		parsed("initial_locale", "", "The locale of a new instance's databases.", func(v *Values, value string) (string, error) {
+			v.InitialLocale = value
+			return value, nil
+		}).in(PerServer),
 		boolean("fsync", true, "Whether writes are forced to disk.", func(v *Values) *bool { return &v.Fsync }).in(PerServer),
 		enum("synchronous_commit", "on", []string{"local", "remote_write", "remote_apply", "on", "off"},
 			"Whether a commit waits until it is on disk.", func(v *Values) *string { return &v.SynchronousCommit }),

@@ -56,6 +56,7 @@ type Values struct {
 	IdleInTransactionTimeout     time.Duration
 	IdleSessionTimeout           time.Duration
 
+	InitialLocale           string
 	Fsync                   bool
 	SynchronousCommit       string
 	DefaultToastCompression string

@@ -31,3 +31,16 @@ func (t *Type) Ordered() bool {
 	}
 	return t.Category != CategoryPseudo && t.Underlying() != JSON && t.Underlying() != Refcursor
 }
+
+// Clause spells the direction as it follows a key.
+func (o Order) Clause() string {
+	switch {
+	case o.Descending && o.NullsFirst:
+		return " DESC"
+	case o.Descending:
+		return " DESC NULLS LAST"
+	case o.NullsFirst:
+		return " NULLS FIRST"
+	}
+	return ""
+}

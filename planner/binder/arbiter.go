@@ -21,8 +21,9 @@ type inference struct {
 }
 
 type inferredKey struct {
-	expr  expr.Expr // nil if no index can have it
-	class *catalog.OperatorClass
+	collation types.OID // or 0 for any
+	expr      expr.Expr
+	class     *catalog.OperatorClass
 }
 
 // arbiters finds the unique indexes that a conflict target stands for: all, if there is none.
@@ -44,7 +45,7 @@ func (b *binder) arbiters(target *pg.InferClause, into *query.Destination) (foun
 	usable := false
 	for _, index := range unique {
 		// An index that is being built or retired cannot stand alone, but may be another session's arbiter.
-		if valid := index.Index.Valid(); (named == 0 || named == index.OID || !valid) && b.infers(wanted, index.Index, into.Definition(index)) {
+		if valid := index.Index.Valid(); (named == 0 || named == index.OID || !valid) && b.infers(wanted, index, into.Definition(index)) {
 			found, usable = append(found, index), usable || valid
 		}
 	}
@@ -94,14 +95,12 @@ func (b *binder) inferredKey(element *pg.IndexElem, at int32) (key inferredKey, 
 	if key.expr, err = b.indexExpr(inIndexExpression, node); err != nil {
 		return key, err
 	}
-	if element.Collation != nil {
-		empty := pg.MakeAConstStrNode("", at)
-		if _, err := b.collate(&pg.CollateClause{Arg: empty, Collname: element.Collation, Location: at}); err != nil {
+	if key.expr, key.collation = withoutCollate(key.expr); element.Collation != nil {
+		written, err := b.collationNamed(element.Collation, at)
+		if err != nil {
 			return key, err
 		}
-		if lastName(element.Collation) != collationOf(key.expr.Type()) {
-			key.expr = nil
-		}
+		key.collation = written.OID
 	}
 	if element.Opclass != nil {
 		key.class, err = NamedOperatorClass(element.Opclass, catalog.BTreeOID, "btree")
@@ -127,7 +126,7 @@ func NamedOperatorClass(name []*pg.Node, method types.OID, methodName string) (*
 }
 
 // infers reports whether an index has just the wanted keys, in any order, and every row that WHERE admits.
-func (b *binder) infers(wanted inference, index *catalog.Index, d *query.IndexDefinition) bool {
+func (b *binder) infers(wanted inference, index *catalog.Relation, d *query.IndexDefinition) bool {
 	if d.Err != nil {
 		return false
 	}
@@ -148,26 +147,15 @@ func (b *binder) infers(wanted inference, index *catalog.Index, d *query.IndexDe
 	return wanted.where != nil && prover.Implies([]expr.Expr{wanted.where}, d.Predicate)
 }
 
-func (k inferredKey) isAmong(index *catalog.Index, d *query.IndexDefinition) bool {
+func (k inferredKey) isAmong(index *catalog.Relation, d *query.IndexDefinition) bool {
 	for i, key := range d.Keys {
-		if !expr.Equal(k.expr, key) {
+		if !expr.Equal(k.expr, key) || k.collation != 0 && k.collation != index.Columns[i].EffectiveCollation().OID {
 			continue
 		}
-		class := catalog.FindOperatorClass(catalog.BTreeOID, index.Keys[i].Class, key.Type())
+		class := catalog.FindOperatorClass(catalog.BTreeOID, index.Index.Keys[i].Class, key.Type())
 		if k.class == nil || class != nil && class.Family == k.class.Family && class.Input == k.class.Input {
 			return true
 		}
 	}
 	return false
-}
-
-// collationOf names the collation that an index has for a column of a type, if any.
-func collationOf(t *types.Type) string {
-	switch t {
-	case types.Text, types.Varchar, types.Bpchar:
-		return "default"
-	case types.Name:
-		return "C"
-	}
-	return ""
 }

@@ -177,7 +177,9 @@ func (b *binder) outputCollation(target query.Target) types.Collation {
 // parameterCollation is that of a variable, or else of the arguments of the function that is being bound.
 func (b *binder) parameterCollation(p *expr.Param) derivation {
 	var c types.Collation
-	if b.routine != nil {
+	if b.seesVariables() {
+		c = b.Variables.Collation(p)
+	} else if b.routine != nil {
 		c = b.routine.Collation
 	}
 	if !p.Typ.Collatable() {
@@ -201,4 +203,15 @@ func (b *binder) readCollation(e expr.Expr) derivation {
 		return d
 	}
 	return derivation{}
+}
+
+// checkIndexVersions refuses to write a table whose unique keys could no longer be found.
+func checkIndexVersions(table *query.Table) error {
+	for _, index := range table.Indexes {
+		if index != nil && index.Index.Unique && index.Index.Outdated() {
+			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" was built with another version of its collation`, index.Name).
+				WithHint("Rebuild it with REINDEX.")
+		}
+	}
+	return nil
 }

@@ -168,6 +168,9 @@ func InsertFrom(c *Context, rel *catalog.Relation, source *query.Statement) (*qu
 // destination opens rel for writing, with its CHECK constraints.
 func (b *binder) destination(rel *catalog.Relation, alias string) (*query.Destination, *rangeItem, error) {
 	table, item := b.scan(rel, alias)
+	if err := checkIndexVersions(table); err != nil {
+		return nil, nil, err
+	}
 	dest := &query.Destination{Table: table, SchemaName: table.Schema}
 	defer b.showWrittenRow(item)()
 	for _, constraint := range rel.Constraints {

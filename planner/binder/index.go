@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -24,6 +25,9 @@ type IndexPart struct {
 	Definition
 	Expr expr.Expr // in which the id of a column is its place in the table
 	Name string    // that it suggests for the index's column
+	// Collation is that of Expr, and may be expr.NoCollation. Collate is the one that a key ended with, which is not in Expr.
+	Collation types.Collation
+	Collate   types.OID
 }
 
 // BindIndexKey checks an expression that a new index of rel is to have.
@@ -71,6 +75,10 @@ func (b *binder) indexPart(in clause, node *pg.Node, rel, renamed *catalog.Relat
 	if part.Expr, err = b.indexExpr(in, node); err != nil {
 		return part, err
 	}
+	part.Expr, part.Collate = withoutCollate(part.Expr)
+	if part.Expr.Type().Collatable() {
+		part.Collation = cmp.Or(b.collationOf(part.Expr).ofColumn().Collation, types.Collation{OID: expr.NoCollation})
+	}
 	if slices.ContainsFunc(table.SystemColumns(), logical.ColumnsOf(part.Expr).Has) {
 		return part, pgerr.New(pgerr.FeatureNotSupported, "index creation on system columns is not supported")
 	}
@@ -86,6 +94,15 @@ func (b *binder) indexPart(in clause, node *pg.Node, rel, renamed *catalog.Relat
 	}
 	part.Definition = b.define(part.Expr, renamed.Columns)
 	return part, nil
+}
+
+// withoutCollate takes off the COLLATE clauses that a key ends with, and returns the one that counts, or 0.
+func withoutCollate(e expr.Expr) (_ expr.Expr, collation types.OID) {
+	for expr.IsCollate(e) {
+		clause := e.(*expr.Cast)
+		e, collation = clause.Arg, cmp.Or(collation, clause.Collation)
+	}
+	return e, collation
 }
 
 func (b *binder) indexExpr(in clause, node *pg.Node) (expr.Expr, error) {

@@ -25,6 +25,8 @@ type Variables interface {
 	Fields(variable expr.Expr) (_ []types.Field, isRow bool, _ error)
 	// Types returns the types of the parameters that have been made.
 	Types() []*types.Type
+	// Collation returns that of a parameter, if it is not its type's.
+	Collation(*expr.Param) types.Collation
 	Conflict() Conflict
 	// AssignsPart says that the statement selects a part of a variable and a value, and is to give the
 	// variable with that part replaced.
@@ -227,14 +229,12 @@ func (b *binder) assignable(v value, target expr.Typed) (_ value, err error) {
 	return v, err
 }
 
-// CheckCollation checks the COLLATE of a variable.
-func CheckCollation(c *Context, t expr.Typed, name []string) error {
+// VariableCollation resolves the COLLATE of a variable.
+func VariableCollation(c *Context, t *types.Type, name []string) (types.Collation, error) {
 	var names []*pg.Node
 	for _, part := range name {
 		names = append(names, pg.MakeStrNode(part))
 	}
-	context := *c
-	context.Params = []*types.Type{t.Typ}
-	_, err := newBinder(&context).collate(&pg.CollateClause{Arg: pg.MakeParamRefNode(1, nowhere), Collname: names, Location: nowhere})
-	return err
+	own, err := BindCollation(c, &pg.CollateClause{Collname: names, Location: nowhere}, t)
+	return cmp.Or(own, t.Collation()), err
 }

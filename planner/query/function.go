@@ -129,6 +129,10 @@ func (w *writer) rangeCall(set SetCall) string {
 
 func (w *writer) columnDefinitions(shape *types.RecordShape) string {
 	return "(" + joinEach(shape.Fields, ", ", func(field types.Field) string {
-		return expr.QuoteIdentifier(field.Name) + " " + expr.TypeName(w.Style.Names, expr.Typed{Typ: field.Type, Mod: field.Typmod})
+		sql := expr.QuoteIdentifier(field.Name) + " " + expr.TypeName(w.Style.Names, expr.Typed{Typ: field.Type, Mod: field.Typmod})
+		if field.Collation.OID != 0 {
+			sql += expr.CollateClause(w.Style.Names, field.Collation.OID)
+		}
+		return sql
 	}) + ")"
 }

@@ -152,9 +152,6 @@ func hasKey(index *catalog.Relation, column int) bool {
 }
 
 func (a *alteration) setType(i int, def *pg_query.ColumnDef) error {
-	if err := refuse(clause{def.CollClause != nil, "COLLATE on a column"}); err != nil {
-		return err
-	}
 	if err := a.checkRetypable(i, def.RawDefault); err != nil {
 		return err
 	}
@@ -168,6 +165,9 @@ func (a *alteration) setType(i int, def *pg_query.ColumnDef) error {
 	}
 	column.Type, column.Typmod, column.Strategy = t.Typ, t.Mod, catalog.DefaultStrategy(t.Typ)
 	column.Compression, column.CompressionOptions = "", nil
+	if column.Collation, err = binder.BindCollation(a.Binder, def.CollClause, t.Typ); err != nil {
+		return err
+	}
 	if err := checkColumn(a.table, i); err != nil {
 		return err
 	}

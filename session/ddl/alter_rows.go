@@ -90,13 +90,13 @@ func (a *alteration) retypeIndexes() (stale []types.OID, err error) {
 		if err != nil {
 			return nil, err
 		}
-		wasPlain := index.Index.Plain()
+		keepsOrder := index.Index.Plain() && slices.Equal(index.Index.Keys, retyped.Index.Keys)
 		index = index.Clone()
 		index.Columns, index.Index, index.Uses = retyped.Columns, retyped.Index, retyped.Uses
 		if err := a.editor.Put(index); err != nil {
 			return nil, err
 		}
-		if !wasPlain || slices.ContainsFunc(index.Index.Inputs(), func(column int) bool {
+		if !keepsOrder || slices.ContainsFunc(index.Index.Inputs(), func(column int) bool {
 			return !keepsKeys(a.old.Columns[column].Type, a.table.Columns[column].Type)
 		}) {
 			stale = append(stale, oid)

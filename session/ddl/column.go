@@ -26,7 +26,6 @@ func (c *command) defineColumn(d *tableDefinition, def *pg_query.ColumnDef) erro
 		return pgerr.New(pgerr.FeatureNotSupported, "array of serial is not implemented").At(typeName.Location)
 	}
 	if err := refuse(
-		clause{def.CollClause != nil, "COLLATE on a column"},
 		clause{def.Compression == "" && len(def.Fdwoptions) > 0, "OPTIONS on a column without COMPRESSION"},
 	); err != nil {
 		return err
@@ -39,6 +38,9 @@ func (c *command) defineColumn(d *tableDefinition, def *pg_query.ColumnDef) erro
 		return err
 	}
 	column := newColumn(def.Colname, t)
+	if column.Collation, err = binder.BindCollation(c.Binder, def.CollClause, t.Typ); err != nil {
+		return err
+	}
 	if def.StorageName != "" {
 		if err := setStrategy(&column, def.StorageName); err != nil {
 			return err

@@ -153,7 +153,7 @@ func (d *deletion) addColumnsOfType(relation *catalog.Relation, object catalog.O
 		cause := cause
 		if !column.Dropped && column.Type.Definer == object.ID() {
 			cause = "type " + d.typeName(column.Type)
-		} else if !column.Generated || !slices.Contains(column.DefaultUses, object.ID()) {
+		} else if column.Dropped || column.Collation.OID != object.ID() && (!column.Generated || !slices.Contains(column.DefaultUses, object.ID())) {
 			continue
 		}
 		description := d.describeColumn(relation, column)

@@ -106,7 +106,7 @@ func (c *command) createDatabase(stmt *pg_query.CreatedbStmt) error {
 	if template == nil {
 		return pgerr.New(pgerr.InvalidCatalogName, `template database "%s" does not exist`, name)
 	}
-	if err := options.setLocale(d, template); err != nil {
+	if err := c.setLocale(d, template, options); err != nil {
 		return err
 	}
 	if err := editor.LockDatabaseName(d.Name); err != nil {

@@ -12,20 +12,21 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types/charset"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 var (
 	alterDatabaseOptions   = []string{"is_template", "allow_connections", "connection_limit", "tablespace"}
-	unbuiltDatabaseOptions = []string{"icu_locale", "icu_rules", "collation_version", "oid", "location"}
+	unbuiltDatabaseOptions = []string{"icu_rules", "collation_version", "oid", "location"}
 	createDatabaseOptions  = slices.Concat(alterDatabaseOptions, unbuiltDatabaseOptions,
-		[]string{"owner", "template", "encoding", "locale", "lc_collate", "lc_ctype", "locale_provider", "strategy"})
+		[]string{"owner", "template", "encoding", "locale", "lc_collate", "lc_ctype", "locale_provider", "icu_locale", "strategy"})
 )
 
-// databaseOptions are those of a CREATE or ALTER DATABASE, by name. One given as DEFAULT has no Arg.
-type databaseOptions map[string]*pg_query.DefElem
+// namedOptions are those of a statement about a database or a collation, by name. One given as DEFAULT has no Arg.
+type namedOptions map[string]*pg_query.DefElem
 
-func readDatabaseOptions(list []*pg_query.Node, known []string) (databaseOptions, error) {
-	options := databaseOptions{}
+func readDatabaseOptions(list []*pg_query.Node, known []string) (namedOptions, error) {
+	options := namedOptions{}
 	for _, node := range list {
 		switch option := node.GetDefElem(); {
 		case !slices.Contains(known, option.Defname):
@@ -39,7 +40,7 @@ func readDatabaseOptions(list []*pg_query.Node, known []string) (databaseOptions
 	return options, nil
 }
 
-func (o databaseOptions) text(name, byDefault string) string {
+func (o namedOptions) text(name, byDefault string) string {
 	if o[name].GetArg() == nil {
 		return byDefault
 	}
@@ -47,7 +48,7 @@ func (o databaseOptions) text(name, byDefault string) string {
 }
 
 // setAccess applies the options that can be altered later.
-func (o databaseOptions) setAccess(d *catalog.Database) error {
+func (o namedOptions) setAccess(d *catalog.Database) error {
 	err := cmp.Or(o.setFlag("is_template", "false", &d.IsTemplate), o.setFlag("allow_connections", "true", &d.AllowConnections))
 	switch limit := o["connection_limit"]; {
 	case err != nil || limit == nil:
@@ -64,7 +65,7 @@ func (o databaseOptions) setAccess(d *catalog.Database) error {
 	return nil
 }
 
-func (o databaseOptions) setFlag(name, byDefault string, flag *bool) error {
+func (o namedOptions) setFlag(name, byDefault string, flag *bool) error {
 	if o[name] == nil {
 		return nil
 	}
@@ -81,18 +82,11 @@ func (o databaseOptions) setFlag(name, byDefault string, flag *bool) error {
 }
 
 // checkCreation checks the options that leave no choice here. Either strategy shares the template's blocks.
-func (o databaseOptions) checkCreation() error {
+func (o namedOptions) checkCreation() error {
 	for _, name := range unbuiltDatabaseOptions {
 		if o[name].GetArg() != nil {
 			return pgerr.Unsupported("CREATE DATABASE with %s", strings.ToUpper(name))
 		}
-	}
-	switch provider := o.text("locale_provider", "libc"); strings.ToLower(provider) {
-	case "libc":
-	case "icu":
-		return pgerr.Unsupported("the locale provider ICU")
-	default:
-		return pgerr.New(pgerr.InvalidObjectDefinition, "unrecognized locale provider: %s", provider)
 	}
 	if owner := o.text("owner", settings.User); owner != settings.User {
 		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, owner)
@@ -104,7 +98,7 @@ func (o databaseOptions) checkCreation() error {
 	return cmp.Or(o.checkEncoding(), o.checkTablespace())
 }
 
-func (o databaseOptions) checkEncoding() error {
+func (o namedOptions) checkEncoding() error {
 	given, form := o.text("encoding", "UTF8"), "name"
 	encoding := charset.ByName(given)
 	if number, err := strconv.ParseInt(given, 10, 32); err == nil && o["encoding"].Arg.GetInteger() != nil {
@@ -119,7 +113,7 @@ func (o databaseOptions) checkEncoding() error {
 	return pgerr.New(pgerr.UndefinedObject, "%s is not a valid encoding %s", given, form).At(o["encoding"].Location)
 }
 
-func (o databaseOptions) checkTablespace() error {
+func (o namedOptions) checkTablespace() error {
 	switch name := o.text("tablespace", "pg_default"); name {
 	case "pg_default":
 		return nil
@@ -130,29 +124,52 @@ func (o databaseOptions) checkTablespace() error {
 	}
 }
 
-// setLocale accepts the names of the one behaviour that there is: text sorts by its bytes, and its
-// characters are classified by Unicode. Under plain C only ASCII's would be letters.
-func (o databaseOptions) setLocale(d, template *catalog.Database) error {
-	isDefault := func(locale string) bool {
-		codeset, ok := strings.CutPrefix(locale, "C.")
-		return ok && (strings.EqualFold(codeset, "UTF-8") || strings.EqualFold(codeset, "UTF8"))
+// setLocale gives a database its template's locale, or any other if that is template0.
+func (c *command) setLocale(d, template *catalog.Database, o namedOptions) (err error) {
+	if d.Collate, err = libcLocale("LC_COLLATE", o.text("lc_collate", o.text("locale", template.Collate))); err != nil {
+		return err
 	}
-	d.Collate, d.Ctype = o.text("lc_collate", o.text("locale", template.Collate)), o.text("lc_ctype", o.text("locale", template.Ctype))
-	if d.Collate == "POSIX" {
-		d.Collate = "C"
+	if d.Ctype, err = libcLocale("LC_CTYPE", o.text("lc_ctype", o.text("locale", template.Ctype))); err != nil {
+		return err
+	}
+	switch provider := o.text("locale_provider", template.Provider().String()); strings.ToLower(provider) {
+	case "libc":
+		if o["icu_locale"].GetArg() != nil {
+			return pgerr.New(pgerr.InvalidObjectDefinition, "ICU locale cannot be specified unless locale provider is ICU")
+		}
+	case "icu":
+		if cmp.Or(o["icu_locale"].GetArg(), o["locale"].GetArg()) == nil && template.ICULocale == "" {
+			return pgerr.New(pgerr.InvalidParameterValue, "LOCALE or ICU_LOCALE must be specified")
+		}
+		err = c.setICULocale(&d.LocaleNames, o.text("icu_locale", o.text("locale", template.ICULocale)))
+	default:
+		return pgerr.New(pgerr.InvalidObjectDefinition, "unrecognized locale provider: %s", provider)
 	}
 	switch {
-	case d.Collate != "C" && !isDefault(d.Collate):
-		return pgerr.Unsupported(`LC_COLLATE "%s"`, d.Collate).WithHint(`Use "C" or "%s".`, catalog.DefaultLocale)
-	case !isDefault(d.Ctype):
-		return pgerr.Unsupported(`LC_CTYPE "%s"`, d.Ctype).WithHint(`Use "%s".`, catalog.DefaultLocale)
-	case template.Name == "template0":
+	case err != nil || template.Name == "template0":
+		return err
 	case d.Collate != template.Collate:
 		return errUnlikeTemplate("collation", d.Collate, template.Collate)
 	case d.Ctype != template.Ctype:
 		return errUnlikeTemplate("LC_CTYPE", d.Ctype, template.Ctype)
+	case d.Provider() != template.Provider():
+		return pgerr.New(pgerr.InvalidParameterValue, "new locale provider (%s) does not match locale provider of the template database (%s)", d.Provider(), template.Provider()).
+			WithHint("Use the same locale provider as in the template database, or use template0 as template.")
+	case d.ICULocale != template.ICULocale:
+		return errUnlikeTemplate("ICU locale", d.ICULocale, template.ICULocale)
 	}
 	return nil
+}
+
+func libcLocale(category, name string) (string, error) {
+	if _, ok := collation.Libc(name); !ok {
+		return "", pgerr.New(pgerr.WrongObjectType, `invalid %s locale name: "%s"`, category, name).
+			WithHint("If the locale name is specific to ICU, use ICU_LOCALE.")
+	}
+	if name == "POSIX" {
+		return "C", nil
+	}
+	return name, nil
 }
 
 func errUnlikeTemplate(what, wanted, template string) error {

@@ -25,10 +25,11 @@ func (c *command) createDomain(stmt *pg_query.CreateDomainStmt) error {
 		return err
 	case isPseudo(base.Typ):
 		return pgerr.New(pgerr.DatatypeMismatch, `"%s" is not a valid base type for a domain`, writtenType(stmt.TypeName))
-	case stmt.CollClause != nil:
-		return pgerr.Unsupported("COLLATE on a domain")
 	}
 	t.Domain = &catalog.Domain{Base: catalog.StoredType{Type: base.Typ}, Typmod: base.Mod}
+	if t.Domain.Collation, err = binder.BindCollation(c.Binder, stmt.CollClause, base.Typ); err != nil {
+		return err
+	}
 	if inherited := c.snapshot().Definition(base.Typ.OID); inherited != nil && inherited.Domain != nil {
 		t.Domain.Default, t.Domain.DefaultUses = inherited.Domain.Default, inherited.Domain.DefaultUses
 	}
@@ -205,7 +206,7 @@ func (c *command) renameDomainCheck(stmt *pg_query.RenameStmt) error {
 
 // addDomainChecks takes in the checks of a domain that name an object, if nothing else of the domain does.
 func (d *deletion) addDomainChecks(t *catalog.Type, object catalog.Object, cause string) (onlyChecks bool) {
-	if oid := object.ID(); t.Schema == oid || t.Domain.Base.Definer == oid || slices.Contains(t.Domain.DefaultUses, oid) {
+	if oid := object.ID(); t.Schema == oid || t.Domain.Base.Definer == oid || t.Domain.Collation.OID == oid || slices.Contains(t.Domain.DefaultUses, oid) {
 		return false
 	}
 	names := func(check catalog.DomainCheck) bool { return slices.Contains(check.Uses, object.ID()) }

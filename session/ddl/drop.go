@@ -71,6 +71,8 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 		return c.lockDroppedType(node.GetTypeName(), stmt)
 	case pg_query.ObjectType_OBJECT_EXTENSION:
 		return c.lockExtension(name, stmt.MissingOk)
+	case pg_query.ObjectType_OBJECT_COLLATION:
+		return c.lockDroppedCollation(node.GetList().Items, stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_ACCESS_METHOD:
 		method, err := c.lockMethod(name, storage.AccessExclusive)
 		if method == nil && err == nil {

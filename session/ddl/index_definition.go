@@ -103,13 +103,20 @@ func (c *command) indexKey(table *catalog.Relation, index *catalog.Index, elemen
 	} else {
 		var part binder.IndexPart
 		part, err = binder.BindIndexKey(c.Binder, element.Expr, table)
+		key.Collation = part.Collate
 		if column, ok := part.Expr.(*expr.Column); ok {
 			key.Column = int(column.ID)
 		} else {
 			key.Column, key.Expression = -1, part.SQL
 		}
 	}
-	if err := cmp.Or(err, refuse(clause{len(element.Collation) > 0, "COLLATE in an index"}), c.refuseForMethod(index,
+	if err == nil && len(element.Collation) > 0 {
+		var written *catalog.Collation
+		if written, err = binder.FindCollation(c.Binder, element.Collation); err == nil {
+			key.Collation = written.OID
+		}
+	}
+	if err := cmp.Or(err, c.refuseForMethod(index,
 		clause{!index.Ordered() && element.Ordering != pg_query.SortByDir_SORTBY_DEFAULT, "ASC/DESC options"},
 		clause{!index.Ordered() && element.NullsOrdering != pg_query.SortByNulls_SORTBY_NULLS_DEFAULT, "NULLS FIRST/LAST options"},
 	)); err != nil {
@@ -193,27 +200,30 @@ func notePart(index *catalog.Relation, part binder.IndexPart) string {
 func (c *command) addKeyColumn(table, index *catalog.Relation, key *catalog.IndexKey) error {
 	var name string
 	var t expr.Typed
+	var own types.Collation
 	if key.Computed() {
 		part, err := binder.RebindIndexKey(c.Binder, key.Expression, table)
 		if err != nil {
 			return err
 		}
 		name, t, key.Expression = part.Name, expr.TypeOf(part.Expr), notePart(index, part)
+		own = part.Collation
 		if column, ok := part.Expr.(*expr.Column); ok { // A cast has become needless.
 			key.Column, key.Expression = int(column.ID), ""
 		}
 	} else {
 		source := table.Columns[key.Column]
-		name, t = source.Name, expr.Typed{Typ: source.Type, Mod: source.Typmod}
+		name, t, own = source.Name, expr.Typed{Typ: source.Type, Mod: source.Typmod}, source.EffectiveCollation()
 	}
 	stored, err := c.checkClass(index.Index, key, t)
 	if err == nil && t.Typ.Category == types.CategoryPseudo {
 		err = pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, name, t.Typ)
 	}
-	if err == nil {
-		addIndexColumn(index, name, stored)
+	if err != nil {
+		return err
 	}
-	return err
+	addIndexColumn(index, name, stored)
+	return c.collateKey(index, key, t.Typ, own)
 }
 
 // checkClass checks a key's operator class, which it forgets if it is the default, and returns the type that it stores.

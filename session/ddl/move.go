@@ -54,6 +54,8 @@ func (c *command) alterOwner(stmt *pg_query.AlterOwnerStmt) (err error) {
 		_, err = c.lockSchema(name, storage.AccessShare)
 	case kind == pg_query.ObjectType_OBJECT_TYPE || kind == pg_query.ObjectType_OBJECT_DOMAIN:
 		_, err = c.lockAlteredType(stmt.Object.GetList().Items, kind)
+	case kind == pg_query.ObjectType_OBJECT_COLLATION:
+		_, err = c.lockCollation(stmt.Object.GetList().Items, storage.AccessShare)
 	case kind == pg_query.ObjectType_OBJECT_DATABASE:
 		err = c.alterDatabase(&pg_query.AlterDatabaseStmt{Dbname: name})
 	case isRoutine(kind):

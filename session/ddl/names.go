@@ -125,6 +125,8 @@ func (c *command) describe(object catalog.Object) string {
 		return "function " + c.signature(object)
 	case *catalog.Extension:
 		return "extension " + object.Name
+	case *catalog.Collation:
+		return "collation " + c.collationName(object.OID)
 	case *catalog.AccessMethod:
 		return "access method " + object.Name
 	}

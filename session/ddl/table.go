@@ -193,6 +193,7 @@ func (c *command) putTable(table *catalog.Relation) error {
 func (c *command) createStorage(relation *catalog.Relation) (err error) {
 	persistence := c.snapshot().Persistence(relation)
 	if relation.Kind == catalog.KindIndex {
+		relation.Index = relation.Index.UpToDate()
 		relation.Storage, err = c.Tx.CreateIndex(storageMethod(relation.Index), persistence)
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -41,7 +42,9 @@ func (c *command) createTableAs(name string, stmt *pg_query.CreateTableAsStmt) (
 	if len(stmt.Into.ColNames) > len(source.Result) {
 		return "", pgerr.New(pgerr.SyntaxError, "too many column names were specified")
 	}
-	table.Columns = resultColumns(source, words(stmt.Into.ColNames))
+	if table.Columns, err = resultColumns(source, words(stmt.Into.ColNames), table.Kind); err != nil {
+		return "", err
+	}
 	switch err := c.defineTable(&tableDefinition{table: table}); {
 	case stmt.Into.SkipData && stmt.Query.GetExecuteStmt() != nil:
 		return "SELECT 0", err
@@ -57,13 +60,21 @@ func (c *command) createTableAs(name string, stmt *pg_query.CreateTableAsStmt) (
 }
 
 // resultColumns makes columns of a query's result, the first ones under other names.
-func resultColumns(source *query.Statement, names []string) []catalog.Column {
+func resultColumns(source *query.Statement, names []string, kind catalog.RelationKind) ([]catalog.Column, error) {
 	columns := make([]catalog.Column, len(source.Result))
 	for i, result := range source.Result {
 		if i < len(names) {
 			result.Name = names[i]
 		}
 		columns[i] = newColumn(result.Name, result.Typed)
+		if columns[i].Collation = result.Collation; result.Collation.OID != expr.NoCollation {
+			continue
+		}
+		if kind == catalog.KindView {
+			return nil, expr.ErrNoCollation(expr.CollationUse(`view column "` + result.Name + `"`))
+		}
+		return nil, pgerr.New(pgerr.IndeterminateCollation, `no collation was derived for column "%s" with collatable type %s`, result.Name, result.Typ).
+			WithHint("Use the COLLATE clause to set the collation explicitly.")
 	}
-	return columns
+	return columns, nil
 }

@@ -40,7 +40,9 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 	if err != nil {
 		return err
 	}
-	view.Columns = resultColumns(source, words(stmt.Aliases))
+	if view.Columns, err = resultColumns(source, words(stmt.Aliases), view.Kind); err != nil {
+		return err
+	}
 	if err := checkColumns(view); err != nil {
 		return err
 	}
@@ -49,7 +51,7 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 		view.OID, err = c.editor.NewOID()
 	case stmt.Replace:
 		if existing, err = c.lockOID(existing.OID, storage.AccessExclusive); err == nil {
-			view.OID, err = existing.OID, checkReplacement(existing, view)
+			view.OID, err = existing.OID, checkReplacement(c.snapshot(), existing, view)
 			keepDefaults(existing, view)
 		}
 	default:
@@ -70,7 +72,7 @@ func (c *command) bindView(node *pg_query.Node) (*query.Statement, error) {
 }
 
 // checkReplacement lets a view gain columns at its end, and nothing else: other views may read the rest.
-func checkReplacement(old, view *catalog.Relation) error {
+func checkReplacement(s *catalog.Snapshot, old, view *catalog.Relation) error {
 	if old.Kind != catalog.KindView {
 		return notA(catalog.KindView, old)
 	}
@@ -85,6 +87,9 @@ func checkReplacement(old, view *catalog.Relation) error {
 		case now.Type != was.Type || now.Typmod != was.Typmod:
 			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`,
 				was.Name, types.FormatType(was.Type, was.Typmod), types.FormatType(now.Type, now.Typmod))
+		case now.Collation.OID != was.Collation.OID:
+			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change collation of view column "%s" from "%s" to "%s"`,
+				was.Name, s.Collation(was.EffectiveCollation().OID).Name, s.Collation(now.EffectiveCollation().OID).Name)
 		}
 	}
 	return nil

@@ -64,6 +64,9 @@ func compile(host Host, definition *catalog.Function, call *expr.Func, validate 
 	if f.program, err = syntax.Parse(body, header); err != nil {
 		return nil, err
 	}
+	for _, v := range f.program.Variables {
+		v.Collation = cmp.Or(v.Collation, call.Collation)
+	}
 	f.conflict = binder.Conflict(cmp.Or(f.program.VariableConflict, values.PLpgSQL.VariableConflict))
 	f.printStrictParams = cmp.Or(f.program.PrintStrictParams, settings.FormatBool(values.PLpgSQL.PrintStrictParams)) == "on"
 	f.body = f.compileList([]syntax.Stmt{f.program.Body})
@@ -167,7 +170,7 @@ func (f *function) serves(call *expr.Func) bool {
 		return true
 	}
 	had, wanted := f.call.Expected, call.Expected
-	return f.call.Result == call.Result && slices.Equal(f.call.Args, call.Args) && slices.Equal(f.call.Columns, call.Columns) &&
+	return f.call.Result == call.Result && f.call.Collation == call.Collation && slices.Equal(f.call.Args, call.Args) && slices.Equal(f.call.Columns, call.Columns) &&
 		(had == wanted || had != nil && wanted != nil && slices.Equal(had.Fields, wanted.Fields))
 }
 
@@ -185,8 +188,8 @@ func (c typeFinder) Type(name *pg.TypeName) (expr.Typed, error) {
 	return binder.BindType(c.Context, name)
 }
 
-func (c typeFinder) CheckCollation(t expr.Typed, name []string) error {
-	return binder.CheckCollation(c.Context, t, name)
+func (c typeFinder) Collation(t *types.Type, name []string) (types.Collation, error) {
+	return binder.VariableCollation(c.Context, t, name)
 }
 
 func (c typeFinder) relation(parts []string) (*catalog.Relation, error) {

@@ -44,7 +44,8 @@ func (r *reference) load(vars []variable, arena *types.Arena) (types.Value, erro
 
 // A resolver is the binder.Variables of one binding.
 type resolver struct {
-	vars []variable
+	declared []*syntax.Variable // by slot; nil for dynamic SQL
+	vars     []variable
 	// names is nil for EXECUTE, whose vars are those of USING.
 	names    *syntax.Names
 	conflict binder.Conflict
@@ -90,6 +91,21 @@ func (r *resolver) Find(parts []string) (expr.Expr, []string, error) {
 	}
 	e, err := r.use(&reference{slot: slot, Typed: typeOfField(v.shape.Fields[i]), field: fieldFinder{name: rest[0]}})
 	return e, rest[1:], err
+}
+
+// Collation implements binder.Variables.
+func (r *resolver) Collation(p *expr.Param) types.Collation {
+	ref := r.references[p.Index]
+	v := &r.vars[ref.slot]
+	if ref.field.name == "" && r.declared != nil {
+		return r.declared[ref.slot].Collation
+	}
+	if ref.field.name != "" {
+		if i, err := v.findField(ref.field.name); err == nil {
+			return v.shape.Fields[i].Collation
+		}
+	}
+	return types.Collation{}
 }
 
 func (r *resolver) findSlot(parts []string) (slot int, rest []string) {

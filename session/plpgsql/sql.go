@@ -71,7 +71,7 @@ func (s *site) bind(a *activation, vars []variable) (*prepared, error) {
 	}
 	r := &resolver{vars: vars, conflict: a.conflict, partial: s.partial, constants: !binder.IsQuery(stmt.Node) && stmt.Node.GetCallStmt() == nil}
 	if s.dynamic == nil {
-		r.names = &s.Names
+		r.names, r.declared = &s.Names, a.program.Variables
 	}
 	p := &prepared{}
 	if p.query, err = a.host.Bind(stmt, s.Source(), r, s.forCursor); err != nil || r.constants {

@@ -102,21 +102,17 @@ func (p *indexPrinter) key(i int) string {
 	return "(" + p.sql(key.Expression) + ")"
 }
 
-// orderClauses spells each order but the default.
-var orderClauses = map[types.Order]string{
-	{NullsFirst: true}:                   " NULLS FIRST",
-	{Descending: true}:                   " DESC NULLS LAST",
-	{Descending: true, NullsFirst: true}: " DESC",
-}
-
 func (p *indexPrinter) columns() string {
 	var keys, included []string
 	for i, key := range p.index.Keys {
 		sql := p.key(i)
+		if key.Collation != 0 {
+			sql += expr.CollateClause(p.env.Style.Names, key.Collation)
+		}
 		if key.Class != "" {
 			sql += " " + key.Class
 		}
-		keys = append(keys, sql+orderClauses[key.Order])
+		keys = append(keys, sql+key.Order.Clause())
 	}
 	for _, column := range p.index.Include {
 		included = append(included, columnName(p.table, column))

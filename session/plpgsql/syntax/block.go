@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -114,7 +115,9 @@ func (p *reader) variableDeclaration(v *Variable) {
 	p.dataType(v)
 	if p.accept("collate") {
 		if name := p.dottedName(); p.err == nil {
-			p.fail(p.Catalog.CheckCollation(v.Type, name))
+			var err error
+			v.Collation, err = p.Catalog.Collation(cmp.Or(v.Type.Typ, types.Record), name)
+			p.fail(err)
 		}
 	}
 	not := p.token

@@ -42,7 +42,7 @@ type Catalog interface {
 	ColumnType(relation []string, column string) (expr.Typed, error)
 	// RowType is %ROWTYPE. It gives a Variable.Shape too.
 	RowType(relation []string) (expr.Typed, *types.RecordShape, error)
-	CheckCollation(t expr.Typed, name []string) error
+	Collation(t *types.Type, name []string) (types.Collation, error)
 }
 
 // A reader keeps its first error, and from then on is at the end of the text.

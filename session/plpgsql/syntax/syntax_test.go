@@ -25,7 +25,9 @@ func (builtins) ColumnType([]string, string) (expr.Typed, error) { return expr.O
 func (builtins) RowType([]string) (expr.Typed, *types.RecordShape, error) {
 	return expr.Of(types.Record), nil, nil
 }
-func (builtins) CheckCollation(expr.Typed, []string) error { return nil }
+func (builtins) Collation(t *types.Type, _ []string) (types.Collation, error) {
+	return t.Collation(), nil
+}
 
 func parse(body string) (*Program, error) {
 	params := []*Variable{{Name: "n", Type: expr.Of(types.Int4)}, {Name: "r", Type: expr.Of(types.Record)}}

@@ -261,6 +261,8 @@ type Variable struct {
 	Name string
 	// Type has no Typ if the variable takes the type of each value that it is given.
 	Type expr.Typed
+	// Collation is what it was declared with, or else what the arguments of the call have.
+	Collation types.Collation
 	// Shape is the fields of a record that may have no others: the %ROWTYPE of a relation with no type.
 	Shape             *types.RecordShape
 	Slot, Line        int
