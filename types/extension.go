@@ -16,7 +16,7 @@ const (
 
 // extensionTypes have their extension as Definer, and no Schema: that is wherever a database has the
 // extension. They are declared in this package because stored values name them.
-var extensionTypes = withArrays()
+var extensionTypes = withArrays(Citext)
 
 // ExtensionTypes lists the types of all extensions, with their arrays. The caller must not change the list.
 func ExtensionTypes() []*Type { return extensionTypes }

@@ -7,14 +7,16 @@ package extension
 
 import (
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/extension/citext"
 	"github.com/pgcalf/pgcalf/expr/extension/pgcrypto"
 	"github.com/pgcalf/pgcalf/expr/extension/uuidossp"
 )
 
 // All returns every extension that CREATE EXTENSION knows.
-func All() []expr.Extension {
+func All(builtins *expr.Registry) []expr.Extension {
 	return []expr.Extension{
 		uuidossp.Extension(),
 		pgcrypto.Extension(),
+		citext.Extension(builtins),
 	}
 }

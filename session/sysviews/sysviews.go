@@ -44,7 +44,7 @@ func builtins() *shared {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
 		built.catalog = catalog.Builtin(relations...)
-		for _, e := range extension.All() {
+		for _, e := range extension.All(built.registry) {
 			built.catalog = built.catalog.Offering(built.registry.Add(e))
 		}
 	})
