@@ -133,6 +133,8 @@ func hasPart(holder Object, part Address) bool {
 	switch {
 	case part.Attnum > 0:
 		return !relation.Columns[part.Attnum-1].Dropped
+	case part.Class == StatisticsCatalog:
+		return slices.ContainsFunc(relation.Statistics, func(x Statistics) bool { return x.OID == part.Object })
 	case part.Class == TriggerCatalog:
 		return slices.ContainsFunc(relation.Triggers, func(t Trigger) bool { return t.OID == part.Object })
 	case part.Class == ConstraintCatalog && isRelation:

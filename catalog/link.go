@@ -97,7 +97,7 @@ func (s *Snapshot) linkRelation(r, previous *Relation, stale bool) *Relation {
 	}
 	id := types.Identity{
 		OID: r.OID + rowTypeOffset, ArrayOID: r.OID + arrayTypeOffset, Definer: r.OID,
-		Name: r.Name, Schema: r.Schema, SchemaName: s.schemaName(r.Schema),
+		Name: r.Name, Schema: r.Schema, SchemaName: s.schemaName(r.Schema), OfType: r.OfType,
 	}
 	if r.row.describes(id, r.Columns) {
 		return r

@@ -99,6 +99,9 @@ type Relation struct {
 	ClusteredOn     types.OID       `json:",omitempty"`
 	ReplicaIdentity ReplicaIdentity `json:",omitempty"`
 	ReplicaIndex    types.OID       `json:",omitempty"`
+	// No policy applies to a superuser, which the one role is, so these two are only kept.
+	RowSecurity, ForceRowSecurity bool         `json:",omitempty"`
+	Statistics                    []Statistics `json:",omitempty"`
 
 	Index    *Index    // of an index
 	Sequence *Sequence // of a sequence
@@ -141,11 +144,11 @@ func (r *Relation) references() []types.OID {
 	return references
 }
 
-// Clone returns a copy whose columns, constraints, triggers and Sequence may be changed.
+// Clone returns a copy whose columns, constraints, triggers, statistics and Sequence may be changed.
 func (r *Relation) Clone() *Relation {
 	clone := *r
 	clone.Columns, clone.Constraints = slices.Clone(r.Columns), slices.Clone(r.Constraints)
-	clone.Triggers = slices.Clone(r.Triggers)
+	clone.Triggers, clone.Statistics = slices.Clone(r.Triggers), slices.Clone(r.Statistics)
 	if r.Sequence != nil {
 		clone.Sequence = new(*r.Sequence)
 	}

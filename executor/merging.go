@@ -26,6 +26,7 @@ type merging struct {
 	writer   tableWriter
 	home     home
 	decision *decision
+	written  []*types.Vector // a copy of a clause's values, since the writer replaces some for the rows of one run
 
 	// For a row that another transaction has changed. They are made at the first need.
 	recheck *recheck
@@ -157,7 +158,8 @@ func (m *merging) perform(clause *when, snapshot *storage.Snapshot, columns []*t
 		return len(sel), conflict, nil
 	}
 	m.writer.Locate(m.home.oids(columns))
-	done, conflict, err = m.writer.write(&m.Context.Context, clause.Command, snapshot, columns[m.rowID], clause.Assigned, clause.values.values, sel)
+	m.written = append(m.written[:0], clause.values.values...)
+	done, conflict, err = m.writer.write(&m.Context.Context, clause.Command, snapshot, columns[m.rowID], clause.Assigned, m.written, sel)
 	m.affected += int64(done)
 	m.counters.Merged[clause.Command] += done
 	return done, conflict, err

@@ -174,6 +174,10 @@ func VolatilityOf(e Expr) Volatility {
 func ownVolatility(e Expr) Volatility {
 	switch e := e.(type) {
 	case *Call:
+		if e.Func.Operator == "||" && slices.Contains(e.Func.Args, types.AnyNonArray) && // which is as stable as a cast to text
+			!dependsOnStyle(e.Args[0].Type()) && !dependsOnStyle(e.Args[1].Type()) {
+			return Immutable
+		}
 		return e.Func.Volatility
 	case *Quantified:
 		if e.Func != nil {
@@ -192,7 +196,7 @@ func ownVolatility(e Expr) Volatility {
 // dependsOnStyle reports whether PostgreSQL declares the type's input and output functions stable.
 func dependsOnStyle(t *types.Type) bool {
 	switch t.Category {
-	case types.CategoryDateTime, types.CategoryTimespan, types.CategoryArray, types.CategoryComposite, types.CategoryPseudo:
+	case types.CategoryDateTime, types.CategoryTimespan, types.CategoryArray, types.CategoryComposite, types.CategoryEnum, types.CategoryPseudo:
 		return true
 	}
 	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regcollation || t == types.Regproc || t == types.Regprocedure

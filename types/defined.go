@@ -24,6 +24,7 @@ type Definition struct {
 	DomainCollation Collation
 	Labels          []Label // of an enum, in order
 	Fields          []Field // of a composite type, by attnum-1
+	OfType          OID     // of a typed table's row type, the Definer of its type
 }
 
 // Field is an attribute of a composite type or of a record.
@@ -41,12 +42,13 @@ type Field struct {
 type Identity struct {
 	OID, ArrayOID, Definer, Schema OID
 	Name, SchemaName               string
+	OfType                         OID
 }
 
 // NewComposite returns the row type of a relation.
 func NewComposite(id Identity, fields []Field) *Type {
 	t := &Type{Kind: KindBytes, Length: -1, Category: CategoryComposite}
-	t.Form, t.Fields = Composite, fields
+	t.Form, t.Fields, t.OfType = Composite, fields, id.OfType
 	t.IO = compositeIO(id.define(t))
 	return t
 }

@@ -127,7 +127,7 @@ func eachInOrder(c *Context, relation, index *catalog.Relation, columns []int, v
 			return err
 		}
 		if found, err = table.Fetch(&snapshot, rows, columns, loaded, found[:0], nil); err == nil && len(found) > 0 {
-			err = visit(loaded, found)
+			err = visit(loaded, types.All(len(found)))
 		}
 		if err != nil || len(rows) < types.BatchSize {
 			return err

@@ -68,6 +68,9 @@ func (c *Coercer) path(source, target *types.Type, context expr.CastContext) (p 
 	if standsForRecord(source, target) || source == types.Record && target.Form == types.Composite {
 		return path{method: expr.Relabel}, true
 	}
+	if source.OfType != 0 && source.OfType == target.Definer && target.Form == types.Composite {
+		return path{method: expr.ViaText}, true // They may differ in their dropped fields.
+	}
 	if rule, ok := c.registry.Cast(source, target); ok {
 		return path{fn: rule.Func, method: expr.Relabel}, rule.Context <= context
 	}

@@ -168,6 +168,12 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 	case pg_query.AlterTableType_AT_ReplicaIdentity:
 		a.later = append(a.later, func() error { return a.setReplicaIdentity(action.Def.GetReplicaIdentityStmt()) })
 		return nil
+	case pg_query.AlterTableType_AT_EnableRowSecurity, pg_query.AlterTableType_AT_DisableRowSecurity:
+		a.table.RowSecurity = action.Subtype == pg_query.AlterTableType_AT_EnableRowSecurity
+		return nil
+	case pg_query.AlterTableType_AT_ForceRowSecurity, pg_query.AlterTableType_AT_NoForceRowSecurity:
+		a.table.ForceRowSecurity = action.Subtype == pg_query.AlterTableType_AT_ForceRowSecurity
+		return nil
 	case pg_query.AlterTableType_AT_AddOf:
 		return a.setOfType(action.Def.GetTypeName())
 	case pg_query.AlterTableType_AT_DropOf:

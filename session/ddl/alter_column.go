@@ -123,6 +123,7 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool {
 		return slices.Contains(c.Columns, i) || c.Index != 0 && slices.Contains(a.snapshot().Relation(c.Index).Index.Include, i)
 	})
+	a.table.Statistics = slices.DeleteFunc(a.table.Statistics, func(x catalog.Statistics) bool { return slices.Contains(x.Columns, i) })
 	dependents := slices.DeleteFunc(slices.Collect(a.snapshot().Dependents(a.table.OID)), func(r *catalog.Relation) bool {
 		goes := r.Sequence != nil && r.Sequence.Column == i || r.Index != nil && r.Index.Table == a.table.OID && slices.Contains(r.Index.Inputs(), i) || slices.Contains(views, r.OID)
 		return !goes

@@ -69,6 +69,12 @@ func (c *command) lockSubject(kind pg_query.ObjectType, node *pg_query.Node) (su
 		return c.lockTypeSubject(kind, parts[0].GetTypeName(), parts[1].GetString_().Sval)
 	case pg_query.ObjectType_OBJECT_FUNCTION, pg_query.ObjectType_OBJECT_PROCEDURE, pg_query.ObjectType_OBJECT_ROUTINE:
 		return c.lockFunctionSubject(kind, node.GetObjectWithArgs())
+	case pg_query.ObjectType_OBJECT_STATISTIC_EXT:
+		table, i, err := c.lockStatistics(parts, false)
+		if err != nil {
+			return subject{}, err
+		}
+		return partOf(table, catalog.StatisticsCatalog, table.Statistics[i].OID), nil
 	case pg_query.ObjectType_OBJECT_COLLATION:
 		return c.lockCollationSubject(words(parts))
 	case pg_query.ObjectType_OBJECT_SCHEMA:

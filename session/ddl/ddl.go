@@ -72,6 +72,9 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 	if tag, err := c.aboutCollation(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}
+	if tag, err := c.aboutStatistics(stmt.Node); tag != "" || err != nil {
+		return tag, err
+	}
 	if tag, err := c.aboutType(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}

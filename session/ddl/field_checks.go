@@ -6,6 +6,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -33,7 +34,12 @@ func (d *deletion) addChecksSelecting(relation types.OID, field int, cause strin
 
 // checkFieldChecks finds out whether the checks that name a composite type make sense with its new fields.
 func (c *command) checkFieldChecks(composite types.OID) error {
-	return c.newDeletion().addChecksSelecting(composite, -1, "")
+	if err := c.newDeletion().addChecksSelecting(composite, -1, ""); err != nil {
+		unplaced := *pgerr.From(err)
+		unplaced.Position = 0
+		return &unplaced
+	}
+	return nil
 }
 
 func (d *deletion) addTableChecks(table *catalog.Relation, relation types.OID, goes func(binder.Definition) bool, cause string) error {

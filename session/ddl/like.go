@@ -1,14 +1,13 @@
 package ddl
 
 import (
-	"slices"
-
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // likeOptions is the parser's set of what LIKE includes.
@@ -98,19 +97,40 @@ func optionsOf(s *catalog.Sequence) sequenceOptions {
 
 // finishLike gives a stored table what else a LIKE clause includes.
 func (c *command) finishLike(table *catalog.Relation, l like) error {
-	if !l.options.has(likeIndexes) {
-		return nil
-	}
-	for _, oid := range slices.Clone(l.source.Indexes) {
-		index, err := c.lockOID(oid, storage.AccessShare)
-		if index != nil {
-			_, err = c.copyIndex(l.source, index, table)
+	place := func(column int) int { return table.FindColumn(l.source.Columns[column].Name) }
+	copyComment := func(class, from, holder, to types.OID) error {
+		if !l.options.has(likeComments) {
+			return nil
 		}
-		if err != nil {
-			return err
+		return c.editor.CopyComment(catalog.Address{Class: class, Object: from}, holder, catalog.Address{Class: class, Object: to})
+	}
+	var err error
+	for i, column := range l.source.Columns {
+		if !column.Dropped && l.options.has(likeComments) && err == nil {
+			err = c.editor.CopyComment(catalog.ColumnAddress(l.source.OID, i), table.OID, catalog.ColumnAddress(table.OID, place(i)))
 		}
 	}
-	return nil
+	for _, check := range l.source.Constraints {
+		if check.Kind == catalog.Check && l.options.has(likeConstraints) && err == nil {
+			err = copyComment(catalog.ConstraintCatalog, check.OID, table.OID, table.FindConstraint(constraintNamed(check.Name)).OID)
+		}
+	}
+	for _, oid := range l.source.Indexes {
+		if model := c.snapshot().Relation(oid); model != nil && l.options.has(likeIndexes) && err == nil {
+			var index *catalog.Relation
+			if index, err = c.copyIndex(l.source, model, table); err == nil {
+				err = copyComment(catalog.ClassCatalog, oid, index.OID, index.OID)
+			}
+		}
+	}
+	for _, x := range l.source.Statistics {
+		if l.options.has(likeStatistics) && c.snapshot().Schema(x.Schema) != nil && err == nil {
+			if err = c.addStatistics(table, catalog.Statistics{Columns: catalog.MapColumns(l.source, table, x.Columns), Kinds: x.Kinds}); err == nil {
+				err = copyComment(catalog.StatisticsCatalog, x.OID, table.OID, table.Statistics[len(table.Statistics)-1].OID)
+			}
+		}
+	}
+	return err
 }
 
 // copyIndex gives a table an index, and its constraint if it has one, like that of a source whose

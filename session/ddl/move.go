@@ -85,6 +85,12 @@ func (c *command) renameSchema(from, to string) error {
 	if err := checkSchemaName(to); err != nil {
 		return err
 	}
+	// A transaction that is defining something over the contents stores the schema's old name.
+	for _, object := range slices.Collect(c.snapshot().DependentObjects(old.OID)) {
+		if err := c.editor.Lock(object, storage.AccessExclusive); err != nil {
+			return err
+		}
+	}
 	return c.putRenamed(renamed)
 }
 

@@ -87,7 +87,7 @@ func (a *alteration) setOfType(name *pg_query.TypeName) error {
 			return pgerr.New(pgerr.DatatypeMismatch, `table is missing column "%s"`, field.Name)
 		case have[i].Name != field.Name:
 			return pgerr.New(pgerr.DatatypeMismatch, `table has column "%s" where type requires "%s"`, have[i].Name, field.Name)
-		case have[i].Type.OID != field.Type.OID || have[i].Typmod != field.Typmod:
+		case have[i].Type.OID != field.Type.OID || have[i].Typmod != field.Typmod || have[i].Collation != field.Collation:
 			return pgerr.New(pgerr.DatatypeMismatch, `table "%s" has different type for column "%s"`, a.table.Name, field.Name)
 		}
 	}

@@ -6,7 +6,6 @@ func emptyCatalogs() []definition {
 		empty[pgInherits](2611, "pg_inherits"),
 		empty[pgPartitionedTable](3350, "pg_partitioned_table"),
 		empty[pgPolicy](3256, "pg_policy"),
-		empty[pgStatisticExt](3381, "pg_statistic_ext"),
 		empty[pgPublication](6104, "pg_publication"),
 		empty[pgPublicationRel](6106, "pg_publication_rel"),
 		empty[pgPublicationNamespace](6237, "pg_publication_namespace"),
@@ -41,16 +40,6 @@ type pgPolicy struct {
 	PolPermissive         bool
 	PolRoles              []oid
 	PolQual, PolWithCheck *nodeTree
-}
-
-type pgStatisticExt struct {
-	OID, StxRelID          oid
-	StxName                name
-	StxNamespace, StxOwner oid
-	StxStatTarget          int32
-	StxKeys                int2vector
-	StxKind                []char
-	StxExprs               *nodeTree
 }
 
 type pgPublication struct {

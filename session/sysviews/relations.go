@@ -29,6 +29,7 @@ func relationCatalogs() []definition {
 		declare(2610, "pg_index", listIndexes),
 		declare(2606, "pg_constraint", listConstraints),
 		declare(2616, "pg_opclass", listOperatorClasses),
+		declare(catalog.StatisticsCatalog, "pg_statistic_ext", listStatistics),
 		declare(2601, "pg_am", listAccessMethods),
 	}
 }
@@ -75,7 +76,7 @@ func listClasses(s *source, add func(pgClass)) {
 			OID: r.OID, RelName: name(r.Name), RelNamespace: r.Schema, RelOwner: r.Owner, RelFileNode: oid(r.Storage),
 			RelPages: int32((s.relationSize(r) + pageSize - 1) / pageSize), RelTuples: s.rowCount(r), RelHasIndex: len(r.Indexes) > 0,
 			RelPersistence: 'p', RelKind: char(r.Kind), RelNAtts: int16(len(r.Columns)), RelIsPopulated: true, RelReplIdent: 'n',
-			RelHasTriggers: s.hasTriggers(r), RelType: r.RowTypeOID(),
+			RelHasTriggers: s.hasTriggers(r), RelType: r.RowTypeOID(), RelRowSecurity: r.RowSecurity, RelForceRowSecurity: r.ForceRowSecurity,
 		}
 		if table := s.env.Session.Database().Table(storageOf(r)); table != nil && row.RelPages > 0 {
 			row.RelAllVisible = int32(int64(row.RelPages) * int64(table.VisibleBlocks()) / int64(table.Blocks()))
