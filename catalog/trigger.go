@@ -122,6 +122,19 @@ func (r *Relation) HasInsteadOf(event TriggerEvent) bool {
 	return slices.ContainsFunc(r.Triggers, func(t Trigger) bool { return t.Timing == InsteadOf && t.Events&event != 0 })
 }
 
+// InterceptsRows reports whether a trigger may change or skip a row before it is written.
+func (r *Relation) InterceptsRows() bool {
+	return slices.ContainsFunc(r.Triggers, func(t Trigger) bool { return t.ForEachRow && t.Timing != After })
+}
+
+// TriggerOf returns the trigger that a constraint names, or nil.
+func (r *Relation) TriggerOf(c *Constraint) *Trigger {
+	if i := slices.IndexFunc(r.Triggers, func(t Trigger) bool { return t.Constraint == c.OID }); i >= 0 {
+		return &r.Triggers[i]
+	}
+	return nil
+}
+
 func (r *Relation) appendTriggerUses(references []types.OID) []types.OID {
 	for i := range r.Triggers {
 		references = append(references, slices.DeleteFunc(r.Triggers[i].Uses(), func(oid types.OID) bool { return oid == r.OID })...)

@@ -26,6 +26,7 @@ func Explain(c *Context, p *plan.Plan, options ExplainOptions, planning time.Dur
 		began := time.Now()
 		report.Profile = &explain.Profile{Timing: options.Timing, Buffers: options.Buffers}
 		before := c.Tx.Usage()
+		defer c.Triggers.Measure(&report.Triggers)()
 		if err := Prepare(p).newRun(report.Profile).exhaust(c); err != nil {
 			return nil, err
 		}

@@ -28,6 +28,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/foreignkey"
 	"github.com/pgcalf/pgcalf/executor/hashtable"
 	"github.com/pgcalf/pgcalf/executor/spill"
+	"github.com/pgcalf/pgcalf/executor/trigger"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -42,14 +43,8 @@ type Context struct {
 	// ComputedRows gives the columns of a system relation. Unless column is -1, only the rows that
 	// have key there are needed.
 	ComputedRows func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error)
-}
-
-// FireEvents ends a statement's writes, by doing what they have left for foreign keys.
-func (c *Context) FireEvents() error {
-	if c.Events == nil || c.Events.Empty() {
-		return nil
-	}
-	return c.Keys.Fire(&c.Context, c.RepeatableRead)
+	// Transitions gives the transition tables of the trigger that is running, if any.
+	Transitions func() *trigger.Transitions
 }
 
 // Prepared is a plan with the operators of its finished runs, kept for the next. It is safe for
@@ -142,9 +137,7 @@ func (r *Run) RowsAffected() int64 { return r.affected }
 func (r *Run) Close() {
 	r.result.close()
 	r.leader.close()
-	if r.Events != nil {
-		r.Events.Clear()
-	}
+	r.ClearEvents()
 	r.space.Close()
 	clear(r.subPlans)
 	clear(r.ctes)

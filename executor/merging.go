@@ -18,6 +18,7 @@ import (
 type merging struct {
 	*worker
 	stash
+	triggered
 	node     *plan.Modify
 	counters *explain.Counters
 	input    rationer
@@ -56,7 +57,7 @@ func (w *worker) newMerging(n *plan.Modify, counters *explain.Counters) *merging
 		m.step = 1
 	}
 	m.home = newHome(n.Table.Table, n.Input().Info().Output)
-	m.decision, m.stash = m.newDecision(), w.newStash(counters, 0, m.mergeAll)
+	m.decision, m.stash = m.newDecision(), w.newStash(counters, 0, m.around(w, n, m.mergeAll))
 	return m
 }
 
@@ -160,8 +161,9 @@ func (m *merging) perform(clause *when, snapshot *storage.Snapshot, columns []*t
 	m.writer.Locate(m.home.oids(columns))
 	m.written = append(m.written[:0], clause.values.values...)
 	done, conflict, err = m.writer.write(&m.Context.Context, clause.Command, snapshot, columns[m.rowID], clause.Assigned, m.written, sel)
-	m.affected += int64(done)
-	m.counters.Merged[clause.Command] += done
+	written := done - m.target.TakeSkipped()
+	m.affected += int64(written)
+	m.counters.Merged[clause.Command] += written
 	return done, conflict, err
 }
 
@@ -209,7 +211,7 @@ func (m *merging) check(conflict storage.Conflict) error {
 		return pgerr.New(pgerr.CardinalityViolation, "MERGE command cannot affect row a second time").
 			WithHint("Ensure that not more than one source row matches any one target row.")
 	case conflict.Kind == storage.ModifiedLater:
-		return errModifiedLater("updated or deleted")
+		return access.ErrModifiedLater("updated or deleted")
 	case !m.RepeatableRead:
 		return nil
 	case conflict.Kind == storage.Deleted:

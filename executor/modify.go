@@ -17,6 +17,7 @@ import (
 type modify struct {
 	*worker
 	stash
+	triggered
 	node      *plan.Modify
 	input     operator
 	writer    tableWriter
@@ -26,6 +27,8 @@ type modify struct {
 	returning *programs // over system, the values as the columns that they go to, and then the input
 	system    systemColumns
 	newRow    []*types.Vector
+	returned  []int  // for each of newRow, the table's column that it is, or -1
+	oldRow    picker // of a view
 
 	recheck  *recheck // made at the first need
 	version  [1]rowVersion
@@ -53,7 +56,10 @@ func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
 		values: newPicker(n.Values, layout), rowID: slices.Index(layout, n.Table.RowID), home: newHome(n.Table.Table, layout),
 		system: system, returning: w.compileAll(logical.ItemExprs(n.Returning), newRow),
 	}
-	m.stash = w.newStash(counters, len(n.Returning), m.writeAll)
+	if m.returned = placesAmong(newRow, n.Table.Columns); n.ChangesView() {
+		m.oldRow = newPicker(n.Table.Columns, layout)
+	}
+	m.stash = w.newStash(counters, len(n.Returning), m.around(w, n, m.writeAll))
 	return m
 }
 
@@ -67,7 +73,7 @@ func (m *modify) close() {
 func (m *modify) writeAll() error {
 	var byRowID *sorter
 	err := drain(m.input, func(batch *types.Batch) error {
-		if byRowID == nil && m.node.Command != logical.Insert && m.home.place < 0 && m.affected == 0 && m.space.Spilled() {
+		if byRowID == nil && m.node.Recheck != nil && m.home.place < 0 && m.affected == 0 && m.space.Spilled() {
 			byRowID = new(m.newSorter(m.counters, sortFields{{typ: types.Int8}}, len(m.node.Input().Info().Output)))
 		}
 		if byRowID == nil {
@@ -85,6 +91,13 @@ func (m *modify) writeAll() error {
 }
 
 func (m *modify) write(batch *types.Batch) error {
+	if m.target.Intercepts() && len(m.node.Returning) > 0 {
+		return m.singly(batch, m.writeRows)
+	}
+	return m.writeRows(batch)
+}
+
+func (m *modify) writeRows(batch *types.Batch) error {
 	for sel := batch.Sel; len(sel) > 0; sel = sel[1:] {
 		done, conflict, err := m.writeUntilConflict(&m.Snapshot, batch.Columns, sel)
 		if sel = sel[done:]; err != nil || len(sel) == 0 {
@@ -99,19 +112,25 @@ func (m *modify) write(batch *types.Batch) error {
 
 func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types.Vector, sel types.Selection) (done int, conflict storage.Conflict, err error) {
 	var rowIDs *types.Vector
-	if m.node.Command != logical.Insert {
+	if m.node.Recheck != nil {
 		rowIDs = columns[m.rowID]
 		m.writer.Locate(m.home.oids(columns))
 	}
 	values := m.values.pick(columns)
-	done, conflict, err = m.writer.write(&m.Context.Context, m.node.Command, snapshot, rowIDs, m.node.Assigned, values, sel)
-	if m.affected += int64(done); err != nil || done == 0 || len(m.node.Returning) == 0 {
+	if m.node.ChangesView() {
+		done, err = len(sel), m.writeView(columns, values, sel)
+	} else {
+		done, conflict, err = m.writer.write(&m.Context.Context, m.node.Command, snapshot, rowIDs, m.node.Assigned, values, sel)
+	}
+	written := done - m.target.TakeSkipped()
+	if m.affected += int64(written); err != nil || written == 0 || len(m.node.Returning) == 0 {
 		return done, conflict, err
 	}
 	if err := m.loadSystemColumns(snapshot, columns, sel[:done]); err != nil {
 		return done, conflict, err
 	}
 	m.newRow = append(append(append(m.newRow[:0], m.system.vectors...), values...), columns...)
+	m.showWritten()
 	results, err := m.returning.eval(m.newRow, sel[:done])
 	if err == nil {
 		err = m.kept.add(results, sel[:done])
@@ -157,7 +176,7 @@ func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row
 		}
 	}
 	if conflict.Kind == storage.ModifiedLater {
-		return errModifiedLater(strings.ToLower(m.node.Command.String()) + "d")
+		return access.ErrModifiedLater(strings.ToLower(m.node.Command.String()) + "d")
 	}
 	return nil
 }

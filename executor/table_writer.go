@@ -2,7 +2,6 @@ package executor
 
 import (
 	"github.com/pgcalf/pgcalf/executor/access"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -29,10 +28,4 @@ func (w *tableWriter) write(c *access.Context, command logical.Command, snapshot
 		w.mode = storage.ForUpdate
 	}
 	return done, conflict, err
-}
-
-// errModifiedLater is for a row that a function has changed since its caller began.
-func errModifiedLater(done string) error {
-	return pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be %s was already modified by an operation triggered by the current command", done).
-		WithHint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
 }

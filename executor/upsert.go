@@ -18,6 +18,7 @@ import (
 type upsert struct {
 	*worker
 	stash
+	triggered
 	node      *plan.Modify
 	counters  *explain.Counters
 	input     operator
@@ -63,7 +64,7 @@ func (w *worker) newUpsert(n *plan.Modify, counters *explain.Counters) *upsert {
 		system:   newSystemColumns(n.Table.Table, logical.ColumnsOf(returning...)),
 	}
 	u.returning = w.compileAll(returning, slices.Concat(u.system.ids, n.Table.Columns))
-	if u.stash = w.newStash(counters, len(returning), func() error { return drain(u.input, u.write) }); !clause.Updates() {
+	if u.stash = w.newStash(counters, len(returning), u.around(w, n, func() error { return drain(u.input, u.write) })); !clause.Updates() {
 		return u
 	}
 	u.rivalSystem = newSystemColumns(n.Table.Table, logical.ColumnsOf(clause.Exprs()...))
@@ -83,6 +84,13 @@ func (u *upsert) close() {
 }
 
 func (u *upsert) write(batch *types.Batch) error {
+	if u.target.Intercepts() {
+		return u.singly(batch, u.writeRows)
+	}
+	return u.writeRows(batch)
+}
+
+func (u *upsert) writeRows(batch *types.Batch) error {
 	c := &u.Context.Context
 	u.upserter.RepeatableRead = u.RepeatableRead
 	if err := u.upserter.Propose(c, u.values.pick(batch.Columns), batch.Sel); err != nil {
@@ -90,7 +98,7 @@ func (u *upsert) write(batch *types.Batch) error {
 	}
 	for u.counters.Conflicting += len(batch.Sel); ; {
 		step, err := u.upserter.Next(c)
-		switch {
+		switch u.counters.Conflicting -= u.target.TakeSkipped(); {
 		case step == nil:
 			return err
 		case step.Inserted:
@@ -164,8 +172,11 @@ func (u *upsert) overwrite(step *access.Step, values []*types.Vector, sel types.
 }
 
 func (u *upsert) overwrote(values []*types.Vector, sel types.Selection) error {
-	if len(sel) == 0 {
+	switch {
+	case len(sel) == 0 || u.target.TakeSkipped() > 0:
 		return nil
+	case u.target.Intercepts():
+		return u.wrote(u.target.LastRow(), u.writer.Places(), sel)
 	}
 	u.afterward = append(u.afterward[:0], u.pair[:len(u.node.Table.Columns)]...)
 	for i, column := range u.assigned {
@@ -175,7 +186,7 @@ func (u *upsert) overwrote(values []*types.Vector, sel types.Selection) error {
 }
 
 // errLostRival is for a locked row that has changed, which only the statement's own functions can do.
-func errLostRival() error { return errModifiedLater("updated") }
+func errLostRival() error { return access.ErrModifiedLater("updated") }
 
 // wrote accounts for some rows, whose columns are given as they now are.
 func (u *upsert) wrote(columns []*types.Vector, places []storage.RowID, sel types.Selection) error {

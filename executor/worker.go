@@ -93,6 +93,9 @@ func (w *worker) build(n plan.Node) operator {
 func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	switch n := n.(type) {
 	case *plan.SeqScan:
+		if n.Table.Transition != nil {
+			return &transitionScan{scan: w.newScan(&n.Scan, counters), node: n}
+		}
 		if n.Table.Relation.Computed {
 			return &computedScan{scan: w.newScan(&n.Scan, counters), node: n, keys: w.compileBounds(n.Bounds), sampler: w.newSampler(n.Sample)}
 		}

@@ -71,6 +71,8 @@ type Session interface {
 	// ExportSnapshot is pg_export_snapshot, a LeaderOnly function.
 	ExportSnapshot() (name string, err error)
 	Connection() Connection
+	// TriggerDepth is pg_trigger_depth, a LeaderOnly function.
+	TriggerDepth() int
 	// Random is for LeaderOnly functions.
 	Random() *Random
 	// Identity says who is connected to what.

@@ -113,6 +113,7 @@ const (
 	InvalidCursorName                               Code = "34000"
 	ExternalRoutineException                        Code = "38000"
 	ExternalRoutineInvocationException              Code = "39000"
+	ERIETriggerProtocolViolated                     Code = "39P01"
 	SavepointException                              Code = "3B000"
 	SEInvalidSpecification                          Code = "3B001"
 	InvalidCatalogName                              Code = "3D000"

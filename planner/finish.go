@@ -210,6 +210,9 @@ func (p *planner) modifyReads(n *plan.Modify) logical.ColumnSet {
 	if n.Merging != nil {
 		columns = columns.Union(p.evaluated(n.Merging.Exprs()...))
 	}
+	if n.ChangesView() {
+		return columns.Union(logical.SetOf(n.Table.Columns...))
+	}
 	if n.Command != logical.Insert {
 		columns.Add(n.Table.RowID)
 		return columns.Union(p.recheckReads(n.Recheck, columns))

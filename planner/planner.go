@@ -108,7 +108,7 @@ func (p *planner) modify(source logical.Body, m *logical.Modify) plan.Body {
 	n := &plan.Modify{Base: above(p.firstRows(rows, nil, allRows), 0, writeCost), Modify: m, Values: source.Output}
 	if m.Merging != nil {
 		n.Recheck = m.Merging.Recheck(m.Table.Table)
-	} else if m.Command != logical.Insert {
+	} else if m.Command != logical.Insert && !m.ChangesView() {
 		n.Recheck = p.tree.RecheckOf(rows, m.Table.Table)
 	}
 	for _, item := range m.Returning {

@@ -81,7 +81,7 @@ func (s *Session) binderContext(r *resolver) *binder.Context {
 	style := s.style()
 	return &binder.Context{
 		Context: s.interrupter.ctx, Catalog: r, Registry: sysviews.Registry(), Style: &style, Database: s.identity.Database,
-		SearchPath: s.settings.SearchPath, Warn: s.warn,
+		SearchPath: s.settings.SearchPath, Warn: s.warn, Firing: s.procedural.firing(),
 		BindAhead: func(body *query.Statement) expr.BoundBody {
 			return &binding{Statement: body, lookups: slices.Clip(r.lookups)}
 		},

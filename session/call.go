@@ -305,7 +305,7 @@ func (c *caller) uses(table *catalog.Relation) bool {
 		return true
 	}
 	for ; c != nil; c = c.parent {
-		if !c.interprets && (c.portal == nil || c.portal.binding == nil || reads(c.portal)) {
+		if c.frame.triggers.Uses(table) || !c.interprets && !c.onlyFires() && (c.portal == nil || c.portal.binding == nil || reads(c.portal)) {
 			return true
 		}
 	}

@@ -19,19 +19,30 @@ func (s keySession) Binder() *binder.Context { return s.binderContext(&resolver{
 
 // checkDeferred runs the checks that wait for the end of the transaction. If one fails, the caller
 // must roll back.
-func (s *Session) checkDeferred() error { return s.checkNow(s.deferred.Due()) }
-
-func (s *Session) checkNow(runs []*event.Run) error {
-	if len(runs) == 0 {
+func (s *Session) checkDeferred() error {
+	if len(s.deferred.Due()) == 0 {
 		return nil
 	}
-	f := s.spareFrame()
-	s.takeSnapshot(f)
-	return f.Keys.Handle(&f.Context.Context, f.RepeatableRead, runs)
+	return s.checkNow(s.ownFrame(&s.ending), nil)
+}
+
+// checkNow handles the deferred events of some constraints, or with nil of all, and those that their triggers add.
+func (s *Session) checkNow(f *frame, named []types.OID) error {
+	defer f.ClearEvents()
+	for {
+		runs := slices.DeleteFunc(s.deferred.Due(), func(r *event.Run) bool { return named != nil && !slices.Contains(named, r.Constraint) })
+		if len(runs) == 0 {
+			return nil
+		}
+		s.takeSnapshot(f)
+		if err := f.triggers.Handle(runs, &f.Context); err != nil {
+			return err
+		}
+	}
 }
 
 // setConstraints is SET CONSTRAINTS.
-func (s *Session) setConstraints(stmt *pg_query.ConstraintsSetStmt) error {
+func (s *Session) setConstraints(f *frame, stmt *pg_query.ConstraintsSetStmt) error {
 	if !s.sharesTransaction() {
 		s.warn(errNeedsBlock("SET CONSTRAINTS"))
 	}
@@ -42,6 +53,9 @@ func (s *Session) setConstraints(stmt *pg_query.ConstraintsSetStmt) error {
 			return err
 		}
 		for _, c := range constraints {
+			if c.Kind == catalog.ConstraintTrigger && s.nameDeferrable(c, &named) {
+				continue
+			}
 			if c.Reference != nil && c.Reference.Deferrable || c.Index != 0 && s.Catalog().Relation(c.Index).Index.Deferrable {
 				named = append(named, c.OID)
 			} else if stmt.Deferred {
@@ -55,10 +69,10 @@ func (s *Session) setConstraints(stmt *pg_query.ConstraintsSetStmt) error {
 	} else {
 		s.deferred.Set(named, stmt.Deferred)
 	}
-	if stmt.Deferred {
+	if stmt.Deferred || !all && named == nil {
 		return nil
 	}
-	return s.checkNow(slices.DeleteFunc(s.deferred.Due(), func(r *event.Run) bool { return !all && !slices.Contains(named, r.Constraint) }))
+	return s.checkNow(f, named)
 }
 
 // findConstraints returns all the constraints with a name in the first schema that has any.

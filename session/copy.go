@@ -58,8 +58,9 @@ func (c *copier) openTable(stmt *pg_query.CopyStmt) (err error) {
 	switch {
 	case c.table.Kind == catalog.KindView && !stmt.IsFrom:
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy from view "%s"`, c.table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
-	case c.table.Kind == catalog.KindView:
-		return pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, c.table.Name)
+	case c.table.Kind == catalog.KindView && !c.table.HasInsteadOf(catalog.OnInsert):
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, c.table.Name).
+			WithHint("To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
 	case c.table.Kind == catalog.KindSequence && stmt.IsFrom:
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy to sequence "%s"`, c.table.Name)
 	case c.table.Kind == catalog.KindSequence:
@@ -109,7 +110,7 @@ func (c *copier) from(where *pg_query.Node) (rows int64, err error) {
 		return 0, err
 	}
 	defer func() { err = cmp.Or(err, input.Close()) }()
-	defer c.frame.Events.Clear()
+	defer c.frame.ClearEvents()
 	if rows, err = loader.Load(input); err != nil {
 		return rows, err
 	}

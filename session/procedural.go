@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor/trigger"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
@@ -55,6 +56,9 @@ type host struct {
 	outer    *expr.Env
 	volatile bool
 	kept     *keptRows
+
+	firing      binder.Firing // if the call is of a trigger
+	transitions *trigger.Transitions
 }
 
 // enterHost begins a call from the caller's statement. The caller defers leave.
@@ -73,6 +77,7 @@ func (h *host) leave() {
 	h.finish()
 	h.kept.Close()
 	h.caller.parent, h.outer, h.kept, h.Catalog = nil, nil, nil, nil
+	h.firing, h.transitions = binder.Firing{}, nil
 	h.session.procedural.hosts.pop()
 }
 

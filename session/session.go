@@ -11,6 +11,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/executor/foreignkey"
+	"github.com/pgcalf/pgcalf/executor/trigger"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -51,6 +52,7 @@ type Session struct {
 
 	deferred event.Deferred
 	spare    *frame // for what no statement runs; made at the first need
+	ending   *frame // likewise, for deferred events, whose triggers may need the spare
 
 	drawn    drawnValues
 	random   expr.Random
@@ -162,11 +164,12 @@ func (s *Session) warn(e *pgerr.Error) {
 // A frame is everything that a statement sees while it runs.
 type frame struct {
 	executor.Context
-	caller caller
-	env    expr.Env
-	events event.Queue
-	keys   foreignkey.Enforcer
-	style  types.Style
+	caller   caller
+	env      expr.Env
+	events   event.Queue
+	keys     foreignkey.Enforcer
+	triggers trigger.Statement
+	style    types.Style
 }
 
 // initFrame sets the fields of f that never change.
@@ -175,23 +178,27 @@ func (s *Session) initFrame(f *frame) {
 	f.env = expr.Env{Style: &f.style, Toast: d.toast, Session: s, Process: s.presence.process, Caller: &f.caller}
 	f.caller = caller{session: s, frame: f}
 	f.events.Deferred, f.keys.Session = &s.deferred, keySession{s}
+	f.triggers = trigger.Statement{Session: triggerSession{keySession{s}, &f.caller}, Env: &f.env, Events: &f.events}
 	f.Context = executor.Context{
-		Context: access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast, Activity: s.tx.activity, Events: &f.events, Session: keySession{s}},
-		Keys:    &f.keys,
-		Workers: s.instance.workers,
+		Context:     access.Context{Env: &f.env, Database: d.storage, Tx: s.tx.storage, Toast: d.toast, Activity: s.tx.activity, Triggers: &f.triggers, Events: &f.events, Session: keySession{s}},
+		Keys:        &f.keys,
+		Workers:     s.instance.workers,
+		Transitions: s.procedural.transitions,
 		ComputedRows: func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
 			return sysviews.Rows(&f.env, rel, column, key)
 		},
 	}
 }
 
-func (s *Session) spareFrame() *frame {
-	if s.spare == nil {
-		s.spare = new(frame)
-		s.initFrame(s.spare)
+func (s *Session) spareFrame() *frame { return s.ownFrame(&s.spare) }
+
+func (s *Session) ownFrame(f **frame) *frame {
+	if *f == nil {
+		*f = new(frame)
+		s.initFrame(*f)
 	}
-	s.refreshFrame(s.spare)
-	return s.spare
+	s.refreshFrame(*f)
+	return *f
 }
 
 // refreshFrame gives f the session's present state, and no snapshot.

@@ -53,7 +53,7 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 	case *pg_query.Node_DiscardStmt:
 		tag.Command, err = s.discard(&p.frame, n.DiscardStmt.Target)
 	case *pg_query.Node_ConstraintsSetStmt:
-		tag.Command, err = "SET CONSTRAINTS", s.setConstraints(n.ConstraintsSetStmt)
+		tag.Command, err = "SET CONSTRAINTS", s.setConstraints(&p.frame, n.ConstraintsSetStmt)
 	case *pg_query.Node_CallStmt:
 		tag.Command, err = "CALL", s.callProcedure(p)
 	case *pg_query.Node_DoStmt:

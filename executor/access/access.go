@@ -18,6 +18,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor/event"
+	"github.com/pgcalf/pgcalf/executor/trigger"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/partition"
@@ -39,6 +40,8 @@ type Context struct {
 	Activity *activity.Recorder
 	// Events takes what writes leave for foreign keys to do when the statement ends.
 	Events *event.Queue
+	// Triggers fires those of the writes that it has been told of.
+	Triggers *trigger.Statement
 	// Session opens the partitions that rows are routed to.
 	Session partition.Session
 	// Indexed binds the SQL of an index that is to be built or verified: see binder.IndexedTable.

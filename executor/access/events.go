@@ -14,6 +14,7 @@ import (
 // links are the foreign keys that a table's writes concern, with the space to queue their events.
 type links struct {
 	foundIn            *catalog.Snapshot
+	asReplica          bool
 	outgoing, incoming []catalog.Link
 	referenced         []int // the columns that the incoming ones refer to
 
@@ -26,8 +27,11 @@ type links struct {
 // one while the Destination stays valid, though not while a statement holds its lock.
 func (w *Writer) findLinks(c *Context) bool {
 	l, table := &w.links, w.dest.Relation
-	if c.Events != nil && l.foundIn != c.Catalog {
+	if c.Events != nil && (l.foundIn != c.Catalog || l.asReplica != c.Settings.ActsAsReplica()) {
 		l.foundIn, l.outgoing, l.incoming, l.referenced = c.Catalog, table.ForeignKeys(), c.Catalog.ReferencesInto(table), nil
+		l.asReplica = c.Settings.ActsAsReplica()
+		disabled := func(link catalog.Link) bool { return l.asReplica || slices.Contains(table.DisabledKeys, link.OID) }
+		l.outgoing, l.incoming = slices.DeleteFunc(l.outgoing, disabled), slices.DeleteFunc(l.incoming, disabled)
 		for _, link := range l.incoming {
 			l.referenced = include(l.referenced, link.Reference.Columns...)
 		}
@@ -73,7 +77,7 @@ func (w *Writer) queueInserted(c *Context, rows []storage.RowID) (err error) {
 	if !w.findLinks(c) {
 		return nil
 	}
-	base := c.Events.Number(len(rows))
+	base := w.number(c, len(rows))
 	w.links.setWritten(rows)
 	for i := 0; i < len(w.links.outgoing) && err == nil; i++ {
 		err = w.queue(c, w.links.outgoing[i], event.RowWritten, base, types.All(len(rows)))
@@ -101,7 +105,7 @@ func (w *Writer) loadOldKeys(c *Context, columns []int, n int) error {
 func (w *Writer) queueDeleted(c *Context, n int) error {
 	for i, base := 0, int64(0); i < len(w.links.incoming); i++ {
 		if i == 0 {
-			base = c.Events.Number(n)
+			base = w.number(c, n)
 		}
 		link := w.links.incoming[i]
 		if w.departsFrom != nil && link.Reference.Table != w.dest.Relation.OID {
@@ -153,7 +157,7 @@ func (w *Writer) keeps(c *Context, columns []int, row int32, exactly bool) bool 
 
 // queueUpdated notes the keys that have changed in the first n rows of the batch, which snap saw.
 func (w *Writer) queueUpdated(c *Context, snap *storage.Snapshot, changed []int, n int) error {
-	l, base := &w.links, c.Events.Number(n)
+	l, base := &w.links, w.number(c, n)
 	for _, link := range l.incoming {
 		columns := link.Reference.Columns
 		if !overlap(columns, changed) {

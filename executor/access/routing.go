@@ -211,7 +211,7 @@ func (w *Writer) routeInsert(c *Context, columns []*types.Vector, sel types.Sele
 	if err != nil {
 		return err
 	}
-	for _, rows := range r.groups(types.All(first.row)) {
+	for _, rows := range r.insertionOrder(c, first.row) {
 		end, _ := slices.BinarySearch(rows, int32(first.row))
 		if rows = rows[:end]; end == 0 {
 			break

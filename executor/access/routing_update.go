@@ -65,7 +65,7 @@ func (w *Writer) routeUpdate(c *Context, snap *storage.Snapshot, rows []storage.
 			values[i].Reset(definition.Type.Kind, types.Span(sel))
 		}
 	}
-	done, stop, err = w.bySource(c, sel, u.updatePartition)
+	done, stop, err = w.bySource(c, sel, u.updateFiring)
 	w.places, w.routing.homes = u.written, u.homes
 	w.rekeys = slices.Grow(w.rekeys[:0], done+1)[:done+1]
 	w.rekeys[done] = u.needed == storage.ForUpdate
@@ -78,7 +78,7 @@ func (u *routedUpdate) updatePartition(b *branch, sel types.Selection) (done int
 	leaving, err := u.findLeaving(b.writer, changed, sel)
 	for done < len(sel) && stop.Kind == storage.NoConflict && err == nil {
 		end, n := done+1, 0
-		for end < len(sel) && leaving[end] == leaving[done] {
+		for end < len(sel) && leaving[end] == leaving[done] && (!leaving[done] || !u.c.Triggers.Target().SeesOrder()) {
 			end++
 		}
 		if leaving[done] {
@@ -150,20 +150,33 @@ func (u *routedUpdate) move(b *branch, changed []int, sel types.Selection) (done
 	for column, v := range arrange(make([]*types.Vector, len(root.Columns)), root, b.places, leaf.row, n) {
 		r.moving[column].Gather(v, types.All(n))
 	}
-	leaf.departsFrom = root
-	done, stop, err = leaf.Delete(u.c, u.snap, u.rows, sel)
-	if leaf.departsFrom = nil; err != nil || done == 0 {
-		return done, stop, err
+	written := len(u.written)
+	err = u.c.Triggers.Target().Move(func() (err error) {
+		leaf.departsFrom = root
+		done, stop, err = leaf.Delete(u.c, u.snap, u.rows, sel)
+		leaf.departsFrom = nil
+		return err
+	}, func() error { return u.arrive(sel[:done]) })
+	if done > 0 && len(u.written) == written {
+		u.skip(b)
 	}
-	row := slices.Clone(r.moving)
-	if err = u.routeInsert(u.c, row, types.All(done)); err != nil {
-		return done, stop, err
+	return done, stop, err
+}
+
+// arrive inserts the new versions of rows that have been deleted.
+func (u *routedUpdate) arrive(sel types.Selection) error {
+	if len(sel) == 0 {
+		return nil
+	}
+	row := slices.Clone(u.routing.moving)
+	if err := u.routeInsert(u.c, row, types.All(len(sel))); err != nil {
+		return err
 	}
 	for i, column := range u.columns {
-		u.keepGenerated(i, row[column], types.All(done), sel)
+		u.keepGenerated(i, row[column], types.All(len(sel)), sel)
 	}
-	u.written, u.homes = append(u.written, u.places...), append(u.homes, r.homes...)
-	return done, stop, nil
+	u.written, u.homes = append(u.written, u.places...), append(u.homes, u.routing.homes...)
+	return nil
 }
 
 // deleteRows deletes from storage. Whoever waits for a row that is moving to another partition fails.

@@ -101,6 +101,9 @@ func (r *routedUpsert) clauseFor(c *Context, root *query.Destination, b *branch)
 func (u *Upserter) translate(step *Step) *Step {
 	r, s := u.routed, &u.step
 	s.Inserted, s.Places, s.Snapshot, s.Proposed = step.Inserted, step.Places, step.Snapshot, u.proposed.row
+	if r.current.intercepted {
+		s.Proposed = arrange(make([]*types.Vector, len(s.Proposed)), u.proposed.dest.Relation, r.current.places, step.Proposed, 1)
+	}
 	s.Rows, s.Homes = s.Rows[:0], s.Homes[:0]
 	for _, row := range step.Rows {
 		s.Rows, s.Homes = append(s.Rows, row+int32(r.start)), append(s.Homes, r.current.relation)

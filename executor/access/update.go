@@ -17,6 +17,13 @@ func (w *Writer) Update(c *Context, snap *storage.Snapshot, rows []storage.RowID
 	if w.routing != nil {
 		return w.routeUpdate(c, snap, rows, columns, values, sel)
 	}
+	if t := c.Triggers.Rows(w.dest.Relation); t != nil {
+		return w.updateFiring(c, t, snap, rows, columns, values, sel)
+	}
+	return w.updateBatch(c, snap, rows, columns, values, sel)
+}
+
+func (w *Writer) updateBatch(c *Context, snap *storage.Snapshot, rows []storage.RowID, columns []int, values []*types.Vector, sel types.Selection) (done int, stop storage.Conflict, err error) {
 	if err := w.confinement.refresh(c); err != nil {
 		return 0, stop, err
 	}

@@ -30,6 +30,8 @@ type Upserter struct {
 	inserter *Writer
 	routed   *routedUpsert // of a partitioned table
 
+	intercepted bool // triggers have had the row in hand
+
 	next, good int    // rows of the batch: the first that is left, and the first that is faulty
 	fault      *fault // of that one
 	longest    int    // that a run of rivals may be
@@ -102,7 +104,7 @@ func newSpeculator(dest *query.Destination, arbiters []*catalog.Relation) *Write
 	reordered.Table, reordered.Checks, table.Indexes = &table, nil, slices.Concat(arbiters, others)
 	reordered.Generated = nil
 	w := NewWriter(&reordered)
-	w.arbiters = len(arbiters)
+	w.arbiters, w.firing.preceded = len(arbiters), true
 	return w
 }
 
@@ -110,6 +112,10 @@ func newSpeculator(dest *query.Destination, arbiters []*catalog.Relation) *Write
 // must stay as they are until Next has ended.
 func (u *Upserter) Propose(c *Context, columns []*types.Vector, sel types.Selection) error {
 	w := u.proposed
+	columns, sel, err := u.precede(c, columns, sel)
+	if u.intercepted && columns == nil {
+		return err
+	}
 	if err := w.generate(c, columns, sel); err != nil {
 		return err
 	}

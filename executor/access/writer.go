@@ -27,6 +27,7 @@ type Writer struct {
 	checks    []check
 	arbiters  int // the first indexes, in which a rival gives errLostRace: see Upserter
 	links     links
+	firing    firing
 	doubts    doubts
 
 	generation generation
@@ -102,6 +103,13 @@ func (w *Writer) Insert(c *Context, columns []*types.Vector, sel types.Selection
 	if w.routing != nil {
 		return w.routeInsert(c, columns, sel)
 	}
+	if t := c.Triggers.Rows(w.dest.Relation); t != nil {
+		return w.insertFiring(c, t, columns, sel)
+	}
+	return w.insertBatch(c, columns, sel)
+}
+
+func (w *Writer) insertBatch(c *Context, columns []*types.Vector, sel types.Selection) error {
 	w.failed, w.ids = 0, w.ids[:0]
 	if err := w.generate(c, columns, sel); err != nil {
 		return err
@@ -154,6 +162,13 @@ func (w *Writer) Delete(c *Context, snap *storage.Snapshot, rows []storage.RowID
 	if w.routing != nil {
 		return w.routeDelete(c, snap, rows, sel)
 	}
+	if t := c.Triggers.Rows(w.dest.Relation); t != nil {
+		return w.deleteFiring(c, t, snap, rows, sel)
+	}
+	return w.deleteBatch(c, snap, rows, sel)
+}
+
+func (w *Writer) deleteBatch(c *Context, snap *storage.Snapshot, rows []storage.RowID, sel types.Selection) (done int, stop storage.Conflict, err error) {
 	defer func() { w.count(c, activity.Writes{Deleted: int64(done)}) }()
 	var owners []int // of chunks
 	if w.findLinks(c); w.hasChunks(c) {

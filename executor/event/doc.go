@@ -5,7 +5,7 @@
 //
 // Invariants:
 //   - The serial numbers of a run ascend. One write of one row has the same number in every run.
-//   - A run owns its values: none is packed, and none points into a block.
+//   - A run owns its values: none points into a block, and only those of a trigger may be packed.
 //   - Past work_mem, all but the last chunk of each run go to a temporary file.
 //   - A deferred event stays until its transaction ends, since a rollback to a savepoint may make
 //     it due again.

@@ -34,10 +34,7 @@ func (q *Queue) Run(trigger Trigger, key *catalog.Reference, engine *storage.Eng
 
 // RunOfKey is Run for a deferrable unique key.
 func (q *Queue) RunOfKey(trigger Trigger, key *catalog.Index, engine *storage.Engine, memory int) *Run {
-	if q.Deferred.defers(trigger.Constraint, key.Deferrable, key.InitiallyDeferred) {
-		return q.Deferred.run(trigger, engine, memory)
-	}
-	return q.run(trigger, engine, memory)
+	return q.RunOfTrigger(trigger, key.Deferrable, key.InitiallyDeferred, engine, memory)
 }
 
 // Action is what a foreign key does about a kind of event.

@@ -17,9 +17,14 @@ const (
 	KeyUpdated             // the referenced key as it was, and then as it is
 	RowWritten             // the id of the referencing row
 	KeyDoubted             // the id of a row whose deferrable unique key may be taken, and that key as its index has it
+
+	// Those of AFTER ROW triggers.
+	RowInserted // the new row
+	RowUpdated  // the new row, and then the old
+	RowDeleted  // the old row
 )
 
-// Trigger is a constraint's interest in one kind of event on a table.
+// Trigger is a constraint's or a trigger's interest in one kind of event on a table.
 type Trigger struct {
 	Table, Constraint types.OID
 	Kind              Kind
@@ -101,11 +106,19 @@ type Window struct {
 
 // Peek returns at most limit of the events that are due and have serial numbers below before.
 // The window is empty if there is none.
-func (r *Run) Peek(before int64, limit int) (w Window, err error) {
-	if r.done == r.rows {
+func (r *Run) Peek(before int64, limit int) (Window, error) {
+	w, err := r.From(r.done)
+	count, _ := slices.BinarySearch(w.Serials[w.First:], before)
+	w.End = w.First + int32(min(count, limit))
+	return w, err
+}
+
+// From returns some events from one on, whether or not they are due. The window is empty past the last.
+func (r *Run) From(row int) (w Window, err error) {
+	if row == r.rows {
 		return w, nil
 	}
-	i, _ := slices.BinarySearchFunc(r.chunks, r.done+1, func(c chunk, row int) int { return cmp.Compare(c.first, row) })
+	i, _ := slices.BinarySearchFunc(r.chunks, row+1, func(c chunk, row int) int { return cmp.Compare(c.first, row) })
 	c := &r.chunks[i-1]
 	columns := c.columns
 	if columns == nil {
@@ -116,9 +129,7 @@ func (r *Run) Peek(before int64, limit int) (w Window, err error) {
 		}
 		columns, r.loadedFirst = r.loaded, c.first
 	}
-	serials, first := types.Values[int64](columns[0])[:c.rows], r.done-c.first
-	count, _ := slices.BinarySearch(serials[first:], before)
-	return Window{serials, columns[1:], int32(first), int32(first + min(count, limit))}, nil
+	return Window{types.Values[int64](columns[0])[:c.rows], columns[1:], int32(row - c.first), int32(c.rows)}, nil
 }
 
 // Advance says that the next events have been handled.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/spill"
+	"github.com/pgcalf/pgcalf/executor/trigger"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/plan"
@@ -160,20 +161,29 @@ type Report struct {
 	Catalog             *catalog.Snapshot
 	Env                 *expr.Env // with the values that prune partitions
 	Planning, Execution time.Duration
+	Triggers            trigger.Profile
 }
 
 // Lines returns the rows of EXPLAIN's result.
 func (r Report) Lines() []string {
 	root := newDescriber(r).root()
-	var times []property
+	var times, end []property
 	if r.Summary {
 		times = append(times, property{name: "Planning Time", value: milliseconds(r.Planning), unit: " ms"})
 		if r.Analyze {
-			times = append(times, property{name: "Execution Time", value: milliseconds(r.Execution), unit: " ms"})
+			end = append(end, property{name: "Execution Time", value: milliseconds(r.Execution), unit: " ms"})
 		}
 	}
 	if r.JSON {
-		return []string{formatJSON(root, times)}
+		members := jsonMembers(times)
+		if r.Analyze {
+			members = append(members, triggersAsJSON(r.triggers(), jsonIndent))
+		}
+		return []string{formatJSON(root, append(members, jsonMembers(end)...))}
 	}
-	return formatText(root, times)
+	lines := formatText(root, times)
+	for _, d := range r.triggers() {
+		lines = append(lines, d.title)
+	}
+	return appendProperties(lines, end, "")
 }

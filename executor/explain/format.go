@@ -107,9 +107,10 @@ func appendProperties(lines []string, properties []property, indent string) []st
 	return lines
 }
 
-func formatJSON(root *description, times []property) string {
-	const indent = "    "
-	members := append([]string{`"Plan": ` + root.json(indent)}, jsonMembers(times)...)
+const jsonIndent = "    "
+
+func formatJSON(root *description, others []string) string {
+	members := append([]string{`"Plan": ` + root.json(jsonIndent)}, others...)
 	return "[\n  " + enclose("{", members, "}", "  ") + "\n]"
 }
 

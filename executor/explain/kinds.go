@@ -124,6 +124,10 @@ func (n *node) on(key, schema, name, alias string, columns []expr.ColumnID) {
 }
 
 func (n *node) onTable(table *query.Table, columns []expr.ColumnID) {
+	if table.Transition != nil {
+		n.on("Tuplestore Name", "", table.Relation.Name, table.Alias, columns)
+		return
+	}
 	schema := n.Catalog.Schema(table.Relation.Schema)
 	name := schema.Name
 	if schema.IsTemporary() { // No other session's can be read.
@@ -154,7 +158,9 @@ func (n *node) scan(scan *plan.Scan, boundsKey string, bounds ...plan.Bound) {
 }
 
 func (n *node) seqScan(scan *plan.SeqScan) {
-	if sample := scan.Sample; sample == nil {
+	if sample := scan.Sample; scan.Table.Transition != nil {
+		n.name("Named Tuplestore Scan")
+	} else if sample == nil {
 		n.name("Seq Scan")
 	} else {
 		n.name("Sample Scan")

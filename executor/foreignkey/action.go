@@ -34,6 +34,11 @@ func (e *Enforcer) act(k *key, w event.Window, kind event.Kind) (end int32, err 
 		}
 	}
 	newest := e.newest()
+	current := e.current(newest)
+	target, err := e.beginAction(k, kind)
+	if err != nil {
+		return 0, err
+	}
 	e.search.start(&k.referencing, newest)
 	if err := e.eachKey(k, w, 0, func(values []*types.Vector, row, number int32) bool {
 		e.search.add(&k.referenced, values, row, number)
@@ -41,12 +46,11 @@ func (e *Enforcer) act(k *key, w event.Window, kind event.Kind) (end int32, err 
 	}); err != nil {
 		return 0, err
 	}
-	current := e.current(newest)
 	e.acted = cleared(e.acted, int(w.End-w.First))
 	err = e.search.claimEach(&current, func(snapshot *storage.Snapshot, rows []storage.RowID, numbers []int32) (int, storage.Conflict, error) {
 		u, sel := k.updates[kind], types.All(len(rows))
 		if e.locate(k, len(rows)); u == nil {
-			return k.writer.Delete(&e.c, snapshot, rows, sel)
+			return refusing("deleted")(k.writer.Delete(&e.c, snapshot, rows, sel))
 		}
 		e.found = e.found[:0]
 		for _, number := range numbers {
@@ -55,8 +59,11 @@ func (e *Enforcer) act(k *key, w event.Window, kind event.Kind) (end int32, err 
 		if err := u.evaluate(e.c.Env, w.Values[len(k.Columns):], e.found); err != nil {
 			return 0, storage.Conflict{}, err
 		}
-		return k.writer.Update(&e.c, snapshot, rows, u.columns, u.values, sel)
+		return refusing("updated")(k.writer.Update(&e.c, snapshot, rows, u.columns, u.values, sel))
 	})
+	if err == nil {
+		err = e.c.Triggers.End(target)
+	}
 	if err != nil || action != catalog.SetDefault {
 		return w.End, err
 	}

@@ -34,17 +34,6 @@ func (e *Enforcer) begin(c *access.Context, repeatableRead bool) {
 	e.c, e.repeatableRead, e.search.Enforcer = *c, repeatableRead, e
 }
 
-// Fire handles a statement's events, and those that they cause.
-func (e *Enforcer) Fire(c *access.Context, repeatableRead bool) error {
-	defer c.Events.Clear()
-	for !c.Events.Empty() {
-		if err := e.Handle(c, repeatableRead, c.Events.Take()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // A place is an event's turn among those of some runs.
 type place struct {
 	serial int64
@@ -63,15 +52,13 @@ func (p place) limit(run int) int64 {
 // a scan each time. After that all the actions go first.
 const maxRetries = 32
 
-// Handle handles the events that are due in some runs.
+// handle is Handle, many rows at a time.
 //
 // The checks go ahead of the actions: no action can spoil one that has passed without queueing
 // another. One that fails is tried again after the actions that come before it, if there are any.
-func (e *Enforcer) Handle(c *access.Context, repeatableRead bool, runs []*event.Run) error {
-	e.begin(c, repeatableRead)
-	defer e.search.release()
+func (e *Enforcer) handle(runs []*event.Run, before int64) error {
 	for window, retries := math.MaxInt, 0; ; window, retries = 1, retries+1 {
-		stop := place{serial: math.MaxInt64}
+		stop := place{serial: before}
 		var first error
 		for i, run := range runs {
 			v, err := e.checkRun(run, stop.limit(i), window)
@@ -83,7 +70,7 @@ func (e *Enforcer) Handle(c *access.Context, repeatableRead bool, runs []*event.
 			}
 		}
 		if retries == maxRetries {
-			stop = place{serial: math.MaxInt64}
+			stop = place{serial: before}
 		}
 		acted := false
 		for i, run := range runs {
@@ -164,7 +151,7 @@ func (e *Enforcer) keyOf(run *event.Run, writing bool) (*key, error) {
 	k, err := e.key(run.Constraint)
 	if k != nil {
 		action, other, mode := event.Action(run.Kind, k.Reference), k.From.OID, storage.RowShare
-		if writing != (action != catalog.NoAction && action != catalog.Restrict) {
+		if writing != writes(action) {
 			return nil, nil
 		}
 		if writing {

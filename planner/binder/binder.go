@@ -50,6 +50,8 @@ type Context struct {
 	Returns bool
 	// Variables, unless nil, is what the names and parameters may mean in a procedural language.
 	Variables Variables
+	// Firing has the transition tables that a statement with Variables may read.
+	Firing Firing
 	// BindAhead, unless nil, lets the bodies of functions be bound with their calls, and readies those
 	// that workers may run.
 	BindAhead func(*query.Statement) expr.BoundBody

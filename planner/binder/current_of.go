@@ -3,6 +3,7 @@ package binder
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -22,6 +23,9 @@ func (b *binder) writtenRows(node *pg.Node, table *query.Table) (expr.Expr, erro
 	current := node.GetCurrentOfExpr()
 	if current == nil {
 		return b.where(node)
+	}
+	if table.Relation.Kind == catalog.KindView {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "WHERE CURRENT OF on a view is not implemented")
 	}
 	if table.Relation.Partitioning != nil {
 		return nil, pgerr.Unsupported("WHERE CURRENT OF on a partitioned table")

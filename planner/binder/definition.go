@@ -172,6 +172,11 @@ func (b *binder) destination(rel *catalog.Relation, alias string) (*query.Destin
 		return nil, nil, err
 	}
 	dest := &query.Destination{Table: table, SchemaName: table.Schema}
+	if rel.Kind == catalog.KindView {
+		var err error
+		dest.Rows, err = b.rowsOfView(rel, alias)
+		return dest, item, err
+	}
 	defer b.showWrittenRow(item)()
 	for _, constraint := range rel.Constraints {
 		if constraint.Kind != catalog.Check {

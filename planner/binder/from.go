@@ -106,6 +106,9 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 			return single(ref, item), b.rename(item, n.Alias)
 		}
 	}
+	if b.namesTransition(n) {
+		return b.transitionItem(n)
+	}
 	rel, err := b.relation(n, b.scope.readMode(alias))
 	if err != nil {
 		return fromItem{}, b.blameOrder(err, n)
@@ -125,6 +128,9 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 
 // relation looks up and locks a table or a view.
 func (b *binder) relation(n *pg.RangeVar, mode storage.LockMode) (*catalog.Relation, error) {
+	if b.namesTransition(n) {
+		return nil, errTransitionWritten(n)
+	}
 	if n.Catalogname != "" && n.Catalogname != b.Database {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s.%s.%s"`, n.Catalogname, n.Schemaname, n.Relname).At(n.Location)
 	}

@@ -58,7 +58,7 @@ func (b *binder) wholeRow(item *rangeItem, at int32) expr.Expr {
 		return b.mention(item.columns[0].value, at)
 	}
 	switch b.scope.clause {
-	case inCheck, inPartitionKey, inTransform, inIndexExpression, inIndexPredicate, inGeneration:
+	case inCheck, inTriggerWhen, inPartitionKey, inTransform, inIndexExpression, inIndexPredicate, inGeneration:
 		row := item.row()
 		row.Whole = item.name
 		return row

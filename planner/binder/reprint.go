@@ -113,6 +113,7 @@ func (r *reprinter) relation(old, rel *catalog.Relation) *catalog.Relation {
 	for i := range rel.Constraints {
 		r.expression(&rel.Constraints[i].Check, func(node *pg.Node) (Definition, error) { return newBinder(r.before).check(node, old, rel) })
 	}
+	r.triggers(old, rel)
 	return rel
 }
 

@@ -144,7 +144,7 @@ func (c clause) construct() string {
 	switch c {
 	case inJoin:
 		return "JOIN/ON"
-	case inMergeWhen:
+	case inMergeWhen, inTriggerWhen:
 		return "WHEN"
 	case inCheck:
 		return "CHECK"

@@ -45,7 +45,7 @@ func (b *binder) subLinkBody(n *pg.SubLink) (*query.Select, error) {
 	switch b.scope.clause {
 	case inDefault:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in DEFAULT expression").At(n.Location)
-	case inPartitionKey, inPartitionBound:
+	case inPartitionKey, inPartitionBound, inTriggerWhen:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(string(b.scope.clause), "s")).At(n.Location)
 	case inCopyWhere:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in COPY FROM WHERE condition").At(n.Location)

@@ -73,7 +73,9 @@ func (b *builder) insert(command *query.Insert) {
 		assigned[i] = i
 	}
 	b.modify(Insert, command.Into, assigned, command.Returning)
-	b.Modify.OnConflict = b.onConflict(command.OnConflict)
+	if command.Into.Rows == nil { // Nothing conflicts in a view.
+		b.Modify.OnConflict = b.onConflict(command.OnConflict)
+	}
 }
 
 func (b *builder) update(command *query.Update) {
@@ -91,6 +93,9 @@ func (b *builder) assignments(set []query.Assignment) (assigned []int, values []
 }
 
 func (b *builder) rowsToChange(table *query.Destination, others []query.FromItem, where expr.Expr) Node {
+	if table.Rows != nil {
+		return b.where(b.viewRows(table, others), where)
+	}
 	b.Used.Add(table.RowID)
 	return b.where(b.from(append([]query.FromItem{table.Table}, others...), false), where)
 }
@@ -98,6 +103,7 @@ func (b *builder) rowsToChange(table *query.Destination, others []query.FromItem
 func (b *builder) modify(command Command, table *query.Destination, assigned []int, returning []query.Target) {
 	b.LeaderOnly = true
 	b.Modify = &Modify{Command: command, Table: table, Assigned: assigned}
+	b.prepareTriggers()
 	for _, target := range returning {
 		b.Modify.Returning = append(b.Modify.Returning, Item{target.ID, b.expr(target.Expr)})
 	}

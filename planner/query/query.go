@@ -236,6 +236,8 @@ type Table struct {
 	// Lock is what the locking clauses of its query, and of those that have that in FROM, ask for.
 	Lock   RowLock
 	Sample *Sample // or nil
+	// Transition is nil unless it is a transition table, whose Relation is made up.
+	Transition *Transition
 }
 
 // ReadsPartitions reports whether its rows are those of other tables.
@@ -328,6 +330,8 @@ type Destination struct {
 	SchemaName string
 	Checks     []Check // over Table.Columns, in the order of their names
 	Generated  []Generated
+	// Rows is nil unless it is a view, which INSTEAD OF triggers write.
+	Rows *Derived
 }
 
 // Generated is a generated column, which the writer computes.

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -14,6 +15,7 @@ import (
 // A Loader is COPY FROM.
 type Loader struct {
 	c        *access.Context
+	table    *catalog.Relation
 	format   *rowFormat
 	writer   *access.Writer
 	fields   []int           // by column: its place in a line, or -1
@@ -35,7 +37,7 @@ func NewLoader(c *access.Context, load *query.Load, columns []int, opts Options)
 	}
 	width := len(load.Defaults)
 	l := &Loader{
-		c: c, format: format, writer: access.NewWriter(load.Into), step: types.BatchSize,
+		c: c, table: load.Into.Relation, format: format, writer: access.NewWriter(load.Into), step: types.BatchSize,
 		fields: make([]int, width), defaults: make([]*expr.Program, width), row: make([]*types.Vector, width),
 	}
 	for _, column := range columns {
@@ -64,8 +66,17 @@ func NewLoader(c *access.Context, load *query.Load, columns []int, opts Options)
 
 // Load returns the number of rows that it has stored. Unless it fails, it reads the input to its end.
 func (l *Loader) Load(input io.Reader) (rows int64, err error) {
-	err = decode(l.format, input, l.write)
-	return l.rows, err
+	target, err := l.c.Triggers.Begin(l.table, catalog.OnInsert, nil)
+	if err != nil {
+		return 0, err
+	}
+	if target.Intercepts() { // It may see what was drawn for its own row.
+		l.step = 1
+	}
+	if err := decode(l.format, input, l.write); err != nil {
+		return l.rows, err
+	}
+	return l.rows - int64(target.TakeSkipped()), l.c.Triggers.End(target)
 }
 
 func (l *Loader) write(b *batch) error {

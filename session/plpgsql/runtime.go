@@ -28,8 +28,8 @@ type Runtime struct {
 	settings *settings.Values
 }
 
-// A trigger function is compiled for each table, since NEW has other fields there.
-type functionKey struct{ function, table types.OID }
+// A trigger function is compiled for each trigger, since NEW and the transition tables differ.
+type functionKey struct{ function, trigger types.OID }
 
 // refresh notices changes to the catalog and the settings.
 func (r *Runtime) refresh(host Host) {
@@ -41,9 +41,9 @@ func (r *Runtime) refresh(host Host) {
 	r.catalog, r.settings = snapshot, values
 }
 
-func (r *Runtime) find(host Host, definition *catalog.Function, call *expr.Func, table types.OID) (*function, error) {
+func (r *Runtime) find(host Host, definition *catalog.Function, call *expr.Func, trigger types.OID) (*function, error) {
 	r.refresh(host)
-	key := functionKey{definition.OID, table}
+	key := functionKey{definition.OID, trigger}
 	variants := r.functions[key]
 	for _, f := range variants {
 		if f.definition == definition && f.serves(call) && (f.epoch == r.epoch || f.typesExist(r.catalog)) {

@@ -11,6 +11,7 @@ import (
 // Trigger is why a trigger function is called. One serves for all the rows of a statement, and must
 // not change after its first use.
 type Trigger struct {
+	OID      types.OID
 	Function *catalog.Function
 	// Name and the three after it are TG_NAME, TG_WHEN, TG_LEVEL and TG_OP.
 	Name, When, Level, Operation string
@@ -20,6 +21,7 @@ type Trigger struct {
 
 	shape  *types.RecordShape
 	values []types.Value // of the TG_ variables
+	reads  []bool        // by column
 }
 
 var triggerCall = &expr.Func{Result: types.Trigger}
@@ -57,8 +59,8 @@ func (t *Trigger) prepare() (err error) {
 	return nil
 }
 
-// Fire calls a trigger function. A row has an expanded value for each of the table's columns, the dropped
-// ones too; newRow and oldRow are nil where the event has none. Unless the function returns NULL, Fire
+// Fire calls a trigger function. A row has a value for each of the table's columns, expanded if
+// the function Reads it; newRow and oldRow are nil where the event has none. Unless the function returns NULL, Fire
 // copies the row that it returns to result, which may be newRow. If result is nil, the row is ignored.
 func (r *Runtime) Fire(host Host, t *Trigger, newRow, oldRow, result []types.Value) (returnedRow bool, err error) {
 	if t.shape == nil {
@@ -66,7 +68,7 @@ func (r *Runtime) Fire(host Host, t *Trigger, newRow, oldRow, result []types.Val
 			return false, err
 		}
 	}
-	f, err := r.find(host, t.Function, triggerCall, t.Table.OID)
+	f, err := r.find(host, t.Function, triggerCall, t.OID)
 	if err != nil {
 		return false, err
 	}
