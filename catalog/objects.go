@@ -106,6 +106,8 @@ type Relation struct {
 	Index    *Index    // of an index
 	Sequence *Sequence // of a sequence
 	Query    string    // of a view, as SQL with one meaning
+	// Unpopulated marks a materialized view that cannot be read until it is refreshed.
+	Unpopulated bool `json:",omitempty"`
 	// Uses lists what the definition names: the relations of a view's query, and those of a
 	// table's defaults and checks, with the compression methods of its columns.
 	Uses []types.OID

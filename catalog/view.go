@@ -1,5 +1,10 @@
 package catalog
 
+import (
+	"slices"
+	"strings"
+)
+
 // ViewRule is the name of the rule that PostgreSQL keeps a view's query in. Here it has the view's OID.
 const ViewRule = "_RETURN"
 
@@ -12,3 +17,38 @@ const (
 	CheckLocal    CheckOption = "local"
 	CheckCascaded CheckOption = "cascaded"
 )
+
+// The options of a view. With a single role, SecurityInvoker changes nothing.
+const (
+	CheckOptionName = "check_option"
+	SecurityBarrier = "security_barrier"
+	SecurityInvoker = "security_invoker"
+)
+
+func (r *Relation) option(name string) Option {
+	if i := slices.IndexFunc(r.Options, func(o Option) bool { return o.Name == name }); i >= 0 {
+		return r.Options[i]
+	}
+	return Option{}
+}
+
+// CheckOption returns that of a view.
+func (r *Relation) CheckOption() CheckOption {
+	return CheckOption(strings.ToLower(r.option(CheckOptionName).Value))
+}
+
+// IsBarrier reports whether a view hides the rows that it leaves out from the conditions of its readers.
+func (r *Relation) IsBarrier() bool {
+	option := r.option(SecurityBarrier)
+	if option.Name == "" {
+		return false
+	}
+	on, _ := option.Bool()
+	return on
+}
+
+// KindMaterialized is a materialized view, which has a Query and storage too.
+const KindMaterialized RelationKind = 'm'
+
+// HoldsRows reports whether a relation of the kind is read, indexed and vacuumed as a table is.
+func (k RelationKind) HoldsRows() bool { return k == KindTable || k == KindMaterialized }

@@ -59,7 +59,7 @@ func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
 	if m.returned = placesAmong(newRow, n.Table.Columns); n.ChangesView() {
 		m.oldRow = newPicker(n.Table.Columns, layout)
 	}
-	m.stash = w.newStash(counters, len(n.Returning), m.around(w, n, m.writeAll))
+	m.stash = w.newStash(counters, len(n.Returned()), m.around(w, n, m.writeAll))
 	return m
 }
 
@@ -133,7 +133,7 @@ func (m *modify) writeUntilConflict(snapshot *storage.Snapshot, columns []*types
 	m.showWritten()
 	results, err := m.returning.eval(m.newRow, sel[:done])
 	if err == nil {
-		err = m.kept.add(results, sel[:done])
+		err = m.keepReturned(m.node, results, sel[:done])
 	}
 	return done, conflict, err
 }
@@ -179,4 +179,12 @@ func (m *modify) resolve(conflict storage.Conflict, columns []*types.Vector, row
 		return access.ErrModifiedLater(strings.ToLower(m.node.Command.String()) + "d")
 	}
 	return nil
+}
+
+// keepReturned keeps the results of RETURNING, if there is one, and not those of the check options before them.
+func (s *stash) keepReturned(n *plan.Modify, results []*types.Vector, sel types.Selection) error {
+	if results = results[len(n.Table.ViewChecks):]; len(results) == 0 {
+		return nil
+	}
+	return s.kept.add(results, sel)
 }

@@ -64,7 +64,7 @@ func (w *worker) newUpsert(n *plan.Modify, counters *explain.Counters) *upsert {
 		system:   newSystemColumns(n.Table.Table, logical.ColumnsOf(returning...)),
 	}
 	u.returning = w.compileAll(returning, slices.Concat(u.system.ids, n.Table.Columns))
-	if u.stash = w.newStash(counters, len(returning), u.around(w, n, func() error { return drain(u.input, u.write) })); !clause.Updates() {
+	if u.stash = w.newStash(counters, len(n.Returned()), u.around(w, n, func() error { return drain(u.input, u.write) })); !clause.Updates() {
 		return u
 	}
 	u.rivalSystem = newSystemColumns(n.Table.Table, logical.ColumnsOf(clause.Exprs()...))
@@ -201,5 +201,5 @@ func (u *upsert) wrote(columns []*types.Vector, places []storage.RowID, sel type
 	if err != nil {
 		return err
 	}
-	return u.kept.add(results, sel)
+	return u.keepReturned(u.node, results, sel)
 }

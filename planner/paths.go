@@ -65,6 +65,8 @@ func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
 			}
 		}
 		return p.filter(p.paths(n.Input, order), n.Conditions)
+	case *logical.Barrier:
+		return p.paths(n.Input, order)
 	case *logical.Extend:
 		p.noteOrder(n.Items, order)
 		return p.project(p.paths(n.Input, order), n.Items)

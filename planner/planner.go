@@ -111,7 +111,7 @@ func (p *planner) modify(source logical.Body, m *logical.Modify) plan.Body {
 	} else if m.Command != logical.Insert && !m.ChangesView() {
 		n.Recheck = p.tree.RecheckOf(rows, m.Table.Table)
 	}
-	for _, item := range m.Returning {
+	for _, item := range m.Returned() {
 		n.Output = append(n.Output, item.ID)
 	}
 	return plan.Body{Root: n, Result: n.Output}

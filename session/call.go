@@ -289,7 +289,7 @@ func (s *Session) runNestedUtility(p *portal) error {
 		if index := s.Catalog().Relation(oid); index != nil && index.Index != nil {
 			table = before.Relation(index.Index.Table)
 		}
-		if table != nil && table.Kind == catalog.KindTable && p.caller.parent.uses(table) {
+		if table != nil && table.Kind.HoldsRows() && p.caller.parent.uses(table) {
 			return errInUse(strings.Replace(p.tag.Command, "TRUNCATE TABLE", "TRUNCATE", 1), table)
 		}
 	}

@@ -62,7 +62,7 @@ func (in *Instance) checkRelations(ctx context.Context, d *database, checked *Ch
 		var problem error
 		switch {
 		case r.Computed:
-		case r.Kind == catalog.KindTable:
+		case r.Kind.HoldsRows():
 			checked.Tables++
 			access.VerifyValues(&f.Context.Context, r, inRelation)
 		case r.Kind == catalog.KindIndex && r.Index.Valid():

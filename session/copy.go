@@ -61,6 +61,10 @@ func (c *copier) openTable(stmt *pg_query.CopyStmt) (err error) {
 	case c.table.Kind == catalog.KindView && !c.table.HasInsteadOf(catalog.OnInsert):
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, c.table.Name).
 			WithHint("To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
+	case c.table.Kind == catalog.KindMaterialized && stmt.IsFrom:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy to materialized view "%s"`, c.table.Name)
+	case c.table.Kind == catalog.KindMaterialized:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy from materialized view "%s"`, c.table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
 	case c.table.Kind == catalog.KindSequence && stmt.IsFrom:
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy to sequence "%s"`, c.table.Name)
 	case c.table.Kind == catalog.KindSequence:

@@ -119,7 +119,7 @@ func (s *Session) checkUnread(command string, before *catalog.Snapshot) error {
 			continue
 		}
 		for _, l := range p.binding.lookups {
-			if l.relation == nil || l.relation.Kind != catalog.KindTable {
+			if l.relation == nil || !l.relation.Kind.HoldsRows() {
 				continue
 			}
 			for _, table := range before.Family(l.relation) {

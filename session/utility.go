@@ -6,6 +6,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/session/ddl"
@@ -88,6 +89,21 @@ func (s *Session) ddlContext(f *frame, run func(*query.Statement) (int64, error)
 		Databases: databaseCommands{s}, Functions: functionCommands{s}, InBlock: s.sharesTransaction() || s.tx.pipelined, ReadOnly: s.readOnly, Notice: s.notice, Warn: s.warn, Inform: s.inform,
 		BindSource: func(node *pg_query.Node) (*query.Statement, error) { return s.bindSource(f, node) },
 		Run:        run, Commit: s.commitAndGoOn,
+		Read: func(bound *query.Statement, consume func(*types.Batch) error) error {
+			_, err := s.runQuery(f, bound, consume)
+			return err
+		},
+		SearchingFirst: func(schema string, do func(*ddl.Context) error) error {
+			path := types.QuoteIdentifier(schema)
+			for _, later := range s.settings.SearchPath {
+				path += ", " + types.QuoteIdentifier(later)
+			}
+			defer s.refreshFrame(f)
+			return s.withSettings([]catalog.Option{{Name: "search_path", Value: path}}, func() error {
+				s.refreshFrame(f)
+				return do(s.ddlContext(f, run))
+			})
+		},
 	}
 }
 

@@ -148,8 +148,7 @@ func (w *Writer) describe(c *Context, f *fault, row int32) error {
 	if f.err != nil {
 		return f.err
 	}
-	const longestValue = 64
-	values, err := formatValues(c, w.dest.Relation, w.all, w.row, row, longestValue)
+	values, err := formatValues(c, w.dest.Relation, w.all, w.row, row, expr.LongestFailingValue)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package access
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
@@ -23,28 +22,14 @@ func keyColumns(index *catalog.Relation) []int {
 
 // formatValues lists columns of one row as error details do, each cut to at most limit bytes.
 func formatValues(c *Context, table *catalog.Relation, columns []int, values []*types.Vector, row int32, limit int) (string, error) {
-	var texts []string
+	var of []*types.Type
+	var live []*types.Vector
 	for _, column := range columns {
-		if table.Columns[column].Dropped {
-			continue
+		if !table.Columns[column].Dropped {
+			of, live = append(of, table.Columns[column].Type), append(live, values[column])
 		}
-		v, err := expr.Expand(c.Env, values[column], types.Only(row), new(types.Vector))
-		if err != nil {
-			return "", err
-		}
-		text := []byte("null")
-		if !v.IsNull(row) {
-			text = types.AppendText(nil, c.Env.Style, table.Columns[column].Type, v, row)
-		}
-		if size := limit; len(text) > size {
-			for !utf8.RuneStart(text[size]) {
-				size--
-			}
-			text = append(text[:size], "..."...)
-		}
-		texts = append(texts, string(text))
 	}
-	return strings.Join(texts, ", "), nil
+	return expr.ListValues(c.Env, of, live, row, limit)
 }
 
 // errDuplicate is the unique violation of a row of the batch. The message takes the index's name, and the detail the key.

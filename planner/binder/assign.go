@@ -146,7 +146,7 @@ func (b *binder) assignments(table *query.Table, items []*pg.Node) (set []query.
 		case i < 0:
 			i, set = len(set), append(set, query.Assignment{Column: column, Value: b.column(table.Columns[column])})
 		case target.Indirection == nil || !slices.Contains(inParts, i):
-			return nil, pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, target.Name)
+			return nil, errAssignedTwice(target.Name)
 		}
 		if target.Indirection != nil && !slices.Contains(inParts, i) {
 			inParts = append(inParts, i)
@@ -168,7 +168,7 @@ func (b *binder) assignments(table *query.Table, items []*pg.Node) (set []query.
 // assignItem returns the value of a column after one item of SET. Assignments to parts pile up, so
 // it leaves the depth one greater for each.
 func (b *binder) assignItem(old expr.Expr, column catalog.Column, target *pg.ResTarget, source assigned) (_ expr.Expr, err error) {
-	if err := checkAssignable(column, `column "%s" can only be updated to DEFAULT`); err != nil && source.node.GetSetToDefault() == nil {
+	if err := checkUpdatable(column); err != nil && source.node.GetSetToDefault() == nil {
 		return nil, err
 	}
 	switch {
@@ -238,4 +238,12 @@ func (b *binder) assignedSubquery(link *pg.SubLink, shared *[]query.Target) (sou
 		sources = append(sources, assigned{value: value{Expr: expr.NewField(b.column(record.ID), row.Shape.Fields, i), At: link.Location}})
 	}
 	return sources, nil
+}
+
+// checkUpdatable is for a column to which SET gives a value other than DEFAULT.
+func checkUpdatable(column catalog.Column) error {
+	if err := checkAssignable(column, `column "%s" can only be updated to DEFAULT`); err != nil {
+		return err
+	}
+	return nil
 }

@@ -52,6 +52,8 @@ type Context struct {
 	Variables Variables
 	// Firing has the transition tables that a statement with Variables may read.
 	Firing Firing
+	// Refreshed, unless 0, is a materialized view that the statement may write.
+	Refreshed types.OID
 	// BindAhead, unless nil, lets the bodies of functions be bound with their calls, and readies those
 	// that workers may run.
 	BindAhead func(*query.Statement) expr.BoundBody
@@ -133,8 +135,9 @@ type binder struct {
 	rowLock  query.RowLock
 	affected []*catalog.Relation
 
-	views         []*catalog.Relation // all that were expanded
-	openViews     []types.OID         // those being expanded
+	views         []*catalog.Relation                     // all that were expanded
+	openViews     []types.OID                             // those being expanded
+	bindAgain     map[expr.Expr]func() (expr.Expr, error) // for each computed column of a written view
 	stored        storedTrees
 	subqueryNames map[*pg.SubLink]string
 	subLinks      map[expr.SubqueryBody]*pg.SubLink // how each subquery was written

@@ -51,8 +51,9 @@ func (b *binder) mention(e expr.Expr, at int32) expr.Expr {
 	if column, ok := e.(*expr.Column); ok {
 		e = new(*column)
 		b.references = append(b.references, value{Expr: e, At: at})
+		return e
 	}
-	return e
+	return b.copyOf(e)
 }
 
 func (b *binder) unqualifiedColumn(name string, at int32) (expr.Expr, error) {

@@ -24,7 +24,11 @@ func (b *binder) onConflict(n *pg.OnConflictClause, into *query.Destination) (c 
 	c = &query.OnConflict{Targeted: n.Infer != nil}
 	var excluded *rangeItem
 	if updates {
-		c.Excluded, excluded = b.excluded(into)
+		if c.Excluded, excluded = b.excluded(into); b.scope.through != nil {
+			if excluded, err = b.excludedThrough(b.scope.through, excluded, into); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if c.Arbiters, err = b.arbiters(n.Infer, into); err != nil {
 		return nil, err
@@ -36,10 +40,9 @@ func (b *binder) onConflict(n *pg.OnConflictClause, into *query.Destination) (c 
 	}
 	if updates {
 		defer swap(&b.scope.visible, append(slices.Clip(b.scope.visible), entry{rangeItem: excluded}))()
-		if c.Set, err = b.assignments(into.Table, n.TargetList); err != nil {
+		if c.Set, err = b.setOf(into, n.TargetList, catalog.OnInsert); err != nil {
 			return nil, err
 		}
-		c.Set = withGenerated(into, c.Set)
 		if c.Where, err = b.where(n.WhereClause); err != nil {
 			return nil, err
 		}

@@ -30,6 +30,9 @@ func (b *binder) writtenRows(node *pg.Node, table *query.Table) (expr.Expr, erro
 	if table.Relation.Partitioning != nil {
 		return nil, pgerr.Unsupported("WHERE CURRENT OF on a partitioned table")
 	}
+	if b.scope.written.relation.Kind == catalog.KindView {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "WHERE CURRENT OF on a view is not implemented")
+	}
 	var name expr.Expr = expr.NewConst(types.Text, types.StringValue(current.CursorName))
 	if b.seesVariables() {
 		if variable, _, _ := b.Variables.Find([]string{current.CursorName}); variable != nil && variable.Type() == types.Refcursor {

@@ -51,10 +51,15 @@ func (b *binder) insert(stmt *pg.InsertStmt, insert *query.Insert) (err error) {
 	if insert.With, err = b.with(stmt.WithClause); err != nil {
 		return err
 	}
-	if insert.Into, err = b.writtenTable(stmt.Relation); err != nil {
+	if insert.Into, err = b.writtenTable(stmt.Relation, catalog.OnInsert); err != nil {
 		return err
 	}
-	if err := b.insertedRows(insert, stmt.Cols, stmt.SelectStmt.GetSelectStmt(), stmt.Override); err != nil {
+	if view := b.scope.through; view != nil {
+		err = b.insertThrough(view, insert, stmt)
+	} else {
+		err = b.insertedRows(insert, stmt.Cols, stmt.SelectStmt.GetSelectStmt(), stmt.Override)
+	}
+	if err != nil {
 		return err
 	}
 	b.scope.show(b.scope.written)

@@ -167,6 +167,8 @@ func (b *binder) lockRows(item query.FromItem, lock query.RowLock, inView bool) 
 		switch rel := table.Relation; {
 		case rel.Kind == catalog.KindSequence:
 			return pgerr.New(pgerr.WrongObjectType, `cannot lock rows in sequence "%s"`, rel.Name)
+		case rel.Kind == catalog.KindMaterialized:
+			return pgerr.New(pgerr.WrongObjectType, `cannot lock rows in materialized view "%s"`, rel.Name)
 		case rel.Computed:
 			return pgerr.Unsupported("%s on a system catalog", lock)
 		}

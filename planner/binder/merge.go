@@ -70,11 +70,11 @@ func (b *binder) mergeTarget(name *pg.RangeVar) (*query.Destination, error) {
 	if err != nil {
 		return nil, err
 	}
-	if kinds := map[catalog.RelationKind]string{catalog.KindView: "views", catalog.KindSequence: "sequences"}[rel.Kind]; kinds != "" {
+	if kinds := map[catalog.RelationKind]string{catalog.KindView: "views", catalog.KindMaterialized: "materialized views", catalog.KindSequence: "sequences"}[rel.Kind]; kinds != "" {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, `cannot execute MERGE on relation "%s"`, rel.Name).
 			WithDetail("This operation is not supported for %s.", kinds)
 	}
-	return b.writtenTable(name)
+	return b.writtenTable(name, catalog.OnUpdate)
 }
 
 func (b *binder) mergeAction(when *pg.MergeWhenClause, table *query.Destination) (action query.MergeAction, err error) {
@@ -86,8 +86,7 @@ func (b *binder) mergeAction(when *pg.MergeWhenClause, table *query.Destination)
 	case pg.CmdType_CMD_INSERT:
 		action.Insert, err = b.mergeInsert(when, table)
 	case pg.CmdType_CMD_UPDATE:
-		action.Set, err = b.assignments(table.Table, when.TargetList)
-		action.Set = withGenerated(table, action.Set)
+		action.Set, err = b.setOf(table, when.TargetList, catalog.OnUpdate)
 	case pg.CmdType_CMD_DELETE:
 		action.Deletes = true
 	}

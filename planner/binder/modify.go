@@ -13,25 +13,37 @@ import (
 )
 
 // writtenTable opens the table that a statement changes, as the written item of the current scope.
-func (b *binder) writtenTable(n *pg.RangeVar) (*query.Destination, error) {
+func (b *binder) writtenTable(n *pg.RangeVar, event catalog.TriggerEvent) (*query.Destination, error) {
 	rel, err := b.relation(n, storage.RowExclusive)
+	alias, only := aliasOr(n.Alias, n.Relname), !n.Inh
+	var view *writtenView
+	if err == nil && isWrittenThrough(rel, event) {
+		if view, err = b.openWrittenView(rel, event); err == nil {
+			rel, only = view.lowest().Base, !view.lowest().source().Inh
+		}
+	}
 	switch {
 	case err != nil:
 		return nil, err
-	case rel.Kind == catalog.KindView:
-		return nil, pgerr.Unsupported("writing to a view").At(n.Location)
+	case rel.Kind == catalog.KindMaterialized && rel.OID != b.Refreshed:
+		return nil, pgerr.New(pgerr.WrongObjectType, `cannot change materialized view "%s"`, rel.Name)
 	case rel.Kind == catalog.KindSequence:
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot change sequence "%s"`, rel.Name)
 	case rel.Computed:
 		return nil, pgerr.Unsupported("writing to a system catalog").At(n.Location)
 	}
-	dest, item, err := b.destination(rel, aliasOr(n.Alias, rel.Name))
+	dest, item, err := b.destination(rel, alias)
 	if err != nil {
 		return nil, err
 	}
-	dest.Only = !n.Inh
-	b.scope.written, b.affected = item, append(b.affected, rel)
-	b.showSystemColumns(item, dest.Table)
+	dest.Only = only
+	if b.showSystemColumns(item, dest.Table); view != nil {
+		if item, err = b.writeThrough(view, dest, item, event); err != nil {
+			return nil, err
+		}
+		item.name = alias
+	}
+	b.scope.written, b.scope.through, b.affected = item, view, append(b.affected, rel)
 	return dest, b.rename(item, n.Alias)
 }
 
@@ -56,7 +68,7 @@ func (b *binder) delete(stmt *pg.DeleteStmt, del *query.Delete) (err error) {
 	if del.With, err = b.with(stmt.WithClause); err != nil {
 		return err
 	}
-	if del.Table, err = b.writtenTable(stmt.Relation); err != nil {
+	if del.Table, err = b.writtenTable(stmt.Relation, catalog.OnDelete); err != nil {
 		return err
 	}
 	if del.Using, err = b.joinedTo(stmt.UsingClause); err != nil {
@@ -73,7 +85,7 @@ func (b *binder) update(stmt *pg.UpdateStmt, update *query.Update) (err error) {
 	if update.With, err = b.with(stmt.WithClause); err != nil {
 		return err
 	}
-	if update.Table, err = b.writtenTable(stmt.Relation); err != nil {
+	if update.Table, err = b.writtenTable(stmt.Relation, catalog.OnUpdate); err != nil {
 		return err
 	}
 	if update.From, err = b.joinedTo(stmt.FromClause); err != nil {
@@ -85,8 +97,7 @@ func (b *binder) update(stmt *pg.UpdateStmt, update *query.Update) (err error) {
 	if update.Returning, err = b.returning(stmt.ReturningList); err != nil {
 		return err
 	}
-	update.Set, err = b.assignments(update.Table.Table, stmt.TargetList)
-	update.Set = withGenerated(update.Table, update.Set)
+	update.Set, err = b.setOf(update.Table, stmt.TargetList, catalog.OnUpdate)
 	return err
 }
 

@@ -57,6 +57,9 @@ func (b *binder) wholeRow(item *rangeItem, at int32) expr.Expr {
 	if item.scalar {
 		return b.mention(item.columns[0].value, at)
 	}
+	if item.computed {
+		return (&rangeItem{relation: item.relation, columns: b.mentionAll(slices.Clone(item.columns), at)}).row()
+	}
 	switch b.scope.clause {
 	case inCheck, inTriggerWhen, inPartitionKey, inTransform, inIndexExpression, inIndexPredicate, inGeneration:
 		row := item.row()

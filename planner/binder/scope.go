@@ -17,6 +17,7 @@ type scope struct {
 
 	items     []*rangeItem // every FROM item so far, in sight or not
 	written   *rangeItem   // the table that the statement changes
+	through   *writtenView // the view by which it does so, if any
 	ownTable  *rangeItem   // what any qualifier means in a stored check, whose table may have been renamed since
 	visible   []entry
 	lateral   bool // the pending entries are in sight
@@ -46,6 +47,7 @@ type rangeItem struct {
 	aliased   bool
 	joined    bool // its columns are those of other items
 	withQuery bool
+	computed  bool // it is a view that is written through
 	columns   []rangeColumn
 	system    []rangeColumn
 	scalar    bool // a function with one result, which its name stands for

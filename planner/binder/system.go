@@ -20,7 +20,7 @@ func (b *binder) addSystemColumns(table *query.Table) {
 // showSystemColumns lets a query name them. The rows of a system catalog have no place and no stamps.
 func (b *binder) showSystemColumns(item *rangeItem, table *query.Table) {
 	for _, id := range table.SystemColumns() {
-		if table.Relation.Kind == catalog.KindTable && (!table.Relation.Computed || id == table.TableOID) {
+		if table.Relation.Kind.HoldsRows() && (!table.Relation.Computed || id == table.TableOID) {
 			item.system = append(item.system, rangeColumn{b.columns[id].Name, b.column(id)})
 		}
 	}
@@ -34,7 +34,7 @@ func (b *binder) refuseSystemColumn(table, name string, at int32) error {
 	for s := b.scope; s != nil; s = s.parent {
 		for _, item := range s.items {
 			switch {
-			case item.relation == nil || item.relation.Kind != catalog.KindTable || table != "" && table != item.name:
+			case item.relation == nil || !item.relation.Kind.HoldsRows() || table != "" && table != item.name:
 			case slices.ContainsFunc(item.system, func(c rangeColumn) bool { return c.name == name }): // but out of sight
 			case s.clause == inGeneration:
 				return pgerr.New(pgerr.InvalidColumnReference, `cannot use system column "%s" in column generation expression`, name).At(at)

@@ -93,17 +93,23 @@ func (b *builder) assignments(set []query.Assignment) (assigned []int, values []
 }
 
 func (b *builder) rowsToChange(table *query.Destination, others []query.FromItem, where expr.Expr) Node {
+	var rows Node
 	if table.Rows != nil {
-		return b.where(b.viewRows(table, others), where)
+		rows = b.viewRows(table)
+	} else {
+		b.Used.Add(table.RowID)
+		rows = b.fromItem(table.Table, false)
 	}
-	b.Used.Add(table.RowID)
-	return b.where(b.from(append([]query.FromItem{table.Table}, others...), false), where)
+	return b.where(b.crossJoin(b.throughViews(rows, table.Filters), others, false), where)
 }
 
 func (b *builder) modify(command Command, table *query.Destination, assigned []int, returning []query.Target) {
 	b.LeaderOnly = true
 	b.Modify = &Modify{Command: command, Table: table, Assigned: assigned}
 	b.prepareTriggers()
+	for _, check := range table.ViewChecks {
+		b.Modify.Returning = append(b.Modify.Returning, Item{b.Columns.New(expr.TypeOf(check)), b.expr(check)})
+	}
 	for _, target := range returning {
 		b.Modify.Returning = append(b.Modify.Returning, Item{target.ID, b.expr(target.Expr)})
 	}

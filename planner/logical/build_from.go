@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 )
 
@@ -11,8 +12,11 @@ func (b *builder) from(items []query.FromItem, nullable bool) Node {
 	if len(items) == 0 {
 		return oneRow()
 	}
-	n := b.fromItem(items[0], nullable)
-	for _, item := range items[1:] {
+	return b.crossJoin(b.fromItem(items[0], nullable), items[1:], nullable)
+}
+
+func (b *builder) crossJoin(n Node, items []query.FromItem, nullable bool) Node {
+	for _, item := range items {
 		n = &Join{Kind: query.InnerJoin, Left: n, Right: b.fromItem(item, nullable)}
 	}
 	return n
@@ -23,12 +27,16 @@ func (b *builder) rowSource(item query.FromItem, nullable bool) Node {
 	case *query.Table:
 		b.Tables = append(b.Tables, item)
 		b.LeaderOnly = b.LeaderOnly || item.Relation.Computed
+		if item.Relation.Unpopulated && b.err == nil {
+			b.err = pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, item.Relation.Name).
+				WithHint("Use the REFRESH MATERIALIZED VIEW command.")
+		}
 		if item.Lock.Mode != 0 {
 			b.unlocked = append(b.unlocked, item)
 		}
 		return b.scan(item, item.Sample)
 	case *query.Derived:
-		return b.query(item.Query, nullable)
+		return b.derived(item, nullable)
 	case *query.CTERef:
 		return b.cteRef(item, nullable)
 	case *query.Function:

@@ -7,9 +7,9 @@ import (
 	"github.com/pgcalf/pgcalf/planner/query"
 )
 
-// viewRows joins a view that INSTEAD OF triggers write with the statement's other items.
-func (b *builder) viewRows(view *query.Destination, others []query.FromItem) Node {
-	rows := b.from(append([]query.FromItem{view.Rows}, others...), false)
+// viewRows reads a view that INSTEAD OF triggers write.
+func (b *builder) viewRows(view *query.Destination) Node {
+	rows := b.fromItem(view.Rows, false)
 	for i, output := range view.Rows.Query.Outputs() {
 		b.inlined[view.Columns[i]] = b.resolve(b.Columns.Ref(output.ID))
 	}

@@ -153,11 +153,15 @@ type Modify struct {
 	Command Command
 	Table   *query.Destination
 	// Assigned lists the table's columns that get a value: the one at the same place in Tree.Output.
-	Assigned   []int
+	Assigned []int
+	// Returning starts with the ViewChecks of Table, whose results nobody gets.
 	Returning  []Item
 	OnConflict *query.OnConflict
 	Merging    *Merging
 }
+
+// Returned lists the items of RETURNING itself.
+func (m *Modify) Returned() []Item { return m.Returning[len(m.Table.ViewChecks):] }
 
 // Command is a kind of DML.
 type Command uint8

@@ -85,6 +85,8 @@ func parts(n Node) (inputs []Node, exprs []expr.Expr) {
 		return []Node{n.Input}, nil
 	case *Unique:
 		return []Node{n.Input}, nil
+	case *Barrier:
+		return []Node{n.Input}, nil
 	case *Lock:
 		return []Node{n.Input}, nil
 	case *Limit:

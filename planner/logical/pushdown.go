@@ -46,6 +46,9 @@ func PushDown(n Node, conditions []expr.Expr) Node {
 	case *Lock: // As in PostgreSQL, a row that an enclosing query rejects is not locked.
 		input, above := pushPast(n, n.Input, outputOf(n), conditions)
 		return filter(&Lock{Input: input, Tables: n.Tables}, above)
+	case *Barrier:
+		below, above := partition(conditions, leakproof)
+		return filter(&Barrier{Input: PushDown(n.Input, below)}, above)
 	case *Limit:
 		return filter(&Limit{Input: PushDown(n.Input, nil), Offset: n.Offset, Count: n.Count, Ties: n.Ties}, conditions)
 	case *Append:

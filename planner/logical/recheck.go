@@ -58,6 +58,8 @@ func (b *recheckBuilder) walk(n Node) {
 	switch n := n.(type) {
 	case *Sort:
 		b.walk(n.Input)
+	case *Barrier:
+		b.walk(n.Input)
 	case *Filter:
 		b.walk(n.Input)
 		b.require(n.Conditions...)

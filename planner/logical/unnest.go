@@ -139,7 +139,7 @@ func ordered(n Node) bool {
 	switch n.(type) {
 	case *Sort, *Window, *Limit, *Unique, *Lock:
 		return true
-	case *Extend, *Filter, *Sets:
+	case *Extend, *Filter, *Sets, *Barrier:
 		inputs, _ := parts(n)
 		return ordered(inputs[0])
 	}

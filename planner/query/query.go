@@ -330,6 +330,10 @@ type Destination struct {
 	SchemaName string
 	Checks     []Check // over Table.Columns, in the order of their names
 	Generated  []Generated
+	// Of the views that it is written through, the lowest first: their conditions, and for their
+	// check options expressions over the row as it was stored, which fail if it does not qualify.
+	Filters    []ViewFilter
+	ViewChecks []expr.Expr
 	// Rows is nil unless it is a view, which INSTEAD OF triggers write.
 	Rows *Derived
 }

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -69,7 +70,7 @@ func (c *command) alterOther(relation *catalog.Relation, actions []*pg_query.Alt
 			return err
 		}
 	}
-	if err := a.runLater(); err != nil {
+	if err := cmp.Or(a.runLater(), c.checkAlteredView(a.table)); err != nil {
 		return err
 	}
 	if relation.Sequence != nil && a.table.Unlogged != relation.Unlogged {
@@ -82,7 +83,7 @@ func (c *command) alterOther(relation *catalog.Relation, actions []*pg_query.Alt
 func parametersOf(relation *catalog.Relation) map[string]parameter {
 	switch {
 	case relation.Kind == catalog.KindView:
-		return nil
+		return viewParameters
 	case relation.Index == nil:
 		return tableParameters
 	}

@@ -128,7 +128,7 @@ func duplicateColumn(table *catalog.Relation, name string) *pgerr.Error {
 
 func isSystemColumn(relation *catalog.Relation, name string) bool {
 	_, found := catalog.FindSystemColumn(name)
-	return found && relation.Kind == catalog.KindTable
+	return found && relation.Kind.HoldsRows()
 }
 
 func checkNotSystemColumn(relation *catalog.Relation, name, verb string) error {

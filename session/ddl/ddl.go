@@ -21,6 +21,7 @@ import (
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/planner/stats"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // Context is what a statement needs of its session.
@@ -45,6 +46,10 @@ type Context struct {
 	BindSource func(*pg_query.Node) (*query.Statement, error)
 	// Run plans and runs a statement in CatalogTx's newest snapshot.
 	Run func(*query.Statement) (rows int64, err error)
+	// Read is Run for a query, whose rows it shows to consume.
+	Read func(stmt *query.Statement, consume func(*types.Batch) error) error
+	// SearchingFirst calls do with a context in which a schema heads the search path.
+	SearchingFirst func(schema string, do func(*Context) error) error
 }
 
 // command is one statement being run.
@@ -83,7 +88,12 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 		return write(c, "CREATE SCHEMA", c.createSchema, n.CreateSchemaStmt)
 	case *pg_query.Node_CreateStmt:
 		return write(c, "CREATE TABLE", c.createTable, n.CreateStmt)
+	case *pg_query.Node_RefreshMatViewStmt:
+		return write(c, "REFRESH MATERIALIZED VIEW", c.refresh, n.RefreshMatViewStmt)
 	case *pg_query.Node_CreateTableAsStmt:
+		if n.CreateTableAsStmt.Objtype == pg_query.ObjectType_OBJECT_MATVIEW {
+			return c.createMaterializedView(n.CreateTableAsStmt)
+		}
 		return c.createTableAs("CREATE TABLE AS", n.CreateTableAsStmt)
 	case *pg_query.Node_ViewStmt:
 		return write(c, "CREATE VIEW", c.createView, n.ViewStmt)

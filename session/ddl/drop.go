@@ -14,6 +14,7 @@ import (
 var relationKinds = map[pg_query.ObjectType]catalog.RelationKind{
 	pg_query.ObjectType_OBJECT_TABLE:    catalog.KindTable,
 	pg_query.ObjectType_OBJECT_VIEW:     catalog.KindView,
+	pg_query.ObjectType_OBJECT_MATVIEW:  catalog.KindMaterialized,
 	pg_query.ObjectType_OBJECT_INDEX:    catalog.KindIndex,
 	pg_query.ObjectType_OBJECT_SEQUENCE: catalog.KindSequence,
 }
@@ -125,7 +126,7 @@ func (c *command) remove(object catalog.Object) error {
 		if err := cmp.Or(c.checkNoPendingEvents("DROP TABLE", relation), c.lockFormerlyReferenced(relation.OID, nil), c.dropStorage(relation)); err != nil {
 			return err
 		}
-		if relation.Kind == catalog.KindTable {
+		if relation.Kind.HoldsRows() {
 			if err := c.Tx.Overwrite(relation.Storage); err != nil {
 				return err
 			}

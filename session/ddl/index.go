@@ -35,7 +35,7 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 	if table.Kind == catalog.KindComposite {
 		return wrongKind(table, `cannot open relation "%s"`, table.Name)
 	}
-	if table.Kind != catalog.KindTable {
+	if !table.Kind.HoldsRows() {
 		return wrongKind(table, `cannot create index on relation "%s"`, table.Name)
 	}
 	definition, err := c.defineIndex(table, stmt)

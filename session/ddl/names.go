@@ -100,11 +100,12 @@ func checkNotSystem(relation *catalog.Relation) error {
 
 // nouns has what messages call each kind of relation.
 var nouns = map[catalog.RelationKind]struct{ one, withArticle, many string }{
-	catalog.KindTable:     {"table", "a table", "tables"},
-	catalog.KindView:      {"view", "a view", "views"},
-	catalog.KindIndex:     {"index", "an index", "indexes"},
-	catalog.KindSequence:  {"sequence", "a sequence", "sequences"},
-	catalog.KindComposite: {"composite type", "a composite type", "composite types"},
+	catalog.KindTable:        {"table", "a table", "tables"},
+	catalog.KindView:         {"view", "a view", "views"},
+	catalog.KindMaterialized: {"materialized view", "a materialized view", "materialized views"},
+	catalog.KindIndex:        {"index", "an index", "indexes"},
+	catalog.KindSequence:     {"sequence", "a sequence", "sequences"},
+	catalog.KindComposite:    {"composite type", "a composite type", "composite types"},
 }
 
 func notA(kind catalog.RelationKind, relation *catalog.Relation) *pgerr.Error {

@@ -140,7 +140,7 @@ func (c *command) lockReindexed(stmt *pg_query.ReindexStmt, mode storage.LockMod
 		return nil, notA(catalog.KindIndex, relation)
 	case oneIndex:
 		return []types.OID{relation.OID}, nil
-	case relation.Kind != catalog.KindTable:
+	case !relation.Kind.HoldsRows():
 		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, relation.Name)
 	case len(relation.Indexes) == 0:
 		c.Notice(pgerr.New(pgerr.SuccessfulCompletion, `table "%s" has no indexes to reindex`, relation.Name))

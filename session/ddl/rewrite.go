@@ -48,7 +48,7 @@ func (c *command) swapStorage(relation *catalog.Relation) error {
 	if err := cmp.Or(c.dropStorage(relation), c.createStorage(relation)); err != nil {
 		return err
 	}
-	if relation.Kind == catalog.KindTable {
+	if relation.Kind.HoldsRows() {
 		c.Database.InheritReaders(relation.Storage, old)
 	}
 	return c.editor.Put(relation.Clone())

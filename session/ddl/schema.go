@@ -20,9 +20,6 @@ func checkSchemaName(name string) error {
 }
 
 func (c *command) createSchema(stmt *pg_query.CreateSchemaStmt) error {
-	if err := refuse(clause{len(stmt.SchemaElts) > 0, "CREATE SCHEMA with schema elements"}); err != nil {
-		return err
-	}
 	if err := checkRole(stmt.Authrole); err != nil {
 		return err
 	}
@@ -40,5 +37,8 @@ func (c *command) createSchema(stmt *pg_query.CreateSchemaStmt) error {
 	if schema.OID, err = c.editor.NewOID(); err != nil {
 		return err
 	}
-	return c.editor.Put(schema)
+	if err := c.editor.Put(schema); err != nil || len(stmt.SchemaElts) == 0 {
+		return err
+	}
+	return c.createElements(schema.Name, stmt.SchemaElts)
 }

@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"cmp"
 	"strconv"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -26,9 +25,7 @@ func selectIntoAsCreate(node *pg_query.Node) *pg_query.CreateTableAsStmt {
 
 func (c *command) createTableAs(name string, stmt *pg_query.CreateTableAsStmt) (tag string, err error) {
 	const tagWithoutRows = "CREATE TABLE AS"
-	if err := cmp.Or(c.checkWritable(name), refuse(
-		clause{stmt.Objtype != pg_query.ObjectType_OBJECT_TABLE, "CREATE " + objectWords(stmt.Objtype)},
-	)); err != nil {
+	if err := c.checkWritable(name); err != nil {
 		return "", err
 	}
 	source, err := c.BindSource(stmt.Query)
@@ -51,11 +48,7 @@ func (c *command) createTableAs(name string, stmt *pg_query.CreateTableAsStmt) (
 	case stmt.Into.SkipData || err != nil:
 		return tagWithoutRows, err
 	}
-	insert, err := binder.InsertFrom(c.Binder, c.snapshot().Relation(table.OID), source)
-	if err != nil {
-		return "", err
-	}
-	rows, err := c.Run(insert)
+	rows, err := c.fill(c.snapshot().Relation(table.OID), source)
 	return "SELECT " + strconv.FormatInt(rows, 10), err
 }
 

@@ -62,7 +62,7 @@ var spellings = map[string]string{
 	"CompositeType": "CREATE TYPE",
 	"CreateEnum":    "CREATE TYPE AS ENUM", "CreateRange": "CREATE TYPE AS RANGE", "AlterEnum": "ALTER TYPE",
 	"CreateStats": "CREATE STATISTICS", "AlterStats": "ALTER STATISTICS", "Grant": "GRANT or REVOKE",
-	"GrantRole": "GRANT or REVOKE of a role", "RefreshMatView": "REFRESH MATERIALIZED VIEW",
+	"GrantRole":   "GRANT or REVOKE of a role",
 	"ClosePortal": "CLOSE", "ConstraintsSet": "SET CONSTRAINTS", "SecLabel": "SECURITY LABEL",
 	"CreateFdw": "CREATE FOREIGN DATA WRAPPER", "CreatePLang": "CREATE LANGUAGE",
 	"CreateTableSpace": "CREATE TABLESPACE", "DropTableSpace": "DROP TABLESPACE",

@@ -102,7 +102,7 @@ func (m *maintenance) maintain(target maintained) error {
 	if relation == nil || m.snapshot().IsOthersTemporary(relation) {
 		return err
 	}
-	if relation.Kind != catalog.KindTable {
+	if !relation.Kind.HoldsRows() {
 		m.Warn(pgerr.New(pgerr.Warning, `skipping "%s" --- cannot %s non-tables or special system tables`, relation.Name, strings.ToLower(m.tag)))
 		return nil
 	}

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"iter"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -14,12 +15,6 @@ import (
 )
 
 func (c *command) createView(stmt *pg_query.ViewStmt) error {
-	if err := refuse(
-		clause{stmt.WithCheckOption > pg_query.ViewCheckOption_NO_CHECK_OPTION, "WITH CHECK OPTION"},
-		clause{len(stmt.Options) > 0, "a view with options"},
-	); err != nil {
-		return err
-	}
 	if stmt.View.Relpersistence == unloggedRelation {
 		return pgerr.New(pgerr.SyntaxError, "views cannot be unlogged because they do not have storage")
 	}
@@ -43,7 +38,10 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 	if view.Columns, err = resultColumns(source, words(stmt.Aliases), view.Kind); err != nil {
 		return err
 	}
-	if err := checkColumns(view); err != nil {
+	if view.Options, err = viewOptions(stmt); err != nil {
+		return err
+	}
+	if err := cmp.Or(checkCheckOption(view, source), checkColumns(view)); err != nil {
 		return err
 	}
 	switch {
@@ -53,6 +51,7 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 		if existing, err = c.lockOID(existing.OID, storage.AccessExclusive); err == nil {
 			view.OID, err = existing.OID, checkReplacement(c.snapshot(), existing, view)
 			keepDefaults(existing, view)
+			view.Triggers = existing.Triggers
 		}
 	default:
 		err = duplicateRelation(view.Name)
@@ -99,7 +98,7 @@ func checkReplacement(s *catalog.Snapshot, old, view *catalog.Relation) error {
 func (c *command) viewsOver(relation *catalog.Relation) iter.Seq[*catalog.Relation] {
 	return func(yield func(*catalog.Relation) bool) {
 		for dependent := range c.snapshot().Dependents(relation.OID) {
-			if dependent.Kind == catalog.KindView && !yield(dependent) {
+			if dependent.Query != "" && !yield(dependent) {
 				return
 			}
 		}

@@ -18,7 +18,7 @@ func objectFuncs() expr.Family {
 	ancestors := expr.Strict(3425, "pg_partition_ancestors", nil, types.Regclass, types.Regclass).With(expr.Volatile)
 	ancestors.NewRows = func(*expr.Call) expr.RowSource { return noPartitions{} }
 	userByID := func(_ *source, args []types.Value) (types.Value, error) { return text(roleName(oidOf(args[0]))) }
-	return expr.Family{Funcs: []*expr.Func{
+	return expr.Family{Funcs: append(updatabilityFuncs(),
 		collationFor(), typeOf, ancestors,
 		lenient(stable(1081, "format_type", formatType, types.Text, types.Oid, types.Int4)),
 		stable(1642, "pg_get_userbyid", userByID, types.Name, types.Oid),
@@ -32,7 +32,7 @@ func objectFuncs() expr.Family {
 		stable(1348, "obj_description", objectDescription, types.Text, types.Oid),
 		stable(1216, "col_description", columnDescription, types.Text, types.Oid, types.Int4),
 		stable(1993, "shobj_description", sharedDescription, types.Text, types.Oid, types.Name),
-	}}
+	)}
 }
 
 // ofRelation makes a function of the relation that its first argument names. It is NULL if there is none.

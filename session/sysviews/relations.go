@@ -75,7 +75,7 @@ func listClasses(s *source, add func(pgClass)) {
 		row := pgClass{
 			OID: r.OID, RelName: name(r.Name), RelNamespace: r.Schema, RelOwner: r.Owner, RelFileNode: oid(r.Storage),
 			RelPages: int32((s.relationSize(r) + pageSize - 1) / pageSize), RelTuples: s.rowCount(r), RelHasIndex: len(r.Indexes) > 0,
-			RelPersistence: 'p', RelKind: char(r.Kind), RelNAtts: int16(len(r.Columns)), RelIsPopulated: true, RelReplIdent: 'n',
+			RelPersistence: 'p', RelKind: char(r.Kind), RelNAtts: int16(len(r.Columns)), RelIsPopulated: !r.Unpopulated, RelHasRules: r.Query != "", RelReplIdent: 'n',
 			RelHasTriggers: s.hasTriggers(r), RelType: r.RowTypeOID(), RelRowSecurity: r.RowSecurity, RelForceRowSecurity: r.ForceRowSecurity,
 		}
 		if table := s.env.Session.Database().Table(storageOf(r)); table != nil && row.RelPages > 0 {

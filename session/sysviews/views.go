@@ -1,6 +1,9 @@
 package sysviews
 
-import "github.com/pgcalf/pgcalf/catalog"
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/types"
+)
 
 // views are the readable lists of tables, indexes and views.
 func views() []definition {
@@ -11,6 +14,7 @@ func views() []definition {
 		declare(12122, "pg_timezone_abbrevs", listZoneAbbreviations),
 		declare(12126, "pg_timezone_names", listZones),
 		declare(12028, "pg_views", listViews),
+		declare(12038, "pg_matviews", listMaterializedViews),
 	}
 }
 
@@ -59,5 +63,22 @@ func listViews(s *source, add func(pgViews)) {
 			return
 		}
 		add(pgViews{s.schemaName(r), name(r.Name), name(roleName(r.Owner)), nonZero(text.Str)})
+	}
+}
+
+type pgMatviews struct {
+	SchemaName, MatviewName, MatviewOwner name
+	Tablespace                            *name
+	HasIndexes, IsPopulated               bool
+	Definition                            string
+}
+
+func listMaterializedViews(s *source, add func(pgMatviews)) {
+	for r := range s.relations("", "matviewname") {
+		if r.Kind == catalog.KindMaterialized && s.err == nil {
+			var definition types.Value
+			definition, s.err = s.viewDefinition(r, false)
+			add(pgMatviews{s.schemaName(r), name(r.Name), name(roleName(r.Owner)), nil, len(r.Indexes) > 0, !r.Unpopulated, definition.Str})
+		}
 	}
 }

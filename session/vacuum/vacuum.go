@@ -62,7 +62,7 @@ func Find(objects *catalog.Snapshot, oid types.OID) *catalog.Relation {
 	if oid == CatalogOID {
 		return &catalog.Relation{OID: oid, Name: "pg_class", Storage: storage.CatalogTable}
 	}
-	if table := objects.Relation(oid); table != nil && table.Kind == catalog.KindTable && !table.Computed {
+	if table := objects.Relation(oid); table != nil && table.Kind.HoldsRows() && !table.Computed {
 		return table
 	}
 	return nil
