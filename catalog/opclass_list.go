@@ -142,4 +142,7 @@ var operatorClasses = [...]OperatorClass{
 	{10152, BrinOID, "varbit_minmax_ops", 4080, 1562, 1562, true},
 	{10018, SPGistOID, "inet_ops", 3794, 869, 0, true},
 	{10086, SPGistOID, "text_ops", 4017, 25, 0, true},
+	{14502, BTreeOID, "citext_ops", 14505, 14500, 0, true},
+	{14503, BTreeOID, "citext_pattern_ops", 14506, 14500, 0, false},
+	{14504, HashOID, "citext_ops", 14507, 14500, 0, true},
 }

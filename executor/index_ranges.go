@@ -161,7 +161,7 @@ func (b *rangeBuilder) refine(op expr.CompareOp, key []byte, column int, next *p
 		if keys[column].Order.Descending {
 			nextOp = nextOp.Commuted()
 		}
-		if next.Column != keys[column].Column || nextOp.Holds(1) != op.Holds(1) {
+		if !next.Fits(keys[column].Order) || next.Column != keys[column].Column || nextOp.Holds(1) != op.Holds(1) {
 			break
 		}
 		value, err := b.worker.scalar(b.following[next])

@@ -55,11 +55,16 @@ func boundOf(condition expr.Expr, table *query.Table, columns []expr.ColumnID) (
 
 // boundOn recognises a comparison of an operand that find knows, which gives the bound's Column.
 func boundOn(condition expr.Expr, table *query.Table, find func(operand expr.Expr) (int, bool)) (plan.Bound, bool) {
+	tested := condition
+	compare, collator := expr.AsCompare(condition)
+	if compare != nil {
+		tested = compare
+	}
 	bound := func(operand expr.Expr, op expr.CompareOp, value expr.Expr, isAny bool) (plan.Bound, bool) {
 		place, ok := find(expr.Unwidened(operand))
-		return plan.Bound{Condition: condition, Column: place, Op: op, Value: value, Any: isAny}, ok && knownAtStart(value, table)
+		return plan.Bound{Condition: condition, Column: place, Op: op, Value: value, Any: isAny, Collator: collator}, ok && knownAtStart(value, table)
 	}
-	switch c := condition.(type) {
+	switch c := tested.(type) {
 	case *expr.Compare:
 		if c.Op == expr.Ne || c.Op == expr.Distinct || c.Op == expr.NotDistinct {
 			break

@@ -191,7 +191,9 @@ const entrySize = 16
 func (s *tableScan) matchKeys(index *usableIndex, r *restriction) (keys [][]plan.Bound) {
 	usedAny := false // A second list would multiply the searches.
 	for k, key := range index.Index.Keys {
-		own := slices.DeleteFunc(s.boundsOn(r, index.keys[k], key.Column), func(b plan.Bound) bool { return index.Index.Hashed && b.Op != expr.Eq })
+		own := slices.DeleteFunc(s.boundsOn(r, index.keys[k], key.Column), func(b plan.Bound) bool {
+			return index.Index.Hashed && b.Op != expr.Eq || !b.Fits(key.Order)
+		})
 		i := slices.IndexFunc(own, fixesValue)
 		if i < 0 && !usedAny {
 			i = slices.IndexFunc(own, func(b plan.Bound) bool { return b.Any })

@@ -116,7 +116,7 @@ func NamedOperatorClass(name []*pg.Node, method types.OID, methodName string) (*
 		return nil, pgerr.Unsupported(`operator class "%s"`, last)
 	}
 	class := catalog.FindOperatorClass(method, last, nil)
-	if n := len(names); n > 1 && (class == nil || names[n-2] != catalog.SystemSchema) {
+	if n := len(names); n > 1 && (class == nil || names[n-2] != catalog.SystemSchema && class.Input < types.FirstMemberOID) {
 		class, last = nil, names[n-2]+"."+last
 	}
 	if class == nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/pgcalf/pgcalf/planner/partition"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // Node is a physical operator.
@@ -73,6 +74,8 @@ type Bound struct {
 	Op        expr.CompareOp
 	Value     expr.Expr // nil for IS NULL (NotDistinct) and IS NOT NULL (Distinct)
 	Any       bool      // Value is an array, one of whose elements must be equal
+	// Collator is the order that Op means. Equality is the same under all.
+	Collator collation.Collator
 	// Lossy says that Condition asks for more, and must still be tested. Then, unless nil, bounds
 	// another column in the rows where this one equals Value.
 	Lossy bool
@@ -249,4 +252,9 @@ type Modify struct {
 	*logical.Modify
 	Values  []expr.ColumnID  // for each of Assigned
 	Recheck *logical.Recheck // of UPDATE and DELETE
+}
+
+// Fits reports whether a key in an order can answer the bound.
+func (b *Bound) Fits(order types.Order) bool {
+	return b.Op < expr.Lt || b.Op > expr.Ge || b.Collator == order.Collator
 }

@@ -20,9 +20,16 @@ type pgOpclass struct {
 	OpcKeyType                                   oid
 }
 
-func listOperatorClasses(_ *source, add func(pgOpclass)) {
+func listOperatorClasses(s *source, add func(pgOpclass)) {
 	for c := range catalog.OperatorClasses() {
-		add(pgOpclass{c.OID, c.Method, name(c.Name), catalog.SystemSchemaOID, catalog.SuperuserOID, c.Family, c.Input, c.Default, c.Stored})
+		schema := catalog.SystemSchemaOID
+		if c.Input >= types.FirstMemberOID {
+			schema = s.TypeSchema(types.ByOID(c.Input))
+		}
+		if schema == 0 { // Its extension is not installed.
+			continue
+		}
+		add(pgOpclass{c.OID, c.Method, name(c.Name), schema, catalog.SuperuserOID, c.Family, c.Input, c.Default, c.Stored})
 	}
 }
 
