@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/pgcalf/pgcalf"
 )
@@ -176,4 +177,36 @@ func TestCallByTheExtendedProtocol(t *testing.T) {
 			t.Fatalf("got %d, %q, %v", total, word, err)
 		}
 	}
+}
+
+func TestCallThatCommitsKeepsItsNamedPortal(t *testing.T) {
+	db := openWithFunctions(t, "")
+	checkOutcomes(t, db, `CREATE PROCEDURE p(OUT n int) LANGUAGE plpgsql AS 'BEGIN COMMIT; n := 7; END'`, "")
+	conn, err := pgconn.ConnectConfig(t.Context(), &db.Config("postgres").ConnConfig.Config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(context.Background())
+	wire := conn.Frontend()
+	for _, message := range []pgproto3.FrontendMessage{
+		&pgproto3.Parse{Query: "CALL p(NULL)"}, &pgproto3.Bind{DestinationPortal: "named"}, &pgproto3.Execute{Portal: "named"}, &pgproto3.Sync{},
+	} {
+		wire.Send(message)
+	}
+	var got string
+	for err = wire.Flush(); err == nil; {
+		var message pgproto3.BackendMessage
+		switch message, err = wire.Receive(); message := message.(type) {
+		case *pgproto3.DataRow:
+			got += string(message.Values[0])
+		case *pgproto3.CommandComplete:
+			got += " " + string(message.CommandTag)
+		case *pgproto3.ReadyForQuery:
+			if got != "7 CALL" {
+				t.Fatalf("got %q", got)
+			}
+			return
+		}
+	}
+	t.Fatal(err)
 }

@@ -179,7 +179,7 @@ func (c *call) bind(st *statement) (b *binding, err error) {
 		if st.Node.GetCopyStmt().Filename == "" {
 			return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in an SQL function")
 		}
-	case *pg_query.Node_FetchStmt, *pg_query.Node_ClosePortalStmt, *pg_query.Node_ExecuteStmt:
+	case *pg_query.Node_FetchStmt, *pg_query.Node_ClosePortalStmt:
 		return nil, pgerr.Unsupported("%s in an SQL function", ddl.CommandWords(st.Node))
 	}
 	if c.function.Volatility != expr.Volatile {
@@ -221,7 +221,13 @@ func (c *call) runStatement(st *statement, b *binding) error {
 	c.env.Context = c.outer.Context
 	if st.isUtility() {
 		c.env.Params = slices.Clone(c.args)
-		return s.runNestedUtility(c.portal)
+		err := s.runNestedUtility(c.portal)
+		for more := c.portal.run != nil; more && err == nil; { // EXECUTE has only started its query.
+			var batch *types.Batch
+			batch, err = c.pull(types.BatchSize)
+			more = batch != nil
+		}
+		return err
 	}
 	if err := s.checkQuery(b.Statement); err != nil {
 		return err

@@ -96,7 +96,7 @@ func (h *host) Start(query plpgsql.Query, params []types.Value, purpose plpgsql.
 	}
 	r, err := h.open(q.statement, q.bound, params)
 	defer r.closeUnless(&started)
-	r.loops, r.caller.mayCommit = purpose == plpgsql.ToLoop, purpose == plpgsql.ToCall && h.caller.mayCommit
+	r.loops, r.caller.mayCommit = purpose == plpgsql.ToLoop, purpose == plpgsql.ToCall && h.caller.mayCommit && len(h.session.tx.savepoints) == 0
 	switch {
 	case err != nil:
 	case r.loops && !r.result.HasRows:

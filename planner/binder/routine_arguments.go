@@ -78,6 +78,15 @@ func (b *binder) parameterDefault(p catalog.Parameter) (expr.Expr, error) {
 	if !isPseudo(p) {
 		return b.columnDefault(catalog.Column{Name: p.Name, Type: p.Type.Type, Typmod: types.NoTypmod, Default: p.Default})
 	}
+	return b.writtenDefault(p)
+}
+
+// WrittenDefault binds a default without the cast to its parameter's type.
+func WrittenDefault(c *Context, p catalog.Parameter) (expr.Expr, error) {
+	return newBinder(c).writtenDefault(p)
+}
+
+func (b *binder) writtenDefault(p catalog.Parameter) (expr.Expr, error) {
 	node, err := b.stored.get(p.Default, parser.ParseExpr)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,9 @@ func DefineParameterDefault(c *Context, node *pg.Node, t *types.Type) (Definitio
 	if err == nil && t.Category == types.CategoryPseudo {
 		err = b.polymorphicDefault(v, t)
 	} else if err == nil {
-		v.Expr, err = b.coerce.Argument("DEFAULT", v, t)
+		if _, err = b.coerce.Argument("DEFAULT", v, t); err == nil {
+			v.Expr, err = b.typedDefault(v, catalog.Column{Type: t, Typmod: types.NoTypmod})
+		}
 	}
 	if err != nil {
 		return Definition{}, err

@@ -15,6 +15,8 @@ type Printer struct {
 	Style *types.Style
 	// Pretty leaves out needless parentheses.
 	Pretty bool
+	// InBody lays the query out as a statement of BEGIN ATOMIC.
+	InBody bool
 	// Params, unless nil, names $1 and on.
 	Params []string
 	// Visible, if not nil, reports whether a relation can be named without its schema.
@@ -28,6 +30,9 @@ func (p Printer) Print(stmt *Statement) string {
 		ranges: map[FromItem]*rangeNames{}, names: map[expr.ColumnID]columnName{}, computed: map[expr.ColumnID]func() string{},
 	}
 	w.exprs = expr.Printer{Style: p.Style, Pretty: p.Pretty, Params: p.Params, Column: w.column, Subquery: w.subquery}
+	if p.InBody {
+		w.indent++
+	}
 	return w.nested(stmt.Command.(*Select))
 }
 
@@ -66,7 +71,7 @@ func (w *writer) query(s *Select) string {
 		w.declare(item)
 	}
 	if w.depth == 1 {
-		w.unqualified = len(w.aliases) == 1
+		w.unqualified = len(w.aliases) == 1 && !w.InBody
 	}
 	w.define(s)
 	list := w.selectList(s)

@@ -49,7 +49,8 @@ func routineFuncs() expr.Family {
 		of(2232, "pg_get_function_identity_arguments", arguments(false), funcIdentityArguments),
 		of(2165, "pg_get_function_result", (*source).routineResult, funcResult),
 		of(6197, "pg_get_function_sqlbody", (*source).routineBody, nil),
-		of(2098, "pg_get_functiondef", (*source).routineDefinition, nil),
+		of(2098, "pg_get_functiondef", (*source).routineDefinition, builtinDefinition),
+		stable(3808, "pg_get_function_arg_default", argumentDefault, types.Text, types.Oid, types.Int4),
 		stable(2081, "pg_function_is_visible", visible, types.Bool, types.Oid),
 	}}
 }
@@ -154,7 +155,7 @@ func (s *source) routineArguments(f *catalog.Function, defaults bool) (string, e
 			written = "IN " + written
 		}
 		if defaults && p.Default != "" {
-			value, err := s.expression(p.Default, nil, false)
+			value, err := s.parameterDefault(p)
 			if err != nil {
 				return "", err
 			}
@@ -203,7 +204,7 @@ func (s *source) routineBody(f *catalog.Function) (string, error) {
 	if err != nil {
 		return "", withoutPosition(err)
 	}
-	printer := query.Printer{Style: s.env.Style, Visible: func(r *catalog.Relation) bool { return s.Visible(s.searchPath(), r) }}
+	printer := query.Printer{Style: s.env.Style, InBody: f.Form == catalog.AtomicBody, Visible: func(r *catalog.Relation) bool { return s.Visible(s.searchPath(), r) }}
 	body := "BEGIN ATOMIC\n"
 	for _, statement := range statements {
 		if statement.Node.GetSelectStmt() == nil {
@@ -257,6 +258,11 @@ func (s *source) routineDefinition(f *catalog.Function) (string, error) {
 		qualifiedRoutine(s.Snapshot, f), arguments, result, f.Language, routineOptions(f), body), cmp.Or(argumentsErr, resultErr, bodyErr)
 }
 
+func builtinDefinition(f *expr.Func) string {
+	return fmt.Sprintf("CREATE OR REPLACE FUNCTION pg_catalog.%s(%s)\n RETURNS %s\n LANGUAGE internal\n%sAS $function$%s$function$\n",
+		expr.QuoteIdentifier(f.Name), funcArguments(f), funcResult(f), routineOptions(f.Listed()), f.Name)
+}
+
 func routineOptions(f *catalog.Function) (lines string) {
 	for _, option := range []struct {
 		given bool
@@ -269,7 +275,7 @@ func routineOptions(f *catalog.Function) (lines string) {
 		{f.Strict, "STRICT"},
 		{f.SecurityDefiner, "SECURITY DEFINER"},
 		{f.Leakproof, "LEAKPROOF"},
-		{f.Cost != catalog.DefaultCost, fmt.Sprint("COST ", f.Cost)},
+		{f.Cost != catalog.DefaultCost && f.Code == nil, fmt.Sprint("COST ", f.Cost)},
 		{f.ReturnsSet && f.Rows != catalog.DefaultRows, fmt.Sprint("ROWS ", f.Rows)},
 	} {
 		if option.given {
