@@ -52,6 +52,12 @@ func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
 	if err := checkSuitTypedTable(table, actions); err != nil {
 		return err
 	}
+	if err := c.setFirings(table, actions, !stmt.Relation.Inh); err != nil {
+		return err
+	}
+	if table, actions = c.snapshot().Relation(table.OID), slices.DeleteFunc(actions, setsFiring); len(actions) == 0 {
+		return nil
+	}
 	slices.SortStableFunc(actions, func(x, y *pg_query.AlterTableCmd) int { return cmp.Compare(passOf(x), passOf(y)) })
 	return c.alter(table, actions)
 }
@@ -191,6 +197,9 @@ func (a *alteration) dropConstraint(action *pg_query.AlterTableCmd) error {
 		return a.skip(action.MissingOk, undefinedConstraint(a.table, action.Name))
 	}
 	constraint := a.table.Constraints[i]
+	if t := a.table.TriggerOf(&constraint); t != nil {
+		return a.errRequiredByTrigger(a.describeConstraint(a.table, &constraint), a.table, t)
+	}
 	a.table.Constraints = slices.Delete(a.table.Constraints, i, i+1)
 	if constraint.Kind == catalog.ForeignKey {
 		return a.checkNoPendingEvents("ALTER TABLE", a.snapshot().Relation(constraint.Reference.Table))

@@ -117,6 +117,7 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 	if err := d.addChecksSelecting(a.table.OID, i, description); err != nil {
 		return err
 	}
+	d.addTriggersReading(a.table, i, description)
 	*column = catalog.Column{
 		Name: fmt.Sprintf("........pg.dropped.%d........", i+1), Type: column.Type, Typmod: column.Typmod, Strategy: column.Strategy, Dropped: true,
 	}
@@ -153,7 +154,7 @@ func hasKey(index *catalog.Relation, column int) bool {
 }
 
 func (a *alteration) setType(i int, def *pg_query.ColumnDef) error {
-	if err := a.checkRetypable(i, def.RawDefault); err != nil {
+	if err := cmp.Or(a.checkRetypable(i, def.RawDefault), a.checkNoTriggerReads(a.table, i)); err != nil {
 		return err
 	}
 	t, err := binder.BindType(a.Binder, def.TypeName)

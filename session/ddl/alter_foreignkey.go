@@ -24,7 +24,7 @@ func alterLockMode(actions []*pg_query.Node) storage.LockMode {
 		case action.Subtype == pg_query.AlterTableType_AT_SetOptions, action.Subtype == pg_query.AlterTableType_AT_ResetOptions:
 		case action.Subtype == pg_query.AlterTableType_AT_ClusterOn, action.Subtype == pg_query.AlterTableType_AT_DropCluster:
 		case action.Subtype == pg_query.AlterTableType_AT_SetRelOptions, action.Subtype == pg_query.AlterTableType_AT_ResetRelOptions:
-		case action.Subtype == pg_query.AlterTableType_AT_AddConstraint && action.Def.GetConstraint().Contype == pg_query.ConstrType_CONSTR_FOREIGN:
+		case setsFiring(action), action.Subtype == pg_query.AlterTableType_AT_AddConstraint && action.Def.GetConstraint().Contype == pg_query.ConstrType_CONSTR_FOREIGN:
 			mode = storage.ShareRowExclusive
 		default:
 			return storage.AccessExclusive
@@ -57,7 +57,7 @@ func (a *alteration) markValid(name string) error {
 	switch {
 	case constraint == nil:
 		return undefinedConstraint(a.table, name)
-	case constraint.Index != 0:
+	case constraint.Index != 0 || constraint.Kind == catalog.ConstraintTrigger:
 		return pgerr.New(pgerr.WrongObjectType, `constraint "%s" of relation "%s" is not a foreign key or check constraint`, name, a.table.Name)
 	case constraint.Kind == catalog.Check || !constraint.Reference.NotValid:
 		return nil

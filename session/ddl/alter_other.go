@@ -111,8 +111,9 @@ func (d *deletion) addViewDefaults(view *catalog.Relation, object catalog.Object
 	return len(parts) > 0
 }
 
-// keepDefaults gives a view the column defaults of the one that it replaces.
+// keepDefaults gives a view the column defaults and the triggers of the one that it replaces.
 func keepDefaults(old, view *catalog.Relation) {
+	view.Triggers = old.Triggers
 	for i, was := range old.Columns[:min(len(old.Columns), len(view.Columns))] {
 		column := &view.Columns[i]
 		column.Default, column.DefaultOID, column.DefaultUses = was.Default, was.DefaultOID, was.DefaultUses

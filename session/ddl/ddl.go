@@ -104,6 +104,8 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 		return write(c, "CREATE FUNCTION", c.createFunction, n.CreateFunctionStmt)
 	case *pg_query.Node_AlterFunctionStmt:
 		return write(c, "ALTER "+objectWords(n.AlterFunctionStmt.Objtype), c.alterFunction, n.AlterFunctionStmt)
+	case *pg_query.Node_CreateTrigStmt:
+		return write(c, "CREATE TRIGGER", c.createTrigger, n.CreateTrigStmt)
 	case *pg_query.Node_IndexStmt:
 		return write(c, "CREATE INDEX", c.createIndex, n.IndexStmt)
 	case *pg_query.Node_ReindexStmt:

@@ -23,6 +23,9 @@ func (c *command) drop(stmt *pg_query.DropStmt) error {
 	if stmt.Concurrent {
 		return c.dropConcurrently(stmt)
 	}
+	if stmt.RemoveType == pg_query.ObjectType_OBJECT_TRIGGER {
+		return c.dropTrigger(stmt)
+	}
 	var targets []catalog.Object
 	for _, node := range stmt.Objects {
 		target, err := c.lockTarget(stmt, node)

@@ -34,6 +34,12 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 		if err := c.checkNoPendingEvents("TRUNCATE", table); err != nil {
 			return err
 		}
+	}
+	defer c.Triggers.Clear()
+	if err := c.Triggers.FireTruncate(catalog.Before, tables); err != nil {
+		return err
+	}
+	for _, table := range tables {
 		if err := c.empty(table); err != nil {
 			return err
 		}
@@ -44,7 +50,7 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 			return err
 		}
 	}
-	return nil
+	return c.Triggers.FireTruncate(catalog.After, tables)
 }
 
 // empty gives a locked table and its indexes new storage.

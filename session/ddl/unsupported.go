@@ -69,7 +69,7 @@ var spellings = map[string]string{
 	"CreateOpClass": "CREATE OPERATOR CLASS", "CreateOpFamily": "CREATE OPERATOR FAMILY",
 
 	"ChangeOwner": "OWNER TO", "SetTableSpace": "SET TABLESPACE",
-	"EnableTrig": "ENABLE TRIGGER", "DisableTrig": "DISABLE TRIGGER", "AddInherit": "INHERIT",
+	"AddInherit":  "INHERIT",
 	"DropInherit": "NO INHERIT", "DropCluster": "SET WITHOUT CLUSTER", "DropOids": "SET WITHOUT OIDS",
 }
 

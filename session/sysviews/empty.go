@@ -10,7 +10,6 @@ func emptyCatalogs() []definition {
 		empty[pgPublicationRel](6106, "pg_publication_rel"),
 		empty[pgPublicationNamespace](6237, "pg_publication_namespace"),
 		empty[pgRewrite](2618, "pg_rewrite"),
-		empty[pgTrigger](2620, "pg_trigger"),
 		empty[pgRange](3541, "pg_range"),
 		empty[pgAuthMembers](1261, "pg_auth_members"),
 	}
@@ -68,22 +67,6 @@ type pgRewrite struct {
 	IsInstead bool     `sql:"is_instead"`
 	EvQual    nodeTree `sql:"ev_qual"`
 	EvAction  nodeTree `sql:"ev_action"`
-}
-
-type pgTrigger struct {
-	OID, TgRelID, TgParentID                   oid
-	TgName                                     name
-	TgFOID                                     oid
-	TgType                                     int16
-	TgEnabled                                  char
-	TgIsInternal                               bool
-	TgConstrRelID, TgConstrIndID, TgConstraint oid
-	TgDeferrable, TgInitDeferred               bool
-	TgNArgs                                    int16
-	TgAttr                                     int2vector
-	TgArgs                                     bytea
-	TgQual                                     *nodeTree
-	TgOldTable, TgNewTable                     *name
 }
 
 type pgRange struct {

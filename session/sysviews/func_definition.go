@@ -17,7 +17,7 @@ func definitionFuncs() expr.Family {
 	of := func(id oid, proname string, f body, args ...*types.Type) *expr.Func {
 		return stable(id, proname, f, types.Text, args...)
 	}
-	// No OID is that of a rule, a trigger or a partitioned table.
+	// No OID is that of a rule or a partitioned table.
 	noSuchObject := func(*source, []types.Value) (types.Value, error) { return null() }
 	return expr.Family{Casts: []expr.CastRule{{Source: types.NodeTree, Target: types.Text}}, Funcs: []*expr.Func{
 		of(1716, "pg_get_expr", getExpr, types.NodeTree, types.Oid),
@@ -33,8 +33,6 @@ func definitionFuncs() expr.Family {
 		of(2505, "pg_get_viewdef", getViewDefByName, types.Text, types.Bool),
 		of(1573, "pg_get_ruledef", noSuchObject, types.Oid),
 		of(2504, "pg_get_ruledef", noSuchObject, types.Oid, types.Bool),
-		of(1662, "pg_get_triggerdef", noSuchObject, types.Oid),
-		of(2730, "pg_get_triggerdef", noSuchObject, types.Oid, types.Bool),
 		of(3415, "pg_get_statisticsobjdef", ofStatistics(statisticsDefinition), types.Oid),
 		of(6174, "pg_get_statisticsobjdef_columns", ofStatistics(statisticsColumns), types.Oid),
 		of(3352, "pg_get_partkeydef", noSuchObject, types.Oid),
@@ -99,6 +97,8 @@ func getConstraintDef(s *source, args []types.Value) (types.Value, error) {
 		return s.domainCheckDef(oidOf(args[0]), flag(args, 1))
 	case constraint.Kind == catalog.PrimaryKey:
 		return text("PRIMARY KEY " + s.keyList(s.Relation(constraint.Index).Index) + s.constraintAttributes(constraint))
+	case constraint.Kind == catalog.ConstraintTrigger:
+		return text(triggerConstraintDef(table.TriggerOf(constraint)))
 	case constraint.Kind == catalog.ForeignKey:
 		return text(s.foreignKeyDefinition(table, constraint))
 	case constraint.Kind == catalog.Unique:

@@ -28,6 +28,7 @@ func relationCatalogs() []definition {
 		declare(2604, "pg_attrdef", listDefaults),
 		declare(2610, "pg_index", listIndexes),
 		declare(2606, "pg_constraint", listConstraints),
+		declare(2620, "pg_trigger", listTriggers),
 		declare(2616, "pg_opclass", listOperatorClasses),
 		declare(catalog.StatisticsCatalog, "pg_statistic_ext", listStatistics),
 		declare(2601, "pg_am", listAccessMethods),
@@ -288,6 +289,9 @@ func listConstraints(s *source, add func(pgConstraint)) {
 			if c.Index != 0 {
 				index := s.Relation(c.Index).Index
 				row.ConDeferrable, row.ConDeferred = index.Deferrable, index.InitiallyDeferred
+			}
+			if t := r.TriggerOf(&c); t != nil {
+				row.ConDeferrable, row.ConDeferred = t.Deferrable, t.InitiallyDeferred
 			}
 			if c.Reference != nil {
 				row.setReference(c.Reference)

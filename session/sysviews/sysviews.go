@@ -37,7 +37,7 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), definitionFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), sequenceFuncs())...)
+			sessionFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), definitionFuncs(), triggerFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
 		for _, d := range slices.Concat(relationCatalogs(), typeCatalogs(), extensionCatalogs(), instanceCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), emptyCatalogs()) {
