@@ -84,6 +84,9 @@ func (a *alteration) retypeIndexes() (stale []types.OID, err error) {
 	for _, oid := range a.table.Indexes {
 		index := a.snapshot().Relation(oid)
 		if !slices.ContainsFunc(index.Index.Inputs(), a.retyped) {
+			if slices.Contains(index.Uses, a.table.OID) && a.reshapesRows() { // It may read the whole row.
+				stale = append(stale, oid)
+			}
 			continue
 		}
 		retyped, err := a.newIndex(a.table, index.Index, nil)
@@ -103,6 +106,10 @@ func (a *alteration) retypeIndexes() (stale []types.OID, err error) {
 		}
 	}
 	return stale, nil
+}
+
+func (a *alteration) reshapesRows() bool {
+	return len(a.values) > 0 || !slices.EqualFunc(a.old.Columns, a.table.Columns, func(x, y catalog.Column) bool { return x.Dropped == y.Dropped })
 }
 
 // validate applies to the rows those constraints that they are not known to meet.

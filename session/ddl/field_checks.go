@@ -12,7 +12,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// addChecksSelecting takes in the checks of other tables, and of domains, that select a field of a relation's row type.
+// addChecksSelecting takes in the checks and indexes of other tables, and the checks of domains, that select a field of a relation's row type.
 func (d *deletion) addChecksSelecting(relation types.OID, field int, cause string) error {
 	selects := func(definition binder.Definition) bool {
 		return slices.ContainsFunc(definition.Fields, func(f *expr.Field) bool { return f.Selects(relation, field) })
@@ -21,7 +21,11 @@ func (d *deletion) addChecksSelecting(relation types.OID, field int, cause strin
 		var err error
 		switch dependent := dependent.(type) {
 		case *catalog.Relation:
-			err = d.addTableChecks(dependent, relation, selects, cause)
+			if dependent.Index != nil {
+				err = d.addIndexSelecting(dependent, relation, selects, cause)
+			} else {
+				err = d.addTableChecks(dependent, relation, selects, cause)
+			}
 		case *catalog.Type:
 			err = d.addValueChecks(dependent, relation, selects, cause)
 		}
@@ -103,6 +107,26 @@ func (d *deletion) addValueChecks(t *catalog.Type, relation types.OID, goes func
 			current.Domain.Checks = slices.DeleteFunc(current.Domain.Checks, func(c catalog.DomainCheck) bool { return c.Name == check.Name })
 			return d.editor.Put(current)
 		})
+	}
+	return nil
+}
+
+func (d *deletion) addIndexSelecting(index *catalog.Relation, relation types.OID, goes func(binder.Definition) bool, cause string) error {
+	if index.Index.Table == relation || !slices.Contains(index.Uses, relation) {
+		return nil
+	}
+	texts := []string{index.Index.Predicate}
+	for _, key := range index.Index.Keys {
+		texts = append(texts, key.Expression)
+	}
+	for _, sql := range slices.DeleteFunc(texts, func(sql string) bool { return sql == "" }) {
+		part, err := binder.RebindIndexKey(d.Binder, sql, d.snapshot().Relation(index.Index.Table))
+		if err != nil {
+			return err
+		}
+		if goes(part.Definition) {
+			return d.addIndexUsing(index, cause)
+		}
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func (c *command) reindexOne(index *catalog.Relation, options reindexOptions) (e
 	if options.concurrently {
 		err = c.reindexConcurrently(index.OID)
 	} else {
-		err = c.rebuildIndexes([]types.OID{index.OID})
+		err = c.rebuildIndex(inState(index, catalog.IndexValid))
 	}
 	if options.verbose && err == nil {
 		c.Inform(pgerr.New(pgerr.SuccessfulCompletion, `index "%s" was reindexed`, index.Name))

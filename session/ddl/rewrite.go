@@ -27,18 +27,30 @@ func (c *command) rewriteInOrder(old, table *catalog.Relation, computed map[int]
 	return c.rebuildIndexes(c.snapshot().Relation(table.OID).Indexes)
 }
 
-// rebuildIndexes fills indexes afresh, from their tables as the catalog has them.
+// rebuildIndexes fills indexes afresh, from their tables as the catalog has them. A unique one that is
+// not valid stays so, since it may well have duplicates.
 func (c *command) rebuildIndexes(indexes []types.OID) error {
 	for _, oid := range indexes {
-		index := inState(c.snapshot().Relation(oid), catalog.IndexValid)
-		if err := c.swapStorage(index); err != nil {
-			return err
+		index := c.snapshot().Relation(oid)
+		state := catalog.IndexValid
+		if index.Index.Unique {
+			state = index.Index.State
 		}
-		if err := access.BuildIndex(c.access(), c.snapshot().Relation(index.Index.Table), index); err != nil {
+		if err := c.rebuildIndex(inState(index, state)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// rebuildIndex stores a clone of an index with new entries. Only if it is valid must they be unique.
+func (c *command) rebuildIndex(index *catalog.Relation) error {
+	if err := c.swapStorage(index); err != nil {
+		return err
+	}
+	built := inState(index, index.Index.State)
+	built.Index.Unique = built.Index.Unique && built.Index.Valid()
+	return access.BuildIndex(c.access(), c.snapshot().Relation(index.Index.Table), built)
 }
 
 // swapStorage gives a clone of a relation new, empty storage, and stores it. The old stays readable
