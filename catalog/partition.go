@@ -41,6 +41,7 @@ type PartitionKey struct {
 	Column    int    // in the table's Columns, or -1
 	Expr      string `json:",omitempty"` // as SQL with one meaning
 	Collation string `json:",omitempty"` // if one was written
+	Class     string `json:",omitempty"` // the operator class, unless it is the default
 }
 
 // Partition makes a table part of another, whose columns it has in any order. The snapshot derives
@@ -201,4 +202,19 @@ func (s *Snapshot) ReferencesInto(table *Relation) (links []Link) {
 		}
 	}
 	return links
+}
+
+// WithCopies lists a constraint and those that stand for it in the descendants of its table.
+func (s *Snapshot) WithCopies(constraint types.OID) []types.OID {
+	table, _ := s.Constraint(constraint)
+	oids, listed := []types.OID{constraint}, map[types.OID]bool{constraint: true}
+	if table == nil {
+		return oids
+	}
+	for _, member := range s.Family(table)[1:] {
+		if k := member.FindConstraint(func(k Constraint) bool { return listed[k.Parent] }); k != nil {
+			oids, listed[k.OID] = append(oids, k.OID), true
+		}
+	}
+	return oids
 }

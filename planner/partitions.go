@@ -47,8 +47,11 @@ func liveColumns(table *query.Table) []expr.ColumnID {
 	return append(live, table.SystemColumns()...)
 }
 
-// scanPartitions is scan for a partitioned table.
-func (p *planner) scanPartitions(table *query.Table, conditions []expr.Expr, order []query.SortKey) paths {
+// A reader plans the scan of one table.
+type reader func(table *query.Table, conditions []expr.Expr, order []query.SortKey) paths
+
+// scanPartitions plans the scan of a partitioned table as scans of its partitions.
+func (p *planner) scanPartitions(read reader, table *query.Table, conditions []expr.Expr, order []query.SortKey) paths {
 	deferred := false
 	x := partition.Expansion{Session: p.Session, Env: p.Env, Table: table, Mode: p.lockMode(table)}
 	x.Values = func(e expr.Expr) (types.Value, bool) {
@@ -64,7 +67,7 @@ func (p *planner) scanPartitions(table *query.Table, conditions []expr.Expr, ord
 		return paths{whole: p.noRows(table)}
 	}
 	p.restOn(x.Uses)
-	ps := p.scanChildren(table, x.Leaves, conditions, order, tree.Orders(order))
+	ps := p.scanChildren(read, table, x.Leaves, conditions, order, tree.Orders(order))
 	if !deferred || len(x.Leaves) < 2 {
 		return ps
 	}
@@ -153,7 +156,7 @@ func (c *child) order(order []query.SortKey) []query.SortKey {
 }
 
 // scanChildren reads some tables as one. With inOrder, their rows follow one another in the order.
-func (p *planner) scanChildren(parent *query.Table, relations []*catalog.Relation, conditions []expr.Expr, order []query.SortKey, inOrder bool) paths {
+func (p *planner) scanChildren(read reader, parent *query.Table, relations []*catalog.Relation, conditions []expr.Expr, order []query.SortKey, inOrder bool) paths {
 	if len(relations) == 0 {
 		return paths{whole: p.noRows(parent)}
 	}
@@ -166,14 +169,14 @@ func (p *planner) scanChildren(parent *query.Table, relations []*catalog.Relatio
 	defer func() { p.siblingBytes = 0 }()
 	p.Union(parent, tables)
 	if len(children) == 1 {
-		return p.scanOnlyChild(parent, children[0], conditions, order)
+		return onlyChild(parent, children[0], children[0].scan(read, conditions, order))
 	}
 	if !inOrder || children[0].order(order) == nil {
 		order = nil
 	}
 	var whole, partial, sorted []plan.Node
 	for _, c := range children {
-		ps := p.scanChild(c, conditions, order)
+		ps := c.scan(read, conditions, order)
 		whole, partial = append(whole, ps.whole), append(partial, ps.partial)
 		if order != nil {
 			ps.partial = nil
@@ -194,20 +197,21 @@ func (p *planner) scanChildren(parent *query.Table, relations []*catalog.Relatio
 	return ps
 }
 
-func (p *planner) scanChild(c *child, conditions []expr.Expr, order []query.SortKey) paths {
+func (c *child) scan(read reader, conditions []expr.Expr, order []query.SortKey) paths {
 	own := make([]expr.Expr, len(conditions))
 	for i, condition := range conditions {
 		own[i] = logical.Substitute(condition, c.replacements)
 	}
-	return p.scan(c.Table, own, c.order(order))
+	return read(c.Table, own, c.order(order))
 }
 
-func (p *planner) scanOnlyChild(parent *query.Table, c *child, conditions []expr.Expr, order []query.SortKey) paths {
+// onlyChild gives the rows of a child as its parent's.
+func onlyChild(parent *query.Table, c *child, ps paths) paths {
 	var items []logical.Item
 	for _, id := range liveColumns(parent) {
 		items = append(items, logical.Item{ID: id, Expr: c.replacements[id]})
 	}
-	return p.scanChild(c, conditions, order).each(func(input plan.Node) plan.Node {
+	return ps.each(func(input plan.Node) plan.Node {
 		return &plan.Project{Base: above(input, 0, 0), Items: items}
 	})
 }

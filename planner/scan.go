@@ -24,7 +24,7 @@ type tableScan struct {
 
 func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query.SortKey) paths {
 	if table.ReadsPartitions() {
-		return p.scanPartitions(table, conditions, order)
+		return p.scanPartitions(p.scan, table, conditions, order)
 	}
 	s := tableScan{planner: p, table: table, size: p.Size(table), indexes: p.indexesOf(table)}
 	s.restriction = s.restrict(p.inEvaluationOrder(conditions), false)

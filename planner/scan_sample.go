@@ -6,9 +6,15 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/planner/query"
 )
 
 func (p *planner) sampleScan(n *logical.SampleScan) plan.Node {
+	if n.Table.ReadsPartitions() {
+		return p.scanPartitions(func(table *query.Table, _ []expr.Expr, _ []query.SortKey) paths {
+			return paths{whole: p.sampleScan(&logical.SampleScan{Table: table, Sample: n.Sample})}
+		}, n.Table, nil, nil).whole
+	}
 	s := tableScan{planner: p, table: n.Table, size: p.Size(n.Table)}
 	s.columns = slices.DeleteFunc(slices.Clone(n.Table.Columns), func(id expr.ColumnID) bool { return !p.tree.Used.Has(id) })
 	percent := 10.0

@@ -57,7 +57,7 @@ func (s *Session) setConstraints(f *frame, stmt *pg_query.ConstraintsSetStmt) er
 				continue
 			}
 			if c.Reference != nil && c.Reference.Deferrable || c.Index != 0 && s.Catalog().Relation(c.Index).Index.Deferrable {
-				named = append(named, c.OID)
+				named = append(named, s.Catalog().WithCopies(c.OID)...)
 			} else if stmt.Deferred {
 				return pgerr.New(pgerr.WrongObjectType, `constraint "%s" is not deferrable`, c.Name)
 			}

@@ -94,11 +94,8 @@ func (r *Router) keyOf(row int32) []byte {
 func (r *Router) Describe(style *types.Style, row int32) string {
 	const longestValue = 64
 	var names, texts []string
-	for i, key := range r.Parent.Partitioning.Keys {
-		name, text := key.Expr, "null"
-		if key.Column >= 0 {
-			name = expr.QuoteIdentifier(r.Parent.Columns[key.Column].Name)
-		}
+	for i := range r.keys {
+		name, text := keySQL(r.Parent, i), "null"
 		if !r.values[i].IsNull(row) {
 			text = string(types.AppendText(nil, style, r.keys[i].Type(), r.values[i], row))
 		}

@@ -59,7 +59,7 @@ func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
 		return nil
 	}
 	slices.SortStableFunc(actions, func(x, y *pg_query.AlterTableCmd) int { return cmp.Compare(passOf(x), passOf(y)) })
-	return c.alter(table, actions)
+	return c.alterFamily(table, actions, !stmt.Relation.Inh && stmt.Objtype == pg_query.ObjectType_OBJECT_TABLE, alterLockMode(stmt.Cmds))
 }
 
 // alter applies actions, which are in order, to a locked relation.

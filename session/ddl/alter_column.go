@@ -68,6 +68,11 @@ func (a *alteration) appendColumn(def *pg_query.ColumnDef, ifNotExists bool) err
 	if err := a.defineColumn(&a.tableDefinition, def); err != nil {
 		return err
 	}
+	return a.fillColumn(i)
+}
+
+// fillColumn binds the default of a column that has just been added, and notes what the rows get there.
+func (a *alteration) fillColumn(i int) error {
 	column := &a.table.Columns[i]
 	if err := checkColumn(a.table, i); err != nil {
 		return err

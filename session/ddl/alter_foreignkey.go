@@ -19,6 +19,8 @@ func alterLockMode(actions []*pg_query.Node) storage.LockMode {
 	mode := storage.ShareUpdateExclusive
 	for _, node := range actions {
 		switch action := node.GetAlterTableCmd(); {
+		case action.Subtype == pg_query.AlterTableType_AT_AttachPartition, action.Subtype == pg_query.AlterTableType_AT_DetachPartitionFinalize:
+		case action.Def.GetPartitionCmd().GetConcurrent():
 		case action.Subtype == pg_query.AlterTableType_AT_ValidateConstraint:
 		case action.Subtype == pg_query.AlterTableType_AT_SetStatistics:
 		case action.Subtype == pg_query.AlterTableType_AT_SetOptions, action.Subtype == pg_query.AlterTableType_AT_ResetOptions:
@@ -116,6 +118,10 @@ func (a *alteration) review(link catalog.Link) error {
 		doubtful = true
 	}
 	if !doubtful || link.Reference.NotValid {
+		return nil
+	}
+	if a.doubtedKeys != nil {
+		*a.doubtedKeys = append(*a.doubtedKeys, link.OID)
 		return nil
 	}
 	enforcer := foreignkey.Enforcer{Session: keySession{a.command}}

@@ -53,8 +53,16 @@ func (c *command) cluster(stmt *pg_query.ClusterStmt) error {
 	} else if index == nil {
 		err = pgerr.New(pgerr.UndefinedObject, `there is no previously clustered index for table "%s"`, table.Name)
 	}
-	if err := cmp.Or(c.checkOwn("cluster", table), err, refuse(clause{table.Partitioning != nil, "CLUSTER of a partitioned table"})); err != nil {
+	if err := cmp.Or(c.checkOwn("cluster", table), err); err != nil {
 		return err
+	}
+	if table.Partitioning != nil {
+		if err := checkClusterable(index); err != nil {
+			return err
+		}
+		return c.eachLeaf("CLUSTER", index, storage.AccessExclusive, func(part *catalog.Relation) error {
+			return c.clusterTable(c.snapshot().Relation(part.Index.Table), part, verbose)
+		})
 	}
 	return c.clusterTable(table, index, verbose)
 }

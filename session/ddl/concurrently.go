@@ -86,7 +86,7 @@ func (c *command) buildConcurrently(index *catalog.Relation) error {
 func (c *command) reindexConcurrently(oid types.OID) error {
 	index := c.snapshot().Relation(oid)
 	twin := inState(index, catalog.IndexWriteOnly)
-	twin.Index.Primary = false
+	twin.Index.Primary, twin.Index.Parent = false, 0
 	for name := range defaultNames(index.Name, nil, "ccnew") {
 		twin.Name = name
 		if existing, err := c.lockName(twin); err != nil {

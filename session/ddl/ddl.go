@@ -56,10 +56,12 @@ type Context struct {
 type command struct {
 	*Context
 	editor catalog.Editor
+	// doubtedKeys, unless nil, collects the foreign keys to validate once a whole family has been altered.
+	doubtedKeys *[]types.OID
 }
 
 func newCommand(context *Context) *command {
-	return &command{context, context.CatalogTx.Edit(context.Env.Context, context.Tx)}
+	return &command{Context: context, editor: context.CatalogTx.Edit(context.Env.Context, context.Tx)}
 }
 
 // Execute runs a statement and returns its command tag. One that it does not know is refused by name.

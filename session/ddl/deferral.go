@@ -57,7 +57,7 @@ func (d *tableDefinition) addAttribute(clauses []*pg_query.Node) error {
 
 // checkNoPendingEvents refuses to go on with DDL on a table whose rows have checks waiting.
 func (c *command) checkNoPendingEvents(command string, table *catalog.Relation) error {
-	if slices.ContainsFunc(c.Events.Deferred.Due(), func(r *event.Run) bool { return r.Table == table.OID }) {
+	if slices.ContainsFunc(c.Events.Deferred.Due(), func(r *event.Run) bool { return c.snapshot().Within(c.snapshot().Relation(r.Table), table.OID) }) {
 		return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, command, table.Name)
 	}
 	return nil

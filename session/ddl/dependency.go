@@ -42,6 +42,11 @@ func (d *deletion) add(object catalog.Object, cause string) error {
 		return nil
 	}
 	d.seen[object.ID()] = true
+	if relation, ok := object.(*catalog.Relation); ok {
+		if err := d.addFamily(relation); err != nil {
+			return err
+		}
+	}
 	description := d.describe(object)
 	if index, ok := object.(*catalog.Relation); ok && index.Index != nil && !d.targets[index.OID] {
 		description = cause // A foreign key depends on a table and its columns by way of their index.
@@ -89,7 +94,7 @@ func (d *deletion) addDependent(oid types.OID, object catalog.Object, cause stri
 	if ok && dependent.Kind == catalog.KindView && d.addViewDefaults(dependent, object, cause) {
 		return nil
 	}
-	if !ok || dependent.Kind != catalog.KindTable && dependent.Kind != catalog.KindComposite || dependent.Schema == object.ID() || dependent.OfType == object.ID() {
+	if !ok || dependent.Kind != catalog.KindTable && dependent.Kind != catalog.KindComposite || dependent.Schema == object.ID() || dependent.OfType == object.ID() || keyNeeds(dependent, object.ID()) {
 		return d.add(locked, cause)
 	}
 	if err := d.addColumnsOfType(dependent, object, cause); err != nil {
@@ -125,7 +130,7 @@ func (c *command) removeParts(table *catalog.Relation, object catalog.Object) (p
 	}
 	table.Constraints = slices.DeleteFunc(table.Constraints, func(constraint catalog.Constraint) bool {
 		uses := slices.Contains(constraint.Uses, object.ID())
-		if uses && !slices.ContainsFunc(constraint.Columns, func(i int) bool { return table.Columns[i].Type.Definer == object.ID() }) {
+		if uses && (constraint.Parent == 0 || constraint.Kind == catalog.Check) && !slices.ContainsFunc(constraint.Columns, func(i int) bool { return table.Columns[i].Type.Definer == object.ID() }) {
 			parts = append(parts, c.describeConstraint(table, &constraint))
 		}
 		return uses

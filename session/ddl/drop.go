@@ -96,7 +96,7 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 }
 
 func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.RelationKind, stmt *pg_query.DropStmt) (catalog.Object, error) {
-	if err := c.lockTableOfIndex(name, tableLockFor(stmt.Concurrent)); err != nil {
+	if err := cmp.Or(c.lockTableOfIndex(name, tableLockFor(stmt.Concurrent)), c.lockParentOf(name)); err != nil {
 		return nil, err
 	}
 	relation, err := c.lockRelation(name, storage.AccessExclusive)
@@ -109,6 +109,9 @@ func (c *command) lockDroppedRelation(name *pg_query.RangeVar, kind catalog.Rela
 		actual := nouns[relation.Kind]
 		return nil, notA(kind, relation).WithHint("Use DROP %s to remove %s.", strings.ToUpper(strings.TrimPrefix(actual.one, "composite ")), actual.withArticle)
 	case kind == catalog.KindIndex:
+		if err := c.checkIndexStandsAlone(relation, stmt.Concurrent); err != nil {
+			return nil, err
+		}
 		table := c.snapshot().Relation(relation.Index.Table)
 		if key := table.FindConstraint(func(k catalog.Constraint) bool { return k.Index == relation.OID }); key != nil {
 			owner := c.describeConstraint(table, key)

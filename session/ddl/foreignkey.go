@@ -75,7 +75,8 @@ func (c *command) openReferenced(table *catalog.Relation, name *pg_query.RangeVa
 	case referenced.Kind != catalog.KindTable:
 		return nil, pgerr.New(pgerr.WrongObjectType, `referenced relation "%s" is not a table`, referenced.Name)
 	}
-	return referenced, cmp.Or(checkNotSystem(referenced), c.checkReferable(table, referenced))
+	_, err = c.lockFamily(referenced, storage.ShareRowExclusive)
+	return referenced, cmp.Or(err, checkNotSystem(referenced), c.checkReferable(table, referenced))
 }
 
 func foreignKeyColumns(table *catalog.Relation, names []string) (columns []int, err error) {
@@ -141,7 +142,11 @@ func (c *command) lockFormerlyReferenced(table types.OID, kept []catalog.Constra
 		if slices.ContainsFunc(kept, func(k catalog.Constraint) bool { return k.OID == link.OID }) {
 			continue
 		}
-		if _, err := c.lockOID(link.Reference.Table, storage.AccessExclusive); err != nil {
+		referenced, err := c.lockOID(link.Reference.Table, storage.AccessExclusive)
+		if referenced != nil && link.Parent == 0 {
+			_, err = c.lockFamily(referenced, storage.AccessExclusive)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -156,7 +161,7 @@ func (c *command) withReferencing(tables []*catalog.Relation, behavior pg_query.
 		listed[table.OID] = true
 	}
 	for i := 0; i < len(tables); i++ {
-		for _, link := range c.snapshot().ReferencesTo(tables[i]) {
+		for _, link := range c.snapshot().ReferencesInto(tables[i]) {
 			if listed[link.From.OID] {
 				continue
 			}
@@ -169,8 +174,14 @@ func (c *command) withReferencing(tables []*catalog.Relation, behavior pg_query.
 			if err != nil {
 				return nil, err
 			}
-			c.Notice(pgerr.New(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, table.Name))
-			tables, listed[table.OID] = append(tables, table), true
+			family, err := c.lockFamily(table, storage.AccessExclusive)
+			if err != nil {
+				return nil, err
+			}
+			for _, table := range slices.DeleteFunc(family, func(r *catalog.Relation) bool { return listed[r.OID] }) {
+				c.Notice(pgerr.New(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, table.Name))
+				tables, listed[table.OID] = append(tables, table), true
+			}
 		}
 	}
 	return tables, nil

@@ -38,6 +38,9 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 	if !table.Kind.HoldsRows() {
 		return wrongKind(table, `cannot create index on relation "%s"`, table.Name)
 	}
+	if table.Partitioning != nil && stmt.Concurrent {
+		return pgerr.New(pgerr.FeatureNotSupported, `cannot create index on partitioned table "%s" concurrently`, table.Name)
+	}
 	definition, err := c.defineIndex(table, stmt)
 	if err != nil {
 		return err
@@ -60,7 +63,11 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 	if stmt.Concurrent {
 		return c.buildConcurrently(index)
 	}
-	return c.buildIndex(table, index)
+	if err := c.buildIndex(table, index); err != nil {
+		return err
+	}
+	_, err = c.spreadIndex(index, !stmt.Relation.Inh)
+	return err
 }
 
 func storageMethod(definition *catalog.Index) storage.Method {

@@ -9,7 +9,7 @@ import (
 	"github.com/pgcalf/pgcalf/storage"
 )
 
-// lockTables runs LOCK TABLE. ONLY changes nothing, since no table has descendants.
+// lockTables runs LOCK TABLE.
 func (c *command) lockTables(stmt *pg_query.LockStmt) error {
 	if !c.InBlock {
 		return pgerr.New(pgerr.NoActiveSQLTransaction, "LOCK TABLE can only be used in transaction blocks")
@@ -68,7 +68,17 @@ func (l tableLocker) lock(name *pg_query.RangeVar, spelled string) (*catalog.Rel
 	case l.nowait && !l.Tx.TryLock(catalog.RelationLock(found.OID), l.mode):
 		return nil, pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on relation "%s"`, spelled)
 	}
-	return l.lockRelation(name, l.mode)
+	relation, err := l.lockRelation(name, l.mode)
+	if relation == nil || !name.Inh {
+		return relation, err
+	}
+	for _, member := range l.snapshot().Family(relation)[1:] {
+		if l.nowait && !l.Tx.TryLock(catalog.RelationLock(member.OID), l.mode) {
+			return nil, pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on relation "%s"`, member.Name)
+		}
+	}
+	_, err = l.lockFamily(relation, l.mode)
+	return relation, err
 }
 
 func (l tableLocker) Snapshot() *catalog.Snapshot { return l.snapshot() }

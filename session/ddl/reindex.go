@@ -27,6 +27,9 @@ func (c *command) reindex(stmt *pg_query.ReindexStmt) error {
 	if err != nil {
 		return err
 	}
+	if root := c.finder(stmt.Relation)(c.snapshot()); c.snapshot().IsPartitioned(root) {
+		return c.reindexPartitions(stmt, root, options)
+	}
 	return c.reindexEach(stmt, indexes, options)
 }
 
@@ -48,7 +51,7 @@ func (c *command) reindexTables(stmt *pg_query.ReindexStmt, options reindexOptio
 		return nil
 	}
 	for listed := range catalog.All[*catalog.Relation](c.snapshot()) {
-		if len(listed.Indexes) == 0 || scope == "SCHEMA" && listed.Schema != schema.OID || c.snapshot().IsOthersTemporary(listed) {
+		if len(listed.Indexes) == 0 || listed.Partitioning != nil || scope == "SCHEMA" && listed.Schema != schema.OID || c.snapshot().IsOthersTemporary(listed) {
 			continue
 		}
 		table, err := c.lockOID(listed.OID, tableLockFor(options.concurrently))
@@ -142,7 +145,7 @@ func (c *command) lockReindexed(stmt *pg_query.ReindexStmt, mode storage.LockMod
 		return []types.OID{relation.OID}, nil
 	case !relation.Kind.HoldsRows():
 		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is not a table or materialized view`, relation.Name)
-	case len(relation.Indexes) == 0:
+	case len(relation.Indexes) == 0 && relation.Partitioning == nil:
 		c.Notice(pgerr.New(pgerr.SuccessfulCompletion, `table "%s" has no indexes to reindex`, relation.Name))
 	}
 	return relation.Indexes, nil

@@ -63,12 +63,12 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 		return pgerr.New(pgerr.WrongObjectType, "cannot rename column of typed table")
 	case ofColumn:
 		rename := func(relation *catalog.Relation) error { return c.renameColumn(relation, stmt.Subname, stmt.Newname) }
-		if err := rename(relation); err != nil {
+		if err := c.renameInFamily(relation, stmt, "column", rename); err != nil {
 			return err
 		}
 		return c.eachTypedTable(relation, stmt.Behavior, rename)
 	case !whole:
-		return c.renameConstraint(relation, stmt.Subname, stmt.Newname)
+		return c.renameInFamily(relation, stmt, "constraint", func(table *catalog.Relation) error { return c.renameConstraint(table, stmt.Subname, stmt.Newname) })
 	case relation.Kind == catalog.KindComposite:
 		return errIsComposite(relation)
 	case kind != relation.Kind && kind != catalog.KindTable && kind != catalog.KindIndex:

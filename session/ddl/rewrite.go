@@ -31,6 +31,9 @@ func (c *command) rewriteInOrder(old, table *catalog.Relation, computed map[int]
 // not valid stays so, since it may well have duplicates.
 func (c *command) rebuildIndexes(indexes []types.OID) error {
 	for _, oid := range indexes {
+		if c.snapshot().IsPartitioned(c.snapshot().Relation(oid)) { // It has no entries, and may be invalid.
+			continue
+		}
 		index := c.snapshot().Relation(oid)
 		state := catalog.IndexValid
 		if index.Index.Unique {

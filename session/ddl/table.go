@@ -28,12 +28,11 @@ type tableDefinition struct {
 }
 
 func (c *command) createTable(stmt *pg_query.CreateStmt) error {
-	if err := refuse(
-		clause{stmt.Partbound != nil, "PARTITION OF"},
-		clause{stmt.Partspec != nil, "PARTITION BY"},
-		clause{len(stmt.InhRelations) > 0, "INHERITS"},
-	); err != nil {
-		return err
+	switch inherits := len(stmt.InhRelations) > 0 && stmt.Partbound == nil; {
+	case inherits && stmt.Partspec != nil:
+		return pgerr.New(pgerr.InvalidObjectDefinition, "cannot create partitioned table as inheritance child")
+	case inherits:
+		return pgerr.Unsupported("INHERITS")
 	}
 	table, err := c.newTable(&pg_query.IntoClause{
 		Rel: stmt.Relation, AccessMethod: stmt.AccessMethod, Options: stmt.Options, OnCommit: stmt.Oncommit, TableSpaceName: stmt.Tablespacename,
@@ -42,11 +41,14 @@ func (c *command) createTable(stmt *pg_query.CreateStmt) error {
 		return err
 	}
 	definition := &tableDefinition{table: table}
+	if stmt.Partbound != nil {
+		return c.createPartition(definition, stmt)
+	}
 	if stmt.OfTypename != nil {
 		if err := c.defineTyped(definition, stmt.OfTypename, stmt.TableElts); err != nil {
 			return err
 		}
-		return c.defineTable(definition)
+		return c.finishTable(definition, stmt)
 	}
 	for _, element := range stmt.TableElts {
 		switch element := element.Node.(type) {
@@ -61,7 +63,14 @@ func (c *command) createTable(stmt *pg_query.CreateStmt) error {
 			return err
 		}
 	}
-	return c.defineTable(definition)
+	return c.finishTable(definition, stmt)
+}
+
+func (c *command) finishTable(d *tableDefinition, stmt *pg_query.CreateStmt) error {
+	if err := c.defineTable(d); err != nil {
+		return err
+	}
+	return c.partitionBy(d.table, stmt)
 }
 
 // newTable begins a table with no columns. It returns nil if IF NOT EXISTS finds one.
@@ -183,6 +192,9 @@ func (c *command) putTable(table *catalog.Relation) error {
 	}
 	for _, constraint := range table.Constraints {
 		uses = append(uses, constraint.Uses...)
+	}
+	if table.Partitioning != nil {
+		uses = append(uses, table.Partitioning.Uses...)
 	}
 	slices.Sort(uses)
 	table.Uses = slices.DeleteFunc(slices.Compact(uses), func(oid types.OID) bool { return oid == table.OID })

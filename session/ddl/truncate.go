@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -24,7 +25,15 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 		if err := cmp.Or(checkNotSystem(table), c.checkOwn("truncate", table)); err != nil {
 			return err
 		}
-		tables = append(tables, table)
+		if table.Partitioning != nil && !node.GetRangeVar().Inh {
+			return pgerr.New(pgerr.WrongObjectType, "cannot truncate only a partitioned table").
+				WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")
+		}
+		family, err := c.lockFamily(table, storage.AccessExclusive)
+		if err != nil {
+			return err
+		}
+		tables = append(tables, family...)
 	}
 	tables, err := c.withReferencing(tables, stmt.Behavior)
 	if err != nil {

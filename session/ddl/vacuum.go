@@ -69,6 +69,9 @@ func (c *command) maintenanceTargets(list []*pg_query.Node) (targets []maintaine
 			return nil, c.undefinedRelation(named.Relation, "relation", written(named.Relation))
 		}
 		targets = append(targets, maintained{relation.OID, relation.Name, words(named.VaCols)})
+		for _, member := range c.snapshot().Family(relation)[1:] {
+			targets = append(targets, maintained{oid: member.OID, columns: words(named.VaCols)})
+		}
 	}
 	if len(list) > 0 {
 		return targets, nil

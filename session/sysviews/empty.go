@@ -3,8 +3,6 @@ package sysviews
 // emptyCatalogs are those that clients read to learn that there is no such object.
 func emptyCatalogs() []definition {
 	return []definition{
-		empty[pgInherits](2611, "pg_inherits"),
-		empty[pgPartitionedTable](3350, "pg_partitioned_table"),
 		empty[pgPolicy](3256, "pg_policy"),
 		empty[pgPublication](6104, "pg_publication"),
 		empty[pgPublicationRel](6106, "pg_publication_rel"),
@@ -13,22 +11,6 @@ func emptyCatalogs() []definition {
 		empty[pgRange](3541, "pg_range"),
 		empty[pgAuthMembers](1261, "pg_auth_members"),
 	}
-}
-
-type pgInherits struct {
-	InhRelID, InhParent oid
-	InhSeqNo            int32
-	InhDetachPending    bool
-}
-
-type pgPartitionedTable struct {
-	PartRelID                oid
-	PartStrat                char
-	PartNAtts                int16
-	PartDefID                oid
-	PartAttrs                int2vector
-	PartClass, PartCollation oidvector
-	PartExprs                *nodeTree
 }
 
 type pgPolicy struct {

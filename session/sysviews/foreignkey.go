@@ -9,7 +9,7 @@ import (
 // hasTriggers reports whether PostgreSQL would have triggers on a relation, as it has for each end
 // of a foreign key. Clients such as psql look for foreign keys only then.
 func (s *source) hasTriggers(r *catalog.Relation) bool {
-	return len(r.Triggers) > 0 || len(r.ForeignKeys()) > 0 || len(s.ReferencesTo(r)) > 0
+	return len(r.Triggers) > 0 || len(r.ForeignKeys()) > 0 || len(s.ReferencesInto(r)) > 0
 }
 
 func attnums(columns []int) (numbers []int16) {

@@ -17,7 +17,7 @@ func definitionFuncs() expr.Family {
 	of := func(id oid, proname string, f body, args ...*types.Type) *expr.Func {
 		return stable(id, proname, f, types.Text, args...)
 	}
-	// No OID is that of a rule or a partitioned table.
+	// No OID is that of a rule.
 	noSuchObject := func(*source, []types.Value) (types.Value, error) { return null() }
 	return expr.Family{Casts: []expr.CastRule{{Source: types.NodeTree, Target: types.Text}}, Funcs: []*expr.Func{
 		of(1716, "pg_get_expr", getExpr, types.NodeTree, types.Oid),
@@ -35,7 +35,6 @@ func definitionFuncs() expr.Family {
 		of(2504, "pg_get_ruledef", noSuchObject, types.Oid, types.Bool),
 		of(3415, "pg_get_statisticsobjdef", ofStatistics(statisticsDefinition), types.Oid),
 		of(6174, "pg_get_statisticsobjdef_columns", ofStatistics(statisticsColumns), types.Oid),
-		of(3352, "pg_get_partkeydef", noSuchObject, types.Oid),
 	}}
 }
 
@@ -79,6 +78,9 @@ func (s *source) expression(stored string, table *catalog.Relation, pretty bool)
 }
 
 func getExpr(s *source, args []types.Value) (types.Value, error) {
+	if isPartitionBound(args[0].Str) {
+		return args[0], nil
+	}
 	table := s.Relation(oidOf(args[1]))
 	if table == nil && args[1].Int != 0 {
 		return null()

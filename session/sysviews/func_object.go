@@ -15,11 +15,9 @@ func objectFuncs() expr.Family {
 	typeOf.NewKernel = func(site *expr.Call) expr.Kernel {
 		return expr.LiftValues(func(*expr.Env, []types.Value) (types.Value, error) { return oidValue(site.Args[0].Type().OID), nil })
 	}
-	ancestors := expr.Strict(3425, "pg_partition_ancestors", nil, types.Regclass, types.Regclass).With(expr.Volatile)
-	ancestors.NewRows = func(*expr.Call) expr.RowSource { return noPartitions{} }
 	userByID := func(_ *source, args []types.Value) (types.Value, error) { return text(roleName(oidOf(args[0]))) }
 	return expr.Family{Funcs: append(updatabilityFuncs(),
-		collationFor(), typeOf, ancestors,
+		collationFor(), typeOf,
 		lenient(stable(1081, "format_type", formatType, types.Text, types.Oid, types.Int4)),
 		stable(1642, "pg_get_userbyid", userByID, types.Name, types.Oid),
 		stable(2079, "pg_table_is_visible", ofRelation(isVisible), types.Bool, types.Oid),
@@ -61,16 +59,6 @@ func builtinIsVisible[T any](find func(oid) *T) body {
 		}
 		return boolean(true)
 	}
-}
-
-// noPartitions is the partition ancestors of a relation, none of which is a partition.
-type noPartitions struct{}
-
-func (noPartitions) Start(*expr.Env, []types.Value) error { return nil }
-
-func (noPartitions) Next(_ *expr.Env, _ int, out []*types.Vector) (int, error) {
-	out[0].Reset(types.Regclass.Kind, 0)
-	return 0, nil
 }
 
 func roleName(id oid) string {

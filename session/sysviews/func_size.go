@@ -63,7 +63,12 @@ func storageOf(r *catalog.Relation) storage.RelID {
 	return r.Storage
 }
 
-func (s *source) relationSize(r *catalog.Relation) int64 { return s.storedSize(storageOf(r)) }
+func (s *source) relationSize(r *catalog.Relation) int64 {
+	if s.IsPartitioned(r) {
+		return 0
+	}
+	return s.storedSize(storageOf(r))
+}
 func (s *source) tableSize(r *catalog.Relation) int64 {
 	return s.relationSize(r) + s.storedSize(r.Toast)
 }

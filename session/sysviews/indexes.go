@@ -152,7 +152,11 @@ func (p *indexPrinter) definition(index *catalog.Relation) string {
 	if p.index.Unique {
 		kind = "UNIQUE INDEX"
 	}
-	sql := fmt.Sprintf("CREATE %s %s ON %s USING %s %s", kind, expr.QuoteIdentifier(index.Name),
+	on := "ON"
+	if p.table.Partitioning != nil {
+		on = "ON ONLY"
+	}
+	sql := fmt.Sprintf("CREATE %s %s %s %s USING %s %s", kind, expr.QuoteIdentifier(index.Name), on,
 		relationName(p.Snapshot, p.table, !p.pretty || !p.Visible(p.searchPath(), p.table)),
 		p.Object(p.index.Method()).(*catalog.AccessMethod).Name, p.columns())
 	if p.index.NullsNotDistinct {

@@ -91,6 +91,7 @@ func listClasses(s *source, add func(pgClass)) {
 		case !r.Computed:
 			row.RelAM, row.RelReplIdent = catalog.HeapOID, cmp.Or(char(r.ReplicaIdentity), 'd')
 		}
+		row.setPartitioning(s, r)
 		if r.OfType != 0 {
 			row.RelOfType = s.Relation(r.OfType).RowTypeOID()
 		}
@@ -160,7 +161,9 @@ func listAttributes(s *source, add func(pgAttribute)) {
 				AttCompression: compressionCodes[column.Compression], AttNotNull: column.NotNull, AttHasDef: column.Default != "",
 				AttIsDropped: column.Dropped, AttIsLocal: true, AttStatTarget: -1, AttCollation: column.EffectiveCollation().OID,
 			}
-			row.setAlterable(column)
+			if row.setAlterable(column); r.Partition != nil && !column.Dropped {
+				row.AttIsLocal, row.AttInhCount = false, 1
+			}
 			if column.Dropped {
 				row.AttTypID = 0
 			}
@@ -285,6 +288,13 @@ func listConstraints(s *source, add func(pgConstraint)) {
 				OID: c.OID, ConName: name(c.Name), ConNamespace: r.Schema, ConType: char(c.Kind), ConValidated: !c.NotValid, ConRelID: r.OID,
 				ConIndID: c.Index, ConFUpdType: ' ', ConFDelType: ' ', ConFMatchType: ' ', ConIsLocal: true,
 				ConNoInherit: c.Kind != catalog.Check || c.NoInherit, ConBin: nonZero(nodeTree(c.Check)), ConKey: attnums(c.Columns),
+			}
+			if c.Parent != 0 {
+				if row.ConIsLocal, row.ConInhCount, row.ConNoInherit = false, 1, false; c.Kind != catalog.Check {
+					row.ConParentID = c.Parent
+				}
+			} else if c.Kind == catalog.ForeignKey && r.Partitioning != nil {
+				row.ConNoInherit = false
 			}
 			if c.Index != 0 {
 				index := s.Relation(c.Index).Index
