@@ -47,7 +47,7 @@ const (
 // Views, defaults, checks and indexes keep only the name. If a later Open lacks the function, the data
 // still opens, statements that need it fail with SQLSTATE 42883, and those objects can be dropped.
 func Function(name string, fn any, traits ...Trait) Option {
-	return Option{func(config *session.Config) error {
+	return Option{apply: func(config *session.Config) error {
 		f, err := gofunc.Declare(name, fn)
 		for i := 0; err == nil && i < len(traits); i++ {
 			err = traits[i].apply(f)

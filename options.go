@@ -9,13 +9,14 @@ import (
 
 // Option configures [Open].
 type Option struct {
-	apply func(*session.Config) error
+	apply    func(*session.Config) error
+	forForks bool
 }
 
 // Set gives a setting its value for every session, as a line of postgresql.conf would. The last
 // Set of a name wins. [Open] fails if the name is unknown or the value is not valid.
 func Set(name, value string) Option {
-	return Option{func(config *session.Config) (err error) {
+	return Option{forForks: true, apply: func(config *session.Config) (err error) {
 		config.Settings, err = config.Settings.Configure(name, value)
 		return err
 	}}
@@ -23,7 +24,7 @@ func Set(name, value string) Option {
 
 // Logger sends the database's log to logger in place of [slog.Default]. Nil discards it.
 func Logger(logger *slog.Logger) Option {
-	return Option{func(config *session.Config) error {
+	return Option{forForks: true, apply: func(config *session.Config) error {
 		if config.Logger = logger; logger == nil {
 			config.Logger = slog.New(slog.DiscardHandler)
 		}
@@ -37,5 +38,5 @@ func Logger(logger *slog.Logger) Option {
 //
 // Values that it has compressed can be read only while it is registered under the same handler.
 func Codec(handler string, codec toast.Codec) Option {
-	return Option{func(config *session.Config) error { return config.Codecs.Register(handler, codec) }}
+	return Option{apply: func(config *session.Config) error { return config.Codecs.Register(handler, codec) }}
 }

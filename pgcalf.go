@@ -3,6 +3,9 @@
 //
 // Every connection speaks PostgreSQL's wire protocol, so drivers behave as they do with a server.
 // A process may hold any number of them, and [DB.Fork] copies one at once.
+//
+// The package also registers a driver for [database/sql]: sql.Open("pgcalf", dir) is Open with no options,
+// and closing the result closes the database.
 package pgcalf
 
 import (
@@ -33,7 +36,6 @@ type DB struct {
 	instance *session.Instance
 	server   *server.Server
 	config   *pgxpool.Config
-	logger   *slog.Logger
 	sql      *sql.DB
 	close    func() error
 }
@@ -62,22 +64,31 @@ func Open(dir string, options ...Option) (*DB, error) {
 // committed at one instant. Other connections may be writing. The two share what neither has
 // changed, so the cost does not grow with the data.
 //
-// The copy has db's options but is kept in memory, and is gone after its own [DB.Close]. They may be
-// closed in any order; a directory can be opened again once its forks are closed too.
-func (db *DB) Fork() (*DB, error) {
-	instance, err := db.instance.Fork()
+// The copy has db's options, which [Set] and [Logger] can change. It is kept in memory, and is gone after its
+// own [DB.Close]. They may be closed in any order; a directory can be opened again once its forks are closed too.
+func (db *DB) Fork(options ...Option) (*DB, error) {
+	config := db.instance.Config()
+	for _, option := range options {
+		if !option.forForks {
+			return nil, errors.New("pgcalf: Fork takes only the options Set and Logger")
+		}
+		if err := option.apply(&config); err != nil {
+			return nil, fmt.Errorf("pgcalf: %w", err)
+		}
+	}
+	instance, err := db.instance.Fork(config)
 	if pgerr.Is(err, pgerr.AdminShutdown) {
 		err = ErrClosed
 	}
 	if err != nil {
 		return nil, fmt.Errorf("pgcalf: %w", err)
 	}
-	return newDB(instance, db.config.Copy(), db.logger), nil
+	return newDB(instance, db.config.Copy(), config.Logger), nil
 }
 
 // newDB serves an instance, and points the client's configuration at it.
 func newDB(instance *session.Instance, client *pgxpool.Config, logger *slog.Logger) *DB {
-	db := &DB{instance: instance, server: server.New(instance, logger), config: client, logger: logger}
+	db := &DB{instance: instance, server: server.New(instance, logger), config: client}
 	client.ConnConfig.DialFunc = func(context.Context, string, string) (net.Conn, error) { return db.server.Dial() }
 	db.sql = stdlib.OpenDB(*db.config.ConnConfig)
 	db.close = sync.OnceValue(func() error {

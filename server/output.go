@@ -2,6 +2,7 @@ package server
 
 import (
 	"encoding/binary"
+	"log/slog"
 	"math"
 	"slices"
 	"strconv"
@@ -98,14 +99,22 @@ func (c *conn) fields(severity string, e *pgerr.Error) *pgproto3.ErrorResponse {
 	return response
 }
 
-// report sends an error. One that is the server's own fault is logged too.
+// report sends an error and logs it, at the debug level unless it is the server's own fault.
 func (c *conn) report(severity string, e *pgerr.Error) {
+	level := slog.LevelDebug
 	if class := e.Code[:2]; class == pgerr.InternalError[:2] || class == pgerr.SystemError[:2] {
+		level = slog.LevelError
+	}
+	if logger := c.server.logger; logger.Enabled(c.ctx, level) && (severity == "ERROR" || level == slog.LevelError) {
 		var statement string
 		if c.session != nil {
 			statement = c.session.Source()
 		}
-		c.server.logger.Error(e.Message, "sqlstate", e.Code, "statement", statement[:min(len(statement), maxLoggedText)], "backtrace", e.Backtrace)
+		facts := []slog.Attr{
+			slog.String("sqlstate", string(e.Code)), slog.String("detail", e.Detail), slog.String("context", e.Where),
+			slog.String("statement", statement[:min(len(statement), maxLoggedText)]), slog.String("backtrace", e.Backtrace),
+		}
+		logger.LogAttrs(c.ctx, level, e.Message, slices.DeleteFunc(facts, func(a slog.Attr) bool { return a.Value.String() == "" })...)
 	}
 	c.send(c.fields(severity, e))
 }

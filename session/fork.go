@@ -2,9 +2,12 @@ package session
 
 import "github.com/pgcalf/pgcalf/storage"
 
+// Config returns what the instance was opened with.
+func (in *Instance) Config() Config { return in.config }
+
 // Fork returns an independent instance in memory, with what had been committed at one instant. It
 // shares the decoded catalogs, which are frozen meanwhile so that they agree with storage.
-func (in *Instance) Fork() (*Instance, error) {
+func (in *Instance) Fork(config Config) (*Instance, error) {
 	defer in.shared.Freeze()()
 	databases := in.openDatabases()
 	for _, d := range databases {
@@ -14,7 +17,6 @@ func (in *Instance) Fork() (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := in.config
 	config.Dir, config.FS = "", nil
 	fork := newInstance(config, engine)
 	fork.shared = in.shared.Fork(engine.Database(storage.SharedDatabase))

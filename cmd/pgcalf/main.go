@@ -1,4 +1,4 @@
-// Command pgcalf runs a pgcalf database as a server for PostgreSQL's clients, or checks its files.
+// Command pgcalf runs a pgcalf database as a server for PostgreSQL's clients, runs SQL in one, or checks its files.
 package main
 
 import (
@@ -20,6 +20,7 @@ const usage = `pgcalf is PostgreSQL 16 as a Go library. This command runs it as 
 
 Usage:
   pgcalf serve [-D DIR] [-p PORT] [-c NAME=VALUE]...
+  pgcalf sql [-D DIR] [-d DATABASE] [-c SQL | -f FILE]...
   pgcalf check DIR
   pgcalf version
 
@@ -31,6 +32,11 @@ Options of serve:
 
 serve prints the URL to connect to. The user and the database are both "postgres",
 with no password. SIGINT or SIGTERM stops it cleanly.
+
+sql runs statements without a server, and prints their results as tables. They come
+from each -c and -f in turn, or else from standard input, and may be the output of
+pg_dump. It stops at the first error, and exits with 1. Without -D the database is
+in memory; with it, DIR must not be in use.
 
 check verifies a data directory that is not in use: its log, the checksum of every
 block, every large value, and every index against its table. It changes nothing,
@@ -74,13 +80,17 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // printError adds the lines that psql would.
 func printError(w io.Writer, err error) {
-	_, _ = fmt.Fprintln(w, err)
 	e := pgerr.From(err)
-	for _, line := range [][2]string{{"DETAIL", e.Detail}, {"HINT", e.Hint}, {"CONTEXT", e.Where}} {
+	_, _ = fmt.Fprintf(w, "%v%s\n", err, furtherLines(e.Detail, e.Hint, e.Where))
+}
+
+func furtherLines(detail, hint, where string) (lines string) {
+	for _, line := range [][2]string{{"DETAIL", detail}, {"HINT", hint}, {"CONTEXT", where}} {
 		if line[1] != "" {
-			_, _ = fmt.Fprintf(w, "%s:  %s\n", line[0], line[1])
+			lines += "\n" + line[0] + ":  " + line[1]
 		}
 	}
+	return lines
 }
 
 func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) error {
@@ -90,6 +100,8 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 	switch args[0] {
 	case "serve":
 		return serve(ctx, args[1:], stdout, stderr)
+	case "sql":
+		return runSQL(ctx, args[1:], stdout, stderr)
 	case "check":
 		return check(ctx, args[1:], stdout)
 	case "version", "--version", "-V":

@@ -1,0 +1,1 @@
+INSERT INTO calf (name) VALUES ('Daisy');
