@@ -149,6 +149,10 @@ type binder struct {
 	routine   *expr.Func  // whose body is being bound
 	homeLevel int         // of the outermost scope of that body, or of the statement
 
+	// cteHeights has how far below each CTE it reads others, and deepestRead that depth so far for the one being bound.
+	cteHeights  map[*query.CTE]int
+	deepestRead int
+
 	depth, steps int
 	copying      bool // the current node is in a view or a repeated operand
 	copied       int  // the nodes bound inside those
@@ -211,6 +215,8 @@ func (b *binder) describe(outputs []query.Target) []query.ResultColumn {
 	return result
 }
 
+func errTooDeep() error { return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded") }
+
 // descend accounts for one more level of recursion, which ascend ends.
 func (b *binder) descend() error {
 	b.depth++
@@ -220,7 +226,7 @@ func (b *binder) descend() error {
 	}
 	switch ctx := b.Context.Context; {
 	case b.depth > maxDepth:
-		return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded")
+		return errTooDeep()
 	case b.copied > maxCopied:
 		return pgerr.New(pgerr.StatementTooComplex, "statement is too complex").
 			WithDetail("Its views and repeated operands expand to more than %d nodes.", maxCopied)

@@ -201,10 +201,14 @@ func TestLimits(t *testing.T) {
 	}
 	chain("wide", "SELECT x.n FROM %[1]s x, %[1]s y", 40)
 	chain("deep", "SELECT n FROM %s", 2100)
-	c := newContext(views...)
+	c, ctes := newContext(views...), "WITH c0 AS (SELECT 1)"
+	for i := range 2100 {
+		ctes += fmt.Sprintf(", c%d AS (TABLE c%d)", i+1, i)
+	}
 	for sql, want := range map[string]pgerr.Code{
 		"SELECT " + strings.Repeat("(", 60) + "true" + strings.Repeat(" BETWEEN false AND true)", 60): pgerr.StatementTooComplex,
 		"TABLE wide0":                            pgerr.StatementTooComplex,
+		ctes + " SELECT":                         pgerr.StatementTooComplex,
 		"TABLE deep0":                            pgerr.StatementTooComplex,
 		"SELECT 1" + strings.Repeat(", 1", 1664): pgerr.TooManyColumns,
 	} {

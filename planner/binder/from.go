@@ -99,7 +99,7 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 	alias := aliasOr(n.Alias, n.Relname)
 	for s := b.scope; s != nil && n.Schemaname == ""; s = s.parent {
 		if cte := s.findCTE(n.Relname); cte != nil {
-			if err := checkReadable(cte, n.Location); err != nil {
+			if err := cmp.Or(checkReadable(cte, n.Location), b.checkChain(cte)); err != nil {
 				return fromItem{}, err
 			}
 			ref, item := b.cteRef(s, cte, alias)

@@ -37,6 +37,9 @@ func (b *binder) with(clause *pg.WithClause) (_ []*query.CTE, err error) {
 		}
 		items[i].CommonTableExpr, names[n.Ctename] = n, true
 	}
+	if b.cteHeights == nil {
+		b.cteHeights = map[*query.CTE]int{}
+	}
 	if clause.Recursive {
 		if err := b.orderRecursive(items, names); err != nil {
 			return nil, err
@@ -56,6 +59,8 @@ func (b *binder) withItem(item withItem, clause *pg.WithClause) error {
 		Name: item.Ctename, ColumnNames: identifiers(item.Aliascolnames),
 		Materialize: materializations[item.Ctematerialized], UnderRecursive: clause.Recursive,
 	}
+	defer swap(&b.deepestRead, b.depth)()
+	defer func() { b.cteHeights[cte] = b.deepestRead - b.depth }()
 	if item.recursive {
 		return b.recursiveItem(cte, item.CommonTableExpr)
 	}
@@ -94,6 +99,14 @@ func (b *binder) blameOrder(err error, name *pg.RangeVar) error {
 		}
 	}
 	return err
+}
+
+// checkChain counts the CTEs that a CTE reads as nested in it, since later stages descend into them.
+func (b *binder) checkChain(cte *query.CTE) error {
+	if b.deepestRead = max(b.deepestRead, b.depth+b.cteHeights[cte]); b.deepestRead > maxDepth {
+		return errTooDeep()
+	}
+	return nil
 }
 
 // cteRef makes a FROM item of a CTE that belongs to owner.

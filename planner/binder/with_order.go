@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"context"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -28,6 +29,9 @@ func (b *binder) orderRecursive(items []withItem, names map[string]bool) error {
 	}
 	placed := map[string]bool{}
 	for i := range items {
+		if ctx := b.Context.Context; ctx != nil && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		ready := slices.IndexFunc(items[i:], func(item withItem) bool {
 			return !slices.ContainsFunc(item.needs, func(name string) bool { return !placed[name] })
 		})

@@ -51,6 +51,7 @@ type writer struct {
 
 	depth       int  // of the current query, from 1
 	unqualified bool // the outermost query has just one FROM item
+	namesHidden bool // nothing can refer to the current query's outputs by name
 	// unrepeatable counts the subqueries and volatile expressions written. A second copy of one is another thing.
 	unrepeatable int
 }
@@ -58,10 +59,19 @@ type writer struct {
 // line starts a line, some columns right of the current query's margin.
 func (w *writer) line(offset int) string { return "\n" + strings.Repeat(" ", w.indent+offset) }
 
-func (w *writer) nested(s *Select) string {
+func (w *writer) nested(s *Select) string { return w.indented(s, false) }
+
+func (w *writer) indented(s *Select, namesHidden bool) string {
+	defer w.hideNames(namesHidden)()
 	w.indent += indentStep
 	defer func() { w.indent -= indentStep }()
 	return w.query(s)
+}
+
+func (w *writer) hideNames(hidden bool) (restore func()) {
+	was := w.namesHidden
+	w.namesHidden = hidden
+	return func() { w.namesHidden = was }
 }
 
 func (w *writer) query(s *Select) string {
@@ -163,7 +173,8 @@ func (w *writer) selectClauses(s *Select, list selectList) string {
 	var outputs []string
 	for i, target := range s.Outputs() {
 		text := list.texts[i]
-		if column, ok := target.Expr.(*expr.Column); !ok || w.names[column.ID].column != target.Name {
+		column, ok := target.Expr.(*expr.Column)
+		if named := ok && w.names[column.ID].column == target.Name; !named && (!w.namesHidden || target.Name != "?column?") {
 			text += " AS " + expr.QuoteIdentifier(target.Name)
 		}
 		outputs = append(outputs, text)
@@ -250,6 +261,7 @@ func (w *writer) bare(item FromItem) string {
 }
 
 func (w *writer) setOperand(s *Select, parent *SetOp) string {
+	defer w.hideNames(w.namesHidden || s == parent.Right)()
 	enclose := len(s.With) > 0 || s.OrderBy != nil || s.Limit != nil || s.Offset != nil
 	if s.Bare {
 		op, ok := s.From[0].(*SetOp)

@@ -106,7 +106,7 @@ func (w *writer) aggregate(a *Aggregate) string {
 
 func (w *writer) subquery(sub *expr.Subquery) string {
 	w.unrepeatable++
-	body := "(" + w.nested(sub.Body.(*Select)) + ")"
+	body := "(" + w.indented(sub.Body.(*Select), true) + ")"
 	switch sub.Kind {
 	case expr.ScalarSubquery:
 		return body
