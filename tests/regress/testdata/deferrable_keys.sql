@@ -1,0 +1,62 @@
+-- Unique keys that are checked when the statement or the transaction ends.
+CREATE TABLE queue (place int PRIMARY KEY DEFERRABLE, name text, tag int, UNIQUE (tag) INITIALLY DEFERRED, UNIQUE (place));
+SELECT conname, condeferrable, condeferred, indimmediate, pg_get_constraintdef(c.oid) FROM pg_constraint c JOIN pg_index ON indexrelid = conindid WHERE conrelid = 'queue'::regclass ORDER BY 1;
+ALTER TABLE queue DROP CONSTRAINT queue_place_key;
+INSERT INTO queue SELECT n, 'cow ' || n, n FROM generate_series(1, 3000) n;
+UPDATE queue SET place = place + 1;
+UPDATE queue SET place = 3003 - place;
+UPDATE queue SET place = 5 WHERE place = 6;
+INSERT INTO queue VALUES (-1), (-1);
+COPY queue (place) FROM STDIN;
+7
+\.
+INSERT INTO queue VALUES (-1, 'twin', 1);
+BEGIN;
+SET CONSTRAINTS queue_pkey DEFERRED;
+UPDATE queue SET place = 0, tag = 0;
+SELECT count(*), count(DISTINCT name) FROM queue WHERE place = 0;
+SELECT count(*) FROM (SELECT place, name FROM queue GROUP BY place, name) g;
+UPDATE queue SET place = substr(name, 5)::int, tag = substr(name, 5)::int;
+COMMIT;
+BEGIN;
+INSERT INTO queue VALUES (-1, 'twin', 1);
+UPDATE queue SET name = 'other' WHERE place = -1;
+UPDATE queue SET place = -2 WHERE place = -1;
+COMMIT;
+BEGIN;
+INSERT INTO queue VALUES (-1, 'twin', 1);
+SAVEPOINT s;
+SET CONSTRAINTS ALL IMMEDIATE;
+ROLLBACK TO s;
+ALTER TABLE queue ADD x int;
+ROLLBACK TO s;
+DELETE FROM queue WHERE place = 1;
+SET CONSTRAINTS queue_tag_key IMMEDIATE;
+ROLLBACK TO s;
+COMMIT;
+BEGIN;
+SAVEPOINT s;
+INSERT INTO queue VALUES (-1, 'twin', 1);
+ROLLBACK TO s;
+INSERT INTO queue VALUES (-2, 'none', NULL), (-3, 'none', NULL), (-4, 'heir', 2);
+DELETE FROM queue WHERE place = 2;
+COMMIT;
+SELECT * FROM queue WHERE place < 4 ORDER BY place;
+REINDEX TABLE CONCURRENTLY queue;
+UPDATE queue SET place = place + 1;
+
+-- Nothing may count on them.
+SELECT place, name FROM queue GROUP BY place;
+INSERT INTO queue VALUES (5) ON CONFLICT DO NOTHING;
+INSERT INTO queue VALUES (5) ON CONFLICT (place) DO NOTHING;
+INSERT INTO queue VALUES (5) ON CONFLICT ON CONSTRAINT queue_pkey DO UPDATE SET name = 'x';
+CREATE TABLE follower (place int REFERENCES queue);
+CREATE TABLE follower (tag int REFERENCES queue (tag));
+ALTER TABLE queue REPLICA IDENTITY USING INDEX queue_pkey;
+ALTER TABLE queue ALTER CONSTRAINT queue_pkey NOT DEFERRABLE;
+CREATE TABLE mixed (a int PRIMARY KEY, b int UNIQUE NULLS NOT DISTINCT DEFERRABLE);
+INSERT INTO mixed VALUES (1, 1), (2, 2), (3, NULL);
+INSERT INTO mixed VALUES (1, 2), (2, 1) ON CONFLICT (a) DO UPDATE SET b = excluded.b;
+INSERT INTO mixed VALUES (4, 1) ON CONFLICT (a) DO NOTHING;
+INSERT INTO mixed VALUES (4, NULL);
+SET CONSTRAINTS mixed_pkey DEFERRED;

@@ -1,0 +1,33 @@
+-- Statistics objects and the switches of row security, which are kept and have no effect.
+CREATE SCHEMA farm;
+CREATE TABLE cow (breed text, colour text, age int, notes json);
+CREATE STATISTICS looks (mcv, ndistinct) ON colour, breed FROM cow;
+CREATE STATISTICS ON age, breed FROM cow;
+CREATE STATISTICS IF NOT EXISTS looks ON age, breed FROM cow;
+CREATE STATISTICS looks ON age, breed FROM cow;
+CREATE STATISTICS bad ON age FROM cow;
+CREATE STATISTICS bad ON age, age FROM cow;
+CREATE STATISTICS bad ON age, horns FROM cow;
+CREATE STATISTICS bad ON age, notes FROM cow;
+CREATE STATISTICS bad (mean) ON age, breed FROM cow;
+COMMENT ON STATISTICS looks IS 'related';
+ALTER STATISTICS looks SET STATISTICS 50;
+ALTER STATISTICS looks RENAME TO cow_age_breed_stat;
+ALTER STATISTICS looks RENAME TO coats;
+ALTER STATISTICS coats SET SCHEMA farm;
+ALTER STATISTICS farm.coats OWNER TO postgres;
+ALTER STATISTICS IF EXISTS coats SET STATISTICS 1;
+ALTER TABLE cow RENAME colour TO coat;
+CREATE TABLE calf (mother int, LIKE cow INCLUDING ALL);
+SELECT stxname, stxkeys, stxkind, stxstattarget, pg_get_statisticsobjdef(oid), obj_description(oid, 'pg_statistic_ext') FROM pg_statistic_ext ORDER BY 1;
+ALTER TABLE cow DROP age;
+DROP STATISTICS farm.coats, nothing;
+DROP STATISTICS IF EXISTS farm.coats, nothing;
+DROP TABLE calf;
+SELECT count(*) FROM pg_statistic_ext;
+
+ALTER TABLE cow ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+INSERT INTO cow VALUES ('jersey') RETURNING breed;
+SELECT relrowsecurity, relforcerowsecurity, (SELECT count(*) FROM cow) FROM pg_class WHERE relname = 'cow';
+ALTER TABLE cow DISABLE ROW LEVEL SECURITY, NO FORCE ROW LEVEL SECURITY;
+SELECT relrowsecurity, relforcerowsecurity FROM pg_class WHERE relname = 'cow';
