@@ -13,15 +13,16 @@ import (
 // Snapshot is the catalog at one moment. It is immutable, so equal pointers mean equal contents.
 // Look-ups return nil for what does not exist.
 type Snapshot struct {
-	objects    *tree[id, entry]
-	owners     *tree[id, types.OID] // the relation of each constraint and trigger
-	names      *tree[name, types.OID]
-	dependents *tree[dependency, struct{}]
-	comments   *tree[dependency, struct{}] // by their holder
-	partitions *tree[id, Partitions]       // by their parent
-	packages   []*Package
-	temporary  types.OID        // the schema of the session that holds the snapshot
-	locale     collation.Locale // of the database
+	objects     *tree[id, entry]
+	owners      *tree[id, types.OID] // the relation of each constraint and trigger
+	names       *tree[name, types.OID]
+	dependents  *tree[dependency, struct{}]
+	comments    *tree[dependency, struct{}] // by their holder
+	partitions  *tree[id, Partitions]       // by their parent
+	information func() []*Relation          // the views of information_schema
+	packages    []*Package
+	temporary   types.OID        // the schema of the session that holds the snapshot
+	locale      collation.Locale // of the database
 }
 
 // entry is an object and the row that holds it.
@@ -74,7 +75,12 @@ func (a dependency) compare(b dependency) int {
 
 // Object returns the object with that OID.
 func (s *Snapshot) Object(oid types.OID) Object {
-	e, _ := s.objects.get(id(oid))
+	e, found := s.objects.get(id(oid))
+	if !found && oid > InformationSchemaOID && oid <= lastInformationOID {
+		if view := s.informationView(func(r *Relation) bool { return r.OID == oid }); view != nil {
+			return view
+		}
+	}
 	return e.object
 }
 
@@ -104,6 +110,9 @@ func (s *Snapshot) Relation(oid types.OID) *Relation { return byOID[*Relation](s
 
 // RelationByName returns a schema's relation with that name.
 func (s *Snapshot) RelationByName(schema types.OID, text string) *Relation {
+	if schema == InformationSchemaOID {
+		return s.informationView(func(r *Relation) bool { return r.Name == text })
+	}
 	return byName[*Relation](s, name{class: relationClass, schema: schema, text: text})
 }
 

@@ -52,3 +52,10 @@ const KindMaterialized RelationKind = 'm'
 
 // HoldsRows reports whether a relation of the kind is read, indexed and vacuumed as a table is.
 func (k RelationKind) HoldsRows() bool { return k == KindTable || k == KindMaterialized }
+
+// String is what messages call a relation of the kind.
+func (k RelationKind) String() string {
+	return map[RelationKind]string{
+		KindTable: "table", KindView: "view", KindMaterialized: "materialized view", KindIndex: "index", KindSequence: "sequence", KindComposite: "composite type",
+	}[k]
+}

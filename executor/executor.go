@@ -40,9 +40,9 @@ type Context struct {
 	Keys    *foreignkey.Enforcer
 	// RepeatableRead makes a concurrent update an error, instead of a reason to read the row again.
 	RepeatableRead bool
-	// ComputedRows gives the columns of a system relation. Unless column is -1, only the rows that
-	// have key there are needed.
-	ComputedRows func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error)
+	// ComputedRows gives the columns of a system relation. Only the rows in which the columns at some
+	// places equal keys are wanted.
+	ComputedRows func(rel *catalog.Relation, keys map[int]types.Value) ([]*types.Vector, error)
 	// Transitions gives the transition tables of the trigger that is running, if any.
 	Transitions func() *trigger.Transitions
 }

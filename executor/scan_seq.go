@@ -84,15 +84,15 @@ type computedScan struct {
 
 func (s *computedScan) open() (err error) {
 	s.restart()
-	column, key := -1, types.Null()
+	keys := map[int]types.Value{}
 	for i, bound := range s.node.Bounds {
-		if value, err := s.scalar(s.keys[i]); bound.Op == expr.Eq && err == nil && !value.Null && (column < 0 || bound.Column < column) {
-			column, key = bound.Column, value
+		if value, err := s.scalar(s.keys[i]); bound.Op == expr.Eq && err == nil && !value.Null {
+			keys[bound.Column] = value
 		}
 	}
 	s.read = 0
 	s.scans.Started++
-	if s.all, err = s.ComputedRows(s.node.Table.Relation, column, key); err != nil {
+	if s.all, err = s.ComputedRows(s.node.Table.Relation, keys); err != nil {
 		return err
 	}
 	return s.sampler.start()

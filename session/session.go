@@ -184,8 +184,8 @@ func (s *Session) initFrame(f *frame) {
 		Keys:        &f.keys,
 		Workers:     s.instance.workers,
 		Transitions: s.procedural.transitions,
-		ComputedRows: func(rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
-			return sysviews.Rows(&f.env, rel, column, key)
+		ComputedRows: func(rel *catalog.Relation, keys map[int]types.Value) ([]*types.Vector, error) {
+			return sysviews.Rows(&f.env, rel, keys)
 		},
 	}
 }

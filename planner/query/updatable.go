@@ -35,16 +35,13 @@ func AsUpdatable(s *Select, columns []ColumnInfo, needsColumn bool) (_ *Updatabl
 	if reason = unupdatableClause(s); reason != "" {
 		return nil, "Views " + reason + " are not automatically updatable."
 	}
-	u := &Updatable{}
-	var own, system []expr.ColumnID
+	base, own := RelationOf(s.From[0])
+	u := &Updatable{Base: base}
+	var system []expr.ColumnID
 	if table, ok := s.From[0].(*Table); ok {
-		u.Base, own, system = table.Relation, table.Columns, table.SystemColumns()
+		system = table.SystemColumns()
 	} else {
-		view := s.From[0].(*Derived)
-		u.Base, u.Query = view.View, view.Query
-		for _, output := range view.Query.Outputs() {
-			own = append(own, output.ID)
-		}
+		u.Query = s.From[0].(*Derived).Query
 	}
 	for _, output := range s.Outputs() {
 		place, what := -1, "are not columns of their base relation"

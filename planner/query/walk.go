@@ -103,18 +103,26 @@ func (a *Aggregate) Inputs() []expr.Expr {
 	return inputs
 }
 
+// RelationOf returns the table or view that an item reads, if any, with the id of each of its columns.
+func RelationOf(item FromItem) (rel *catalog.Relation, columns []expr.ColumnID) {
+	if table, ok := item.(*Table); ok {
+		return table.Relation, table.Columns
+	}
+	derived, ok := item.(*Derived)
+	if !ok || derived.View == nil {
+		return nil, nil
+	}
+	for _, output := range derived.Query.Outputs() {
+		columns = append(columns, output.ID)
+	}
+	return derived.View, columns
+}
+
 // Relations lists the tables and views that a SELECT names, each once.
 func Relations(stmt *Statement) []*catalog.Relation {
 	var found []*catalog.Relation
 	Visitor{VisitFrom: func(item FromItem) {
-		var rel *catalog.Relation
-		switch item := item.(type) {
-		case *Table:
-			rel = item.Relation
-		case *Derived:
-			rel = item.View
-		}
-		if rel != nil && !slices.Contains(found, rel) {
+		if rel, _ := RelationOf(item); rel != nil && !slices.Contains(found, rel) {
 			found = append(found, rel)
 		}
 	}}.Select(stmt.Command.(*Select))

@@ -3,6 +3,7 @@ package sysviews
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -38,6 +39,7 @@ var fieldTypes = map[reflect.Type]*types.Type{
 	reflect.TypeFor[float64]():     types.Float8,
 	reflect.TypeFor[decimal]():     types.Numeric,
 	reflect.TypeFor[string]():      types.Text,
+	reflect.TypeFor[varchar]():     types.Varchar,
 	reflect.TypeFor[oid]():         types.Oid,
 	reflect.TypeFor[name]():        types.Name,
 	reflect.TypeFor[char]():        types.Char,
@@ -63,10 +65,12 @@ type definition struct {
 // declare defines a system relation. Its columns are Row's fields in lower case, or as their "sql"
 // tags say, and its rows are those that list adds.
 func declare[Row any](id oid, relname string, list func(s *source, add func(Row))) definition {
-	relation := &catalog.Relation{
-		OID: id, Schema: catalog.SystemSchemaOID, Name: relname, Kind: catalog.KindTable, Owner: catalog.SuperuserOID, Computed: true,
-	}
-	relation.Columns = columnsOf(reflect.TypeFor[Row](), isView(relation))
+	return define(catalog.SystemSchemaOID, id, relname, strings.ToLower, list)
+}
+
+func define[Row any](schema, id oid, relname string, spell func(field string) string, list func(s *source, add func(Row))) definition {
+	relation := &catalog.Relation{OID: id, Schema: schema, Name: relname, Kind: catalog.KindTable, Owner: catalog.SuperuserOID, Computed: true}
+	addColumns(relation, reflect.TypeFor[Row](), "", spell)
 	return definition{relation, func(s *source) ([]*types.Vector, error) {
 		vectors := types.NewVectors(len(relation.Columns))
 		for i, column := range relation.Columns {
@@ -74,7 +78,8 @@ func declare[Row any](id oid, relname string, list func(s *source, add func(Row)
 		}
 		list(s, func(row Row) {
 			if s.err == nil {
-				s.err = cmp.Or(s.env.Interrupted(), appendRow(vectors, relation.Columns, reflect.ValueOf(row)))
+				_, err := appendFields(vectors, relation, 0, reflect.ValueOf(row))
+				s.err = cmp.Or(s.env.Interrupted(), err)
 			}
 		})
 		return vectors, s.err
@@ -93,38 +98,52 @@ func isView(relation *catalog.Relation) bool {
 	return relation.Kind == catalog.KindView || relation.Computed && relation.Kind == catalog.KindTable && relation.OID >= firstSystemView
 }
 
-func columnsOf(row reflect.Type, nullable bool) []catalog.Column {
-	columns := make([]catalog.Column, row.NumField())
-	for i := range columns {
+func addColumns(relation *catalog.Relation, row reflect.Type, prefix string, spell func(string) string) {
+	relation.Columns = slices.Grow(relation.Columns, row.NumField())
+	for i := range row.NumField() {
 		field := row.Field(i)
+		spelled := prefix + cmp.Or(field.Tag.Get("sql"), spell(field.Name))
+		if field.Anonymous {
+			addColumns(relation, field.Type, prefix, spell)
+			continue
+		}
+		if field.Type.Kind() == reflect.Struct {
+			addColumns(relation, field.Type, spelled+"_", spell)
+			continue
+		}
 		t, notNull := fieldTypes[field.Type]
 		if !notNull {
 			if t = fieldTypes[field.Type.Elem()]; field.Type.Kind() == reflect.Slice {
 				t = t.Array
 			}
 		}
-		columns[i] = catalog.Column{
-			Name: cmp.Or(field.Tag.Get("sql"), strings.ToLower(field.Name)), Type: t, Typmod: types.NoTypmod,
-			NotNull: notNull && !nullable, Strategy: catalog.DefaultStrategy(t),
+		column := catalog.Column{Name: spelled, Type: t, Typmod: types.NoTypmod, NotNull: notNull && !isView(relation), Strategy: catalog.DefaultStrategy(t)}
+		if t == types.Varchar {
+			column.Collation = types.Name.Collation()
 		}
+		relation.Columns = append(relation.Columns, column)
 	}
-	return columns
 }
 
-func appendRow(vectors []*types.Vector, columns []catalog.Column, row reflect.Value) error {
-	for i, vector := range vectors {
-		field := row.Field(i)
-		if field.Kind() != reflect.Slice {
-			vector.AppendValue(scalarValue(field))
+// appendFields appends a struct's fields to the vectors from one column on, and returns the next column.
+func appendFields(vectors []*types.Vector, relation *catalog.Relation, column int, row reflect.Value) (next int, err error) {
+	for i := 0; i < row.NumField() && err == nil; i++ {
+		var value types.Value
+		switch field := row.Field(i); {
+		case field.Kind() == reflect.Struct:
+			column, err = appendFields(vectors, relation, column, field)
 			continue
+		case field.Kind() == reflect.Slice:
+			value, err = arrayValue(field, relation.Columns[column].Type)
+		case field.Kind() == reflect.String && field.Len() == 0 && relation.Schema == catalog.InformationSchemaOID:
+			value = types.Null()
+		default:
+			value = scalarValue(field)
 		}
-		value, err := arrayValue(field, columns[i].Type)
-		if err != nil {
-			return err
-		}
-		vector.AppendValue(value)
+		vectors[column].AppendValue(value)
+		column++
 	}
-	return nil
+	return column, err
 }
 
 func scalarValue(field reflect.Value) types.Value {

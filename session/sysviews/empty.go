@@ -7,7 +7,6 @@ func emptyCatalogs() []definition {
 		empty[pgPublication](6104, "pg_publication"),
 		empty[pgPublicationRel](6106, "pg_publication_rel"),
 		empty[pgPublicationNamespace](6237, "pg_publication_namespace"),
-		empty[pgRewrite](2618, "pg_rewrite"),
 		empty[pgRange](3541, "pg_range"),
 		empty[pgAuthMembers](1261, "pg_auth_members"),
 	}
@@ -38,17 +37,6 @@ type pgPublicationRel struct {
 
 type pgPublicationNamespace struct {
 	OID, PnPubID, PnNspID oid
-}
-
-type pgRewrite struct {
-	OID       oid
-	RuleName  name
-	EvClass   oid      `sql:"ev_class"`
-	EvType    char     `sql:"ev_type"`
-	EvEnabled char     `sql:"ev_enabled"`
-	IsInstead bool     `sql:"is_instead"`
-	EvQual    nodeTree `sql:"ev_qual"`
-	EvAction  nodeTree `sql:"ev_action"`
 }
 
 type pgRange struct {

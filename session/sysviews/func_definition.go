@@ -17,8 +17,6 @@ func definitionFuncs() expr.Family {
 	of := func(id oid, proname string, f body, args ...*types.Type) *expr.Func {
 		return stable(id, proname, f, types.Text, args...)
 	}
-	// No OID is that of a rule.
-	noSuchObject := func(*source, []types.Value) (types.Value, error) { return null() }
 	return expr.Family{Casts: []expr.CastRule{{Source: types.NodeTree, Target: types.Text}}, Funcs: []*expr.Func{
 		of(1716, "pg_get_expr", getExpr, types.NodeTree, types.Oid),
 		of(2509, "pg_get_expr", getExpr, types.NodeTree, types.Oid, types.Bool),
@@ -31,8 +29,9 @@ func definitionFuncs() expr.Family {
 		of(2506, "pg_get_viewdef", ofRelation(getViewDef), types.Oid, types.Bool),
 		of(1640, "pg_get_viewdef", getViewDefByName, types.Text),
 		of(2505, "pg_get_viewdef", getViewDefByName, types.Text, types.Bool),
-		of(1573, "pg_get_ruledef", noSuchObject, types.Oid),
-		of(2504, "pg_get_ruledef", noSuchObject, types.Oid, types.Bool),
+		of(3537, "pg_describe_object", describeObject, types.Oid, types.Oid, types.Int4),
+		of(1573, "pg_get_ruledef", ofRelation(getRuleDef), types.Oid),
+		of(2504, "pg_get_ruledef", ofRelation(getRuleDef), types.Oid, types.Bool),
 		of(3415, "pg_get_statisticsobjdef", ofStatistics(statisticsDefinition), types.Oid),
 		of(6174, "pg_get_statisticsobjdef_columns", ofStatistics(statisticsColumns), types.Oid),
 	}}

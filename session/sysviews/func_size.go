@@ -57,7 +57,7 @@ func (s *source) storedSize(id storage.RelID) int64 {
 
 // storageOf lets pg_class stand for the table that stores the whole catalog.
 func storageOf(r *catalog.Relation) storage.RelID {
-	if r.OID == classCatalog {
+	if r.OID == catalog.ClassCatalog {
 		return storage.CatalogTable
 	}
 	return r.Storage

@@ -11,7 +11,7 @@ const tablespaceOID oid = 1663
 // instanceCatalogs describe the databases, the role, the settings, the log, and who waits for whom.
 func instanceCatalogs() []definition {
 	return []definition{
-		declare(databaseCatalog, "pg_database", listDatabases),
+		declare(catalog.DatabaseCatalog, "pg_database", listDatabases),
 		declare(1213, "pg_tablespace", listTablespaces),
 		declare(2609, "pg_description", listDescriptions),
 		declare(2396, "pg_shdescription", listSharedDescriptions),

@@ -113,7 +113,7 @@ func (n lockNamer) target(tag lock.Tag) pgLocks {
 		object(n.classOf(database, oid(tag.A)), oid(tag.A), 0)
 	case lock.Database:
 		database = 0
-		object(databaseCatalog, oid(tag.B), int16(tag.A))
+		object(catalog.DatabaseCatalog, oid(tag.B), int16(tag.A))
 	case lock.Name:
 		object(0, oid(tag.B), 0)
 	}
@@ -129,7 +129,7 @@ func (n lockNamer) tableStoredAs(database oid, id storage.RelID) oid {
 			}
 		}
 	}
-	return classCatalog
+	return catalog.ClassCatalog
 }
 
 // classOf returns the catalog that lists an object other than a relation, or 0 if it cannot be seen.
@@ -143,7 +143,7 @@ func (n lockNamer) classOf(database, id oid) oid {
 	case nil:
 		return 0
 	case *catalog.Schema:
-		return namespaceCatalog
+		return catalog.NamespaceCatalog
 	case *catalog.AccessMethod:
 		return methodCatalog
 	}

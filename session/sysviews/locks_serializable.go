@@ -1,6 +1,7 @@
 package sysviews
 
 import (
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/storage/lock"
 	"github.com/pgcalf/pgcalf/storage/ssi"
@@ -19,7 +20,7 @@ func (n lockNamer) listReads(reads []ssi.Read, add func(pgLocks)) {
 		}
 		row.LockType, row.VirtualTransaction, row.PID = "page", n.virtualID(read.Process), nonZero(read.Process)
 		switch block, slot := storage.SplitRowID(read.FirstRow); {
-		case *row.Relation == classCatalog: // Its storage is gone.
+		case *row.Relation == catalog.ClassCatalog: // Its storage is gone.
 			continue
 		case read.Whole:
 			row.LockType = lock.Relation.String()

@@ -9,21 +9,14 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// The OIDs of the catalogs that other rows refer to.
-const (
-	classCatalog     oid = 1259
-	databaseCatalog  oid = 1262
-	namespaceCatalog oid = 2615
-)
-
 // pageSize is the unit of pg_class.relpages.
 const pageSize = 8192
 
 // relationCatalogs describe what DDL makes.
 func relationCatalogs() []definition {
 	return []definition{
-		declare(namespaceCatalog, "pg_namespace", listNamespaces),
-		declare(classCatalog, "pg_class", listClasses),
+		declare(catalog.NamespaceCatalog, "pg_namespace", listNamespaces),
+		declare(catalog.ClassCatalog, "pg_class", listClasses),
 		declare(1249, "pg_attribute", listAttributes),
 		declare(2604, "pg_attrdef", listDefaults),
 		declare(2610, "pg_index", listIndexes),
@@ -31,6 +24,8 @@ func relationCatalogs() []definition {
 		declare(2620, "pg_trigger", listTriggers),
 		declare(2616, "pg_opclass", listOperatorClasses),
 		declare(catalog.StatisticsCatalog, "pg_statistic_ext", listStatistics),
+		declare(2608, "pg_depend", listDependencies),
+		declare(catalog.RewriteCatalog, "pg_rewrite", listRules),
 		declare(2601, "pg_am", listAccessMethods),
 	}
 }

@@ -13,7 +13,6 @@ func sequenceCatalogs() []definition {
 	return []definition{
 		declare(2224, "pg_sequence", listSequenceDefinitions),
 		declare(12048, "pg_sequences", listSequences),
-		declare(2608, "pg_depend", listSequenceOwners),
 	}
 }
 
@@ -59,22 +58,6 @@ func listSequences(s *source, add func(pgSequences)) {
 		} else if !pgerr.Is(err, pgerr.UndefinedTable) {
 			s.err = err
 			return
-		}
-	}
-}
-
-type pgDepend struct {
-	ClassID, ObjID       oid
-	ObjSubID             int32
-	RefClassID, RefObjID oid
-	RefObjSubID          int32
-	DepType              char
-}
-
-func listSequenceOwners(s *source, add func(pgDepend)) {
-	for r := range s.relations("objid", "") {
-		if d := r.Sequence; d != nil && d.Table != 0 {
-			add(pgDepend{classCatalog, r.OID, 0, classCatalog, d.Table, int32(attnum(d.Column)), 'a'})
 		}
 	}
 }

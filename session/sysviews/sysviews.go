@@ -43,7 +43,7 @@ func builtins() *shared {
 		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), typeCatalogs(), extensionCatalogs(), instanceCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), emptyCatalogs()) {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
-		built.catalog = catalog.Builtin(relations...)
+		built.catalog = catalog.Builtin(relations...).WithInformationSchema(func() []*catalog.Relation { return information().relations })
 		for _, e := range extension.All(built.registry) {
 			built.catalog = built.catalog.Offering(built.registry.Add(e))
 		}
@@ -57,15 +57,15 @@ func Registry() *expr.Registry { return builtins().registry }
 // Catalog returns the built-in objects, for catalog.Open.
 func Catalog() *catalog.Snapshot { return builtins().catalog }
 
-// Rows computes a system relation, with a vector for each column. If column is not -1, the caller
-// wants only the rows in which it equals key, though it may get others.
-func Rows(env *expr.Env, rel *catalog.Relation, column int, key types.Value) ([]*types.Vector, error) {
+// Rows computes a system relation, with a vector for each column. The caller wants only the rows in
+// which some columns, given by their places, equal keys, though it may get others.
+func Rows(env *expr.Env, rel *catalog.Relation, keys map[int]types.Value) ([]*types.Vector, error) {
 	if rel.Sequence != nil {
 		return sequenceRow(env, rel)
 	}
 	s := sourceOf(env)
-	if column >= 0 {
-		s.keyColumn, s.key = rel.Columns[column].Name, key
+	if s.read, s.keys = rel, keys; rel.Schema == catalog.InformationSchemaOID {
+		return information().definitions[rel.OID].rows(s)
 	}
 	return builtins().definitions[rel.OID].rows(s)
 }
@@ -73,17 +73,27 @@ func Rows(env *expr.Env, rel *catalog.Relation, column int, key types.Value) ([]
 // source is what rows and system functions are computed from.
 type source struct {
 	*catalog.Snapshot
-	env       *expr.Env
-	keyColumn string
-	key       types.Value
-	err       error // why a relation's rows ended early
+	env  *expr.Env
+	read *catalog.Relation
+	keys map[int]types.Value
+	key  types.Value // the one that keyedBy last found
+	err  error       // why a relation's rows ended early
 }
 
 func sourceOf(env *expr.Env) *source { return &source{Snapshot: env.Session.Catalog(), env: env} }
 
 func (s *source) searchPath() []string { return s.env.Session.Settings().SearchPath }
 
-func (s *source) keyedBy(column string) bool { return column != "" && column == s.keyColumn }
+// keyedBy reports whether there is a key for a column, and then leaves it in s.key.
+func (s *source) keyedBy(column string) bool {
+	for place, key := range s.keys {
+		if s.read.Columns[place].Name == column {
+			s.key = key
+			return true
+		}
+	}
+	return false
+}
 
 // relations yields the relations that can match the key, given the columns that hold a relation's
 // OID and its name.
@@ -97,7 +107,7 @@ func (s *source) relations(oidColumn, nameColumn string) iter.Seq[*catalog.Relat
 			found = append(found, s.RelationByName(schema.OID, s.key.Str))
 		}
 	default:
-		return catalog.All[*catalog.Relation](s.Snapshot)
+		return slices.Values(append(slices.Collect(catalog.All[*catalog.Relation](s.Snapshot)), s.InformationViews()...))
 	}
 	return slices.Values(slices.DeleteFunc(found, func(r *catalog.Relation) bool { return r == nil }))
 }
