@@ -14,7 +14,7 @@ import (
 func (w *Writer) beforeInsert(c *Context, t *trigger.Table, columns []*types.Vector, row int32) ([]*types.Vector, error) {
 	changed, err := t.BeforeInsert(columns, row)
 	k := w.confinement
-	if changed == nil || k == nil || t.Inherited() == "" {
+	if changed == nil || k == nil || t.ChangedBy() == "" {
 		return changed, err
 	}
 	if err := k.refresh(c); err != nil {
@@ -25,14 +25,8 @@ func (w *Writer) beforeInsert(c *Context, t *trigger.Table, columns []*types.Vec
 	} else if !k.outside[0] {
 		return changed, nil
 	}
-	w.take(w.all, columns, types.Only(row))
-	if err := k.test(c, w.row, 1); err != nil {
-		return nil, err
-	} else if k.outside[0] { // It never belonged here.
-		return changed, nil
-	}
 	return nil, pgerr.New(pgerr.FeatureNotSupported, "moving row to another partition during a BEFORE FOR EACH ROW trigger is not supported").
-		WithDetail(`Before executing trigger "%s", the row was to be in partition "%s.%s".`, t.Inherited(), w.dest.SchemaName, w.dest.Relation.Name)
+		WithDetail(`Before executing trigger "%s", the row was to be in partition "%s.%s".`, t.ChangedBy(), w.dest.SchemaName, w.dest.Relation.Name)
 }
 
 // insertionOrder divides the first n rows in hand by their targets. If a trigger can tell, it keeps their order.

@@ -193,10 +193,12 @@ func (r *round) fireStatement() error {
 	if g.due = slices.Delete(g.due, 0, 1); len(g.due) == 0 {
 		r.pending = slices.Delete(r.pending, 0, 1)
 	}
+	var tables *Transitions
 	if a.HasTransitions() {
-		return a.callForStatement(g.show())
+		tables = g.show()
 	}
-	return a.callForStatement(nil)
+	_, err := a.call(nil, nil, nil, tables)
+	return err
 }
 
 // show returns the transition tables, which may then grow no more.

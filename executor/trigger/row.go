@@ -15,7 +15,16 @@ func (t *Table) get(v *types.Vector, row int32) types.Value {
 	if v.IsPacked(row) && !v.IsNull(row) {
 		return types.Value{Int: packed, Str: types.Values[string](v)[row]}
 	}
-	return v.GetIn(&t.arena, row)
+	return t.hold(v.GetIn(&t.arena, row))
+}
+
+// hold notes a value that the table's buffers should not keep past the statement.
+func (t *Table) hold(value types.Value) types.Value {
+	const large = 64 << 10
+	if len(value.Str) > large {
+		t.statement.holdsLarge = true
+	}
+	return value
 }
 
 func (t *Table) load(values []types.Value, columns []*types.Vector, row int32) {
@@ -48,7 +57,7 @@ func (a *armed) expand(newRow, oldRow []types.Value) error {
 			if err != nil {
 				return err
 			}
-			if row[column] = types.StringValue(value); newRow != nil && newRow[column] == header {
+			if row[column] = a.table.hold(types.StringValue(value)); newRow != nil && newRow[column] == header {
 				newRow[column] = row[column]
 			}
 		}
@@ -61,7 +70,11 @@ func (t *Table) Precedes(command catalog.TriggerEvent) bool { return len(t.on(co
 
 // precede fires those, and reports whether the row is still to be written.
 func (t *Table) precede(command catalog.TriggerEvent, newRow, oldRow []types.Value) (bool, error) {
+	t.changedBy = ""
 	for _, a := range t.on(command).beforeRow {
+		for _, column := range t.generated { // They are computed after the triggers.
+			t.newRow[column] = types.Null()
+		}
 		switch fires, err := a.firesFor(t.updated, newRow, oldRow); {
 		case err != nil:
 			return false, err
@@ -75,6 +88,9 @@ func (t *Table) precede(command catalog.TriggerEvent, newRow, oldRow []types.Val
 			t.target.skipped++
 			return false, nil
 		case newRow != nil:
+			if a.Parent != 0 && !slices.Equal(t.result, newRow) {
+				t.changedBy = a.Name
+			}
 			t.takeResult(newRow, oldRow)
 		}
 	}
@@ -85,6 +101,7 @@ func (t *Table) takeResult(newRow, oldRow []types.Value) {
 	for _, i := range t.packable {
 		if value := &t.result[i]; *value != newRow[i] && (oldRow == nil || *value != oldRow[i]) {
 			value.Int = 0 // The function made it.
+			t.hold(*value)
 		}
 	}
 	copy(newRow, t.result)
@@ -105,31 +122,14 @@ func (t *Table) storeRow() []*types.Vector {
 // BeforeInsert fires the triggers that precede the insertion of a row. It returns the row to insert, or nil.
 func (t *Table) BeforeInsert(columns []*types.Vector, row int32) ([]*types.Vector, error) {
 	t.load(t.newRow, columns, row)
-	t.hideGenerated()
 	if proceed, err := t.precede(catalog.OnInsert, t.newRow, nil); !proceed {
 		return nil, err
 	}
 	return t.storeRow(), nil
 }
 
-// Inherited returns the name of the last BEFORE INSERT trigger that a partition has from its parent, or "".
-func (t *Table) Inherited() string {
-	for _, a := range slices.Backward(t.on(catalog.OnInsert).beforeRow) {
-		if a.Parent != 0 {
-			return a.Name
-		}
-	}
-	return ""
-}
-
-// hideGenerated leaves out of the new row what is computed after the triggers.
-func (t *Table) hideGenerated() {
-	for i := range t.Columns {
-		if t.Columns[i].Generated {
-			t.newRow[i] = types.Null()
-		}
-	}
-}
+// ChangedBy names the last trigger that a partition has from its parent and that has changed the row in hand, or is empty.
+func (t *Table) ChangedBy() string { return t.changedBy }
 
 // BeforeUpdate is BeforeInsert for a row of old, some of whose columns are to get a row of values. It returns
 // those columns and the others that the triggers have changed, with their values.
@@ -139,7 +139,6 @@ func (t *Table) BeforeUpdate(old []*types.Vector, oldRow int32, assigned []int, 
 	for i, column := range assigned {
 		t.newRow[column] = t.get(values[i], row)
 	}
-	t.hideGenerated()
 	if proceed, err := t.precede(catalog.OnUpdate, t.newRow, t.oldRow); !proceed {
 		return nil, nil, err
 	}

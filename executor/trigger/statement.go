@@ -37,9 +37,10 @@ type Statement struct {
 	Env     *expr.Env
 	Events  *event.Queue
 
-	profile *Profile // or nil
-	catalog *catalog.Snapshot
-	tables  map[types.OID]*Table // as they are there
+	profile    *Profile // or nil
+	catalog    *catalog.Snapshot
+	tables     map[types.OID]*Table // as they are there
+	holdsLarge bool                 // in the buffers of some
 
 	targets []*Target
 	groups  []*group
@@ -187,6 +188,9 @@ func (s *Statement) Clear() {
 		if g.transitions != nil {
 			*g.transitions, g.transitions = Transitions{}, nil
 		}
+	}
+	if s.holdsLarge {
+		s.catalog, s.tables, s.holdsLarge, s.targets, s.groups, s.heads = nil, nil, false, nil, nil, nil
 	}
 	const kept = 16
 	if len(s.groups) > kept {

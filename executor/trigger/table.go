@@ -18,6 +18,8 @@ type Table struct {
 	updated   []int // the target's, as the table's own columns
 
 	packable               []int // the columns that may be packed
+	generated              []int
+	changedBy              string
 	newRow, oldRow, result []types.Value
 	arena                  types.Arena
 	vectors                []types.Vector // of one row
@@ -82,6 +84,9 @@ func (s *Statement) newTable(relation *catalog.Relation) *Table {
 		if column.Type.Kind == types.KindBytes {
 			t.packable = append(t.packable, i)
 		}
+		if column.Generated {
+			t.generated = append(t.generated, i)
+		}
 	}
 	return t
 }
@@ -125,21 +130,13 @@ func (t *Table) fireStatement(timing catalog.TriggerTiming, command catalog.Trig
 	for _, a := range list {
 		fires, err := a.firesFor(updated, nil, nil)
 		if fires {
-			err = a.callForStatement(nil)
+			_, err = a.call(nil, nil, nil, nil)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (a *armed) callForStatement(tables *Transitions) error {
-	returnedRow, err := a.call(nil, nil, nil, tables)
-	if returnedRow && a.Timing == catalog.Before {
-		return errProtocol("BEFORE STATEMENT trigger cannot return a value")
-	}
-	return err
 }
 
 func (a *armed) call(newRow, oldRow, result []types.Value, tables *Transitions) (returnedRow bool, err error) {

@@ -76,7 +76,10 @@ func (l *Loader) Load(input io.Reader) (rows int64, err error) {
 	if err := decode(l.format, input, l.write); err != nil {
 		return l.rows, err
 	}
-	return l.rows - int64(target.TakeSkipped()), l.c.Triggers.End(target)
+	if l.table.Kind != catalog.KindView { // PostgreSQL counts all that an INSTEAD OF trigger is given.
+		l.rows -= int64(target.TakeSkipped())
+	}
+	return l.rows, l.c.Triggers.End(target)
 }
 
 func (l *Loader) write(b *batch) error {

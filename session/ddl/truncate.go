@@ -14,6 +14,7 @@ import (
 // truncate swaps in empty storage.
 func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 	var tables []*catalog.Relation
+	listed := map[types.OID]bool{}
 	for _, node := range stmt.Relations {
 		table, err := c.openRelation(node.GetRangeVar(), storage.AccessExclusive)
 		if err != nil {
@@ -33,7 +34,11 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 		if err != nil {
 			return err
 		}
-		tables = append(tables, family...)
+		for _, member := range family {
+			if !listed[member.OID] {
+				tables, listed[member.OID] = append(tables, member), true
+			}
+		}
 	}
 	tables, err := c.withReferencing(tables, stmt.Behavior)
 	if err != nil {

@@ -35,6 +35,7 @@ var workloads = map[string]workload{
 	"toast":   {toast, 1, 3, "load and scan time"},
 	"index":   {index, 1, 3, "look-up rate"},
 	"numeric": {numeric, 1, 3, "multiplication time"},
+	"plpgsql": {plpgsql, 1, 3, "PL/pgSQL time"},
 	"catalog": {catalog, 1, 1, "DDL time"},
 	"start":   {start, 1, 5, "time to first query"},
 }
