@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // PartitionStrategy is pg_partitioned_table.partstrat.
@@ -38,11 +39,17 @@ type Partitioning struct {
 
 // PartitionKey is a column or an expression of PARTITION BY.
 type PartitionKey struct {
-	Column    int    // in the table's Columns, or -1
-	Expr      string `json:",omitempty"` // as SQL with one meaning
-	Collation string `json:",omitempty"` // if one was written
-	Class     string `json:",omitempty"` // the operator class, unless it is the default
+	Column int    // in the table's Columns, or -1
+	Expr   string `json:",omitempty"` // as SQL with one meaning
+	// Collation is the key's, and Collated says that its values have another. Collator orders the bounds of a range.
+	Collation types.OID          `json:",omitempty"`
+	Collated  bool               `json:",omitempty"`
+	Collator  collation.Collator `json:",omitzero"`
+	Class     string             `json:",omitempty"` // the operator class, unless it is the default
 }
+
+// Order is that of the key in bounds.
+func (k PartitionKey) Order() types.Order { return types.Order{Collator: k.Collator} }
 
 // Partition makes a table part of another, whose columns it has in any order. The snapshot derives
 // the parent's list, so the parent's row does not change. Clones of the table share it.

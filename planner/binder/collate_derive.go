@@ -93,13 +93,15 @@ func (b *binder) mergeCollations(d, other derivation) (derivation, error) {
 	return d, nil
 }
 
-func (b *binder) errMismatch(d derivation, at int32) error {
-	name := func(oid types.OID) string {
-		if c := b.Catalog.Snapshot().Collation(oid); c != nil {
-			return c.Name
-		}
-		return ""
+func (b *binder) collationName(oid types.OID) string {
+	if c := b.Catalog.Snapshot().Collation(oid); c != nil {
+		return c.Name
 	}
+	return "(null)"
+}
+
+func (b *binder) errMismatch(d derivation, at int32) error {
+	name := b.collationName
 	if d.strength == explicit {
 		return pgerr.New(pgerr.CollationMismatch, `collation mismatch between explicit collations "%s" and "%s"`, name(d.OID), name(d.rival)).At(at)
 	}

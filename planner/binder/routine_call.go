@@ -239,6 +239,9 @@ func (b *binder) routineCall(o overload, m coerce.Match, name coerce.Name, value
 	for _, arg := range args {
 		signature.Args = append(signature.Args, arg.Type())
 	}
+	if signature.Collation, err = b.argumentCollation(args); err != nil {
+		return nil, err
+	}
 	f, err := b.routineFunc(o.defined, signature, written)
 	return &expr.Call{Typed: expr.Of(m.Result), Func: f, Args: args}, err
 }

@@ -36,6 +36,11 @@ func (b *binder) recursiveItem(cte *query.CTE, n *pg.CommonTableExpr) error {
 				cte.Name, i+1, expr.TypeName(b.Style.Names, first), expr.TypeName(b.Style.Names, overall)).
 				WithHint("Cast the output of the non-recursive term to the correct type.").At(sel.places[i])
 		}
+		if first, overall := b.collationOf(b.column(cte.Query.Targets[i].ID)), b.collationOf(b.column(id)); first.OID != overall.OID {
+			return pgerr.New(pgerr.CollationMismatch, `recursive query "%s" column %d has collation "%s" in non-recursive term but collation "%s" overall`,
+				cte.Name, i+1, b.collationName(first.OID), b.collationName(overall.OID)).
+				WithHint("Use the COLLATE clause to set the collation of the non-recursive term.").At(sel.places[i])
+		}
 	}
 	if cte.Query, cte.Recursion.Union = sel.Select, union; r.added != nil {
 		cte.Recursion.Union, err = b.track(r, union)

@@ -23,8 +23,8 @@ const (
 	beyond = "\xff"
 )
 
-func pointSpan(t *types.Type, v types.Value) span {
-	key := string(types.AppendValueKey(nil, t, v, types.Order{}))
+func pointSpan(t *types.Type, v types.Value, order types.Order) span {
+	key := string(types.AppendValueKey(nil, t, v, order))
 	return span{key, key + beyond, t, v}
 }
 
@@ -73,7 +73,7 @@ func (s solver) solve(c *clause) (boxes []box) {
 	case !known:
 		return s.everything()
 	case c.kind == comparison:
-		return s.along(c.key, spansWhere(c.op, pointSpan(c.value.Type(), value)))
+		return s.along(c.key, spansWhere(c.op, pointSpan(c.value.Type(), value, c.order)))
 	case value.Null:
 		return nil
 	default:
@@ -88,7 +88,7 @@ func (s solver) withElements(c *clause, t *types.Type, elements []types.Value) (
 	}
 	work := 0
 	for _, element := range elements {
-		one := s.along(c.key, spansWhere(c.op, pointSpan(t, element)))
+		one := s.along(c.key, spansWhere(c.op, pointSpan(t, element, c.order)))
 		if c.kind == withAnyElement {
 			boxes = append(boxes, one...)
 		} else if work += len(boxes); work < maxBoxes {
@@ -116,13 +116,13 @@ func spansWhere(op expr.CompareOp, point span) []span {
 	case op == expr.Distinct && point.value.Null:
 		return []span{{high: null}}
 	case op == expr.Distinct:
-		return append(spansWhere(expr.Ne, point), pointSpan(point.typ, types.Null()))
+		return append(spansWhere(expr.Ne, point), pointSpan(point.typ, types.Null(), types.Order{}))
 	case point.value.Null:
 		return nil
 	case op == expr.Eq:
 		return []span{point}
 	case op == expr.Ne && point.typ == types.Bool:
-		return []span{pointSpan(types.Bool, types.BoolValue(!point.value.Bool()))}
+		return []span{pointSpan(types.Bool, types.BoolValue(!point.value.Bool()), types.Order{})}
 	case op == expr.Ne:
 		return []span{{high: point.low}, {low: point.high, high: null}}
 	case op == expr.Lt:

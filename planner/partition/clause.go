@@ -1,8 +1,13 @@
 package partition
 
 import (
+	"cmp"
+
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // A clause is what some conditions say of a table's keys. A nil one says nothing.
@@ -13,6 +18,7 @@ type clause struct {
 	key   int
 	op    expr.CompareOp
 	value expr.Expr
+	order types.Order
 }
 
 type clauseKind uint8
@@ -27,8 +33,10 @@ const (
 
 // A matcher finds the keys in conditions.
 type matcher struct {
-	keys []expr.Expr
-	own  logical.ColumnSet // the table's columns, which a value may not read
+	keys     []expr.Expr
+	declared []catalog.PartitionKey
+	own      logical.ColumnSet  // the table's columns, which a value may not read
+	collator collation.Collator // of the comparison in hand
 }
 
 func (m *matcher) all(conditions []expr.Expr) *clause {
@@ -48,6 +56,11 @@ func (m *matcher) match(condition expr.Expr) *clause {
 	if c := m.compare(comparison, condition, expr.Eq, expr.NewBool(true)); c != nil {
 		return c
 	}
+	if e, collator := expr.AsCompare(condition); e != nil {
+		collated := *m
+		collated.collator = collator
+		return cmp.Or(collated.compare(comparison, e.Left, e.Op, e.Right), collated.compare(comparison, e.Right, e.Op.Commuted(), e.Left))
+	}
 	switch e := condition.(type) {
 	case *expr.And:
 		return m.all(e.Args)
@@ -65,11 +78,6 @@ func (m *matcher) match(condition expr.Expr) *clause {
 		return m.compare(comparison, e.Arg, sameness(e.Not), expr.NewNull(expr.TypeOf(e.Arg)))
 	case *expr.IsBool:
 		return m.compare(comparison, e.Arg, sameness(e.Not), expr.NewBool(e.Value))
-	case *expr.Compare:
-		if c := m.compare(comparison, e.Left, e.Op, e.Right); c != nil {
-			return c
-		}
-		return m.compare(comparison, e.Right, e.Op.Commuted(), e.Left)
 	case *expr.Quantified:
 		if e.Func == nil && e.All {
 			return m.compare(withAllElements, e.Left, e.Op, e.Array)
@@ -90,8 +98,12 @@ func sameness(negated bool) expr.CompareOp {
 func (m *matcher) compare(kind clauseKind, operand expr.Expr, op expr.CompareOp, value expr.Expr) *clause {
 	var found []*clause
 	for i, key := range m.keys {
+		order := m.declared[i].Order()
+		if op >= expr.Lt && op <= expr.Ge && m.collator != order.Collator {
+			continue
+		}
 		if isKey(operand, key) && !logical.Volatile(value) && !logical.ColumnsOf(value).Intersects(m.own) {
-			found = append(found, &clause{kind: kind, key: i, op: op, value: value})
+			found = append(found, &clause{kind: kind, key: i, op: op, value: value, order: order})
 		}
 	}
 	if found == nil {

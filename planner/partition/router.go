@@ -7,6 +7,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/builtin"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -27,7 +28,7 @@ type Router struct {
 
 // NewRouter returns a router for rows that have the columns of over, which is in the parent's family.
 func NewRouter(c *binder.Context, parent, over *catalog.Relation) (*Router, error) {
-	keys, err := binder.PartitionKeys(c, parent, over)
+	keys, err := currentKeys(c, parent, over)
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +42,15 @@ func NewRouter(c *binder.Context, parent, over *catalog.Relation) (*Router, erro
 	}
 	r.inputs, r.values, r.expanded = make([]*types.Vector, len(r.Columns)), make([]*types.Vector, len(keys)), types.NewVectors(len(keys))
 	return r, nil
+}
+
+// currentKeys binds the keys of a table, unless its bounds cannot be compared with them.
+func currentKeys(c *binder.Context, parent, over *catalog.Relation) ([]expr.Expr, error) {
+	if slices.ContainsFunc(parent.Partitioning.Keys, func(k catalog.PartitionKey) bool { return k.Collator != k.Collator.Current() }) {
+		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `table "%s" was partitioned with another version of its collation`, parent.Name).
+			WithHint("Copy its partitions to a new table.")
+	}
+	return binder.PartitionKeys(c, parent, over)
 }
 
 // Load computes the keys of the selected rows, given a vector for each of Columns in its place.
@@ -85,7 +95,7 @@ func (r *Router) Find(set catalog.Partitions, row int32) (slot catalog.Slot) {
 func (r *Router) keyOf(row int32) []byte {
 	r.key = r.key[:0]
 	for i, v := range r.values {
-		r.key = types.AppendKey(r.key, r.keys[i].Type(), v, row, types.Order{})
+		r.key = types.AppendKey(r.key, r.keys[i].Type(), v, row, r.Parent.Partitioning.Keys[i].Order())
 	}
 	return r.key
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
@@ -81,7 +80,7 @@ func (x *Expansion) expand(parent *catalog.Relation) (*Tree, error) {
 }
 
 func (x *Expansion) bindKeys(t *Tree) (err error) {
-	if t.keys, err = binder.PartitionKeys(x.Session.Binder(), t.Relation, x.Table.Relation); err != nil {
+	if t.keys, err = currentKeys(x.Session.Binder(), t.Relation, x.Table.Relation); err != nil {
 		return err
 	}
 	scanned := map[expr.ColumnID]expr.Expr{}
@@ -92,7 +91,7 @@ func (x *Expansion) bindKeys(t *Tree) (err error) {
 	for i, key := range t.keys {
 		t.keys[i] = logical.Fold(x.Env, logical.Substitute(key, scanned))
 	}
-	m := matcher{keys: t.keys, own: logical.SetOf(x.Table.AllColumns()...)}
+	m := matcher{keys: t.keys, declared: t.Relation.Partitioning.Keys, own: logical.SetOf(x.Table.AllColumns()...)}
 	t.clause = m.all(x.Conditions)
 	return nil
 }
@@ -118,7 +117,8 @@ func (t *Tree) Orders(order []query.SortKey) bool {
 		return false
 	}
 	for i, key := range t.keys[:min(len(t.keys), len(order))] {
-		if column, ok := key.(*expr.Column); !ok || column.ID != order[i].Column || order[i].Order.Descending != order[0].Order.Descending {
+		if column, ok := key.(*expr.Column); !ok || column.ID != order[i].Column || order[i].Order.Descending != order[0].Order.Descending ||
+			order[i].Order.Collator != t.Relation.Partitioning.Keys[i].Collator {
 			return false
 		}
 	}
@@ -155,11 +155,11 @@ func Holding(s *catalog.Snapshot, parent *catalog.Relation, value func(column st
 	keys := parent.Partitioning.Keys
 	boxes := solver{width: len(keys)}.everything()
 	for i, key := range keys {
-		if key.Column < 0 || key.Collation != "" {
+		if key.Column < 0 {
 			continue
 		}
 		if t, v := value(parent.Columns[key.Column].Name); t != nil {
-			boxes[0][i] = pointSpan(t, v)
+			boxes[0][i] = pointSpan(t, v, key.Order())
 		}
 	}
 	for _, slot := range choose(parent.Partitioning.Strategy, s.Partitions(parent.OID), boxes) {

@@ -62,7 +62,8 @@ func (c *command) createCollation(stmt *pg_query.DefineStmt) error {
 	if _, err := c.editor.LockName(made); err != nil {
 		return err
 	}
-	if c.snapshot().CollationByName(made.Schema, made.Name) != nil {
+	if existing := c.snapshot().CollationByName(made.Schema, made.Name); existing != nil {
+		made.AnyEncoding = made.AnyEncoding || existing.AnyEncoding
 		return c.skip(stmt.IfNotExists, pgerr.New(pgerr.DuplicateObject, "%s already exists", collationAndEncoding(made)))
 	}
 	if made.OID, err = c.editor.NewOID(); err != nil {

@@ -111,10 +111,7 @@ func (c *command) indexKey(table *catalog.Relation, index *catalog.Index, elemen
 		}
 	}
 	if err == nil && len(element.Collation) > 0 {
-		var written *catalog.Collation
-		if written, err = binder.FindCollation(c.Binder, element.Collation); err == nil {
-			key.Collation = written.OID
-		}
+		key.Collation, err = c.writtenCollation(element.Collation)
 	}
 	if err := cmp.Or(err, c.refuseForMethod(index,
 		clause{!index.Ordered() && element.Ordering != pg_query.SortByDir_SORTBY_DEFAULT, "ASC/DESC options"},

@@ -13,6 +13,7 @@ import (
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/collation"
 )
 
 // A partitioned table or a partition is first made as a plain table, and then becomes what it is.
@@ -64,13 +65,16 @@ func (c *command) partitionBy(table *catalog.Relation, stmt *pg_query.CreateStmt
 }
 
 func (c *command) addPartitionKey(table *catalog.Relation, p *catalog.Partitioning, element *pg_query.PartitionElem) (err error) {
-	if err := refuse(clause{len(element.Collation) > 0, "COLLATE in a partition key"}); err != nil {
-		return err
+	node, collate := element.Expr, element.Collation
+	for ; node.GetCollateClause() != nil; node = node.GetCollateClause().Arg {
+		if collate == nil {
+			collate = node.GetCollateClause().Collname
+		}
 	}
 	definition := binder.Definition{Columns: []int{table.FindColumn(element.Name)}}
 	switch {
 	case element.Expr != nil:
-		if definition, err = binder.BindPartitionKey(c.Binder, element.Expr, table); err != nil {
+		if definition, err = binder.BindPartitionKey(c.Binder, node, table); err != nil {
 			return err
 		}
 	case isSystemColumn(table, element.Name):
@@ -90,7 +94,10 @@ func (c *command) addPartitionKey(table *catalog.Relation, p *catalog.Partitioni
 	if key.Expr == "" {
 		key.Column = definition.Columns[0]
 	}
-	p.Keys, p.Uses = append(p.Keys, key), append(p.Uses, definition.Uses...)
+	if err := c.collatePartitionKey(table, p, &key, collate); err != nil {
+		return err
+	}
+	p.Keys, p.Uses = append(p.Keys, key), catalog.AppendCollation(append(p.Uses, definition.Uses...), key.Collation)
 	return nil
 }
 
@@ -111,7 +118,9 @@ func (c *command) checkKeyClasses(table *catalog.Relation, elements []*pg_query.
 			case !class.Accepts(t):
 				return pgerr.New(pgerr.DatatypeMismatch, `operator class "%s" does not accept data type %s`, class.Name, t)
 			case class != catalog.FindOperatorClass(like.Method(), "", t):
-				table.Partitioning.Keys[i].Class = class.Name
+				if table.Partitioning.Keys[i].Class = class.Name; ordersByBytes(class.Name) {
+					table.Partitioning.Keys[i].Collator = collation.Collator{}
+				}
 			}
 		}
 		if !t.Ordered() || like.Hashed && !builtin.Hashable(t) || !like.Hashed && t == types.Xid {

@@ -128,7 +128,7 @@ func (r *boundReader) appendValue(bound *catalog.Bound, node *pg_query.Node) err
 	value, err := expr.Evaluate(r.Env, e)
 	if err == nil {
 		bound.Datums = append(bound.Datums, catalog.DatumOf(value))
-		bound.Key = types.AppendValueKey(bound.Key, r.keys[i].Type(), value, types.Order{})
+		bound.Key = types.AppendValueKey(bound.Key, r.keys[i].Type(), value, r.parent.Partitioning.Keys[i].Order())
 	}
 	return err
 }

@@ -70,17 +70,15 @@ func listPartitionedTables(s *source, add func(pgPartitionedTable)) {
 		row := pgPartitionedTable{PartRelID: r.OID, PartStrat: char(p.Strategy), PartNAtts: int16(len(keys)), PartDefID: s.Partitions(r.OID).Default().OID}
 		var expressions []string
 		for i, key := range p.Keys {
-			column, class := catalog.Column{Type: keys[i].Type()}, oid(0)
-			if key.Column >= 0 {
-				column = r.Columns[key.Column]
-			} else {
+			var class oid
+			if key.Column < 0 {
 				expressions = append(expressions, key.Expr)
 			}
-			if found := catalog.FindOperatorClass((&catalog.Index{Hashed: p.Strategy == catalog.ByHash}).Method(), key.Class, column.Type); found != nil {
+			if found := catalog.FindOperatorClass((&catalog.Index{Hashed: p.Strategy == catalog.ByHash}).Method(), key.Class, keys[i].Type()); found != nil {
 				class = found.OID
 			}
 			row.PartAttrs, row.PartClass = append(row.PartAttrs, attnum(key.Column)), append(row.PartClass, class)
-			row.PartCollation = append(row.PartCollation, column.EffectiveCollation().OID)
+			row.PartCollation = append(row.PartCollation, key.Collation)
 		}
 		row.PartExprs = nonZero(nodeTree(strings.Join(expressions, ", ")))
 		add(row)
@@ -125,6 +123,9 @@ func getPartitionKeyDef(s *source, table *catalog.Relation, _ []types.Value) (ty
 		sql := printer.Print(bound[i])
 		if key.Column < 0 && !expr.LooksLikeCall(bound[i]) {
 			sql = "(" + sql + ")"
+		}
+		if key.Collated {
+			sql += expr.CollateClause(s.env.Style.Names, key.Collation)
 		}
 		if key.Class != "" {
 			sql += " " + expr.QuoteIdentifier(key.Class)

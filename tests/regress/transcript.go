@@ -100,7 +100,7 @@ func joinCells[T any](cells []T, format func(T) string) string {
 var typesUnknownToPgx = map[uint32]string{24: "regproc", 2202: "regprocedure", 2205: "regclass", 2206: "regtype", 2278: "void", 4089: "regnamespace"}
 
 func (t *transcript) columnHeading(field pgproto3.FieldDescription) string {
-	const firstUserOID = 16384
+	const firstUserOID = 14000 // the types of extensions are below 16384 here, and above it in PostgreSQL
 	name, known := typesUnknownToPgx[field.DataTypeOID]
 	if builtin, ok := t.types.TypeForOID(field.DataTypeOID); ok {
 		name = builtin.Name

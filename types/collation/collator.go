@@ -22,9 +22,11 @@ type rules struct {
 	specification string // "provider:tag"
 	version       string
 
-	once                  sync.Once
-	tag                   language.Tag
-	skipsMarks, capsFirst bool
+	once               sync.Once
+	tag                language.Tag
+	capsFirst, numeric bool
+	// skipsMarks is set for glibc, in some of whose locales a space is no mark.
+	skipsMarks, weighsSpace bool
 	// primaries has the weight of each ASCII character, unless its neighbours can change that.
 	primaries *[utf8.RuneSelf]uint16
 	workers   sync.Pool
@@ -103,7 +105,11 @@ func (c Collator) Text(key string) string {
 func (r *rules) prepare() {
 	provider, tag, _ := strings.Cut(r.specification, ":")
 	r.tag = language.Make(tag)
-	r.skipsMarks, r.capsFirst = provider == "libc", r.tag.TypeForKey("kf") == "upper"
+	r.capsFirst, r.numeric = r.tag.TypeForKey("kf") == "upper", r.tag.TypeForKey("kn") == "true"
+	r.skipsMarks, r.weighsSpace = provider == "libc", tag == "es" || strings.HasPrefix(tag, "pl")
+	if r.numeric {
+		r.tag = language.Make(strings.Replace(tag, "kn-true", "kn-false", 1))
+	}
 	w := r.worker()
 	defer r.release(w)
 	r.primaries = w.independentPrimaries()

@@ -10,7 +10,8 @@
 // Keys are stored in indexes. Whatever changes them must change Version.
 //
 //	primary     for each letter 2 bytes, or 3 if the first is 0x80 or more; then 0 0
-//	secondary   for each a byte, or 0xFF and 2 bytes; then 0. Plain ones at the end are left out
+//	secondary   for each a byte, or 0xFF and 2 bytes; then 0. Plain ones at the end are left out.
+//	            glibc: then 0xFF less the number of weights that it overlooks
 //	tertiary    for each a byte; then 0. Plain ones at the end are left out
 //	quaternary  ICU: the weights of x/text, if the locale asks for them; then 0 0
 //	            glibc: for each run of letters its length, and then the mark that follows plus 2, or 2 at

@@ -3,6 +3,7 @@ package collation
 import (
 	"bytes"
 	"encoding/binary"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -51,7 +52,13 @@ func (w *worker) appendKey(dst []byte, s string) []byte {
 	}
 
 	tertiaries, quaternaries, _ := bytes.Cut(key[min(size+2, len(key)):], []byte{0})
-	dst = append(append(append(dst, 0), trimPlain(tertiaries, plainTertiary)...), 0)
+	if dst = append(dst, 0); w.skipsMarks {
+		dst = append(dst, 0xFF-w.lostSecondaries(s))
+	}
+	if w.capsFirst {
+		swapCase(tertiaries)
+	}
+	dst = append(append(dst, trimPlain(tertiaries, plainTertiary)...), 0)
 	if w.skipsMarks {
 		dst = appendMarks(dst, s)
 	} else {
@@ -62,25 +69,62 @@ func (w *worker) appendKey(dst []byte, s string) []byte {
 
 // weighed returns the text that the tables are to see.
 func (w *worker) weighed(s string) []byte {
-	if !w.skipsMarks && !w.capsFirst {
-		w.letters = append(w.letters[:0], s...)
-		return w.letters
-	}
 	w.letters = w.letters[:0]
-	for _, r := range s {
-		switch {
-		case w.skipsMarks && isMark(r):
-			// It has no weight, but keeps its neighbours from being taken for one letter.
-			r = 1
-		case w.capsFirst && unicode.IsUpper(r):
-			r = unicode.ToLower(r)
-		case w.capsFirst:
-			r = unicode.ToUpper(r)
+	for s != "" {
+		if w.numeric && '0' <= s[0] && s[0] <= '9' {
+			digits := len(s) - len(strings.TrimLeft(s, "0123456789"))
+			w.letters, s = appendCounted(w.letters, s[:digits]), s[digits:]
+			continue
 		}
-		w.letters = utf8.AppendRune(w.letters, r)
+		r, size := utf8.DecodeRuneInString(s)
+		if w.skips(r) {
+			r = 1 // It has no weight, but keeps its neighbours from being taken for one letter.
+		}
+		w.letters, s = utf8.AppendRune(w.letters, r), s[size:]
 	}
 	return w.letters
 }
+
+// appendCounted writes a number after its length, in digits that order as the number does. x/text's own way misplaces zero.
+func appendCounted(dst []byte, digits string) []byte {
+	digits = strings.TrimLeft(digits, "0")
+	for range len(digits) / 9 {
+		dst = append(dst, '9')
+	}
+	return append(append(dst, '0'+byte(len(digits)%9)), digits...)
+}
+
+// swapCase exchanges the tertiary weights of small letters with those of capitals.
+func swapCase(tertiaries []byte) {
+	const small, capital, variants = 0x02, 0x08, 5
+	for i, weight := range tertiaries {
+		if weight-small < variants {
+			tertiaries[i] += capital - small
+		} else if weight-capital < variants {
+			tertiaries[i] -= capital - small
+		}
+	}
+}
+
+// lostSecondaries follows a quirk of glibc. Where several digits and marks come before a letter, it
+// overlooks the last but one of them at the second level, and a text with fewer weights there comes first.
+func (r *rules) lostSecondaries(s string) (lost byte) {
+	var weighed [2]bool // the last two characters, if they are digits or marks with a weight
+	for _, c := range s {
+		switch skipped := r.skips(c); {
+		case skipped || !unicode.IsLetter(c):
+			weighed = [2]bool{weighed[1], !skipped}
+		case weighed[0] && lost < 0xF0:
+			lost++
+			fallthrough
+		default:
+			weighed = [2]bool{}
+		}
+	}
+	return lost
+}
+
+func (r *rules) skips(c rune) bool { return r.skipsMarks && isMark(c) && (c != ' ' || !r.weighsSpace) }
 
 func primarySize(key []byte) (size int) {
 	for size < len(key) && key[size]|key[size+1] != 0 {

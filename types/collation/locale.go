@@ -33,7 +33,11 @@ func Libc(name string) (_ Locale, ok bool) {
 	if region, _ := tag.Region(); err != nil || tag.String() != lang+"-"+country || !region.IsCountry() {
 		return Locale{}, false
 	}
-	locale := Locale{Collator: intern("libc:"+tableOf(tag), Version)}
+	specification := "libc:" + tableOf(tag)
+	if name == "en_CA" || slices.Contains([]string{"da", "et", "mt", "nb", "nn", "tr", "uk"}, lang) {
+		specification += "-u-kf-upper"
+	}
+	locale := Locale{Collator: intern(specification, Version)}
 	if isTurkic(tag) {
 		locale.Ctype = Turkish
 	}
