@@ -168,6 +168,7 @@ var errorCodes = []struct {
 	{"cannot be marked", pgerr.FeatureNotSupported},
 	{"precision for type float", pgerr.InvalidParameterValue},
 	{"column number must be", pgerr.InvalidParameterValue},
+	{"unrecognized partitioning strategy", pgerr.InvalidParameterValue},
 	{"frame start", pgerr.WindowingError},
 	{"frame end", pgerr.WindowingError},
 	{"role name", pgerr.ReservedName},

@@ -68,6 +68,23 @@ func (w *Writer) generate(c *Context, row []*types.Vector, sel types.Selection) 
 	return nil
 }
 
+// keepOwnGenerated corrects columns where a partition, which has just inserted some of the selected
+// rows, computes a column by another expression than its parent.
+func (w *Writer) keepOwnGenerated(b *branch, columns []*types.Vector, sel, inserted types.Selection) {
+	for _, g := range w.dest.Generated {
+		place := b.places[g.Column]
+		if b.relation.Columns[place].Default == w.dest.Relation.Columns[g.Column].Default {
+			continue
+		}
+		corrected := new(types.Vector)
+		corrected.Gather(columns[g.Column], types.All(types.Span(sel)))
+		for i, row := range inserted {
+			corrected.Set(sel[row], b.row[place].Get(int32(i)))
+		}
+		columns[g.Column] = corrected
+	}
+}
+
 // updateGenerating is Update for a table with generated columns. It computes those that are listed,
 // whose places in values it fills, and those that read a column that is.
 func (w *Writer) updateGenerating(c *Context, snap *storage.Snapshot, rows []storage.RowID, columns []int, values []*types.Vector, sel types.Selection) (done int, stop storage.Conflict, err error) {

@@ -223,6 +223,7 @@ func (w *Writer) routeInsert(c *Context, columns []*types.Vector, sel types.Sele
 			}
 			continue
 		}
+		w.keepOwnGenerated(b, columns, sel, rows)
 		for i, row := range rows {
 			w.places[row], r.homes[row] = b.writer.places[i], b.relation
 		}

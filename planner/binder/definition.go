@@ -214,7 +214,7 @@ func (b *binder) fillDefaults(rel *catalog.Relation, row []expr.Expr) (err error
 func (b *binder) columnDefault(column catalog.Column) (expr.Expr, error) {
 	sql := cmp.Or(column.Default, b.typeDefault(column.Type))
 	switch {
-	case column.Identity != 0:
+	case column.Identity != 0 && column.Default == "": // A view may have its own over one.
 		sql = fmt.Sprintf("pg_catalog.nextval('%d'::pg_catalog.regclass)", column.Sequence)
 	case column.Dropped || column.Generated || sql == "" && column.Type.Form != types.Domain:
 		return expr.NewNull(columnType(column)), nil

@@ -48,6 +48,11 @@ func (b *binder) insertThrough(top *writtenView, insert *query.Insert, stmt *pg.
 	row := make([]expr.Expr, len(shown.Row))
 	for _, column := range given[:len(shown.Source.Outputs())] {
 		row[column] = shown.Row[column]
+		if b.hasOwnDefault(top.Relation.Columns[column]) { // Even DEFAULT is a value then.
+			if err := checkInsertable(shown.Into.Relation.Columns[column], stmt.Override); err != nil {
+				return err
+			}
+		}
 	}
 	for v := top; v != nil; v = v.below {
 		if row, err = b.rowBelow(v, row, stmt.Override); err != nil {

@@ -3,6 +3,7 @@ package ddl
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -99,5 +100,15 @@ func (c *command) clusterTable(old, index *catalog.Relation, verbose bool) error
 	}
 	table := old.Clone()
 	table.ClusteredOn = index.OID
+	patience := time.Second
+	if c.InBlock { // It may be the transaction's own changes that others do not see.
+		patience = 0
+	}
+	switch settled, err := c.Database.Table(old.Storage).AwaitSettled(c.Env.Context, patience); {
+	case err != nil:
+		return err
+	case settled:
+		return c.rewriteForAll(old, table, index)
+	}
 	return c.rewriteInOrder(old, table, nil, index)
 }

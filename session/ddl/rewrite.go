@@ -27,6 +27,17 @@ func (c *command) rewriteInOrder(old, table *catalog.Relation, computed map[int]
 	return c.rebuildIndexes(c.snapshot().Relation(table.OID).Indexes)
 }
 
+// rewriteForAll is rewriteInOrder into storage that older snapshots see too.
+func (c *command) rewriteForAll(old, table, order *catalog.Relation) error {
+	if err := c.swapStorage(table); err != nil {
+		return err
+	}
+	if err := c.Database.Table(table.Storage).Backdate(func() error { return access.CopyRows(c.access(), old, table, nil, order) }); err != nil {
+		return err
+	}
+	return c.rebuildIndexes(old.Indexes)
+}
+
 // rebuildIndexes fills indexes afresh, from their tables as the catalog has them. A unique one that is
 // not valid stays so, since it may well have duplicates.
 func (c *command) rebuildIndexes(indexes []types.OID) error {

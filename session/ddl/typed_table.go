@@ -67,7 +67,7 @@ func noteColumnOptions(options map[string][]*pg_query.Node, composite *catalog.R
 		return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, def.Colname)
 	}
 	options[def.Colname] = def.Constraints
-	return refuse(clause{def.CollClause != nil, "COLLATE on a column of a typed table"})
+	return nil // As in PostgreSQL, the type alone decides a column's collation.
 }
 
 func liveColumns(relation *catalog.Relation) []catalog.Column {

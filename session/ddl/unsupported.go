@@ -40,12 +40,6 @@ func objectWords(kind pg_query.ObjectType) string {
 
 // CommandWords names a statement as SQL does.
 func CommandWords(stmt *pg_query.Node) string {
-	if set := stmt.GetAlterObjectSchemaStmt(); set != nil {
-		return "ALTER " + objectWords(set.ObjectType) + " SET SCHEMA"
-	}
-	if owner := stmt.GetAlterOwnerStmt(); owner != nil {
-		return "ALTER " + objectWords(owner.ObjectType) + " OWNER TO"
-	}
 	if define := stmt.GetDefineStmt(); define != nil {
 		return "CREATE " + objectWords(define.Kind)
 	}

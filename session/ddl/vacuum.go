@@ -8,7 +8,6 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session/vacuum"
 	"github.com/pgcalf/pgcalf/storage"
@@ -197,7 +196,7 @@ func (m *maintenance) vacuumFull(table *catalog.Relation) (rewritten bool, err e
 	if m.verbose {
 		m.Inform(pgerr.New(pgerr.SuccessfulCompletion, `vacuuming "%s"`, name))
 	}
-	if err := m.rewriteForAll(table); err != nil {
+	if err := m.rewriteForAll(table, table.Clone(), nil); err != nil {
 		return false, err
 	}
 	if m.verbose {
@@ -205,16 +204,4 @@ func (m *maintenance) vacuumFull(table *catalog.Relation) (rewritten bool, err e
 			WithDetail("0 dead row versions cannot be removed yet."))
 	}
 	return true, nil
-}
-
-// rewriteForAll is rewrite into storage that older snapshots see too.
-func (c *command) rewriteForAll(old *catalog.Relation) error {
-	table := old.Clone()
-	if err := c.swapStorage(table); err != nil {
-		return err
-	}
-	if err := c.Database.Table(table.Storage).Backdate(func() error { return access.CopyRows(c.access(), old, table, nil, nil) }); err != nil {
-		return err
-	}
-	return c.rebuildIndexes(old.Indexes)
 }

@@ -115,5 +115,8 @@ ALTER TABLE herd SET UNLOGGED;
 SELECT relpersistence FROM pg_class WHERE relname = 'herd_a_seq';
 DROP TABLE herd;
 SELECT count(*) FROM pg_class WHERE relname LIKE 'herd%';
+CREATE VIEW calves AS SELECT * FROM calf;
+ALTER VIEW calves ALTER id SET DEFAULT -1;
+INSERT INTO calves VALUES (DEFAULT) RETURNING id;
 CREATE TEMP TABLE passing (id int GENERATED ALWAYS AS IDENTITY);
 INSERT INTO passing DEFAULT VALUES RETURNING id;

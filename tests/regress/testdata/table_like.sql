@@ -33,6 +33,9 @@ CREATE TABLE cow OF animal (name WITH OPTIONS NOT NULL DEFAULT 'Daisy', PRIMARY 
 CREATE TABLE bad OF animal (legs WITH OPTIONS NOT NULL);
 CREATE TABLE bad OF animal (id NOT NULL, id DEFAULT 1);
 CREATE TABLE bad OF animal (id GENERATED ALWAYS AS IDENTITY);
+CREATE TABLE sorted OF animal (name COLLATE "POSIX");
+SELECT attcollation FROM pg_attribute WHERE attrelid = 'sorted'::regclass AND attnum = 2;
+DROP TABLE sorted;
 CREATE TABLE bad OF cow;
 CREATE TABLE bad OF int4;
 INSERT INTO cow VALUES (1);
