@@ -58,7 +58,20 @@ func (p *planner) attachKeyFilter(n plan.Node, column expr.ColumnID, number int)
 		return attach(&n.Scan)
 	case *plan.BitmapHeapScan:
 		return attach(&n.Scan)
-	case *plan.Filter, *plan.Project, *plan.Hash, *plan.NestedLoop, *plan.Gather:
+	case *plan.Project:
+		for _, item := range n.Items {
+			if source, renames := item.Expr.(*expr.Column); renames && item.ID == column {
+				column = source.ID
+			}
+		}
+		return p.attachKeyFilter(n.Input(), column, number)
+	case *plan.Append:
+		if place := slices.Index(n.Output, column); n.Parent != nil && place >= 0 {
+			for i, input := range n.Inputs {
+				attached = p.attachKeyFilter(input, n.Sources[i][place], number) || attached
+			}
+		}
+	case *plan.Filter, *plan.Hash, *plan.NestedLoop, *plan.Gather:
 		return p.attachKeyFilter(n.Info().Input(), column, number)
 	case *plan.Aggregate:
 		return slices.Contains(n.Keys, column) && p.attachKeyFilter(n.Input(), column, number)

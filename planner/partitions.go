@@ -138,6 +138,7 @@ func (p *planner) child(parent *query.Table, relation *catalog.Relation) *child 
 			p.tree.Used.Add(c.sources[i])
 		}
 	}
+	c.replacements[parent.TableOID] = expr.NewConst(types.Oid, types.IntValue(int64(relation.OID)))
 	p.AddTable(c.Table)
 	p.children[childKey{parent, relation}], p.tree.Tables = c, append(p.tree.Tables, c.Table)
 	return c
@@ -146,11 +147,11 @@ func (p *planner) child(parent *query.Table, relation *catalog.Relation) *child 
 func (c *child) order(order []query.SortKey) []query.SortKey {
 	own := slices.Clone(order)
 	for i, key := range order {
-		replacement, ok := c.replacements[key.Column]
+		replacement, ok := c.replacements[key.Column].(*expr.Column)
 		if !ok {
 			return nil
 		}
-		own[i].Column = replacement.(*expr.Column).ID
+		own[i].Column = replacement.ID
 	}
 	return own
 }

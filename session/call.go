@@ -292,8 +292,10 @@ func (s *Session) runNestedUtility(p *portal) error {
 	}
 	for _, oid := range s.tx.catalog.ChangedSince(changes) {
 		table := before.Relation(oid)
-		if index := s.Catalog().Relation(oid); index != nil && index.Index != nil {
-			table = before.Relation(index.Index.Table)
+		if now := s.Catalog().Relation(oid); now != nil && now.Index != nil {
+			table = before.Relation(now.Index.Table)
+		} else if now != nil && now.Partition != nil && (table == nil || table.Partition == nil) {
+			table = before.Relation(now.Partition.Parent)
 		}
 		if table != nil && table.Kind.HoldsRows() && p.caller.parent.uses(table) {
 			return errInUse(strings.Replace(p.tag.Command, "TRUNCATE TABLE", "TRUNCATE", 1), table)

@@ -25,13 +25,18 @@ func (h *PartitionHash) Add(t *types.Type, v types.Value) {
 
 // Hashable reports whether a type can be a key of PARTITION BY HASH.
 func Hashable(t *types.Type) bool {
-	return t.Ordered() && !t.Contains(func(t *types.Type) bool { return t == types.Bit || t == types.Varbit })
+	if t = t.Underlying(); t.Elem != nil {
+		return Hashable(t.Elem)
+	}
+	return t.Ordered() && t != types.Bit && t != types.Varbit
 }
 
 func hashValue(t *types.Type, v types.Value, seed uint64) uint64 {
 	switch t = t.Underlying(); {
 	case t == types.Timetz:
 		return hashTimetz(datetime.Timetz(v.Int), seed)
+	case t == types.LSN || t == types.Xid8:
+		return hashInteger(int64(v.LSN()), seed)
 	case t.Kind == types.KindFloat32 || t.Kind == types.KindFloat64:
 		return hashFloat(math.Float64frombits(uint64(v.Int)), seed)
 	case t.Kind.Fixed():

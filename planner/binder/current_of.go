@@ -27,9 +27,6 @@ func (b *binder) writtenRows(node *pg.Node, table *query.Table) (expr.Expr, erro
 	if table.Relation.Kind == catalog.KindView {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "WHERE CURRENT OF on a view is not implemented")
 	}
-	if table.Relation.Partitioning != nil {
-		return nil, pgerr.Unsupported("WHERE CURRENT OF on a partitioned table")
-	}
 	if b.scope.written.relation.Kind == catalog.KindView {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "WHERE CURRENT OF on a view is not implemented")
 	}
@@ -39,8 +36,10 @@ func (b *binder) writtenRows(node *pg.Node, table *query.Table) (expr.Expr, erro
 			name = &expr.Cast{Typed: expr.Of(types.Text), Method: expr.Relabel, Arg: variable}
 		}
 	}
-	row := &expr.Call{Typed: expr.Of(types.Tid), Func: currentRow, Args: []expr.Expr{
-		name, expr.NewConst(types.Regclass, types.IntValue(int64(table.Relation.OID))),
-	}}
+	var holder expr.Expr = expr.NewConst(types.Regclass, types.IntValue(int64(table.Relation.OID)))
+	if table.ReadsPartitions() {
+		holder = &expr.Cast{Typed: expr.Of(types.Regclass), Method: expr.Relabel, Arg: b.column(table.TableOID)}
+	}
+	row := &expr.Call{Typed: expr.Of(types.Tid), Func: currentRow, Args: []expr.Expr{name, holder}}
 	return &expr.Compare{Op: expr.Eq, Left: b.column(table.RowID), Right: row}, nil
 }

@@ -8,6 +8,7 @@ import (
 
 // ExposeRows changes the query of a cursor, for WHERE CURRENT OF. After the columns of its Result it
 // then gives the ctid of each of the tables returned: those that it locks, or else its only one.
+// One that reads partitions is listed twice, the second time for its tableoid.
 func (s *Statement) ExposeRows() (tables []*Table) {
 	for _, row := range s.expose(s.Command.(*Select)) {
 		tables = append(tables, row.table)
@@ -42,6 +43,9 @@ func (s *Statement) exposeFrom(item FromItem, alone bool) []exposedRow {
 	switch item := item.(type) {
 	case *Table:
 		if !item.Relation.Computed && (s.RowLock.Mode == 0 || item.Lock.Mode != 0) {
+			if item.ReadsPartitions() {
+				return []exposedRow{{item, item.RowID}, {item, item.TableOID}}
+			}
 			return []exposedRow{{item, item.RowID}}
 		}
 	case *Derived:

@@ -48,6 +48,9 @@ func (c *command) alterFamily(table *catalog.Relation, actions []*pg_query.Alter
 			return err
 		}
 	}
+	if err := c.releaseSequences(family[1:], actions); err != nil {
+		return err
+	}
 	var doubted []types.OID
 	c.doubtedKeys = &doubted
 	defer func() { c.doubtedKeys = nil }()
@@ -61,6 +64,24 @@ func (c *command) alterFamily(table *catalog.Relation, actions []*pg_query.Alter
 	for _, oid := range slices.Compact(slices.Sorted(slices.Values(doubted))) {
 		if err := enforcer.Validate(c.access(), oid); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// releaseSequences takes from partitions the defaults of the columns that are to be dropped, which
+// would otherwise keep their parent's serial columns from going.
+func (c *command) releaseSequences(partitions []*catalog.Relation, actions []*pg_query.AlterTableCmd) error {
+	for _, action := range actions {
+		for _, member := range partitions {
+			i := member.FindColumn(action.Name)
+			if action.Subtype != pg_query.AlterTableType_AT_DropColumn || i < 0 || member.Columns[i].Generated || len(member.Columns[i].DefaultUses) == 0 {
+				continue
+			}
+			table := c.snapshot().Relation(member.OID).Clone()
+			if err := cmp.Or(c.setDefault(&table.Columns[i], nil), c.putTable(table)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

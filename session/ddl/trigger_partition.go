@@ -11,16 +11,11 @@ import (
 
 // eachPartition locks and visits a table's own partitions.
 func (c *command) eachPartition(table *catalog.Relation, mode storage.LockMode, visit func(*catalog.Relation) error) error {
-	for _, child := range c.snapshot().Children(table) {
-		partition, err := c.lockOID(child.OID, mode)
-		if partition != nil {
-			err = visit(partition)
-		}
-		if err != nil {
-			return err
-		}
+	partitions, err := c.lockChildren(table, mode)
+	for i := 0; i < len(partitions) && err == nil; i++ {
+		err = visit(partitions[i])
 	}
-	return nil
+	return err
 }
 
 // eachCopy visits the copies of a trigger that a table's own partitions have, by their places among those's triggers.
