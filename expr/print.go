@@ -18,13 +18,17 @@ type Printer struct {
 	Pretty bool
 	// Params, unless nil, names $1 and on.
 	Params []string
+	// Indent, unless nil, is the level of indentation, and has CASE written on several lines.
+	Indent *int
+	// RowComparisons has what some conditions are to be written as.
+	RowComparisons map[Expr]*RowComparison
 }
 
 // Print returns e as SQL.
 func (p *Printer) Print(e Expr) string {
 	w := writer{Printer: p}
 	w.expr(e)
-	return w.String()
+	return TrimLines(w.String())
 }
 
 // PrintItem is Print for an item of a list, in which a bare t.* would stand for all of t's columns.
@@ -63,6 +67,10 @@ func (w *writer) operand(e, parent Expr) {
 }
 
 func (w *writer) enclosedIf(enclose bool, e Expr) {
+	if written := w.RowComparisons[e]; written != nil {
+		w.rowComparison(written)
+		return
+	}
 	if enclose {
 		w.write("(")
 		defer w.write(")")
@@ -248,7 +256,7 @@ func (w *writer) quantified(e *Quantified) {
 }
 
 func (w *writer) caseOf(e *Case) {
-	w.write("CASE")
+	w.keyword("CASE", 0, caseIndent)
 	if e.Subject != nil {
 		w.write(" ")
 		w.expr(e.Subject)
@@ -257,14 +265,14 @@ func (w *writer) caseOf(e *Case) {
 		if e.Subject != nil {
 			when.Condition = comparand(when.Condition)
 		}
-		w.write(" WHEN ")
+		w.keyword("WHEN ", 0, 0)
 		w.expr(when.Condition)
 		w.write(" THEN ")
 		w.expr(when.Result)
 	}
-	w.write(" ELSE ")
+	w.keyword("ELSE ", 0, 0)
 	w.expr(e.Else)
-	w.write(" END")
+	w.keyword("END", -caseIndent, 0)
 }
 
 // comparand returns what an equality compares Operand with.

@@ -94,7 +94,7 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	return &query.Statement{
 		Command: command, Call: b.call, Columns: b.columns, Params: params, Result: b.describe(outputs), Writes: b.writes,
 		Literals: b.literals, Transient: b.coerce.Transient() || b.calls.transient, NamesObjects: b.coerce.NamesObjects() || b.calls.namesObjects,
-		Functions: b.calls.lookups, RowLock: b.rowLock, Affected: b.affected,
+		Functions: b.calls.lookups, RowLock: b.rowLock, Affected: b.affected, RowComparisons: b.rowComparisons,
 	}, nil
 }
 
@@ -135,12 +135,13 @@ type binder struct {
 	rowLock  query.RowLock
 	affected []*catalog.Relation
 
-	views         []*catalog.Relation                     // all that were expanded
-	openViews     []types.OID                             // those being expanded
-	bindAgain     map[expr.Expr]func() (expr.Expr, error) // for each computed column of a written view
-	stored        storedTrees
-	subqueryNames map[*pg.SubLink]string
-	subLinks      map[expr.SubqueryBody]*pg.SubLink // how each subquery was written
+	views          []*catalog.Relation                     // all that were expanded
+	openViews      []types.OID                             // those being expanded
+	bindAgain      map[expr.Expr]func() (expr.Expr, error) // for each computed column of a written view
+	stored         storedTrees
+	subqueryNames  map[*pg.SubLink]string
+	subLinks       map[expr.SubqueryBody]*pg.SubLink // how each subquery was written
+	rowComparisons map[expr.Expr]*expr.RowComparison
 	// comparedText says that subqueries were found to be written alike, which other literals would not be.
 	comparedText bool
 

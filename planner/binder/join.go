@@ -27,13 +27,15 @@ func (b *binder) join(n *pg.JoinExpr) (fromItem, error) {
 	}
 	join.Left, join.Right = left.node, right.node
 	entries := append(left.entries, right.entries...)
-	if join.On, err = b.joinCondition(n.Quals, entries); err != nil {
+	condition, wasUsing := withoutUsingMark(n.Quals)
+	if join.On, err = b.joinCondition(condition, entries); err != nil {
 		return fromItem{}, err
 	}
 	using := identifiers(n.UsingClause)
 	if n.IsNatural {
 		using = commonNames(left.columns(), right.columns())
 	}
+	join.Using = wasUsing || len(using) > 0
 	item := &rangeItem{name: n.Alias.GetAliasname(), joined: true}
 	if item.columns, err = b.joinColumns(join, using, left.columns(), right.columns()); err != nil {
 		return fromItem{}, err
@@ -51,6 +53,15 @@ func (b *binder) join(n *pg.JoinExpr) (fromItem, error) {
 		entries[i].qualifiedOnly = true
 	}
 	return fromItem{join, append(entries, entry{rangeItem: item})}, err
+}
+
+// withoutUsingMark takes off the IS TRUE IS TRUE by which stored SQL says that a condition was written as USING.
+func withoutUsingMark(condition *pg.Node) (_ *pg.Node, marked bool) {
+	outer := condition.GetBooleanTest()
+	if inner := outer.GetArg().GetBooleanTest(); inner.GetBooltesttype() == pg.BoolTestType_IS_TRUE && outer.Booltesttype == pg.BoolTestType_IS_TRUE {
+		return inner.Arg, true
+	}
+	return condition, false
 }
 
 func (b *binder) joinSides(n *pg.JoinExpr, kind query.JoinKind) (left, right fromItem, err error) {

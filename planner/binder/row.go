@@ -86,7 +86,24 @@ func (b *binder) compareRows(op coerce.Name, bind func() ([]pair, error)) (expr.
 		}
 		result = anyOf(differs, allOf(equal, result))
 	}
+	b.noteRowComparison(result, op.Builtin, tests)
 	return result, nil
+}
+
+// noteRowComparison remembers how to print a condition, given the comparison of each pair of fields.
+func (b *binder) noteRowComparison(condition expr.Expr, operator string, tests []expr.Expr) {
+	written := &expr.RowComparison{Operator: operator}
+	for _, test := range tests {
+		left, right := operandsOf(test)
+		if left == nil || (*left).Type().IsRecord() {
+			return
+		}
+		written.Left, written.Right = append(written.Left, *left), append(written.Right, *right)
+	}
+	if b.rowComparisons == nil {
+		b.rowComparisons = map[expr.Expr]*expr.RowComparison{}
+	}
+	b.rowComparisons[condition] = written
 }
 
 func (b *binder) compareFields(op coerce.Name, p pair) (expr.Expr, error) {

@@ -93,10 +93,14 @@ func (b *binder) conform(side *selection, op *query.SetOp) (*query.Select, error
 			}
 			if !literals && !castable {
 				side, castable = b.wrap(side), true
+				side.Conforms = true
 			}
 			e, err := b.coerce.ToCommon(op.Kind.String(), side.target(i), common)
 			if err != nil {
 				return nil, err
+			}
+			if !literals {
+				side.Targets[i].Unconverted = side.Targets[i].Expr
 			}
 			b.retarget(side, i, e)
 		}

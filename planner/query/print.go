@@ -15,6 +15,8 @@ type Printer struct {
 	Style *types.Style
 	// Pretty leaves out needless parentheses.
 	Pretty bool
+	// WrapColumn is the width past which a list goes on in a new line. If it is negative, none does.
+	WrapColumn int
 	// InBody lays the query out as a statement of BEGIN ATOMIC.
 	InBody bool
 	// Params, unless nil, names $1 and on.
@@ -26,14 +28,14 @@ type Printer struct {
 // Print returns stmt, which is a SELECT, as SQL.
 func (p Printer) Print(stmt *Statement) string {
 	w := &writer{
-		Printer: p, columns: stmt.Columns, indent: -indentStep,
+		Printer: p, columns: stmt.Columns,
 		ranges: map[FromItem]*rangeNames{}, names: map[expr.ColumnID]columnName{}, computed: map[expr.ColumnID]func() string{},
 	}
-	w.exprs = expr.Printer{Style: p.Style, Pretty: p.Pretty, Params: p.Params, Column: w.column, Subquery: w.subquery}
+	w.exprs = expr.Printer{Style: p.Style, Pretty: p.Pretty, Params: p.Params, Column: w.column, Subquery: w.subquery, Indent: &w.indent, RowComparisons: stmt.RowComparisons}
 	if p.InBody {
 		w.indent++
 	}
-	return w.nested(stmt.Command.(*Select))
+	return expr.TrimLines(w.nested(stmt.Command.(*Select)))
 }
 
 const indentStep = 8
@@ -42,7 +44,7 @@ type writer struct {
 	Printer
 	exprs   expr.Printer
 	columns []ColumnInfo
-	indent  int
+	indent  int // of the expressions of the current query, whose margin is one step to the left
 
 	aliases  []string // those of the enclosing queries and of this one
 	ranges   map[FromItem]*rangeNames
@@ -57,7 +59,7 @@ type writer struct {
 }
 
 // line starts a line, some columns right of the current query's margin.
-func (w *writer) line(offset int) string { return "\n" + strings.Repeat(" ", w.indent+offset) }
+func (w *writer) line(offset int) string { return expr.NewLine(w.indent-indentStep, offset) }
 
 func (w *writer) nested(s *Select) string { return w.indented(s, false) }
 
@@ -106,7 +108,7 @@ func (w *writer) limit(s *Select) string {
 	return w.clause(1, "LIMIT ", asWritten(s.Limit))
 }
 
-// asWritten returns a row count without the cast that it gets by being one.
+// asWritten returns a row count, or a cell of VALUES, without the cast that it gets by being one.
 func asWritten(count expr.Expr) expr.Expr {
 	if call, ok := count.(*expr.Call); ok && call.Syntax == expr.ImplicitCastSyntax {
 		return call.Args[0]
@@ -156,9 +158,9 @@ func (w *writer) selectList(s *Select) selectList {
 	for i, target := range s.Outputs() {
 		before := w.unrepeatable
 		if !s.Bare {
-			list.texts[i] = w.item(target.Expr)
+			list.texts[i] = w.item(target.written())
 		}
-		list.byPosition[i] = s.Bare || w.unrepeatable > before || s.isRepeatedKey(target.Expr)
+		list.byPosition[i] = s.Bare || w.unrepeatable > before || s.isRepeatedKey(target.written())
 	}
 	return list
 }
@@ -173,19 +175,54 @@ func (w *writer) selectClauses(s *Select, list selectList) string {
 	var outputs []string
 	for i, target := range s.Outputs() {
 		text := list.texts[i]
-		column, ok := target.Expr.(*expr.Column)
+		column, ok := target.written().(*expr.Column)
 		if named := ok && w.names[column.ID].column == target.Name; !named && (!w.namesHidden || target.Name != "?column?") {
 			text += " AS " + expr.QuoteIdentifier(target.Name)
 		}
 		outputs = append(outputs, text)
 	}
 	if outputs != nil {
-		sql += " " + strings.Join(outputs, ","+w.line(4))
+		sql = w.wrapped(sql+" ", outputs, true)
 	}
 	if s.From != nil {
-		sql += w.line(3) + "FROM " + joinEach(s.From, ","+w.line(4), w.fromItem)
+		items := make([]string, len(s.From))
+		for i, item := range s.From {
+			items[i] = w.fromItem(item)
+		}
+		sql = w.wrapped(sql+w.line(3)+"FROM ", items, false)
 	}
 	return sql + w.clause(2, "WHERE ", s.Where) + w.groupBy(list) + w.clause(1, "HAVING ", s.Having) + w.windowClause(s)
+}
+
+// wrapped adds a list to some text. In a select list, an item of several lines ends its last.
+func (w *writer) wrapped(sql string, items []string, selectList bool) string {
+	var out strings.Builder
+	width := 0
+	write := func(text string) {
+		out.WriteString(text)
+		if width += len(text); strings.Contains(text, "\n") {
+			width = len(text) - strings.LastIndexByte(text, '\n') - 1
+		}
+	}
+	write(sql)
+	for i, item := range items {
+		if i > 0 {
+			write(", ")
+			full := width+len(item) > w.WrapColumn || selectList && strings.Contains(strings.TrimPrefix(items[i-1], "\n"), "\n")
+			if full && w.WrapColumn >= 0 && !strings.HasPrefix(item, "\n") {
+				write(w.line(4))
+			}
+		}
+		write(item)
+	}
+	return out.String()
+}
+
+func (t Target) written() expr.Expr {
+	if t.Unconverted != nil {
+		return t.Unconverted
+	}
+	return t.Expr
 }
 
 func (w *writer) groupBy(list selectList) string {
@@ -201,7 +238,7 @@ func (w *writer) groupBy(list selectList) string {
 
 func (w *writer) groupKey(list selectList, key GroupKey) string {
 	for i, target := range list.Outputs() {
-		if column, ok := target.Expr.(*expr.Column); ok && column.ID == key.ID && list.byPosition[i] {
+		if column, ok := target.written().(*expr.Column); ok && column.ID == key.ID && list.byPosition[i] {
 			return strconv.Itoa(i + 1)
 		}
 	}
@@ -242,33 +279,4 @@ func direction(order types.Order) string {
 		return " NULLS FIRST"
 	}
 	return ""
-}
-
-// bare writes the VALUES or the set operation that a query consists of.
-func (w *writer) bare(item FromItem) string {
-	if values, ok := item.(*Values); ok {
-		if len(values.Columns) == 0 { // VALUES has no syntax for that
-			return strings.Repeat(" SELECT UNION ALL", len(values.Rows)-1) + " SELECT"
-		}
-		return " VALUES " + joinEach(values.Rows, ", ", func(row []expr.Expr) string { return "(" + joinEach(row, ",", w.item) + ")" })
-	}
-	op := item.(*SetOp)
-	keyword := op.Kind.String()
-	if op.All {
-		keyword += " ALL"
-	}
-	return w.setOperand(op.Left, op) + w.line(0) + keyword + w.line(0) + w.setOperand(op.Right, op)
-}
-
-func (w *writer) setOperand(s *Select, parent *SetOp) string {
-	defer w.hideNames(w.namesHidden || s == parent.Right)()
-	enclose := len(s.With) > 0 || s.OrderBy != nil || s.Limit != nil || s.Offset != nil
-	if s.Bare {
-		op, ok := s.From[0].(*SetOp)
-		enclose = enclose || ok && (s == parent.Right || op.Kind != parent.Kind || op.All != parent.All)
-	}
-	if enclose {
-		return "(" + w.query(s) + ")"
-	}
-	return w.query(s)
 }

@@ -17,6 +17,7 @@ const maxNameLength = 63
 type rangeNames struct {
 	alias   string
 	columns []string // nil if they are those that the item has anyway
+	all     []string // the names of its columns in any case
 }
 
 type columnName struct{ alias, column string }
@@ -75,9 +76,9 @@ func (w *writer) declareAlias(item FromItem, alias string) *rangeNames {
 }
 
 func (w *writer) declareRelation(item FromItem, alias string, rel *catalog.Relation, ids []expr.ColumnID) {
-	alias = w.declareAlias(item, alias).alias
+	names := w.declareAlias(item, alias)
 	for i, id := range ids {
-		w.names[id] = columnName{alias, rel.Columns[i].Name}
+		names.all, w.names[id] = append(names.all, rel.Columns[i].Name), columnName{names.alias, rel.Columns[i].Name}
 	}
 }
 
@@ -88,7 +89,7 @@ func (w *writer) declareRange(item FromItem, alias string, ids []expr.ColumnID, 
 		name := unique(w.columns[id].Name, names.columns)
 		names.columns, w.names[id] = append(names.columns, name), columnName{names.alias, name}
 	}
-	if slices.Equal(names.columns, own) {
+	if names.all = names.columns; slices.Equal(names.columns, own) {
 		names.columns = nil
 	}
 }
@@ -130,10 +131,8 @@ func (w *writer) fromItem(item FromItem) string {
 		}
 		return sql
 	}
-	if w.Pretty {
-		return w.join(item.(*Join))
-	}
-	return "(" + w.join(item.(*Join)) + ")"
+	sql, _ := w.joinSide(item, !w.Pretty)
+	return sql
 }
 
 func (w *writer) relation(item FromItem, schema string, rel *catalog.Relation) string {
@@ -142,21 +141,4 @@ func (w *writer) relation(item FromItem, schema string, rel *catalog.Relation) s
 		return sql
 	}
 	return expr.QuoteIdentifier(schema) + "." + sql
-}
-
-func (w *writer) join(j *Join) string {
-	left, right := w.fromItem(j.Left)+w.line(5), w.fromItem(j.Right)
-	if _, nested := j.Right.(*Join); nested && w.Pretty {
-		right = "(" + right + ")"
-	}
-	on := "true"
-	if j.On != nil {
-		on = w.expr(j.On)
-	} else if j.Kind == InnerJoin {
-		return left + "CROSS JOIN " + right
-	}
-	if !w.Pretty {
-		on = "(" + on + ")"
-	}
-	return left + [...]string{"", "LEFT ", "RIGHT ", "FULL "}[j.Kind] + "JOIN " + right + " ON " + on
 }

@@ -36,6 +36,8 @@ type Statement struct {
 	Functions []catalog.FunctionLookup
 	// RowLock is the strongest that any of its locking clauses takes.
 	RowLock RowLock
+	// RowComparisons has how the conditions that compare rows by order were written.
+	RowComparisons map[expr.Expr]*expr.RowComparison
 	// Affected lists the tables whose rows it changes or locks.
 	Affected []*catalog.Relation
 }
@@ -84,10 +86,12 @@ func (*Delete) command() {}
 // Select is a query. Its clauses apply in the order of the fields. VALUES and set operations are
 // a Select with a single FROM item of that kind, and Bare set.
 type Select struct {
-	With  []*CTE
-	From  []FromItem
-	Bare  bool
-	Where expr.Expr
+	With []*CTE
+	From []FromItem
+	Bare bool
+	// Conforms marks a query that only converts the outputs of its one subquery to the types of a set operation.
+	Conforms bool
+	Where    expr.Expr
 
 	// KeySets are the set-returning calls that the keys of GroupBy read.
 	KeySets []SetCall
@@ -136,6 +140,8 @@ type Target struct {
 	Name   string
 	Expr   expr.Expr
 	Hidden bool // only ORDER BY or DISTINCT ON needs it
+	// Unconverted, unless nil, is Expr before a set operation gave it another type.
+	Unconverted expr.Expr
 }
 
 // SortKey orders by a target.
@@ -322,6 +328,7 @@ type Join struct {
 	Kind        JoinKind
 	Left, Right FromItem
 	On          expr.Expr
+	Using       bool // it was written so
 }
 
 // Destination is a table to be written, with the checks that its rows must pass.

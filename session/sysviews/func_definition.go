@@ -27,6 +27,7 @@ func definitionFuncs() expr.Family {
 		of(2508, "pg_get_constraintdef", getConstraintDef, types.Oid, types.Bool),
 		of(1641, "pg_get_viewdef", ofRelation(getViewDef), types.Oid),
 		of(2506, "pg_get_viewdef", ofRelation(getViewDef), types.Oid, types.Bool),
+		of(3159, "pg_get_viewdef", ofRelation(getWrappedViewDef), types.Oid, types.Int4),
 		of(1640, "pg_get_viewdef", getViewDefByName, types.Text),
 		of(2505, "pg_get_viewdef", getViewDefByName, types.Text, types.Bool),
 		of(3537, "pg_describe_object", describeObject, types.Oid, types.Oid, types.Int4),
@@ -63,7 +64,7 @@ func (s *source) expression(stored string, table *catalog.Relation, pretty bool)
 	if err != nil {
 		return "", err
 	}
-	printer := expr.Printer{Style: s.env.Style, Pretty: pretty, Column: func(id expr.ColumnID) string {
+	printer := expr.Printer{Style: s.env.Style, Pretty: pretty, Indent: new(0), Column: func(id expr.ColumnID) string {
 		if stmt.Columns[id].Whole != nil {
 			return expr.QuoteIdentifier(table.Name) + ".*"
 		}
@@ -130,8 +131,12 @@ func getViewDef(s *source, view *catalog.Relation, args []types.Value) (types.Va
 	return s.viewDefinition(view, flag(args, 1))
 }
 
+func getWrappedViewDef(s *source, view *catalog.Relation, args []types.Value) (types.Value, error) {
+	return s.printView(view, query.Printer{Pretty: true, WrapColumn: int(args[1].Int)})
+}
+
 func getViewDefByName(s *source, args []types.Value) (types.Value, error) {
-	id, err := s.names().ObjectOID(types.Regclass, args[0].Str)
+	id, err := s.names().relationOID(args[0].Str)
 	if err != nil {
 		return types.Value{}, err
 	}
@@ -140,6 +145,10 @@ func getViewDefByName(s *source, args []types.Value) (types.Value, error) {
 
 // viewDefinition is NULL for a relation that no query defines.
 func (s *source) viewDefinition(view *catalog.Relation, pretty bool) (types.Value, error) {
+	return s.printView(view, query.Printer{Pretty: pretty})
+}
+
+func (s *source) printView(view *catalog.Relation, printer query.Printer) (types.Value, error) {
 	if view.Query == "" {
 		return null()
 	}
@@ -147,11 +156,9 @@ func (s *source) viewDefinition(view *catalog.Relation, pretty bool) (types.Valu
 	if err != nil {
 		return types.Value{}, err
 	}
-	for i, column := range view.Columns {
-		stmt.Command.(*query.Select).Targets[i].Name = column.Name
-	}
-	visible := func(r *catalog.Relation) bool { return s.Visible(s.searchPath(), r) }
-	return text(query.Printer{Style: s.env.Style, Pretty: pretty, Visible: visible}.Print(stmt) + ";")
+	stmt.Command.(*query.Select).NameOutputs(view.Columns)
+	printer.Style, printer.Visible = s.env.Style, func(r *catalog.Relation) bool { return s.Visible(s.searchPath(), r) }
+	return text(printer.Print(stmt) + ";")
 }
 
 func funcArguments(f *expr.Func) string { return listArguments(f, true) }

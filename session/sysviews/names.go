@@ -135,6 +135,17 @@ func (n names) unqualify(parts []string) (schema, object string, _ error) {
 	return schema, parts[len(parts)-1], nil
 }
 
+// relationOID finds a relation by a name in text. Unlike the input of regclass, it tells if the schema is what is missing.
+func (n names) relationOID(written string) (oid, error) {
+	id, err := n.ObjectOID(types.Regclass, written)
+	if parts, _ := splitName(written); len(parts) > 1 && pgerr.Is(err, pgerr.UndefinedTable) {
+		if _, err := n.schemaOID(parts[len(parts)-2]); err != nil {
+			return 0, err
+		}
+	}
+	return id, err
+}
+
 func (n names) schemaOID(nspname string) (oid, error) {
 	if schema := n.session.Catalog().SchemaByName(nspname); schema != nil {
 		return schema.OID, nil
@@ -226,8 +237,16 @@ func nameFuncs() expr.Family {
 	to := func(id oid, regType *types.Type) *expr.Func {
 		return stable(id, "to_"+regType.Name, lookup(regType), regType, types.Text)
 	}
-	return expr.Family{Funcs: []*expr.Func{
-		to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(3479, types.Regprocedure), to(4086, types.Regnamespace), to(4195, types.Regcollation),
+	cast := stable(1079, "regclass", func(s *source, args []types.Value) (types.Value, error) {
+		id, err := s.names().relationOID(args[0].Str)
+		return oidValue(id), err
+	}, types.Regclass, types.Text)
+	cast.LeaderOnly = true
+	return expr.Family{Casts: []expr.CastRule{
+		{Source: types.Text, Target: types.Regclass, Context: expr.Implicit, Func: cast},
+		{Source: types.Varchar, Target: types.Regclass, Context: expr.Implicit, Func: cast},
+	}, Funcs: []*expr.Func{
+		cast, to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(3479, types.Regprocedure), to(4086, types.Regnamespace), to(4195, types.Regcollation),
 	}}
 }
 

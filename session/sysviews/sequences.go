@@ -126,7 +126,7 @@ func sequenceLastValue(env *expr.Env, args []types.Value) (types.Value, error) {
 }
 
 func getSerialSequence(s *source, args []types.Value) (types.Value, error) {
-	id, err := s.names().ObjectOID(types.Regclass, args[0].Str)
+	id, err := s.names().relationOID(args[0].Str)
 	if err != nil {
 		return types.Value{}, err
 	}

@@ -123,7 +123,7 @@ func (s *source) triggerCondition(table *catalog.Relation, t *catalog.Trigger, p
 	if err != nil {
 		return "", err
 	}
-	printer := expr.Printer{Style: s.env.Style, Pretty: pretty, Column: condition.Namer(table)}
+	printer := expr.Printer{Style: s.env.Style, Pretty: pretty, Indent: new(0), Column: condition.Namer(table)}
 	return printer.Print(condition.Expr), nil
 }
 

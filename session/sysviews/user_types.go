@@ -112,7 +112,7 @@ func (s *source) domainCheckDef(id oid, pretty bool) (types.Value, error) {
 			if err != nil {
 				return types.Value{}, err
 			}
-			printer := expr.Printer{Style: s.env.Style, Pretty: pretty, Column: func(expr.ColumnID) string { return "VALUE" }}
+			printer := expr.Printer{Style: s.env.Style, Pretty: pretty, Indent: new(0), Column: func(expr.ColumnID) string { return "VALUE" }}
 			if check.NotValid {
 				return text("CHECK (" + printer.Print(condition) + ") NOT VALID")
 			}

@@ -56,10 +56,7 @@ func casts() (family expr.Family) {
 		declareCast(&family, c.context, expr.Strict(c.oid, c.target.Name, c.kernel, c.target, c.source))
 	}
 	declareCast(&family, implicit, expr.Strict(1703, "numeric", numericAndInt(fitNumeric), num, num, i4))
-	regclass := expr.Strict(1079, "regclass", expr.Lift1(textToRegclass), types.Regclass, types.Text).With(expr.Stable)
-	regclass.LeaderOnly = true
-	declareCast(&family, implicit, regclass)
-	family.Casts = append(family.Casts, oidCasts(regclass)...)
+	family.Casts = append(family.Casts, oidCasts()...)
 	return family
 }
 
@@ -70,9 +67,8 @@ func declareCast(family *expr.Family, context expr.CastContext, f *expr.Func) {
 
 // oidCasts lists the casts of oid and its aliases that have no function of their own in PostgreSQL.
 // Most need one here, where an OID is wider than an integer; it has no OID and no pg_proc row.
-func oidCasts(textToRegclass *expr.Func) []expr.CastRule {
+func oidCasts() []expr.CastRule {
 	rules := []expr.CastRule{
-		{Source: types.Varchar, Target: types.Regclass, Context: expr.Implicit, Func: textToRegclass},
 		{Source: types.Regproc, Target: types.Regprocedure}, {Source: types.Regprocedure, Target: types.Regproc},
 	}
 	add := func(source, target *types.Type, context expr.CastContext, kernel expr.Kernel) {
@@ -137,9 +133,4 @@ func bigintToOID(x int64) (int64, error) {
 		return 0, pgerr.New(pgerr.NumericValueOutOfRange, "OID out of range")
 	}
 	return x, nil
-}
-
-func textToRegclass(env *expr.Env, name string) (int64, error) {
-	oid, err := env.Style.Names.ObjectOID(types.Regclass, name)
-	return int64(oid), err
 }
