@@ -112,7 +112,11 @@ func (w *constraintWriter) value(i int, datum catalog.Datum) string {
 }
 
 func (w *constraintWriter) compare(i int, op string, datum catalog.Datum) string {
-	return w.key(i) + " " + op + " " + w.value(i, datum)
+	key := w.key(i)
+	if declared := w.parent.Partitioning.Keys[i]; declared.Collated {
+		key += expr.CollateClause(w.printer.Style.Names, declared.Collation)
+	}
+	return key + " " + op + " " + w.value(i, datum)
 }
 
 func joined(parts []string, word string) string { return "(" + strings.Join(parts, " "+word+" ") + ")" }

@@ -135,8 +135,10 @@ func (c *command) defineCollation(made *catalog.Collation, o namedOptions) error
 			return missing("locale")
 		}
 		made.AnyEncoding = true
+		if !deterministic {
+			return pgerr.Unsupported("a nondeterministic collation").WithHint("To ignore case, use the extension citext.")
+		}
 		return cmp.Or(c.setICULocale(&made.LocaleNames, o.text("locale", "")), refuse(
-			clause{!deterministic, "a nondeterministic collation"},
 			clause{o["rules"] != nil, "a collation with RULES"},
 			clause{o["version"] != nil, "a collation with VERSION"},
 		))
