@@ -72,7 +72,7 @@ func (w *writer) indented(s *Select, namesHidden bool) string {
 
 func (w *writer) hideNames(hidden bool) (restore func()) {
 	was := w.namesHidden
-	w.namesHidden = hidden
+	w.namesHidden = hidden && w.Visible != nil // Stored text keeps them, so that it prints the same again.
 	return func() { w.namesHidden = was }
 }
 
