@@ -11,9 +11,9 @@ import (
 // and links every object to it. Changing a type relinks its dependents in memory, as Indexes is
 // derived: their rows stay as they are, and they need no lock.
 
-// unlinked stands for a type that has not been loaded yet.
+// unlinked stands for a type that has not been loaded yet. It is a whole type, so that others can be built on it.
 func unlinked(oid types.OID) *types.Type {
-	return &types.Type{OID: oid, Definition: types.Definition{Definer: definerOf(oid)}}
+	return types.NewEnum(types.Identity{OID: oid, Definer: definerOf(oid)}, nil)
 }
 
 func appendDefiner(references []types.OID, t *types.Type) []types.OID {

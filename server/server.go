@@ -123,7 +123,9 @@ func (s *Server) serve(socket net.Conn) {
 	defer atEnd(s.ctx, c.hurry)()
 	err := c.run()
 	if fatal, ok := errors.AsType[*pgerr.Error](err); ok {
-		s.logger.Debug("ending a connection", "client", socket.RemoteAddr(), "error", fatal)
+		if s.ctx.Err() == nil {
+			s.logger.Debug("ending a connection", "client", socket.RemoteAddr(), "error", fatal)
+		}
 		c.broken = nil // the socket may still take the reason
 		c.report("FATAL", fatal)
 	}
