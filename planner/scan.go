@@ -43,12 +43,17 @@ func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query
 			break
 		}
 		if x, ok := s.search(&s.indexes[i], &s.restriction); ok {
-			ps.consider(s.through(&x, order))
+			ps.consider(s.through(&x, order, false))
 			searches = append(searches, x)
 		}
 	}
 	if len(s.indexes) > 0 && s.mayPreferBitmap(ps.whole) {
 		ps.consider(s.throughBitmap(searches))
+	}
+	if ps.whole.Info().Total >= disabledCost {
+		for i := range searches {
+			ps.consider(s.through(&searches[i], order, true))
+		}
 	}
 	return ps
 }

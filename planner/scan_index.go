@@ -148,10 +148,10 @@ func without(conditions, others []expr.Expr) []expr.Expr {
 	return slices.DeleteFunc(slices.Clone(conditions), func(e expr.Expr) bool { return slices.Contains(others, e) })
 }
 
-// through gives the paths over an index, if it narrows or orders the rows.
-func (s *tableScan) through(x *indexSearch, order []query.SortKey) (ps paths) {
+// through gives the paths over an index, if it narrows or orders the rows, or else as a last resort.
+func (s *tableScan) through(x *indexSearch, order []query.SortKey, lastResort bool) (ps paths) {
 	backward, ordered := s.matchOrder(x, order)
-	if x.Index.Inverted() || !x.narrows() && (x.Index.Hashed || !ordered && s.Settings.EnableSeqScan) {
+	if x.Index.Inverted() || !x.narrows() && (x.Index.Hashed || !ordered && !lastResort) {
 		return ps
 	}
 	n := plan.IndexScan{
