@@ -89,3 +89,29 @@ func (w *writer) hostCall(e *Call) {
 		w.list(QuoteIdentifier(e.Func.Name)+"(", e.Args, ")")
 	}
 }
+
+// ExtensionNames is implemented by the types.ObjectNames that have a search path.
+type ExtensionNames interface {
+	// HiddenSchema returns the schema of an extension, if the path lacks it.
+	HiddenSchema(extension types.OID) (name string, hidden bool)
+}
+
+// operator spells an operator of an extension, or of none.
+func (w *writer) operator(symbol string, extension types.OID) string {
+	if extension == 0 {
+		return symbol
+	}
+	if names, ok := w.Style.Names.(ExtensionNames); ok {
+		if schema, hidden := names.HiddenSchema(extension); hidden {
+			return "OPERATOR(" + QuoteIdentifier(schema) + "." + symbol + ")"
+		}
+	}
+	return symbol
+}
+
+func (w *writer) comparison(op CompareOp, operand Expr) string {
+	if t := operand.Type().Underlying(); t.OfExtension() && t.Elem == nil && op != Distinct {
+		return w.operator(op.String(), t.Definer)
+	}
+	return op.String()
+}

@@ -187,7 +187,7 @@ func (w *writer) predicate(e Expr) {
 		if e.Op == NotDistinct {
 			w.bare(&Not{Arg: &Compare{Op: Distinct, Left: e.Left, Right: e.Right}})
 		} else {
-			w.infix(e, e.Op.String(), withoutWidening(e.Left, e.Right))
+			w.infix(e, w.comparison(e.Op, e.Left), withoutWidening(e.Left, e.Right))
 		}
 	case *And:
 		w.infix(e, "AND", e.Args)
@@ -241,9 +241,9 @@ func (w *writer) infix(parent Expr, symbol string, operands []Expr) {
 }
 
 func (w *writer) quantified(e *Quantified) {
-	symbol := e.Op.String()
+	symbol := w.comparison(e.Op, e.Left)
 	if e.Func != nil {
-		symbol = e.Func.Operator
+		symbol = w.operator(e.Func.Operator, e.Func.Extension)
 	}
 	w.operand(e.Left, e)
 	w.write(" ", symbol, choose(e.All, " ALL (", " ANY ("))

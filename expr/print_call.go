@@ -12,10 +12,10 @@ func (w *writer) call(e *Call) {
 	case e.Func.Routine != nil:
 		w.routineCall(e)
 	case e.Syntax == OperatorSyntax && len(e.Args) == 1:
-		w.write(e.Func.Operator, " ")
+		w.write(w.operator(e.Func.Operator, e.Func.Extension), " ")
 		w.operand(e.Args[0], e)
 	case e.Syntax == OperatorSyntax:
-		w.infix(e, e.Func.Operator, withoutWidening(e.Args[0], e.Args[1]))
+		w.infix(e, w.operator(e.Func.Operator, e.Func.Extension), withoutWidening(e.Args[0], e.Args[1]))
 	case e.Syntax == ExplicitCastSyntax || e.Syntax == ImplicitCastSyntax:
 		w.cast(e.Args[0], e.Typed)
 	case e.Syntax == KeywordSyntax && w.keywordCall(e):

@@ -10,7 +10,7 @@ import (
 func (n *node) window(window *plan.Window) {
 	n.name("WindowAgg")
 	for _, call := range window.Calls {
-		n.define(call.ID, call.Text(n.print)+"(?)")
+		n.define(call.ID, call.Text(nil, n.print)+"(?)")
 	}
 	n.printAll(window.Frame.Start.Offset, window.Frame.End.Offset)
 }

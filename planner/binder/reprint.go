@@ -202,7 +202,7 @@ func (c *Context) namedTypes(e expr.Expr, uses *[]types.OID) {
 	}
 	switch e := e.(type) {
 	case *expr.Column, *expr.Param:
-		if t := e.Type().Underlying(); t.Form == types.Composite {
+		if t := e.Type().Underlying(); t.Form == types.Composite || t.OfExtension() {
 			add(t)
 		}
 	case *expr.Const:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // Window is an item of the WINDOW clause, or what follows OVER.
@@ -86,12 +87,12 @@ func (c *WindowCall) Inputs() []expr.Expr {
 }
 
 // Text writes the call as far as OVER.
-func (c *WindowCall) Text(print func(expr.Expr) string) string {
+func (c *WindowCall) Text(style *types.Style, print func(expr.Expr) string) string {
 	args := joinEach(c.Args, ", ", print)
 	if len(c.Args) == 0 && c.Func.Aggregate != nil {
 		args = "*"
 	}
-	sql := expr.QuoteIdentifier(c.Func.Name) + "(" + args + ")"
+	sql := expr.FuncName(style, c.Func) + "(" + args + ")"
 	if c.Filter != nil {
 		sql += " FILTER (WHERE " + print(c.Filter) + ")"
 	}
@@ -113,9 +114,9 @@ func (v Visitor) windows(s *Select) {
 
 func (w *writer) windowCall(c *WindowCall) string {
 	if c.Window.Name != "" {
-		return c.Text(w.expr) + expr.QuoteIdentifier(c.Window.Name)
+		return c.Text(w.Style, w.expr) + expr.QuoteIdentifier(c.Window.Name)
 	}
-	return c.Text(w.expr) + w.window(c.Window)
+	return c.Text(w.Style, w.expr) + w.window(c.Window)
 }
 
 func (w *writer) windowClause(s *Select) string {

@@ -29,16 +29,21 @@ func (c *command) hasQuery(oid types.OID) bool {
 }
 
 func (c *command) reprintEach(oids []types.OID, old catalog.Object) error {
-	var before, after *catalog.Snapshot
+	var before, after, ready *catalog.Snapshot // ready is after, with what has been printed again
+	var reprinted []catalog.Object
 	reprint := func(oid types.OID) (catalog.Object, error) {
 		if after != c.snapshot() {
 			after = c.snapshot()
-			before = after.With(old)
+			before, ready = after.With(old), after.With(reprinted...)
+		}
+		if after.Function(oid) != nil { // A body that writes is bound again, with its tables' defaults and checks.
+			return binder.Reprint(c.Binder, before, ready, oid)
 		}
 		return binder.Reprint(c.Binder, before, after, oid)
 	}
-	var reprinted []catalog.Object
-	for _, oid := range oids {
+	isFunction := func(oid types.OID) bool { return c.snapshot().Function(oid) != nil }
+	functions := slices.DeleteFunc(slices.Clone(oids), func(oid types.OID) bool { return !isFunction(oid) })
+	for _, oid := range append(slices.DeleteFunc(slices.Clone(oids), isFunction), functions...) {
 		object, err := reprint(oid)
 		if object != nil {
 			if err = c.editor.Lock(object, reprintLock(object)); err == nil && after != c.snapshot() {
@@ -49,7 +54,7 @@ func (c *command) reprintEach(oids []types.OID, old catalog.Object) error {
 			return err
 		}
 		if object != nil {
-			reprinted = append(reprinted, object)
+			reprinted, ready = append(reprinted, object), ready.With(object)
 		}
 	}
 	for _, object := range reprinted {

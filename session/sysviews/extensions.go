@@ -1,6 +1,10 @@
 package sysviews
 
-import "github.com/pgcalf/pgcalf/catalog"
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/catalog"
+)
 
 func extensionCatalogs() []definition {
 	return []definition{
@@ -68,4 +72,14 @@ func listExtensionVersions(s *source, add func(pgAvailableExtensionVersion)) {
 		}
 		add(row)
 	}
+}
+
+func (n names) HiddenSchema(extension oid) (string, bool) {
+	snapshot := n.session.Catalog()
+	e := snapshot.Extension(extension)
+	if e == nil || e.Schema == catalog.SystemSchemaOID {
+		return "", false
+	}
+	schema := snapshot.Schema(e.Schema).Name
+	return schema, !slices.Contains(n.session.Settings().SearchPath, schema)
 }
