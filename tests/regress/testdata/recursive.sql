@@ -80,9 +80,9 @@ WITH RECURSIVE w(n) AS (SELECT 1 UNION ALL SELECT DISTINCT n % 2 + 1 FROM w, her
 WITH RECURSIVE w(n) AS (SELECT 1 UNION ALL SELECT * FROM w) CYCLE n SET again USING trail SELECT *, (SELECT count(*) FROM (SELECT * FROM w) s(x)) FROM w;
 
 -- Views.
-CREATE RECURSIVE VIEW digits(d) AS SELECT 0 AS d UNION ALL SELECT d + 1 AS d FROM digits WHERE d < 3;
+CREATE RECURSIVE VIEW digits(d) AS SELECT 0 UNION ALL SELECT d + (SELECT 1) FROM digits WHERE d < 3;
 SELECT * FROM digits;
-SELECT pg_get_viewdef('digits', true);
+SELECT pg_get_viewdef('digits');
 CREATE VIEW walks AS WITH RECURSIVE w(place) AS (SELECT * FROM start UNION ALL SELECT g.there FROM gate g, w WHERE g.here = w.place)
   SEARCH DEPTH FIRST BY place SET seq CYCLE place SET again TO 'y' DEFAULT 'n' USING trail, start AS (SELECT 'field'::text) SELECT place, again FROM w ORDER BY seq;
 SELECT * FROM walks;
