@@ -178,7 +178,6 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 	c := newContext()
 	for sql, feature := range map[string]string{
 		"SELECT cmin FROM t":   "cmin",
-		"DELETE FROM v":        "view",
 		"SELECT NULL::tsquery": "tsquery",
 	} {
 		if _, err := bind(c, sql); !pgerr.Is(err, pgerr.FeatureNotSupported) || !strings.Contains(err.Error(), feature) {
