@@ -1,0 +1,51 @@
+SELECT 'a'::citext;
+CREATE EXTENSION citext;
+CREATE TABLE people (email citext PRIMARY KEY, nick citext, tags citext[]);
+INSERT INTO people VALUES ('Ann@Example.org', 'Élan', '{One,two}'), ('bob@example.org', 'élan', '{ONE,TWO}'), ('Cy@example.org', '_x', NULL);
+INSERT INTO people VALUES ('ANN@example.ORG');
+INSERT INTO people VALUES ('BOB@example.org', 'ÉLAN') ON CONFLICT (email) DO UPDATE SET nick = excluded.nick RETURNING email, nick;
+SELECT email FROM people ORDER BY email DESC;
+SELECT email FROM people WHERE email = 'ann@example.org';
+SELECT email FROM people WHERE email::text = 'ann@example.org' OR email = 'cy@example.org'::text;
+SELECT email FROM people WHERE email IN ('CY@EXAMPLE.ORG', 'x') OR email BETWEEN 'B' AND 'C' ORDER BY 1;
+SELECT count(DISTINCT nick), count(DISTINCT tags), min(email), max(email), pg_typeof(min(email)) FROM people;
+SELECT count(*) FROM people GROUP BY nick ORDER BY 1;
+SELECT count(*) FROM people a JOIN people b USING (nick);
+SELECT count(*) FROM (SELECT nick FROM people UNION SELECT '_X') u;
+SELECT 'one' = ANY (tags), tags @> '{TWO}', ROW(nick) = ROW('éLAN'::citext), greatest(nick, 'ZZ') FROM people ORDER BY email;
+
+SET enable_seqscan = off;
+CREATE INDEX ON people USING hash (nick);
+CREATE INDEX by_pattern ON people (nick citext_pattern_ops);
+SELECT pg_get_indexdef('by_pattern'::regclass);
+SELECT email FROM people WHERE nick = 'ÉlAn' ORDER BY email;
+SELECT email FROM people WHERE email > 'B';
+SELECT email FROM people WHERE email LIKE 'ann%';
+SELECT email FROM people WHERE email::text LIKE 'C%' OR email::text = 'BOB@example.org';
+RESET enable_seqscan;
+
+CREATE TABLE posts (author citext REFERENCES people ON UPDATE CASCADE, title text);
+INSERT INTO posts VALUES ('CY@EXAMPLE.ORG', 'Hi');
+UPDATE people SET email = 'CY@example.org' WHERE nick = '_X';
+SELECT * FROM posts;
+DELETE FROM people WHERE nick = '_X';
+ALTER TABLE posts ALTER title TYPE citext;
+SELECT title = 'HI' FROM posts;
+
+SELECT 'Ab '::char(4)::citext || '|', true::citext, '10.0.0.1'::inet::citext, 12::citext, '12'::citext::int, 'Abc'::citext::varchar(2), 'Ab'::citext::char(3), length('Ab'::citext);
+SELECT pg_typeof(coalesce('a'::citext, 'b'::text)), pg_typeof('a'::citext || 'b'), 'a'::citext = 'A'::varchar, 'a'::citext = 'A'::name, to_json('Ab'::citext);
+SELECT v LIKE 'h%', v NOT LIKE 'h%', v ILIKE 'h%'::text, v ~ '^h', v !~ 'L{2}', v ~* 'O$', v SIMILAR TO 'h%', v ~<~ 'i', v ~>=~ 'HELLO' FROM (VALUES ('Hello'::citext)) t(v);
+SELECT regexp_match(v, 'l(O)'), regexp_match(v, 'l(O)', 'c'), regexp_replace(v, 'L', '_'), regexp_replace(v, 'L', '_', 'g'), regexp_split_to_array(v, 'E') FROM (VALUES ('Hello'::citext)) t(v);
+SELECT regexp_matches('aAb'::citext, 'a', 'g');
+SELECT regexp_split_to_table('1x2X3'::citext, 'x');
+SELECT strpos(v, 'B.'), replace(v, 'B.', '-'), split_part(v, 'B.', 2), split_part(v, 'B.', 9), translate(v, 'Ab', '12') FROM (VALUES ('ab.AB.bc'::citext)) t(v);
+SELECT citext_eq('a', 'A'), citext_cmp('B', 'a') > 0, citext_hash('A') = hashtext('a'), citext_hash_extended('A', 1) = hashtextextended('a', 1), citext_larger('B', 'a');
+
+CREATE DOMAIN address AS citext CHECK (VALUE ~ '^[a-z]+@');
+CREATE VIEW found AS SELECT email FROM people WHERE email LIKE 'a%' AND email < 'B' AND strpos(email, 'EX') > 0 AND email = 'ANN@example.org'::address;
+SELECT *, pg_get_viewdef('found') FROM found;
+SELECT format_type(atttypid, atttypmod), attcollation FROM pg_attribute WHERE attrelid = 'people'::regclass AND attnum > 0 ORDER BY attnum;
+DROP VIEW found;
+DROP TABLE people, posts;
+DROP EXTENSION citext CASCADE;
+SELECT 'a'::citext;
