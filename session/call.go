@@ -328,6 +328,7 @@ func (s *Session) functionBody(f *expr.Func) (*statement, error) {
 	for _, t := range f.Args {
 		key = append(append(key, ' '), t.Name...)
 	}
+	key = strconv.AppendUint(append(key, 0), uint64(f.Collation.OID), 10)
 	st := s.database.statements.get(key)
 	if st != nil && st.routine.Routine.Function == f.Routine.Function && slices.Equal(st.routine.Columns, f.Columns) && st.routine.Expected.Equal(f.Expected) {
 		return st, nil

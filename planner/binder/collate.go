@@ -215,3 +215,15 @@ func checkIndexVersions(table *query.Table) error {
 	}
 	return nil
 }
+
+// definedCollations adds to uses the collations of a FROM item's column definition lists.
+func definedCollations(item query.FromItem, uses *[]types.OID) {
+	function, ok := item.(*query.Function)
+	for i := 0; ok && i < len(function.Calls); i++ {
+		if shape := function.Calls[i].Call.Func.Expected; shape != nil {
+			for _, field := range shape.Fields {
+				*uses = catalog.AppendCollation(*uses, field.Collation.OID)
+			}
+		}
+	}
+}

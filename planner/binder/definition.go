@@ -115,7 +115,7 @@ func Uses(c *Context, stmt *query.Statement) (uses []types.OID) {
 
 // collectNamed returns a visitor that adds to uses the functions that are called, the types that are named, and the relations that regclass constants name.
 func (c *Context) collectNamed(uses *[]types.OID) query.Visitor {
-	return query.Visitor{VisitExpr: func(e expr.Expr) {
+	return query.Visitor{VisitFrom: func(item query.FromItem) { definedCollations(item, uses) }, VisitExpr: func(e expr.Expr) {
 		c.namedTypes(e, uses)
 		if cast, ok := e.(*expr.Cast); ok {
 			*uses = catalog.AppendCollation(*uses, cast.Collation)

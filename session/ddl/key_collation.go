@@ -26,10 +26,8 @@ func (c *command) writtenCollation(name []*pg_query.Node) (types.OID, error) {
 }
 
 // keyCollation returns the collation that was written for a key of type t, or else that of its values.
-func (c *command) keyCollation(written types.OID, t *types.Type, own types.Collation, what expr.CollationUse) (types.Collation, error) {
+func (c *command) keyCollation(written types.OID, t *types.Type, own types.Collation) (types.Collation, error) {
 	switch {
-	case written == 0 && own.OID == expr.NoCollation:
-		return own, expr.ErrNoCollation(what)
 	case written == 0:
 		return own, nil
 	case !t.Collatable():
@@ -51,7 +49,10 @@ func (c *command) collateKey(index *catalog.Relation, key *catalog.IndexKey, t *
 	if key.Collation == own.OID {
 		key.Collation = 0
 	}
-	used, err := c.keyCollation(key.Collation, t, own, "index expression")
+	if key.Collation == 0 && own.OID == expr.NoCollation {
+		return expr.ErrNoCollation("index expression")
+	}
+	used, err := c.keyCollation(key.Collation, t, own)
 	if err != nil {
 		return err
 	}
@@ -76,7 +77,11 @@ func (c *command) collatePartitionKey(table *catalog.Relation, p *catalog.Partit
 	if err != nil {
 		return err
 	}
-	used, err := c.keyCollation(written, values.Expr.Type(), values.Collation, "partition expression")
+	if written == 0 && values.Collation.OID == expr.NoCollation {
+		return pgerr.New(pgerr.InvalidTableDefinition, "no collation was derived for partition key column %d with collatable type %s", len(p.Keys)+1, values.Expr.Type()).
+			WithHint("Use the COLLATE clause to set the collation explicitly.")
+	}
+	used, err := c.keyCollation(written, values.Expr.Type(), values.Collation)
 	if key.Collation, key.Collated = used.OID, used.OID != values.Collation.OID; p.Strategy == catalog.ByRange {
 		key.Collator = binder.Collator(c.snapshot(), values.Expr.Type(), used)
 	}

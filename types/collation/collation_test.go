@@ -6,7 +6,6 @@ import (
 	"hash/crc32"
 	"strings"
 	"testing"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -27,6 +26,7 @@ func named(t testing.TB, name string) Collator {
 var orders = map[string]string{
 	"en_US.UTF-8":      "$1|10|2-a|-2a|9|a|A|á| ab|a b|a-b|ab|ab |Ab|a c|_b|ss|ß|Z|я|中",
 	"sv_SE.UTF-8":      "a|w|z|å|ä|Ö",
+	"nb_NO.UTF-8":      "z|æ|ø|å",
 	"es_ES.UTF-8":      "a c|ab|nz|ña|o",
 	"en_CA.UTF-8":      "A|a|B|b",
 	"en-US":            " ab|_b|-2a|$1|10|2-a|9|a|A|á|a b|a c|a-b|ab|Ab|ab |ss|ß|Z|я|中",
@@ -57,7 +57,7 @@ func TestOrders(t *testing.T) {
 func TestKeysBelongToTheVersion(t *testing.T) {
 	var sample []rune
 	for r := rune(1); r < 0x11000; r++ {
-		if utf8.ValidRune(r) && !unicode.Is(unicode.M, r) {
+		if utf8.ValidRune(r) {
 			sample = append(sample, r)
 		}
 	}
@@ -65,8 +65,8 @@ func TestKeysBelongToTheVersion(t *testing.T) {
 		name, key string
 		all       uint32
 	}{
-		{"en_US.UTF-8", "", 0},
-		{"sv-u-kn", "", 0},
+		{"en_US.UTF-8", "15ef14ed0000204700ff0800032f030200c3842d37", 0xcccf27d0},
+		{"sv-u-kn", "1907010d14e714ed0000000300000000c3842d37", 0x1fdc688b},
 	} {
 		c := named(t, pinned.name)
 		key, all := hex.EncodeToString(c.AppendKey(nil, "Ä-7")), crc32.ChecksumIEEE(c.AppendKey(nil, string(sample)))

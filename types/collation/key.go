@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/collate"
+	"golang.org/x/text/unicode/rangetable"
 )
 
 // worker makes keys, for one goroutine at a time.
@@ -112,7 +113,7 @@ func (r *rules) lostSecondaries(s string) (lost byte) {
 	var weighed [2]bool // the last two characters, if they are digits or marks with a weight
 	for _, c := range s {
 		switch skipped := r.skips(c); {
-		case skipped || !unicode.IsLetter(c):
+		case skipped || !unicode.IsLetter(c) || !isKnown(c):
 			weighed = [2]bool{weighed[1], !skipped}
 		case weighed[0] && lost < 0xF0:
 			lost++
@@ -145,7 +146,12 @@ func isMark(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r != '$' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 	}
-	return !unicode.IsLetter(r) && unicode.In(r, unicode.P, unicode.Z, unicode.Cc, unicode.Cf, unicode.Sm, unicode.Sk, unicode.So) && !unicode.Is(letterlike, r)
+	return !unicode.IsLetter(r) && isKnown(r) && unicode.In(r, unicode.P, unicode.Z, unicode.Cc, unicode.Cf, unicode.Sm, unicode.Sk, unicode.So) && !unicode.Is(letterlike, r)
+}
+
+// isKnown reports whether glibc's table has a character. It keeps keys from changing with Go's version of Unicode.
+func isKnown(r rune) bool {
+	return r <= unicode.MaxLatin1 || unicode.Is(rangetable.Assigned("9.0.0"), r)
 }
 
 // letterlike has the blocks of symbols, such as ™ and Ⓐ, that sort as the letters in them.

@@ -59,8 +59,8 @@ func tableOf(tag language.Tag) string {
 	script, _ := tag.Script()
 	switch lang := base.String(); lang {
 	case "en":
-	case "no":
-		return "nb"
+	case "no", "nb": // x/text finds no table by these names.
+		return "nn"
 	default:
 		for _, name := range []string{lang + "-" + region.String(), lang + "-" + script.String(), lang} {
 			if hasTable(name) {

@@ -119,3 +119,8 @@ DROP COLLATION elsewhere.octets CASCADE;
 SELECT *, to_regclass('uses_c'), to_regclass('uses_view'), to_regtype('uses_domain') FROM uses;
 DROP COLLATION IF EXISTS octets, nowhere.octets, split;
 DROP COLLATION "C";
+CREATE COLLATION listed FROM "C";
+CREATE VIEW listing AS SELECT upper(a) FROM json_to_record('{"a": "é"}') AS r(a text COLLATE listed);
+DROP COLLATION listed;
+ALTER COLLATION listed RENAME TO relisted;
+SELECT * FROM listing;

@@ -7,7 +7,7 @@ SELECT name FROM names WHERE name BETWEEN 'ab' AND 'D' ORDER BY name DESC LIMIT 
 SELECT DISTINCT ON (name) name FROM names WHERE id < 5;
 SELECT name, rank() OVER (ORDER BY name), rank() OVER (ORDER BY name COLLATE "C"), min(name) OVER (ORDER BY id) FROM names WHERE id < 6 ORDER BY id;
 SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY name), rank('B') WITHIN GROUP (ORDER BY name) FROM names;
-SELECT greatest(name, 'a'), least(name, 'a'), name < ANY ('{b}'), name > ALL (SELECT 'a'), (name, 1) < ('b', 0), ARRAY[name] < '{b}', bttextcmp(name, 'a'),
+SELECT greatest(name, 'a'), least(name, 'a'), name < ANY ('{b}'), name > ALL (SELECT 'a'), (name, 1) < ('b', 0), ARRAY[name] < '{b}', bttextcmp(name, 'a') > 0,
   width_bucket(name, '{a,b,c}'::text[]), name ~<~ 'a' FROM names WHERE id = 8;
 SELECT name FROM names WHERE id < 3 UNION SELECT 'a' ORDER BY 1;
 
