@@ -70,3 +70,13 @@ SELECT decrypt('short', 'k', 'aes');
 SELECT encrypt('short', 'k', 'aes/pad:none');
 SELECT encrypt('a', 'k', 'rot13');
 SELECT encrypt('a', 'k', 'aes/x:y');
+-- Moving one under a table's own expressions, and printing what is off the path
+CREATE EXTENSION citext;
+CREATE TABLE account (login citext, hash text DEFAULT crypt('', '$1$a') CHECK (digest(hash, 'md5') <> ''));
+CREATE PROCEDURE sign_up(who text) BEGIN ATOMIC INSERT INTO account (login) VALUES (encode(digest(who, 'md5'), 'hex')::citext); END;
+CREATE VIEW found AS SELECT min(login) OVER () FROM account WHERE login <> 'A' AND login NOT LIKE 'A%' AND login <> ALL ('{B}');
+CREATE SCHEMA kit;
+ALTER EXTENSION citext SET SCHEMA kit;
+ALTER EXTENSION pgcrypto SET SCHEMA kit;
+CALL sign_up('daisy');
+SELECT *, pg_get_viewdef('found') FROM found;
