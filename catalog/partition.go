@@ -192,12 +192,12 @@ func ColumnMap(from, to *Relation) []int {
 }
 
 // ReferencesInto lists the foreign keys that may refer to a table's rows, as they were declared:
-// those to it and to its ancestors, without the copies that partitions have. The columns that they
-// refer to are given as the table's own.
+// those to it and to its ancestors, without the copies that partitions have, unless their parent
+// passes them over. The columns that they refer to are given as the table's own.
 func (s *Snapshot) ReferencesInto(table *Relation) (links []Link) {
 	for referenced := range s.Lineage(table) {
 		for _, link := range s.ReferencesTo(referenced) {
-			if link.Parent != 0 {
+			if link.Parent != 0 && !link.From.Partition.Detaching {
 				continue
 			}
 			if referenced != table {

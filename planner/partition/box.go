@@ -73,7 +73,7 @@ func (s solver) solve(c *clause) (boxes []box) {
 	case !known:
 		return s.everything()
 	case c.kind == comparison:
-		return s.along(c.key, spansWhere(c.op, pointSpan(c.value.Type(), value, c.order)))
+		return s.along(c.key, spansWhere(c.op, pointSpan(c.value.Type(), shifted(value, c.shift), c.order)))
 	case value.Null:
 		return nil
 	default:

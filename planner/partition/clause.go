@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/collation"
@@ -19,6 +20,7 @@ type clause struct {
 	op    expr.CompareOp
 	value expr.Expr
 	order types.Order
+	shift int64 // is added to the value
 }
 
 type clauseKind uint8
@@ -33,6 +35,8 @@ const (
 
 // A matcher finds the keys in conditions.
 type matcher struct {
+	binder   *binder.Context
+	env      *expr.Env
 	keys     []expr.Expr
 	declared []catalog.PartitionKey
 	own      logical.ColumnSet  // the table's columns, which a value may not read
@@ -96,14 +100,21 @@ func sameness(negated bool) expr.CompareOp {
 }
 
 func (m *matcher) compare(kind clauseKind, operand expr.Expr, op expr.CompareOp, value expr.Expr) *clause {
+	if logical.Volatile(value) || logical.ColumnsOf(value).Intersects(m.own) {
+		return nil
+	}
 	var found []*clause
 	for i, key := range m.keys {
 		order := m.declared[i].Order()
 		if op >= expr.Lt && op <= expr.Ge && m.collator != order.Collator {
 			continue
 		}
-		if isKey(operand, key) && !logical.Volatile(value) && !logical.ColumnsOf(value).Intersects(m.own) {
+		if isKey(operand, key) {
 			found = append(found, &clause{kind: kind, key: i, op: op, value: value, order: order})
+		} else if kind == comparison {
+			if c := m.acrossInstants(i, operand, op, value); c != nil {
+				found = append(found, c)
+			}
 		}
 	}
 	if found == nil {

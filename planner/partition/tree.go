@@ -91,7 +91,7 @@ func (x *Expansion) bindKeys(t *Tree) (err error) {
 	for i, key := range t.keys {
 		t.keys[i] = logical.Fold(x.Env, logical.Substitute(key, scanned))
 	}
-	m := matcher{keys: t.keys, declared: t.Relation.Partitioning.Keys, own: logical.SetOf(x.Table.AllColumns()...)}
+	m := matcher{binder: x.Session.Binder(), env: x.Env, keys: t.keys, declared: t.Relation.Partitioning.Keys, own: logical.SetOf(x.Table.AllColumns()...)}
 	t.clause = m.all(x.Conditions)
 	return nil
 }

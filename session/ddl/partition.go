@@ -254,6 +254,15 @@ func (c *command) lockFamily(root *catalog.Relation, mode storage.LockMode) ([]*
 	return family, nil
 }
 
+// lockFamilyOf locks a table, if it is still there, and its descendants.
+func (c *command) lockFamilyOf(oid types.OID, mode storage.LockMode) error {
+	root, err := c.lockOID(oid, mode)
+	if root != nil {
+		_, err = c.lockFamily(root, mode)
+	}
+	return err
+}
+
 // lockChildren locks a locked table's own partitions.
 func (c *command) lockChildren(parent *catalog.Relation, mode storage.LockMode) (children []*catalog.Relation, err error) {
 	for _, oid := range c.snapshot().Partitions(parent.OID).All() {

@@ -35,7 +35,7 @@ DECLARE
 BEGIN
 	FOREACH first IN ARRAY ARRAY['a = 2', 'a = -1::bigint', 'a < 2', 'a <= 2', '3 < a', 'a >= 9', 'a <> 1', 'a IS NULL', 'a IS NOT NULL',
 		'a IN (0, 3, NULL)', 'a NOT IN (1, 10)', 'a > ALL (''{1,3}'')', 'a IS DISTINCT FROM 2', 'a = (SELECT 0)', 'a = 2.0'] LOOP
-		FOREACH second IN ARRAY ARRAY['AND true', 'AND b = 1', 'AND b < 1', 'AND b >= 5', 'OR b IS NULL', 'AND c = ''x''', 'AND c IS NULL',
+		FOREACH second IN ARRAY ARRAY['AND true', 'AND b = 1', 'AND b < 1', 'AND b <> 5', 'OR b IS NULL', 'AND c = ''x''', 'AND c IS NULL',
 			'AND abs(b) = 2', 'AND (b > 1) IS NOT TRUE', 'OR a = 9 AND c = ''y'''] LOOP
 			condition := first || ' ' || second;
 			EXECUTE format('SELECT ARRAY[(SELECT count(*) FROM plain WHERE %1$s), (SELECT count(*) FROM ranged WHERE %1$s),
@@ -112,3 +112,27 @@ ALTER TABLE fact ATTACH PARTITION fact_2 DEFAULT;
 INSERT INTO fact SELECT g % 300, g FROM generate_series(1, 4000) g;
 SELECT count(*), sum(v) FROM fact JOIN day ON k = n;
 SELECT count(*), sum(v) FROM fact JOIN day ON k = n WHERE v >= 2000;
+
+-- Dates and timestamps, compared with wider types.
+CREATE TABLE visit (day date, at timestamp) PARTITION BY RANGE (day);
+CREATE TABLE visit_1 PARTITION OF visit FOR VALUES FROM (MINVALUE) TO ('2024-03-10');
+CREATE TABLE visit_2 PARTITION OF visit FOR VALUES FROM ('2024-03-10') TO (MAXVALUE) PARTITION BY RANGE (at);
+CREATE TABLE visit_2a PARTITION OF visit_2 FOR VALUES FROM (MINVALUE) TO ('2024-03-10 03:00');
+CREATE TABLE visit_2b PARTITION OF visit_2 FOR VALUES FROM ('2024-03-10 03:00') TO (MAXVALUE);
+INSERT INTO visit SELECT t, t FROM generate_series('2024-03-07'::timestamp, '2024-03-13', '2 hours') t UNION ALL VALUES ('infinity'::timestamp, 'infinity'::timestamp);
+SET timezone = 'America/New_York';
+SELECT v::text, (SELECT count(*) FROM visit WHERE day >= v), (SELECT count(*) FROM visit WHERE day < v), (SELECT count(*) FROM visit WHERE day = v),
+	(SELECT count(*) FROM visit WHERE at <= v), (SELECT count(*) FROM visit WHERE day > v::timestamp)
+FROM unnest('{-infinity,2024-03-09 23:00,2024-03-10,2024-03-10 05:00,2024-03-12,infinity}'::timestamptz[]) v ORDER BY v;
+RESET timezone;
+
+-- Through views.
+CREATE VIEW guarded WITH (security_barrier) AS SELECT * FROM fact WHERE k < 2 WITH CHECK OPTION;
+UPDATE guarded SET v = v + 2000 WHERE v < 400;
+UPDATE guarded SET k = 5;
+SELECT * FROM guarded WHERE v BETWEEN 2000 AND 2102 ORDER BY v FOR UPDATE;
+DELETE FROM guarded WHERE k = 1;
+DELETE FROM own;
+CREATE MATERIALIZED VIEW totals AS SELECT count(*) FROM fact;
+REFRESH MATERIALIZED VIEW totals;
+TABLE totals;
