@@ -20,6 +20,10 @@ type Printer struct {
 	Params []string
 	// Indent, unless nil, is the level of indentation, and has CASE written on several lines.
 	Indent *int
+	// IsComputed, unless nil, reports whether Column writes an expression rather than a name.
+	IsComputed func(ColumnID) bool
+	// Merged, unless nil, may return the name of a column that a COALESCE stands for.
+	Merged func(*Coalesce) string
 	// RowComparisons has what some conditions are to be written as.
 	RowComparisons map[Expr]*RowComparison
 }
@@ -59,6 +63,10 @@ func (w *writer) expr(e Expr) { w.enclosedIf(!w.Pretty && isOperation(e), e) }
 
 // operand writes e as an operand of parent.
 func (w *writer) operand(e, parent Expr) {
+	if w.Pretty && w.RowComparisons[e] != nil {
+		w.list("(", []Expr{e}, ")")
+		return
+	}
 	if cast, ok := e.(*Cast); ok && w.Pretty && !IsCollate(e) {
 		w.enclosedIf(isOperation(cast.Arg) && logicLevel(parent) == 0, e)
 		return
@@ -133,6 +141,10 @@ func arithmeticLevel(e Expr) int {
 
 // bare writes e without parentheses of its own.
 func (w *writer) bare(e Expr) {
+	if keyword := ValueKeyword(e); keyword != "" {
+		w.write(keyword)
+		return
+	}
 	switch e := e.(type) {
 	case *Column:
 		w.write(w.Column(e.ID))
@@ -151,7 +163,7 @@ func (w *writer) bare(e Expr) {
 	case *Case:
 		w.caseOf(e)
 	case *Coalesce:
-		w.list("COALESCE(", e.Args, ")")
+		w.coalesce(e)
 	case *NullIf:
 		w.list("NULLIF(", []Expr{e.Arg, comparand(e.Equal)}, ")")
 	case *Extremum:
@@ -247,10 +259,12 @@ func (w *writer) quantified(e *Quantified) {
 	}
 	w.operand(e.Left, e)
 	w.write(" ", symbol, choose(e.All, " ALL (", " ANY ("))
-	w.expr(e.Array)
 	// Without a cast, a subquery that gives an array would be read as one that gives elements.
 	if sub, ok := e.Array.(*Subquery); ok && sub.Kind == ScalarSubquery {
+		w.list("(", []Expr{sub}, ")")
 		w.label(sub.Typed)
+	} else {
+		w.expr(castAsWhole(e.Array))
 	}
 	w.write(")")
 }
@@ -289,7 +303,8 @@ func comparand(equal Expr) Expr {
 }
 
 func (w *writer) subscript(e *Subscript) {
-	_, column := e.Array.(*Column)
+	named, column := e.Array.(*Column)
+	column = column && (w.IsComputed == nil || !w.IsComputed(named.ID))
 	_, field := e.Array.(*Field)
 	w.enclosedIf(!column && !field, e.Array)
 	for dim, upper := range e.Upper {

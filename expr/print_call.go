@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"strings"
-
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -90,8 +88,8 @@ func widened(e Expr, t *types.Type) Expr {
 // keywordCall writes a call in the SQL standard's own syntax, if it has one.
 func (w *writer) keywordCall(e *Call) bool {
 	switch name, args := e.Func.Name, e.Args; name {
-	case "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "current_user", "session_user", "current_schema":
-		w.write(strings.ToUpper(name))
+	case "pg_collation_for":
+		w.list("COLLATION FOR (", args, ")")
 	case "extract":
 		field, ok := args[0].(*Const)
 		if !ok {

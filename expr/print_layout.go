@@ -1,6 +1,11 @@
 package expr
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+
+	"github.com/pgcalf/pgcalf/types"
+)
 
 // caseIndent is how far the branches of a CASE are to the right of it.
 const caseIndent = 4
@@ -63,4 +68,54 @@ func (w *writer) rowComparison(written *RowComparison) {
 	}
 	w.list("(ROW(", left, ") "+written.Operator)
 	w.list(" ROW(", right, "))")
+}
+
+func (w *writer) coalesce(e *Coalesce) {
+	if w.Merged != nil {
+		if name := w.Merged(e); name != "" {
+			w.write(name)
+			return
+		}
+	}
+	w.list("COALESCE(", e.Args, ")")
+}
+
+// castAsWhole returns a list of varchar values as IN first made it. Reading it back has moved the cast to each element.
+func castAsWhole(e Expr) Expr {
+	list, ok := e.(*Array)
+	if !ok || list.Typ != types.Text.Array || len(list.Elements) < 2 {
+		return e
+	}
+	inner := &Array{Typed: Of(types.Varchar.Array)}
+	for _, element := range list.Elements {
+		if castArg(element) == nil || castArg(element).Type() != types.Varchar {
+			return e
+		}
+		inner.Elements = append(inner.Elements, castArg(element))
+	}
+	return &Cast{Typed: list.Typed, Arg: inner}
+}
+
+// WithoutCast returns what e converts, or e if it is no cast.
+func WithoutCast(e Expr) Expr {
+	if arg := castArg(e); arg != nil {
+		return arg
+	}
+	return e
+}
+
+// ValueKeyword spells CURRENT_DATE or one of its like, with any precision. It is "" for anything else.
+func ValueKeyword(e Expr) string {
+	call, ok := WithoutCast(e).(*Call)
+	if !ok || call.Syntax != KeywordSyntax || len(call.Args) > 0 {
+		return ""
+	}
+	keyword := strings.ToUpper(call.Func.Name)
+	switch {
+	case Expr(call) == e:
+		return keyword
+	case e.Type() == call.Typ && e.Typmod() != types.NoTypmod:
+		return keyword + "(" + strconv.Itoa(int(e.Typmod())) + ")"
+	}
+	return ""
 }

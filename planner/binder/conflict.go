@@ -30,6 +30,9 @@ func (b *binder) onConflict(n *pg.OnConflictClause, into *query.Destination) (c 
 			}
 		}
 	}
+	if view := b.scope.through; view != nil && n.Infer.GetConname() != "" {
+		return nil, pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, n.Infer.Conname, view.Name)
+	}
 	if c.Arbiters, err = b.arbiters(n.Infer, into); err != nil {
 		return nil, err
 	}

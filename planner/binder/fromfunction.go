@@ -18,7 +18,12 @@ func (b *binder) rangeFunction(n *pg.RangeFunction) (fromItem, error) {
 	if err != nil {
 		return fromItem{}, err
 	}
-	function := &query.Function{}
+	function, earlier := &query.Function{}, len(b.references)
+	defer func() {
+		function.Lateral = n.Lateral || slices.ContainsFunc(b.references[earlier:], func(v value) bool {
+			return b.origins[v.Expr.(*expr.Column).ID].level == b.scope.level
+		})
+	}()
 	var ids []expr.ColumnID
 	for _, written := range calls {
 		e, outputs, err := b.invokeInFrom(written.node)

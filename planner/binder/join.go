@@ -27,7 +27,8 @@ func (b *binder) join(n *pg.JoinExpr) (fromItem, error) {
 	}
 	join.Left, join.Right = left.node, right.node
 	entries := append(left.entries, right.entries...)
-	condition, wasUsing := withoutUsingMark(n.Quals)
+	var condition *pg.Node
+	condition, join.Spelling = withoutNote(n.Quals)
 	if join.On, err = b.joinCondition(condition, entries); err != nil {
 		return fromItem{}, err
 	}
@@ -35,12 +36,11 @@ func (b *binder) join(n *pg.JoinExpr) (fromItem, error) {
 	if n.IsNatural {
 		using = commonNames(left.columns(), right.columns())
 	}
-	join.Using = wasUsing || len(using) > 0
 	item := &rangeItem{name: n.Alias.GetAliasname(), joined: true}
 	if item.columns, err = b.joinColumns(join, using, left.columns(), right.columns()); err != nil {
 		return fromItem{}, err
 	}
-	if n.Alias != nil {
+	if spellJoin(join, n, using, item.columns); n.Alias != nil {
 		b.scope.items = append(b.scope.items, item)
 		return single(join, item), b.rename(item, n.Alias)
 	}
@@ -55,13 +55,34 @@ func (b *binder) join(n *pg.JoinExpr) (fromItem, error) {
 	return fromItem{join, append(entries, entry{rangeItem: item})}, err
 }
 
-// withoutUsingMark takes off the IS TRUE IS TRUE by which stored SQL says that a condition was written as USING.
-func withoutUsingMark(condition *pg.Node) (_ *pg.Node, marked bool) {
-	outer := condition.GetBooleanTest()
-	if inner := outer.GetArg().GetBooleanTest(); inner.GetBooltesttype() == pg.BoolTestType_IS_TRUE && outer.Booltesttype == pg.BoolTestType_IS_TRUE {
-		return inner.Arg, true
+// withoutNote takes off a join's condition what stored SQL says of how the join was written.
+func withoutNote(condition *pg.Node) (*pg.Node, *query.JoinSpelling) {
+	both := condition.GetBoolExpr()
+	if both.GetBoolop() != pg.BoolExprType_AND_EXPR || len(both.Args) != 2 {
+		return condition, nil
 	}
-	return condition, false
+	test, note := both.Args[0].GetBooleanTest(), both.Args[1].GetNullTest()
+	spelling := query.ReadJoinNote(note.GetArg().GetAConst().GetSval().GetSval())
+	switch {
+	case spelling == nil || test.GetBooltesttype() != pg.BoolTestType_IS_TRUE || note.Nulltesttype != pg.NullTestType_IS_NOT_NULL:
+		return condition, nil
+	case spelling.Unconditional && test.Arg.GetAConst().GetBoolval().GetBoolval():
+		return nil, spelling
+	}
+	return test.Arg, spelling
+}
+
+// spellJoin records how a join, which has those columns, was written.
+func spellJoin(join *query.Join, n *pg.JoinExpr, using []string, columns []rangeColumn) {
+	if !n.IsNatural && len(using) == 0 && n.Alias == nil {
+		return
+	}
+	join.Spelling = &query.JoinSpelling{Using: using, UsingAlias: n.JoinUsingAlias.GetAliasname(), Alias: n.Alias.GetAliasname(), Unconditional: join.On == nil}
+	for i, name := range identifiers(n.Alias.GetColnames()) {
+		if i < len(columns) {
+			join.NameColumn(columns[i].value, name)
+		}
+	}
 }
 
 func (b *binder) joinSides(n *pg.JoinExpr, kind query.JoinKind) (left, right fromItem, err error) {

@@ -119,12 +119,15 @@ func (w *writer) rangeCall(set SetCall) string {
 	if !set.Expression {
 		return w.expr(set.Call)
 	}
-	switch e := set.Call.Args[0]; e.(type) {
+	e := set.Call.Args[0]
+	switch e.(type) {
 	case *expr.Coalesce, *expr.Extremum, *expr.NullIf:
 		return w.expr(e)
-	default:
-		return "CAST(" + w.expr(e) + " AS " + expr.TypeName(w.Style.Names, expr.TypeOf(e)) + ")"
 	}
+	if expr.ValueKeyword(e) != "" {
+		return w.expr(e)
+	}
+	return "CAST(" + w.expr(e) + " AS " + expr.TypeName(w.Style.Names, expr.TypeOf(e)) + ")"
 }
 
 func (w *writer) columnDefinitions(shape *types.RecordShape) string {

@@ -30,8 +30,10 @@ func (p Printer) Print(stmt *Statement) string {
 	w := &writer{
 		Printer: p, columns: stmt.Columns,
 		ranges: map[FromItem]*rangeNames{}, names: map[expr.ColumnID]columnName{}, computed: map[expr.ColumnID]func() string{},
+		joins: map[*Join]*shownJoin{}, groupKeys: map[expr.ColumnID]expr.Expr{},
 	}
 	w.exprs = expr.Printer{Style: p.Style, Pretty: p.Pretty, Params: p.Params, Column: w.column, Subquery: w.subquery, Indent: &w.indent, RowComparisons: stmt.RowComparisons}
+	w.exprs.Merged, w.exprs.IsComputed = w.mergedName, func(id expr.ColumnID) bool { return w.computed[id] != nil }
 	if p.InBody {
 		w.indent++
 	}
@@ -46,10 +48,13 @@ type writer struct {
 	columns []ColumnInfo
 	indent  int // of the expressions of the current query, whose margin is one step to the left
 
-	aliases  []string // those of the enclosing queries and of this one
-	ranges   map[FromItem]*rangeNames
-	names    map[expr.ColumnID]columnName
-	computed map[expr.ColumnID]func() string // group keys and the results of calls
+	aliases   []string // those of the enclosing queries and of this one
+	ranges    map[FromItem]*rangeNames
+	names     map[expr.ColumnID]columnName
+	computed  map[expr.ColumnID]func() string // group keys and the results of calls
+	groupKeys map[expr.ColumnID]expr.Expr
+	joins     map[*Join]*shownJoin // none for stored SQL
+	merged    []mergedColumn
 
 	depth       int  // of the current query, from 1
 	unqualified bool // the outermost query has just one FROM item
@@ -85,13 +90,18 @@ func (w *writer) query(s *Select) string {
 	if w.depth == 1 {
 		w.unqualified = len(w.aliases) == 1 && !w.InBody
 	}
+	defer func(outer []mergedColumn) { w.merged = outer }(w.merged)
+	var from []string
+	if !s.Bare {
+		from = w.fromList(s.From)
+	}
 	w.define(s)
 	list := w.selectList(s)
 	sql := w.with(s.With)
 	if s.Bare {
 		sql += w.bare(s.From[0])
 	} else {
-		sql += w.selectClauses(s, list)
+		sql += w.selectClauses(s, list, from)
 	}
 	if s.OrderBy != nil {
 		sql += w.line(2) + "ORDER BY " + joinEach(s.OrderBy, ", ", func(key SortKey) string {
@@ -165,7 +175,7 @@ func (w *writer) selectList(s *Select) selectList {
 	return list
 }
 
-func (w *writer) selectClauses(s *Select, list selectList) string {
+func (w *writer) selectClauses(s *Select, list selectList, from []string) string {
 	sql := " SELECT"
 	if s.DistinctOn != nil {
 		sql += " DISTINCT ON (" + joinEach(s.DistinctOn, ", ", func(id expr.ColumnID) string { return w.sortItem(list, id) }) + ")"
@@ -176,7 +186,9 @@ func (w *writer) selectClauses(s *Select, list selectList) string {
 	for i, target := range s.Outputs() {
 		text := list.texts[i]
 		column, ok := target.written().(*expr.Column)
-		if named := ok && w.names[column.ID].column == target.Name; !named && (!w.namesHidden || target.Name != "?column?") {
+		coalesce, _ := target.written().(*expr.Coalesce)
+		merged := coalesce != nil && strings.HasSuffix("."+w.mergedName(coalesce), "."+expr.QuoteIdentifier(target.Name))
+		if named := merged || ok && w.names[column.ID].column == target.Name; !named && (!w.namesHidden || target.Name != "?column?") {
 			text += " AS " + expr.QuoteIdentifier(target.Name)
 		}
 		outputs = append(outputs, text)
@@ -185,11 +197,7 @@ func (w *writer) selectClauses(s *Select, list selectList) string {
 		sql = w.wrapped(sql+" ", outputs, true)
 	}
 	if s.From != nil {
-		items := make([]string, len(s.From))
-		for i, item := range s.From {
-			items[i] = w.fromItem(item)
-		}
-		sql = w.wrapped(sql+w.line(3)+"FROM ", items, false)
+		sql = w.wrapped(sql+w.line(3)+"FROM ", from, false)
 	}
 	return sql + w.clause(2, "WHERE ", s.Where) + w.groupBy(list) + w.clause(1, "HAVING ", s.Having) + w.windowClause(s)
 }
@@ -258,13 +266,28 @@ func (w *writer) sortItem(list selectList, id expr.ColumnID) string {
 	}) {
 		return w.names[column.ID].qualified()
 	}
+	if len(w.merged) > 0 && (list.Targets[i].Hidden || w.key(e) != expr.QuoteIdentifier(list.Targets[i].Name)) {
+		defer func(all []mergedColumn) { w.merged = all }(w.merged)
+		w.merged = nil
+	}
 	return w.key(e)
 }
 
 // key writes an expression where a bare constant would be taken for a position.
 func (w *writer) key(e expr.Expr) string {
-	if constant, ok := e.(*expr.Const); ok {
-		e = &expr.Cast{Typed: constant.Typed, Arg: constant}
+	enclose := w.Pretty
+	switch key := w.ungrouped(e).(type) {
+	case *expr.Const:
+		return w.expr(&expr.Cast{Typed: key.Typed, Arg: key})
+	case *expr.Column:
+		enclose = w.computed[key.ID] != nil
+	case *expr.Call:
+		enclose = enclose || key.Syntax != expr.OperatorSyntax
+	case *expr.Coalesce:
+		enclose = enclose && w.mergedName(key) == ""
+	}
+	if enclose {
+		return "(" + w.expr(e) + ")"
 	}
 	return w.expr(e)
 }

@@ -8,17 +8,25 @@ import (
 )
 
 func (w *writer) expr(e expr.Expr) string {
-	if expr.VolatilityOf(e) == expr.Volatile {
+	if e = w.ungrouped(e); expr.VolatilityOf(e) == expr.Volatile {
 		w.unrepeatable++
 	}
 	return w.exprs.Print(e)
+}
+
+// ungrouped returns what a key of GROUP BY stands for, or any other expression as it is.
+func (w *writer) ungrouped(e expr.Expr) expr.Expr {
+	if column, ok := e.(*expr.Column); ok && w.groupKeys[column.ID] != nil {
+		return w.groupKeys[column.ID]
+	}
+	return e
 }
 
 // define says how the columns that a query computes before its targets are written.
 func (w *writer) define(s *Select) {
 	for _, key := range s.GroupBy {
 		if column, ok := key.Expr.(*expr.Column); !ok || column.ID != key.ID {
-			w.computed[key.ID] = func() string { return w.atom(key.Expr) }
+			w.computed[key.ID], w.groupKeys[key.ID] = func() string { return w.atom(key.Expr) }, key.Expr
 		}
 	}
 	for _, aggregate := range s.Aggregates {
@@ -44,9 +52,6 @@ func (w *writer) atom(e expr.Expr) string {
 
 func (w *writer) column(id expr.ColumnID) string {
 	if print, ok := w.computed[id]; ok {
-		if w.columns[id].Typ.Elem != nil {
-			return "(" + print() + ")" // it may be subscripted
-		}
 		return print()
 	}
 	if whole := w.columns[id].Whole; whole != nil {
@@ -115,7 +120,7 @@ func (w *writer) subquery(sub *expr.Subquery) string {
 	case expr.ExistsSubquery:
 		return "(EXISTS " + body + ")"
 	}
-	left, operator := joinEach(sub.Args, ", ", func(e expr.Expr) string { return w.exprs.AsItem(w.atom(e), e) }), sub.Operator+" ANY"
+	left, operator := joinEach(sub.Args, ", ", w.subqueryOperand(sub)), sub.Operator+" ANY"
 	if _, row := sub.Args[0].(*expr.Row); row && len(sub.Args) == 1 {
 		left = "ROW(" + left + ")"
 	} else if len(sub.Args) > 1 {
@@ -127,4 +132,12 @@ func (w *writer) subquery(sub *expr.Subquery) string {
 		operator = "IN"
 	}
 	return "(" + left + " " + operator + " " + body + ")"
+}
+
+// subqueryOperand returns how to write what ANY or ALL compares. Only in a list would a bare t.* stand for t's columns.
+func (w *writer) subqueryOperand(sub *expr.Subquery) func(expr.Expr) string {
+	if _, row := sub.Args[0].(*expr.Row); !row && len(sub.Args) == 1 {
+		return w.atom
+	}
+	return func(e expr.Expr) string { return w.exprs.AsItem(w.atom(e), e) }
 }

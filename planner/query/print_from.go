@@ -17,7 +17,6 @@ const maxNameLength = 63
 type rangeNames struct {
 	alias   string
 	columns []string // nil if they are those that the item has anyway
-	all     []string // the names of its columns in any case
 }
 
 type columnName struct{ alias, column string }
@@ -76,9 +75,9 @@ func (w *writer) declareAlias(item FromItem, alias string) *rangeNames {
 }
 
 func (w *writer) declareRelation(item FromItem, alias string, rel *catalog.Relation, ids []expr.ColumnID) {
-	names := w.declareAlias(item, alias)
+	alias = w.declareAlias(item, alias).alias
 	for i, id := range ids {
-		names.all, w.names[id] = append(names.all, rel.Columns[i].Name), columnName{names.alias, rel.Columns[i].Name}
+		w.names[id] = columnName{alias, rel.Columns[i].Name}
 	}
 }
 
@@ -89,7 +88,7 @@ func (w *writer) declareRange(item FromItem, alias string, ids []expr.ColumnID, 
 		name := unique(w.columns[id].Name, names.columns)
 		names.columns, w.names[id] = append(names.columns, name), columnName{names.alias, name}
 	}
-	if names.all = names.columns; slices.Equal(names.columns, own) {
+	if slices.Equal(names.columns, own) {
 		names.columns = nil
 	}
 }
@@ -120,6 +119,9 @@ func (w *writer) fromItem(item FromItem) string {
 	case *CTERef:
 		return expr.QuoteIdentifier(item.CTE.Name) + w.alias(item, item.CTE.Name)
 	case *Function:
+		if item.Lateral {
+			return "LATERAL " + w.function(item)
+		}
 		return w.function(item)
 	case *Derived:
 		if item.View != nil {
@@ -131,8 +133,7 @@ func (w *writer) fromItem(item FromItem) string {
 		}
 		return sql
 	}
-	sql, _ := w.joinSide(item, !w.Pretty)
-	return sql
+	return w.joinSide(item, !w.Pretty)
 }
 
 func (w *writer) relation(item FromItem, schema string, rel *catalog.Relation) string {
@@ -141,4 +142,15 @@ func (w *writer) relation(item FromItem, schema string, rel *catalog.Relation) s
 		return sql
 	}
 	return expr.QuoteIdentifier(schema) + "." + sql
+}
+
+// fromList is written before the other clauses, which see only the names that its joins leave.
+func (w *writer) fromList(from []FromItem) (items []string) {
+	if w.Visible != nil {
+		w.nameJoins(from)
+	}
+	for _, item := range from {
+		items = append(items, w.fromItem(item))
+	}
+	return items
 }

@@ -280,6 +280,7 @@ type Function struct {
 	Alias      string
 	Calls      []SetCall
 	Ordinality *expr.Column
+	Lateral    bool // it says so, or reads an item to its left
 	// Inline, unless nil, is the body of the only call, in which the Params are its arguments.
 	Inline *Select
 }
@@ -328,7 +329,7 @@ type Join struct {
 	Kind        JoinKind
 	Left, Right FromItem
 	On          expr.Expr
-	Using       bool // it was written so
+	Spelling    *JoinSpelling // nil for a plain ON or CROSS JOIN
 }
 
 // Destination is a table to be written, with the checks that its rows must pass.

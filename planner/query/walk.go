@@ -108,14 +108,10 @@ func RelationOf(item FromItem) (rel *catalog.Relation, columns []expr.ColumnID) 
 	if table, ok := item.(*Table); ok {
 		return table.Relation, table.Columns
 	}
-	derived, ok := item.(*Derived)
-	if !ok || derived.View == nil {
-		return nil, nil
+	if derived, ok := item.(*Derived); ok && derived.View != nil {
+		return derived.View, columnsOf(item)
 	}
-	for _, output := range derived.Query.Outputs() {
-		columns = append(columns, output.ID)
-	}
-	return derived.View, columns
+	return nil, nil
 }
 
 // Relations lists the tables and views that a SELECT names, each once.

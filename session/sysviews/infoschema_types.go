@@ -38,12 +38,12 @@ type (
 	typeScope struct {
 		Scope              qualified
 		MaximumCardinality *int32
-		DtdIdentifier      varchar
+		DtdIdentifier      name
 	}
 )
 
 func identifiedAs(number int) typeScope {
-	return typeScope{DtdIdentifier: varchar(strconv.Itoa(number))}
+	return typeScope{DtdIdentifier: name(strconv.Itoa(number))}
 }
 
 func (s *source) qualifyType(t *types.Type) qualified { return s.qualify(s.TypeSchema(t), t.Name) }
@@ -177,7 +177,7 @@ type userDefinedTypeRow struct {
 	OrderingRoutine                                                                  qualified
 	ReferenceType                                                                    varchar
 	typeDescriptor
-	SourceDtdIdentifier, RefDtdIdentifier varchar
+	SourceDtdIdentifier, RefDtdIdentifier name
 }
 
 func listUserDefinedTypes(s *source, add func(userDefinedTypeRow)) {
@@ -189,8 +189,9 @@ func listUserDefinedTypes(s *source, add func(userDefinedTypeRow)) {
 }
 
 type elementTypeRow struct {
-	Object                               qualified
-	ObjectType, CollectionTypeIdentifier varchar
+	Object                   qualified
+	ObjectType               varchar
+	CollectionTypeIdentifier name
 	typeDescriptor
 	DomainDefault varchar
 	Udt           qualified

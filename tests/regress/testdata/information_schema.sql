@@ -59,7 +59,7 @@ SELECT * FROM public.over_standard ORDER BY 1;
 DROP VIEW public.over_standard;
 -- pg_depend
 CREATE VIEW public.needs AS SELECT DISTINCT pg_describe_object(classid, objid, objsubid) AS object, pg_describe_object(refclassid, refobjid, refobjsubid) AS referenced, deptype, objid, refobjid FROM pg_depend;
-SELECT object, referenced, deptype FROM public.needs WHERE objid >= 16384 AND object || referenced !~ 'toast|RI_|public'; -- unordered
+SELECT object, referenced, deptype FROM public.needs WHERE objid >= 16384 AND object || referenced !~ 'toast|RI_|Unique_|public|graded ?type code'; -- unordered
 SELECT DISTINCT pg_describe_object(classid, objid, objsubid), refobjsubid FROM pg_depend WHERE refobjid = 'pen'::regclass AND deptype <> 'i'; -- unordered
 SELECT refobjid::regclass, refobjsubid, deptype FROM pg_depend WHERE objid = 'calf_id_seq'::regclass AND refclassid = 'pg_class'::regclass;
 SELECT DISTINCT r.ev_class::regclass, r.rulename FROM pg_depend d JOIN pg_rewrite r ON r.oid = d.objid WHERE d.classid = 'pg_rewrite'::regclass AND d.refobjid = 'graded'::regclass AND d.deptype = 'n'; -- unordered

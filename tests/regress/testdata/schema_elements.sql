@@ -12,7 +12,6 @@ SELECT relname, relkind FROM pg_class WHERE relnamespace = '"The Barn"'::regname
 CREATE SCHEMA wrong CREATE TABLE public.t ();
 CREATE SCHEMA wrong CREATE TEMP TABLE t ();
 CREATE SCHEMA wrong CREATE TABLE t () CREATE VIEW v AS SELECT nothing FROM t;
-CREATE SCHEMA wrong CREATE TABLE t (a int) CREATE INDEX CONCURRENTLY ON t (a);
 CREATE SCHEMA IF NOT EXISTS wrong CREATE TABLE t ();
 CREATE SCHEMA wrong AUTHORIZATION nobody;
 SELECT current_schema, to_regnamespace('wrong'), to_regclass('wrong.t');

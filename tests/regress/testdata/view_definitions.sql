@@ -24,6 +24,9 @@ CREATE VIEW v20 AS SELECT id, rank() OVER (PARTITION BY name ORDER BY n) AS rank
 CREATE VIEW v21 AS SELECT coalesce(name, 'none') AS name, nullif(id, 0) AS id, greatest(n, 1) AS n, ARRAY[id, 1] AS pair, lower(name) AS lower, now()::date AS today, current_date AS d, current_timestamp(2) AS t FROM a;
 CREATE VIEW v22 AS SELECT (array_agg(id))[1] AS first, array_agg(name ORDER BY id) AS names FROM a;
 CREATE VIEW v23 AS SELECT id FROM a FOR UPDATE;
+CREATE VIEW v24 AS SELECT * FROM (a JOIN b USING (id) AS u) j (k, l) JOIN c USING (x) AS v;
+CREATE VIEW v25 AS SELECT id, (SELECT max(y) FROM c WHERE c.x = other.x) AS most FROM a FULL JOIN b USING (id), b other ORDER BY id;
+CREATE VIEW v26 AS SELECT j.id, count(*) AS count FROM (a FULL JOIN b USING (id)) j, (b CROSS JOIN c) k (p, q, r) WHERE k.r = j.x GROUP BY j.id;
 SELECT relname, pg_get_viewdef(oid), pg_get_viewdef(oid, true) FROM pg_class WHERE relname ~ '^v[0-9][0-9]$' ORDER BY 1;
 SELECT pg_get_viewdef('v15'::regclass, 60), pg_get_viewdef('v04'::regclass, -1), pg_get_viewdef('v06'::regclass, 200);
 SELECT pg_get_ruledef(oid), pg_get_ruledef(oid, true) FROM pg_rewrite WHERE ev_class = 'v02'::regclass;
@@ -37,3 +40,5 @@ ALTER TABLE a ADD x int;
 ALTER TABLE b RENAME id TO a_id;
 SELECT * FROM v01;
 SELECT * FROM v08;
+SELECT pg_get_viewdef('v01'), pg_get_viewdef('v24'), pg_get_viewdef('v26');
+SELECT * FROM v25;

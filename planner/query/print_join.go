@@ -1,0 +1,274 @@
+package query
+
+import (
+	"slices"
+
+	"github.com/pgcalf/pgcalf/expr"
+)
+
+// A joinColumn is a column of a FROM item as its readers see it.
+type joinColumn struct {
+	name   string
+	merges []expr.ColumnID // the column of an item, or all those that USING has made one
+	// full, unless nil, is the condition of the FULL JOIN whose two sides it is the COALESCE of.
+	full expr.Expr
+}
+
+// A shownJoin is a join as it is written for a reader, with its names chosen.
+type shownJoin struct {
+	columns    []joinColumn
+	using      []string
+	usingAlias string
+	alias      *rangeNames // or nil
+}
+
+// A mergedColumn is one of a FULL JOIN that is in sight.
+type mergedColumn struct {
+	joinColumn
+	alias string
+	depth int
+}
+
+// usingConditions returns the condition for each name of USING, or nil if the join is not to be shown so.
+func (j *Join) usingConditions() []expr.Expr {
+	conditions := []expr.Expr{j.On}
+	if all, ok := j.On.(*expr.And); ok {
+		conditions = all.Args
+	}
+	if j.On == nil || j.Spelling == nil || len(conditions) != len(j.Spelling.Using) {
+		return nil
+	}
+	return conditions
+}
+
+// hasBareColumn reports whether a join has a column that can be named only without a qualifier.
+func hasBareColumn(item FromItem) bool {
+	j, ok := item.(*Join)
+	return ok && (j.Kind == FullJoin && j.usingConditions() != nil && j.Spelling.Alias == "" || hasBareColumn(j.Left) || hasBareColumn(j.Right))
+}
+
+// A joinNamer names the columns of one FROM clause as PostgreSQL does. The names of USING are kept, if need be by renaming
+// the columns of tables, and no other column beneath their join may have them.
+type joinNamer struct {
+	*writer
+	global   bool     // they are unique in the whole clause
+	reserved []string // those chosen so far
+	forced   map[expr.ColumnID]string
+	beneath  map[FromItem][]string
+}
+
+func (w *writer) nameJoins(from []FromItem) {
+	n := &joinNamer{writer: w, global: slices.ContainsFunc(from, hasBareColumn), forced: map[expr.ColumnID]string{}, beneath: map[FromItem][]string{}}
+	for _, item := range from {
+		n.chooseUsing(item, nil)
+	}
+	for _, item := range from {
+		if _, joined := item.(*Join); joined || n.global {
+			n.name(item)
+		}
+	}
+}
+
+func (n *joinNamer) chooseUsing(item FromItem, above []string) {
+	n.beneath[item] = above
+	j, ok := item.(*Join)
+	if !ok {
+		return
+	}
+	shown := &shownJoin{}
+	for i, condition := range j.usingConditions() {
+		ids := columnsIn(condition)
+		name := ""
+		if k := slices.IndexFunc(ids, func(id expr.ColumnID) bool { return n.forced[id] != "" }); k >= 0 {
+			name = n.forced[ids[k]]
+		} else if name = unique(j.Spelling.Using[i], slices.Concat(above, shown.using, n.reserved)); n.global {
+			n.reserved = append(n.reserved, name)
+		}
+		for _, id := range ids {
+			n.forced[id] = name
+		}
+		shown.using = append(shown.using, name)
+	}
+	n.joins[j], above = shown, slices.Concat(above, shown.using)
+	n.chooseUsing(j.Left, above)
+	n.chooseUsing(j.Right, above)
+}
+
+// rename makes the names of an item's columns distinct, given those that some must have. It returns them if any has changed.
+func (n *joinNamer) rename(item FromItem, columns []joinColumn, wanted func(joinColumn) string) (changed []string) {
+	names := make([]string, len(columns))
+	taken := slices.Concat(n.beneath[item], n.reserved)
+	for i, column := range columns {
+		if name := wanted(column); name != "" && !slices.Contains(names, name) {
+			names[i], taken = name, append(taken, name)
+		}
+	}
+	for i := range columns {
+		if names[i] == "" {
+			names[i] = unique(columns[i].name, taken)
+			taken = append(taken, names[i])
+		}
+		if names[i] != columns[i].name {
+			columns[i].name, changed = names[i], names
+		}
+	}
+	return changed
+}
+
+func (n *joinNamer) forcedName(column joinColumn) string {
+	for _, id := range column.merges {
+		if name := n.forced[id]; name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func (n *joinNamer) name(item FromItem) (columns []joinColumn) {
+	if j, ok := item.(*Join); ok {
+		return n.nameJoin(j)
+	}
+	relation, _ := RelationOf(item)
+	for i, id := range columnsOf(item) {
+		if relation == nil || !relation.Columns[i].Dropped {
+			columns = append(columns, joinColumn{name: n.names[id].column, merges: []expr.ColumnID{id}})
+		}
+	}
+	if changed := n.rename(item, columns, n.forcedName); changed != nil {
+		n.ranges[item].columns = changed
+		n.refer(columns, n.ranges[item].alias)
+	}
+	return columns
+}
+
+func (w *writer) refer(columns []joinColumn, alias string) {
+	for _, column := range columns {
+		for _, id := range column.merges {
+			w.names[id] = columnName{alias, column.name}
+		}
+	}
+}
+
+func (n *joinNamer) nameJoin(j *Join) []joinColumn {
+	shown, rest := n.joins[j], slices.Concat(n.name(j.Left), n.name(j.Right))
+	for i, condition := range j.usingConditions() {
+		merged, ids := joinColumn{name: shown.using[i]}, columnsIn(condition)
+		rest = slices.DeleteFunc(rest, func(side joinColumn) bool {
+			used := slices.ContainsFunc(side.merges, func(id expr.ColumnID) bool { return slices.Contains(ids, id) })
+			if used {
+				if merged.merges = append(merged.merges, side.merges...); merged.full == nil || j.Kind == RightJoin {
+					merged.full = side.full
+				}
+			}
+			return used
+		})
+		if j.Kind == FullJoin {
+			merged.full = condition
+		}
+		shown.columns = append(shown.columns, merged)
+	}
+	if shown.columns = append(shown.columns, rest...); j.Spelling == nil {
+		return shown.columns
+	}
+	if shown.using != nil && j.Spelling.UsingAlias != "" {
+		shown.usingAlias = unique(j.Spelling.UsingAlias, n.aliases)
+		n.aliases = append(n.aliases, shown.usingAlias)
+	}
+	// An alias would hide an item whose whole row is named.
+	leaves := leavesOf(j)
+	if j.Spelling.Alias != "" && !slices.ContainsFunc(n.columns, func(c ColumnInfo) bool { return c.Whole != nil && slices.Contains(leaves, c.Whole.Item) }) {
+		shown.alias = n.declareAlias(j, j.Spelling.Alias)
+		shown.alias.columns = n.rename(j, shown.columns, func(column joinColumn) string { return n.aliasedName(j, leaves, column) })
+	}
+	return shown.columns
+}
+
+// aliasedName returns the name that a column of a join with an alias must have, if any.
+func (n *joinNamer) aliasedName(j *Join, leaves []FromItem, column joinColumn) string {
+	if name := n.forcedName(column); slices.Contains(n.beneath[j], name) {
+		return name
+	}
+	for _, given := range j.Spelling.Names {
+		if uint(given.Item) >= uint(len(leaves)) || slices.Contains(n.beneath[j], given.Name) || slices.Contains(n.reserved, given.Name) {
+			continue
+		}
+		if ids := columnsOf(leaves[given.Item]); uint(given.Place) < uint(len(ids)) && slices.Contains(column.merges, ids[given.Place]) {
+			return given.Name
+		}
+	}
+	return n.forcedName(column)
+}
+
+// joinSide writes an item. A join gets parentheses if enclose is set or it has an alias, and its names come into sight.
+func (w *writer) joinSide(item FromItem, enclose bool) string {
+	j, ok := item.(*Join)
+	if !ok {
+		return w.fromItem(item)
+	}
+	sql, shown, alias := w.join(j), w.joins[j], ""
+	if shown == nil {
+		shown = &shownJoin{}
+	}
+	if enclose || shown.alias != nil {
+		sql = "(" + sql + ")"
+	}
+	if shown.alias != nil {
+		sql, alias = sql+w.alias(j, ""), shown.alias.alias
+		w.refer(shown.columns, alias)
+	}
+	for _, column := range shown.columns {
+		if column.full != nil && (alias != "" || j.Kind == FullJoin && slices.Contains(shown.using, column.name)) {
+			w.merged = append(w.merged, mergedColumn{column, alias, w.depth})
+		}
+	}
+	return sql
+}
+
+func (w *writer) join(j *Join) string {
+	left, right := w.joinSide(j.Left, !w.Pretty)+w.line(5), w.joinSide(j.Right, true)
+	sql := left + [...]string{"", "LEFT ", "RIGHT ", "FULL "}[j.Kind] + "JOIN " + right
+	switch shown := w.joins[j]; {
+	case shown == nil && j.Spelling != nil && j.On == nil:
+		return sql + " ON true IS TRUE AND " + j.Spelling.note() + " IS NOT NULL"
+	case shown == nil && j.Spelling != nil:
+		return sql + " ON (" + w.expr(j.On) + ") IS TRUE AND " + j.Spelling.note() + " IS NOT NULL"
+	case j.On == nil && j.Kind == InnerJoin:
+		return left + "CROSS JOIN " + right
+	case j.On == nil:
+		return sql + " ON TRUE"
+	case shown != nil && shown.usingAlias != "":
+		return sql + " USING " + nameList(shown.using) + " AS " + expr.QuoteIdentifier(shown.usingAlias)
+	case shown != nil && shown.using != nil:
+		return sql + " USING " + nameList(shown.using)
+	case w.Pretty:
+		return sql + " ON " + w.expr(j.On)
+	}
+	return sql + " ON (" + w.expr(j.On) + ")"
+}
+
+// mergedName returns the name of the column of a FULL JOIN that a COALESCE is, or "".
+func (w *writer) mergedName(e *expr.Coalesce) string {
+	for _, column := range slices.Backward(w.merged) {
+		compare, _ := expr.AsCompare(column.full)
+		if compare == nil || compare.Left.Type() != e.Typ || !onlyCoalesces(e) || !slices.Equal(columnsIn(e), columnsIn(column.full)) {
+			continue
+		}
+		if column.alias != "" {
+			return columnName{column.alias, column.name}.qualified()
+		}
+		if column.depth == w.depth { // Deeper, a column of the subquery might take the name.
+			return expr.QuoteIdentifier(column.name)
+		}
+	}
+	return ""
+}
+
+func onlyCoalesces(e expr.Expr) bool {
+	switch e := expr.WithoutCast(e).(type) {
+	case *expr.Column:
+		return true
+	case *expr.Coalesce:
+		return len(e.Args) == 2 && onlyCoalesces(e.Args[0]) && onlyCoalesces(e.Args[1])
+	}
+	return false
+}
