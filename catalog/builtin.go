@@ -1,12 +1,13 @@
 package catalog
 
 import (
+	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // The OIDs of built-in objects, which are PostgreSQL's.
 const (
-	SuperuserOID    types.OID = 10
+	SuperuserOID              = settings.UserOID
 	SystemSchemaOID types.OID = 11
 	PublicSchemaOID types.OID = 2200
 	// DatabaseOwnerOID is the role that stands for whoever owns the current database.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"hash/fnv"
+	"sync"
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
@@ -51,13 +52,15 @@ func NewDatabase(oid types.OID, name string) *Database {
 }
 
 // SharedBuiltin returns the shared catalog of a new instance.
-func SharedBuiltin() *Snapshot {
+func SharedBuiltin() *Snapshot { return sharedBuiltin() }
+
+var sharedBuiltin = sync.OnceValue(func() *Snapshot {
 	first := NewDatabase(DefaultDatabaseOID, settings.Database)
 	first.Storage = storage.FirstDatabase
 	template0, template1 := NewDatabase(Template0OID, "template0"), NewDatabase(Template1OID, "template1")
 	template0.IsTemplate, template1.IsTemplate, template0.AllowConnections = true, true, false
-	return new(Snapshot).With(first, template0, template1)
-}
+	return new(Snapshot).With(first, template0, template1).With(builtinRoles()...)
+})
 
 // Database returns the database with that OID.
 func (s *Snapshot) Database(oid types.OID) *Database { return byOID[*Database](s, oid) }
@@ -77,11 +80,14 @@ func UndefinedDatabase(name string) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
 }
 
-// The locks of databases are of the one kind that sessions of all databases share. These tell them apart.
+// The locks of databases and roles are of the one kind that sessions of all databases share. These tell them apart.
 const (
 	databaseEntrance = iota
 	databaseRow
 	databaseName
+	roleUse
+	roleRow
+	roleName
 )
 
 // The modes in which a database's entrance is locked.
@@ -107,7 +113,7 @@ func (e Editor) LockDatabaseRow(find func(*Snapshot) *Database) (*Database, erro
 
 func (e Editor) lockDatabase(part uint64, mode storage.LockMode, find func(*Snapshot) *Database) (*Database, error) {
 	return lockFound(e, find, func(d *Database) error {
-		return e.storage.Lock(e.ctx, storage.LockTag{Kind: storage.LockDatabase, A: part, B: uint64(d.OID)}, mode)
+		return e.lockShared(part, uint64(d.OID), mode)
 	})
 }
 
@@ -115,7 +121,7 @@ func (e Editor) lockDatabase(part uint64, mode storage.LockMode, find func(*Snap
 func (e Editor) LockDatabaseName(text string) error {
 	hash := fnv.New64a()
 	hash.Write([]byte(text))
-	err := e.storage.Lock(e.ctx, storage.LockTag{Kind: storage.LockDatabase, A: databaseName, B: hash.Sum64()}, storage.AccessExclusive)
+	err := e.lockShared(databaseName, hash.Sum64(), storage.AccessExclusive)
 	if err == nil && e.Snapshot().DatabaseByName(text) != nil {
 		return pgerr.New(pgerr.DuplicateDatabase, `database "%s" already exists`, text)
 	}

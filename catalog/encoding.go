@@ -23,6 +23,8 @@ type record struct {
 	Extension    *Extension    `json:",omitempty"`
 	Collation    *Collation    `json:",omitempty"`
 	Comment      *Comment      `json:",omitempty"`
+	Role         *Role         `json:",omitempty"`
+	Membership   *Membership   `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -37,6 +39,8 @@ func recordOf(object Object) (r record) {
 	r.Comment, _ = object.(*Comment)
 	r.Type, _ = object.(*Type)
 	r.Collation, _ = object.(*Collation)
+	r.Role, _ = object.(*Role)
+	r.Membership, _ = object.(*Membership)
 	return r
 }
 
@@ -56,6 +60,10 @@ func (r record) object() Object {
 		return r.Extension
 	case r.Comment != nil:
 		return r.Comment
+	case r.Role != nil:
+		return r.Role
+	case r.Membership != nil:
+		return r.Membership
 	case r.Type != nil:
 		return r.Type
 	case r.Collation != nil:

@@ -19,6 +19,7 @@ type Extension struct {
 	OID    types.OID // the package's
 	Name   string
 	Schema types.OID
+	Owner  types.OID `json:",omitempty"` // see OwnerOf
 }
 
 // ID returns the OID.

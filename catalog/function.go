@@ -16,6 +16,7 @@ type Function struct {
 	OID    types.OID
 	Schema types.OID
 	Name   string
+	Owner  types.OID `json:",omitempty"` // see OwnerOf
 	// Procedure marks a routine that only CALL runs. Its Result is void, or record if it has output parameters.
 	Procedure bool        `json:",omitempty"`
 	Params    []Parameter `json:",omitempty"`

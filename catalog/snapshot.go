@@ -51,6 +51,8 @@ const (
 	collationClass
 	extensionClass
 	commentClass
+	roleClass
+	membershipClass
 )
 
 type name struct {

@@ -15,9 +15,10 @@ type Statistics struct {
 	OID     types.OID
 	Schema  types.OID
 	Name    string
-	Columns []int  // in order
-	Kinds   string // as in pg_statistic_ext.stxkind
-	Target  *int16 `json:",omitempty"`
+	Owner   types.OID `json:",omitempty"` // 0 is SuperuserOID
+	Columns []int     // in order
+	Kinds   string    // as in pg_statistic_ext.stxkind
+	Target  *int16    `json:",omitempty"`
 }
 
 // FindStatistics returns the first statistics object that matches, and its table. It looks at every relation.

@@ -54,6 +54,8 @@ type Session interface {
 	Catalog() *catalog.Snapshot
 	// SharedCatalog is Catalog for the list of databases.
 	SharedCatalog() *catalog.Snapshot
+	// Authority returns what the current user may do.
+	Authority() catalog.Authority
 	// CheckDomain and CheckLabel are those of types.ObjectNames.
 	CheckDomain(domain *types.Type, v types.Value) error
 	CheckLabel(enum *types.Type, label types.Label) error

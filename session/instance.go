@@ -133,10 +133,11 @@ type Parameter struct{ Name, Value string }
 
 // Connect starts a session. When ctx ends, its statement is cancelled with ctx's cause.
 func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ *Session, err error) {
-	if login.User != settings.User {
+	role := in.shared.Snapshot().RoleByName(catalog.ClipName(login.User, catalog.MaxNameLength))
+	if role == nil {
 		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, login.User)
 	}
-	values := in.config.Settings
+	values := loggedInAs(role, in.config.Settings)
 	for _, p := range login.Settings {
 		if values, err = values.Set(p.Name, p.Value); err != nil {
 			return nil, err

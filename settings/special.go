@@ -13,7 +13,7 @@ func assignSearchPath(v *Values, value string) (string, error) {
 	}
 	for i, name := range names {
 		if name == "$user" {
-			names[i] = User
+			names[i] = v.Users.CurrentName
 		}
 	}
 	v.SearchPath = names

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -18,7 +19,7 @@ import (
 	"github.com/pgcalf/pgcalf/types/datetime"
 )
 
-// The only role and the only database.
+// The role and the database that a new instance has.
 const (
 	User     = "postgres"
 	Database = "postgres"
@@ -26,6 +27,7 @@ const (
 
 // Values is the state of every setting. Sizes are in bytes.
 type Values struct {
+	Users      Users
 	SearchPath []string // with "$user" replaced
 
 	Zone                *time.Location
@@ -105,7 +107,7 @@ func (v *Values) ActsAsReplica() bool { return v.SessionReplicationRole == "repl
 func Defaults() *Values { return defaults() }
 
 var defaults = sync.OnceValue(func() *Values {
-	v := &Values{}
+	v := &Values{Users: Users{Session: UserOID, Current: UserOID, CurrentName: User}}
 	for _, s := range declarations() {
 		if _, err := s.assign(v, s.Default); err != nil {
 			panic(err)
@@ -200,6 +202,9 @@ func (v *Values) PlanKey() string { return v.planKey }
 
 func (v *Values) encodePlanKey() string {
 	var key strings.Builder
+	if v.Users.Current != UserOID {
+		key.WriteString(strconv.Itoa(int(v.Users.Current)) + "\x00" + v.Users.CurrentName + "\x00")
+	}
 	for _, name := range slices.Sorted(maps.Keys(v.changed)) {
 		if s := byName()[name]; s != nil && s.Is(AffectsPlans) && v.changed[name] != s.Default {
 			key.WriteString(name + "\x00" + v.changed[name] + "\x00")
