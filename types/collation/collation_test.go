@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"golang.org/x/text/collate"
 )
 
 // named tries the C library's locales first.
@@ -73,6 +75,29 @@ func TestKeysBelongToTheVersion(t *testing.T) {
 		if key != pinned.key || all != pinned.all || Version != "23.6.2.0.1" {
 			t.Errorf("version %s: {%q, %q, %#x}", Version, pinned.name, key, all)
 		}
+	}
+}
+
+func TestShortcutForASCIIAgreesWithEveryTable(t *testing.T) {
+	var text []byte
+	for first := range byte(utf8.RuneSelf) {
+		for second := byte(' '); second < utf8.RuneSelf; second++ {
+			text = append(text, first, second)
+		}
+	}
+	shortened := 0
+	for _, tag := range collate.Supported() {
+		r := &rules{specification: "icu:" + tag.String()}
+		if r.prepare(); r.ascii == nil {
+			continue
+		}
+		shortened++
+		if !bytes.Equal(r.worker().tableKey(text), collate.New(tag).Key(new(collate.Buffer), text)) {
+			t.Errorf("%s has other keys", tag)
+		}
+	}
+	if shortened == 0 {
+		t.Error("no table has the shortcut")
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
@@ -27,9 +26,8 @@ type rules struct {
 	capsFirst, numeric bool
 	// skipsMarks is set for glibc, in some of whose locales a space is no mark.
 	skipsMarks, weighsSpace bool
-	// primaries has the weight of each ASCII character, unless its neighbours can change that.
-	primaries *[utf8.RuneSelf]uint16
-	workers   sync.Pool
+	ascii                   *asciiWeights // or nil
+	workers                 sync.Pool
 }
 
 // interned holds the rules of each stored form. The tables and options allow only so many.
@@ -112,62 +110,5 @@ func (r *rules) prepare() {
 	}
 	w := r.worker()
 	defer r.release(w)
-	r.primaries = w.independentPrimaries()
-}
-
-// independentPrimaries returns nil if the locale gives some pair of characters, such as ch, a weight of its own.
-func (w *worker) independentPrimaries() *[utf8.RuneSelf]uint16 {
-	primaries := func(s ...byte) string {
-		key := w.appendKey(w.left[:0], string(s))
-		w.left = key
-		return string(key[:primarySize(key)])
-	}
-	var weights [utf8.RuneSelf]uint16
-	var forms [utf8.RuneSelf]string
-	for c := range byte(utf8.RuneSelf) {
-		if forms[c] = primaries(c); len(forms[c]) == 2 {
-			weights[c] = uint16(forms[c][0])<<8 | uint16(forms[c][1])
-		} else if forms[c] != "" {
-			return nil
-		}
-	}
-	const sample = "abcdefghijklmnopqrstuvwxyz1'"
-	for _, first := range []byte(sample) {
-		for _, second := range []byte(sample) {
-			if primaries(first, second) != forms[first]+forms[second] {
-				return nil
-			}
-		}
-	}
-	return &weights
-}
-
-// compareASCII decides by the first letters that differ, or returns 0 if it cannot.
-func (r *rules) compareASCII(a, b string) int {
-	for r.primaries != nil {
-		var x, y uint16
-		var known, also bool
-		x, a, known = r.nextPrimary(a)
-		y, b, also = r.nextPrimary(b)
-		switch {
-		case !known || !also || x == 0 && y == 0:
-			return 0
-		case x < y:
-			return -1
-		case x > y:
-			return 1
-		}
-	}
-	return 0
-}
-
-// nextPrimary gives the weight 0 at the end. An accent that follows may make another letter of an ASCII one.
-func (r *rules) nextPrimary(s string) (weight uint16, rest string, known bool) {
-	for ; weight == 0 && s != ""; s = s[1:] {
-		if s[0] >= utf8.RuneSelf || len(s) > 1 && s[1] >= utf8.RuneSelf {
-			return 0, "", false
-		}
-		weight = r.primaries[s[0]]
-	}
-	return weight, s, true
+	r.ascii = w.findASCII()
 }

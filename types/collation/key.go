@@ -14,9 +14,9 @@ import (
 // worker makes keys, for one goroutine at a time.
 type worker struct {
 	*rules
-	collator             *collate.Collator
-	buffer               collate.Buffer
-	letters, left, right []byte
+	collator                      *collate.Collator
+	buffer                        collate.Buffer
+	letters, weights, left, right []byte
 }
 
 func (r *rules) worker() *worker {
@@ -37,8 +37,7 @@ func (r *rules) release(w *worker) {
 const plainSecondary, plainTertiary = "\x00\x20", "\x02"
 
 func (w *worker) appendKey(dst []byte, s string) []byte {
-	w.buffer.Reset()
-	key := w.collator.Key(&w.buffer, w.weighed(s))
+	key := w.tableKey(w.weighed(s))
 	size := primarySize(key)
 	dst, key = append(append(dst, key[:size]...), 0, 0), key[min(size+2, len(key)):]
 
@@ -66,6 +65,18 @@ func (w *worker) appendKey(dst []byte, s string) []byte {
 		dst = append(append(dst, quaternaries...), 0, 0)
 	}
 	return append(append(dst, 0), s...)
+}
+
+// tableKey returns x/text's key of a text, which is valid until the next call.
+func (w *worker) tableKey(text []byte) []byte {
+	if w.ascii != nil {
+		var ok bool
+		if w.weights, ok = w.ascii.appendTableKey(w.weights[:0], text); ok {
+			return w.weights
+		}
+	}
+	w.buffer.Reset()
+	return w.collator.Key(&w.buffer, text)
 }
 
 // weighed returns the text that the tables are to see.
