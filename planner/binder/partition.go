@@ -32,7 +32,11 @@ func BindPartitionKey(c *Context, node *pg.Node, rel *catalog.Relation) (Definit
 		return Definition{}, pgerr.New(pgerr.InvalidObjectDefinition, "%s", message)
 	}
 	var columns []int
+	whole := false
 	expr.Walk(v.Expr, func(e expr.Expr) bool {
+		if row, ok := e.(*expr.Row); ok && row.Whole != "" {
+			whole = true
+		}
 		if column, ok := e.(*expr.Column); ok && !slices.Contains(columns, int(column.ID)) {
 			columns = append(columns, int(column.ID))
 		}
@@ -40,6 +44,8 @@ func BindPartitionKey(c *Context, node *pg.Node, rel *catalog.Relation) (Definit
 	})
 	_, plain := v.Expr.(*expr.Column)
 	switch {
+	case whole: // Its fields would change with the table, and differ from one partition to another.
+		return Definition{}, pgerr.Unsupported("a whole row in a partition key")
 	case v.Type().Category == types.CategoryPseudo || v.Type() == types.Unknown:
 		return Definition{}, pgerr.New(pgerr.InvalidTableDefinition, "partition key column has pseudo-type %s", v.Type())
 	case slices.ContainsFunc(columns, func(column int) bool { return column >= len(rel.Columns) }):

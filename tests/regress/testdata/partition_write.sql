@@ -111,3 +111,24 @@ ALTER TABLE gate DETACH PARTITION gate_2;
 DELETE FROM gate_2;
 CREATE FUNCTION widen() RETURNS int LANGUAGE plpgsql AS 'BEGIN CREATE TABLE gate_3 PARTITION OF gate DEFAULT; RETURN 1; END';
 DO $$ BEGIN INSERT INTO gate VALUES (widen(), 1); EXCEPTION WHEN object_in_use THEN RAISE NOTICE 'in use'; END $$;
+
+-- Transition tables have the parent's columns, and a deferrable key is checked in each partition.
+CREATE TABLE stall (n int UNIQUE DEFERRABLE, who text) PARTITION BY RANGE (n);
+CREATE TABLE stall_1 PARTITION OF stall FOR VALUES FROM (0) TO (3);
+CREATE TABLE stall_2 (who text, n int);
+ALTER TABLE stall ATTACH PARTITION stall_2 DEFAULT;
+CREATE FUNCTION list() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+	RAISE NOTICE '% %', TG_OP, (SELECT string_agg(r::text, ' ' ORDER BY n) FROM changed r);
+	RETURN NULL;
+END $$;
+CREATE TRIGGER added AFTER INSERT ON stall REFERENCING NEW TABLE AS changed EXECUTE FUNCTION list();
+CREATE TRIGGER moved AFTER UPDATE ON stall REFERENCING NEW TABLE AS changed EXECUTE FUNCTION list();
+CREATE TRIGGER taken AFTER DELETE ON stall REFERENCING OLD TABLE AS changed EXECUTE FUNCTION list();
+INSERT INTO stall VALUES (1, 'Ada'), (3, 'Bess'), (2, 'Dot'), (4, 'Flo');
+UPDATE stall SET n = n + 1;
+BEGIN;
+SET CONSTRAINTS stall_n_key DEFERRED;
+UPDATE stall SET n = 5 WHERE n = 2;
+COMMIT;
+DELETE FROM stall WHERE n < 4;
