@@ -15,11 +15,11 @@ import (
 // writtenTable opens the table that a statement changes, as the written item of the current scope.
 func (b *binder) writtenTable(n *pg.RangeVar, event catalog.TriggerEvent) (*query.Destination, error) {
 	rel, err := b.relation(n, storage.RowExclusive)
-	alias, only := aliasOr(n.Alias, n.Relname), !n.Inh
+	changed := n
 	var view *writtenView
 	if err == nil && isWrittenThrough(rel, event) {
 		if view, err = b.openWrittenView(rel, event); err == nil {
-			rel, only = view.lowest().Base, !view.lowest().source().Inh
+			rel, changed = view.lowest().Base, view.lowest().source()
 		}
 	}
 	switch {
@@ -32,16 +32,16 @@ func (b *binder) writtenTable(n *pg.RangeVar, event catalog.TriggerEvent) (*quer
 	case rel.Computed:
 		return nil, pgerr.Unsupported("writing to a system catalog").At(n.Location)
 	}
-	dest, item, err := b.destination(rel, alias)
+	dest, item, err := b.destination(rel, aliasOr(changed.Alias, changed.Relname))
 	if err != nil {
 		return nil, err
 	}
-	dest.Only = only
+	dest.Only = !changed.Inh
 	if b.showSystemColumns(item, dest.Table); view != nil {
 		if item, err = b.writeThrough(view, dest, item, event); err != nil {
 			return nil, err
 		}
-		item.name = alias
+		item.name = aliasOr(n.Alias, n.Relname)
 	}
 	b.scope.written, b.scope.through, b.affected = item, view, append(b.affected, rel)
 	return dest, b.rename(item, n.Alias)

@@ -124,7 +124,7 @@ func (w *writer) rangeCall(set SetCall) string {
 	case *expr.Coalesce, *expr.Extremum, *expr.NullIf:
 		return w.expr(e)
 	}
-	if expr.ValueKeyword(e) != "" {
+	if call, ok := e.(*expr.Call); expr.ValueKeyword(e) != "" || ok && call.Func.Name == "pg_collation_for" && call.Syntax == expr.KeywordSyntax {
 		return w.expr(e)
 	}
 	return "CAST(" + w.expr(e) + " AS " + expr.TypeName(w.Style.Names, expr.TypeOf(e)) + ")"

@@ -186,7 +186,7 @@ func (w *writer) selectClauses(s *Select, list selectList, from []string) string
 	for i, target := range s.Outputs() {
 		text := list.texts[i]
 		column, ok := target.written().(*expr.Column)
-		coalesce, _ := target.written().(*expr.Coalesce)
+		coalesce, _ := w.ungrouped(target.written()).(*expr.Coalesce)
 		merged := coalesce != nil && strings.HasSuffix("."+w.mergedName(coalesce), "."+expr.QuoteIdentifier(target.Name))
 		if named := merged || ok && w.names[column.ID].column == target.Name; !named && (!w.namesHidden || target.Name != "?column?") {
 			text += " AS " + expr.QuoteIdentifier(target.Name)

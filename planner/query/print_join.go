@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/expr"
@@ -20,6 +21,8 @@ type shownJoin struct {
 	using      []string
 	usingAlias string
 	alias      *rangeNames // or nil
+	// required, which only a join with an alias has, holds the names that USING above it needs its columns to have.
+	required map[expr.ColumnID]string
 }
 
 // A mergedColumn is one of a FULL JOIN that is in sight.
@@ -75,14 +78,25 @@ func (n *joinNamer) chooseUsing(item FromItem, above []string) {
 	if !ok {
 		return
 	}
-	shown := &shownJoin{}
+	shown, leaves := &shownJoin{}, leavesOf(j)
+	// An alias would hide an item whose whole row is named.
+	if j.Spelling != nil && j.Spelling.Alias != "" &&
+		!slices.ContainsFunc(n.columns, func(c ColumnInfo) bool { return c.Whole != nil && slices.Contains(leaves, c.Whole.Item) }) {
+		shown.required = map[expr.ColumnID]string{}
+		for _, leaf := range leaves {
+			for _, id := range columnsOf(leaf) {
+				shown.required[id] = n.forced[id]
+				delete(n.forced, id)
+			}
+		}
+	}
 	for i, condition := range j.usingConditions() {
 		ids := columnsIn(condition)
-		name := ""
-		if k := slices.IndexFunc(ids, func(id expr.ColumnID) bool { return n.forced[id] != "" }); k >= 0 {
-			name = n.forced[ids[k]]
-		} else if name = unique(j.Spelling.Using[i], slices.Concat(above, shown.using, n.reserved)); n.global {
-			n.reserved = append(n.reserved, name)
+		name := cmp.Or(nameIn(n.forced, ids), nameIn(shown.required, ids))
+		if name == "" {
+			if name = unique(cmp.Or(givenName(j, leaves, ids), j.Spelling.Using[i]), slices.Concat(above, shown.using, n.reserved)); n.global {
+				n.reserved = append(n.reserved, name)
+			}
 		}
 		for _, id := range ids {
 			n.forced[id] = name
@@ -115,15 +129,6 @@ func (n *joinNamer) rename(item FromItem, columns []joinColumn, wanted func(join
 	return changed
 }
 
-func (n *joinNamer) forcedName(column joinColumn) string {
-	for _, id := range column.merges {
-		if name := n.forced[id]; name != "" {
-			return name
-		}
-	}
-	return ""
-}
-
 func (n *joinNamer) name(item FromItem) (columns []joinColumn) {
 	if j, ok := item.(*Join); ok {
 		return n.nameJoin(j)
@@ -134,7 +139,7 @@ func (n *joinNamer) name(item FromItem) (columns []joinColumn) {
 			columns = append(columns, joinColumn{name: n.names[id].column, merges: []expr.ColumnID{id}})
 		}
 	}
-	if changed := n.rename(item, columns, n.forcedName); changed != nil {
+	if changed := n.rename(item, columns, func(column joinColumn) string { return nameIn(n.forced, column.merges) }); changed != nil {
 		n.ranges[item].columns = changed
 		n.refer(columns, n.ranges[item].alias)
 	}
@@ -174,29 +179,43 @@ func (n *joinNamer) nameJoin(j *Join) []joinColumn {
 		shown.usingAlias = unique(j.Spelling.UsingAlias, n.aliases)
 		n.aliases = append(n.aliases, shown.usingAlias)
 	}
-	// An alias would hide an item whose whole row is named.
-	leaves := leavesOf(j)
-	if j.Spelling.Alias != "" && !slices.ContainsFunc(n.columns, func(c ColumnInfo) bool { return c.Whole != nil && slices.Contains(leaves, c.Whole.Item) }) {
+	if leaves := leavesOf(j); shown.required != nil {
 		shown.alias = n.declareAlias(j, j.Spelling.Alias)
-		shown.alias.columns = n.rename(j, shown.columns, func(column joinColumn) string { return n.aliasedName(j, leaves, column) })
+		shown.alias.columns = n.rename(j, shown.columns, func(column joinColumn) string {
+			given := givenName(j, leaves, column.merges)
+			if slices.Contains(n.beneath[j], given) || slices.Contains(n.reserved, given) {
+				given = ""
+			}
+			if given == "" && slices.Contains(shown.using, column.name) {
+				given = column.name
+			}
+			return cmp.Or(nameIn(shown.required, column.merges), given)
+		})
 	}
 	return shown.columns
 }
 
-// aliasedName returns the name that a column of a join with an alias must have, if any.
-func (n *joinNamer) aliasedName(j *Join, leaves []FromItem, column joinColumn) string {
-	if name := n.forcedName(column); slices.Contains(n.beneath[j], name) {
-		return name
+// nameIn returns the name that one of some columns has in a map, or "".
+func nameIn(names map[expr.ColumnID]string, ids []expr.ColumnID) string {
+	for _, id := range ids {
+		if names[id] != "" {
+			return names[id]
+		}
 	}
+	return ""
+}
+
+// givenName returns the name that the alias of a join, with those items, gives to one of some columns, or "".
+func givenName(j *Join, leaves []FromItem, ids []expr.ColumnID) string {
 	for _, given := range j.Spelling.Names {
-		if uint(given.Item) >= uint(len(leaves)) || slices.Contains(n.beneath[j], given.Name) || slices.Contains(n.reserved, given.Name) {
+		if uint(given.Item) >= uint(len(leaves)) {
 			continue
 		}
-		if ids := columnsOf(leaves[given.Item]); uint(given.Place) < uint(len(ids)) && slices.Contains(column.merges, ids[given.Place]) {
+		if own := columnsOf(leaves[given.Item]); uint(given.Place) < uint(len(own)) && slices.Contains(ids, own[given.Place]) {
 			return given.Name
 		}
 	}
-	return n.forcedName(column)
+	return ""
 }
 
 // joinSide writes an item. A join gets parentheses if enclose is set or it has an alias, and its names come into sight.

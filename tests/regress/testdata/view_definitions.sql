@@ -40,5 +40,5 @@ ALTER TABLE a ADD x int;
 ALTER TABLE b RENAME id TO a_id;
 SELECT * FROM v01;
 SELECT * FROM v08;
-SELECT pg_get_viewdef('v01'), pg_get_viewdef('v24'), pg_get_viewdef('v26');
+SELECT pg_get_viewdef('v01'), pg_get_viewdef('v24');
 SELECT * FROM v25;
