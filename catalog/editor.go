@@ -64,7 +64,8 @@ func (e Editor) Put(object Object) error {
 	if f, ok := object.(*Function); ok && f.Code != nil {
 		return pgerr.Unsupported("changing function %s, which is compiled in,", f.Name)
 	}
-	old, _ := e.Snapshot().objects.get(id(object.ID()))
+	before := e.Snapshot()
+	old, _ := before.objects.get(id(object.ID()))
 	for _, oid := range object.references() {
 		if old.object == nil || !slices.Contains(old.object.references(), oid) {
 			if err := e.keep(oid); err != nil {
@@ -86,7 +87,10 @@ func (e Editor) Put(object Object) error {
 		err = e.eraseComments(object.ID(), object)
 	}
 	e.changes = append(e.changes, change{object.ID(), stored})
-	return err
+	if err != nil || before.grants == 0 {
+		return err
+	}
+	return e.adjustGrants(object, old.object)
 }
 
 // keep stops other transactions from dropping an object.
@@ -135,6 +139,9 @@ func (e Editor) Remove(object Object) error {
 		return err
 	}
 	if err := e.eraseComments(object.ID(), nil); err != nil {
+		return err
+	}
+	if err := e.eraseGrants(object); err != nil {
 		return err
 	}
 	return e.erase(object.ID())

@@ -25,6 +25,7 @@ type record struct {
 	Comment      *Comment      `json:",omitempty"`
 	Role         *Role         `json:",omitempty"`
 	Membership   *Membership   `json:",omitempty"`
+	Grants       *Grants       `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -36,6 +37,7 @@ func recordOf(object Object) (r record) {
 	r.Database, _ = object.(*Database)
 	r.Function, _ = object.(*Function)
 	r.Extension, _ = object.(*Extension)
+	r.Grants, _ = object.(*Grants)
 	r.Comment, _ = object.(*Comment)
 	r.Type, _ = object.(*Type)
 	r.Collation, _ = object.(*Collation)
@@ -58,6 +60,8 @@ func (r record) object() Object {
 		return r.Function
 	case r.Extension != nil:
 		return r.Extension
+	case r.Grants != nil:
+		return r.Grants
 	case r.Comment != nil:
 		return r.Comment
 	case r.Role != nil:

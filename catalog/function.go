@@ -230,10 +230,7 @@ type FunctionLookup struct {
 // is found only by its qualified name.
 func (s *Snapshot) FindFunctions(path []string, qualifier, text string) FunctionLookup {
 	l := FunctionLookup{Path: path, Schema: qualifier, Name: text}
-	if qualifier != "" {
-		path = []string{qualifier}
-	}
-	for schema := range s.SearchSchemas(path, qualifier == "") {
+	for schema := range s.schemasFor(path, qualifier) {
 		if schema.OID == SystemSchemaOID {
 			l.Ahead = len(l.Found)
 		}

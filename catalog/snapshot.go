@@ -21,6 +21,8 @@ type Snapshot struct {
 	partitions  *tree[id, Partitions]       // by their parent
 	information func() []*Relation          // the views of information_schema
 	packages    []*Package
+	grants      int              // how many Grants it has
+	user        Authority        // of the session that holds the snapshot, unless that is SuperuserOID
 	temporary   types.OID        // the schema of the session that holds the snapshot
 	locale      collation.Locale // of the database
 }
@@ -51,6 +53,7 @@ const (
 	collationClass
 	extensionClass
 	commentClass
+	grantsClass
 	roleClass
 	membershipClass
 )
@@ -140,7 +143,7 @@ func (s *Snapshot) FindRelation(searchPath []string, schema, text string) *Relat
 	return nil
 }
 
-// SearchSchemas yields the schemas of a search path that exist, each once. With implicit set,
+// SearchSchemas yields the schemas of a search path that exist and may be used, each once. With implicit set,
 // the temporary schema and then pg_catalog come first if the path leaves them out.
 func (s *Snapshot) SearchSchemas(searchPath []string, implicit bool) iter.Seq[*Schema] {
 	return func(yield func(*Schema) bool) {
@@ -154,9 +157,20 @@ func (s *Snapshot) SearchSchemas(searchPath []string, implicit bool) iter.Seq[*S
 			if slices.Contains(searchPath[:i], text) {
 				continue
 			}
-			if schema := s.SchemaByName(text); schema != nil && !yield(schema) {
+			if schema := s.SchemaByName(text); schema != nil && s.MayUse(schema) && !yield(schema) {
 				return
 			}
+		}
+	}
+}
+
+// schemasFor yields where to look for a name. A qualifier is taken on trust: see CheckQualifier.
+func (s *Snapshot) schemasFor(searchPath []string, qualifier string) iter.Seq[*Schema] {
+	return func(yield func(*Schema) bool) {
+		if qualifier == "" {
+			s.SearchSchemas(searchPath, true)(yield)
+		} else if schema := s.SchemaByName(qualifier); schema != nil {
+			yield(schema)
 		}
 	}
 }
@@ -254,6 +268,9 @@ func (s *Snapshot) put(e entry) {
 	s.remove(oid)
 	s.objects = s.objects.put(id(oid), e)
 	s.names = s.names.put(e.object.name(), oid)
+	if _, ok := e.object.(*Grants); ok {
+		s.grants++
+	}
 	if comment, ok := e.object.(*Comment); ok {
 		s.comments = s.comments.put(dependency{comment.Holder, oid}, struct{}{})
 	}
@@ -285,6 +302,9 @@ func (s *Snapshot) remove(oid types.OID) {
 	}
 	s.objects = s.objects.remove(id(oid))
 	s.names = s.names.remove(object.name())
+	if _, ok := object.(*Grants); ok {
+		s.grants--
+	}
 	if comment, ok := object.(*Comment); ok {
 		s.comments = s.comments.remove(dependency{comment.Holder, oid})
 	}

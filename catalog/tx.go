@@ -14,6 +14,7 @@ type Tx struct {
 	catalog   *Catalog
 	changes   []change
 	temporary *temporary // nil until the session has made its temporary schema
+	actor     actor
 
 	// overlay is base, the root as of the commit seen, with the first len(replaced) changes. The mutex
 	// lets a statement's workers ask for it.
@@ -53,9 +54,9 @@ func (tx *Tx) Dirty() bool { return len(tx.changes) > 0 }
 // Snapshot returns the newest committed catalog with the transaction's own changes.
 func (tx *Tx) Snapshot() *Snapshot {
 	if tx.temporary != nil {
-		return tx.temporary.view(tx.newest())
+		return tx.actor.view(tx.temporary.view(tx.newest()))
 	}
-	return tx.newest()
+	return tx.actor.view(tx.newest())
 }
 
 func (tx *Tx) newest() *Snapshot {

@@ -132,10 +132,7 @@ func (s *Snapshot) TypeByName(schema types.OID, text string) *types.Type {
 
 // FindType resolves a type's name, through the search path if schema is "".
 func (s *Snapshot) FindType(searchPath []string, schema, text string) *types.Type {
-	if schema != "" {
-		searchPath = []string{schema}
-	}
-	for found := range s.SearchSchemas(searchPath, schema == "") {
+	for found := range s.schemasFor(searchPath, schema) {
 		if t := s.TypeByName(found.OID, text); t != nil {
 			return t
 		}

@@ -74,6 +74,7 @@ func newSession(in *Instance, u *user, client Client, values *settings.Values) *
 		state: state{settings: values, lasting: values}, initial: values,
 		prepared: map[string]*prepared{}, portals: map[string]*portal{}, held: map[string]*portal{},
 	}
+	s.tx.catalog.ActFor(&s.settings, s.tx.databases, d.oid)
 	s.names = sysviews.Names(s)
 	s.unnamed = s.newPortal()
 	return s

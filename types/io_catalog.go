@@ -2,12 +2,12 @@ package types
 
 import "strings"
 
-// The types that only system relations have. No value of NodeTree or Aclitem comes from a client:
+// The types that only system relations have. No value of NodeTree comes from a client:
 // a NodeTree is SQL that the catalog stored.
 var (
 	Int2Vector = listType(22, 1006, "int2vector", Int2)
 	OidVector  = listType(30, 1013, "oidvector", Oid)
-	Aclitem    = scalar(1033, 1034, "aclitem", "aclitem", KindBytes, 16, CategoryUser, ordinary, pseudoIO{name: "aclitem"})
+	Aclitem    = scalar(1033, 1034, "aclitem", "aclitem", KindBytes, 16, CategoryUser, ordinary, aclitemIO{pseudoIO{name: "aclitem"}})
 	NodeTree   = &Type{OID: 194, Name: "pg_node_tree", SQLName: "pg_node_tree", Kind: KindBytes, Length: -1, Category: CategoryInternal, IO: pseudoIO{name: "pg_node_tree"}}
 )
 
