@@ -72,8 +72,8 @@ func (t *Table) Precedes(command catalog.TriggerEvent) bool { return len(t.on(co
 func (t *Table) precede(command catalog.TriggerEvent, newRow, oldRow []types.Value) (bool, error) {
 	t.changedBy = ""
 	for _, a := range t.on(command).beforeRow {
-		for _, column := range t.generated { // They are computed after the triggers.
-			t.newRow[column] = types.Null()
+		if command == catalog.OnUpdate {
+			t.hideGenerated()
 		}
 		switch fires, err := a.firesFor(t.updated, newRow, oldRow); {
 		case err != nil:
@@ -95,6 +95,13 @@ func (t *Table) precede(command catalog.TriggerEvent, newRow, oldRow []types.Val
 		}
 	}
 	return true, nil
+}
+
+// hideGenerated leaves out of the new row what is computed after the triggers.
+func (t *Table) hideGenerated() {
+	for _, column := range t.generated {
+		t.newRow[column] = types.Null()
+	}
 }
 
 func (t *Table) takeResult(newRow, oldRow []types.Value) {
@@ -122,6 +129,7 @@ func (t *Table) storeRow() []*types.Vector {
 // BeforeInsert fires the triggers that precede the insertion of a row. It returns the row to insert, or nil.
 func (t *Table) BeforeInsert(columns []*types.Vector, row int32) ([]*types.Vector, error) {
 	t.load(t.newRow, columns, row)
+	t.hideGenerated()
 	if proceed, err := t.precede(catalog.OnInsert, t.newRow, nil); !proceed {
 		return nil, err
 	}

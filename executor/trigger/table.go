@@ -78,7 +78,7 @@ func (s *Statement) newTable(relation *catalog.Relation) *Table {
 	}
 	if width := len(relation.Columns); len(relation.Triggers) > 0 {
 		t.newRow, t.oldRow, t.result = make([]types.Value, width), make([]types.Value, width), make([]types.Value, width)
-		t.vectors = make([]types.Vector, width)
+		t.vectors, t.values = make([]types.Vector, width), make([]*types.Vector, 0, width) // Nil would mean a skipped row.
 	}
 	for i, column := range relation.Columns {
 		if column.Type.Kind == types.KindBytes {
