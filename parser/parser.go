@@ -165,6 +165,7 @@ var errorCodes = []struct {
 	{"LIMIT #,#", pgerr.SyntaxError},
 	{"implemented", pgerr.FeatureNotSupported},
 	{"supported", pgerr.FeatureNotSupported},
+	{"cannot include schema elements", pgerr.FeatureNotSupported},
 	{"cannot be marked", pgerr.FeatureNotSupported},
 	{"precision for type float", pgerr.InvalidParameterValue},
 	{"column number must be", pgerr.InvalidParameterValue},

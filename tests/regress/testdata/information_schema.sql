@@ -20,7 +20,7 @@ CREATE VIEW counted AS SELECT count(*) FROM graded;
 CREATE MATERIALIZED VIEW kept AS SELECT id FROM graded;
 -- The columns that are not NULL, without the database's name or any OID
 CREATE FUNCTION public.brief(r json) RETURNS text LANGUAGE sql
-  RETURN (SELECT string_agg(key || '=' || regexp_replace(replace(value, current_database(), 'db'), '_?[0-9]{5,}(?=_|$)', '#', 'g'), ' ') FROM json_each_text(r));
+  RETURN (SELECT string_agg(key || '=' || regexp_replace(CASE WHEN key ~ 'catalog$' AND value = current_database() THEN 'db' ELSE value END, '_?[0-9]{5,}(?=_|$)', '#', 'g'), ' ') FROM json_each_text(r));
 SELECT schema_name, schema_owner, sql_path FROM information_schema.schemata WHERE schema_name IN ('farm', 'information_schema') ORDER BY 1;
 SELECT public.brief(to_json(r)) FROM information_schema.tables r WHERE table_schema = 'farm'; -- unordered
 SELECT public.brief(to_json(r)) FROM information_schema.columns r WHERE table_schema = 'farm'; -- unordered
