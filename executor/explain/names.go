@@ -9,7 +9,6 @@ import (
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/planner/query"
-	"github.com/pgcalf/pgcalf/types"
 )
 
 // maxDefinition is the length past which a computed column is shown by its name alone. Columns
@@ -115,7 +114,7 @@ func (n *namer) aggregate(a *query.Aggregate) string {
 	}
 	b.WriteString(cmp.Or(strings.Join(args, ", "), "*"))
 	for _, key := range a.OrderBy {
-		order = append(order, n.print(key.Expr)+direction(key.Order))
+		order = append(order, n.print(key.Expr)+key.Order.Clause())
 	}
 	if len(order) > 0 {
 		b.WriteString(" ORDER BY " + strings.Join(order, ", "))
@@ -129,19 +128,7 @@ func (n *namer) aggregate(a *query.Aggregate) string {
 func (n *namer) sortKeys(keys []query.SortKey) value {
 	names := n.columns(logical.SortColumns(keys))
 	for i, key := range keys {
-		names[i] += direction(key.Order)
+		names[i] += key.Order.Clause()
 	}
 	return list(names)
-}
-
-func direction(order types.Order) string {
-	switch (types.Order{Descending: order.Descending, NullsFirst: order.NullsFirst}) {
-	case types.Order{NullsFirst: true}:
-		return " NULLS FIRST"
-	case types.Order{Descending: true}:
-		return " DESC NULLS LAST"
-	case types.Order{Descending: true, NullsFirst: true}:
-		return " DESC"
-	}
-	return ""
 }

@@ -105,7 +105,7 @@ func (w *writer) query(s *Select) string {
 	}
 	if s.OrderBy != nil {
 		sql += w.line(2) + "ORDER BY " + joinEach(s.OrderBy, ", ", func(key SortKey) string {
-			return w.sortItem(list, key.Column) + direction(key.Order)
+			return w.sortItem(list, key.Column) + key.Order.Clause()
 		})
 	}
 	return sql + w.clause(1, "OFFSET ", asWritten(s.Offset)) + w.limit(s) + w.locking(s.Locking)
@@ -290,16 +290,4 @@ func (w *writer) key(e expr.Expr) string {
 		return "(" + w.expr(e) + ")"
 	}
 	return w.expr(e)
-}
-
-func direction(order types.Order) string {
-	switch {
-	case order.Descending && order.NullsFirst:
-		return " DESC"
-	case order.Descending:
-		return " DESC NULLS LAST"
-	case order.NullsFirst:
-		return " NULLS FIRST"
-	}
-	return ""
 }

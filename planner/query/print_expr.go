@@ -100,7 +100,7 @@ func (w *writer) aggregate(a *Aggregate) string {
 		args = "DISTINCT " + args
 	}
 	if a.OrderBy != nil {
-		args += " ORDER BY " + joinEach(a.OrderBy, ", ", func(key SortExpr) string { return w.expr(key.Expr) + direction(key.Order) })
+		args += " ORDER BY " + joinEach(a.OrderBy, ", ", func(key SortExpr) string { return w.expr(key.Expr) + key.Order.Clause() })
 	}
 	sql := expr.FuncName(w.Style, a.Func) + "(" + args + ")"
 	if a.Filter != nil {

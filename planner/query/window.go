@@ -138,7 +138,7 @@ func (w *writer) window(window *Window) string {
 	}
 	if len(window.OrderBy) > 0 && (window.Base == nil || len(window.Base.OrderBy) == 0) {
 		parts = append(parts, "ORDER BY "+joinEach(window.OrderBy, ", ", func(key SortExpr) string {
-			return w.windowKey(key.Expr) + direction(key.Order)
+			return w.windowKey(key.Expr) + key.Order.Clause()
 		}))
 	}
 	if window.Frame.Written {

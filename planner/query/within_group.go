@@ -21,7 +21,7 @@ func (a *Aggregate) AggregatedArgs() []expr.Expr { return a.Args[len(a.DirectArg
 func (a *Aggregate) OrderedSetSQL(print func(expr.Expr) string) string {
 	direct, sorted := joinEach(a.DirectArgs(), ", ", print), make([]string, len(a.WithinGroup))
 	for i, arg := range a.AggregatedArgs() {
-		sorted[i] = print(arg) + direction(a.WithinGroup[i])
+		sorted[i] = print(arg) + a.WithinGroup[i].Clause()
 	}
 	sql := expr.QuoteIdentifier(a.Func.Name) + "(" + direct + ") WITHIN GROUP (ORDER BY " + strings.Join(sorted, ", ") + ")"
 	if a.Filter != nil {
