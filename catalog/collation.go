@@ -169,10 +169,7 @@ func (s *Snapshot) CollationByName(schema types.OID, text string) *Collation {
 
 // FindCollation resolves a collation's name, through the search path if schema is "". That leaves out the temporary schema.
 func (s *Snapshot) FindCollation(searchPath []string, schema, text string) *Collation {
-	if schema != "" {
-		searchPath = []string{schema}
-	}
-	for found := range s.SearchSchemas(searchPath, schema == "") {
+	for found := range s.schemasFor(searchPath, schema) {
 		if c := s.CollationByName(found.OID, text); c != nil && (schema != "" || found.OID != s.temporary) {
 			return c
 		}

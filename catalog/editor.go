@@ -66,6 +66,9 @@ func (e Editor) Put(object Object) error {
 	}
 	before := e.Snapshot()
 	old, _ := before.objects.get(id(object.ID()))
+	if err := before.checkTypeUsage(object, old.object); err != nil {
+		return err
+	}
 	for _, oid := range object.references() {
 		if old.object == nil || !slices.Contains(old.object.references(), oid) {
 			if err := e.keep(oid); err != nil {

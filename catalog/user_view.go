@@ -40,16 +40,6 @@ func (a *actor) view(s *Snapshot) *Snapshot {
 // IsSeenBy reports whether the snapshot is one that a role, not SuperuserOID, has to itself.
 func (s *Snapshot) IsSeenBy(user Authority) bool { return s.user == user }
 
-// Unrestricted returns the snapshot with every schema usable, for reading the SQL that the catalog stores.
-func (s *Snapshot) Unrestricted() *Snapshot {
-	if s.user.Shared == nil {
-		return s
-	}
-	whole := *s
-	whole.user = Authority{}
-	return &whole
-}
-
 // MayUse reports whether the snapshot's user may look names up in a schema.
 func (s *Snapshot) MayUse(schema *Schema) bool {
 	return s.user.Shared == nil || s.user.Has(s, SecurableOf(schema), acl.Usage)

@@ -18,7 +18,7 @@ const (
 	CheckCascaded CheckOption = "cascaded"
 )
 
-// The options of a view. With a single role, SecurityInvoker changes nothing.
+// The options of a view.
 const (
 	CheckOptionName = "check_option"
 	SecurityBarrier = "security_barrier"
@@ -38,8 +38,13 @@ func (r *Relation) CheckOption() CheckOption {
 }
 
 // IsBarrier reports whether a view hides the rows that it leaves out from the conditions of its readers.
-func (r *Relation) IsBarrier() bool {
-	option := r.option(SecurityBarrier)
+func (r *Relation) IsBarrier() bool { return r.isOn(SecurityBarrier) }
+
+// IsSecurityInvoker reports whether a view reads its relations as the current user, and not as its owner.
+func (r *Relation) IsSecurityInvoker() bool { return r.isOn(SecurityInvoker) }
+
+func (r *Relation) isOn(name string) bool {
+	option := r.option(name)
 	if option.Name == "" {
 		return false
 	}

@@ -85,6 +85,8 @@ type Session interface {
 type Sequences interface {
 	// Next fills values as that many calls of nextval would.
 	Next(sequence types.OID, values []int64) error
+	// NextIdentity is Next for an identity column, which needs no privilege.
+	NextIdentity(sequence types.OID, values []int64) error
 	Set(sequence types.OID, state storage.SequenceState) error
 	// Current is currval, and Last is lastval.
 	Current(sequence types.OID) (int64, error)

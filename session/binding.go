@@ -24,6 +24,7 @@ type binding struct {
 	rowSources []*query.Table // of a cursor: see ExposeRows
 	lookups    []lookup
 	validIn    atomic.Pointer[catalog.Snapshot] // the last in which the look-ups held
+	allowedIn  atomic.Pointer[catalog.Snapshot] // the last whose user met the needs
 	generic    atomic.Pointer[readyPlan]
 }
 
@@ -158,8 +159,11 @@ func (s *Session) isCurrent(b *binding) bool {
 	return true
 }
 
-// planFor returns a plan for the parameters and the snapshot in f.
+// planFor checks a binding's needs, and returns a plan for the parameters and the snapshot in f.
 func (s *Session) planFor(b *binding, f *frame) (*readyPlan, error) {
+	if err := s.checkNeeds(b, f.Settings.Users.Current, f.Catalog); err != nil {
+		return nil, err
+	}
 	if f.predatesIndex(b) { // The shared plan may use it, and other snapshots should.
 		return s.plan(b.Statement, f)
 	}
@@ -178,6 +182,7 @@ func (s *Session) planFor(b *binding, f *frame) (*readyPlan, error) {
 	return ready, nil
 }
 
+// plan is only for planFor and planOnce, which check privileges.
 func (s *Session) plan(bound *query.Statement, f *frame) (*readyPlan, error) {
 	for {
 		p, err := planner.Plan(bound, planner.Context{Settings: f.Settings, Stats: s.database.stats, Env: f.Env, Usable: f.usable, Session: keySession{s}})

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -45,7 +46,7 @@ func (*binding) BoundBody() {}
 
 // Call runs a function's statements, each in a portal of its own.
 func (c *caller) Call(env *expr.Env, f *expr.Func, args []types.Value, out []*types.Vector) (expr.RowReader, error) {
-	if err := c.checkDepth(); err != nil {
+	if err := cmp.Or(c.checkDepth(), c.checkExecute(f)); err != nil {
 		return nil, err
 	}
 	if f.Routine.Language == catalog.PLpgSQL {

@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -75,6 +76,9 @@ func (c *copier) openTable(stmt *pg_query.CopyStmt) (err error) {
 		return pgerr.Unsupported("writing to a system catalog")
 	}
 	c.columns, err = bulk.Columns(c.table, stmt.Attlist)
+	if err == nil && stmt.IsFrom && !c.Authority().HasOnColumns(c.Catalog(), c.table, acl.Insert, catalog.Attnums(c.columns...)) {
+		return catalog.SecurableOf(c.table).Denied()
+	}
 	return err
 }
 
@@ -154,7 +158,7 @@ func (c *copier) to(source *pg_query.Node) (rows int64, err error) {
 		return 0, pgerr.New(pgerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
 	}
 	encoder, err := bulk.NewEncoder(c.options, &c.frame.style, c.table, bound.Result)
-	if err = cmp.Or(err, c.checkQuery(bound)); err != nil {
+	if err = cmp.Or(err, bound.Needs.Check(c.Authority(), c.Catalog()), c.checkQuery(bound)); err != nil {
 		return 0, err
 	}
 	if c.file != "" {

@@ -75,7 +75,7 @@ func (s *Session) openCursor(stmt *pg_query.DeclareCursorStmt, st *statement, b 
 	p.withoutWorkers() // They would run ahead of the fetches, and give their rows in any order.
 	giveSnapshot(&p.frame)
 	c := p.cursor
-	if c.plan, err = s.plan(b.Statement, &p.frame); err != nil {
+	if c.plan, err = s.planOnce(b.Statement, &p.frame); err != nil {
 		return err
 	}
 	run, err := c.plan.Start(&p.Context)

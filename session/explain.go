@@ -88,7 +88,7 @@ func (s *Session) explainQuery(f *frame, bound *query.Statement, options executo
 	}
 	s.takeSnapshot(f)
 	began := time.Now()
-	ready, err := s.plan(bound, f)
+	ready, err := s.planOnce(bound, f)
 	if err != nil {
 		return nil, err
 	}

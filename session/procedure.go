@@ -11,6 +11,9 @@ func (s *Session) callProcedure(p *portal) (err error) {
 	p.caller.interprets = true
 	defer func() { p.caller.interprets = false }()
 	s.takeSnapshot(&p.frame)
+	if err := s.checkNeeds(bound, s.settings.Users.Current, p.Catalog); err != nil {
+		return err
+	}
 	args := make([]types.Value, len(call.Args))
 	for i, arg := range call.Args {
 		if args[i], err = expr.Evaluate(&p.env, arg); err != nil {

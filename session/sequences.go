@@ -2,6 +2,7 @@ package session
 
 import (
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
@@ -43,6 +44,15 @@ func (s sequences) open(oid types.OID) (*catalog.Relation, error) {
 	return relation, nil
 }
 
+// openFor is open for a user who must have one of some privileges.
+func (s sequences) openFor(oid types.OID, anyOf acl.Privileges) (*catalog.Relation, error) {
+	relation, err := s.open(oid)
+	if err != nil || s.settings.Users.Current == catalog.SuperuserOID {
+		return relation, err
+	}
+	return relation, s.Authority().Require(s.Catalog(), catalog.SecurableOf(relation), anyOf)
+}
+
 func (s sequences) remember(oid types.OID, d drawn) {
 	if known := s.drawn.bySequence[oid]; known != nil {
 		*known = d
@@ -55,10 +65,23 @@ func (s sequences) remember(oid types.OID, d drawn) {
 }
 
 func (s sequences) Next(oid types.OID, values []int64) error {
+	relation, err := s.openFor(oid, acl.Usage|acl.Update)
+	if err != nil {
+		return err
+	}
+	return s.draw(relation, values)
+}
+
+func (s sequences) NextIdentity(oid types.OID, values []int64) error {
 	relation, err := s.open(oid)
 	if err != nil {
 		return err
 	}
+	return s.draw(relation, values)
+}
+
+func (s sequences) draw(relation *catalog.Relation, values []int64) (err error) {
+	oid := relation.OID
 	if err := s.checkWritableRelation("nextval()", relation); err != nil {
 		return err
 	}
@@ -99,7 +122,7 @@ func (d *drawn) refill(tx *storage.Tx, counter *storage.Sequence, relation *cata
 }
 
 func (s sequences) Set(oid types.OID, state storage.SequenceState) error {
-	relation, err := s.open(oid)
+	relation, err := s.openFor(oid, acl.Update)
 	if err != nil {
 		return err
 	}
@@ -119,7 +142,7 @@ func (s sequences) Set(oid types.OID, state storage.SequenceState) error {
 }
 
 func (s sequences) Current(oid types.OID) (int64, error) {
-	relation, err := s.open(oid)
+	relation, err := s.openFor(oid, acl.Usage|acl.Select)
 	if err != nil {
 		return 0, err
 	}

@@ -110,7 +110,7 @@ func (s *Session) ddlContext(f *frame, run func(*query.Statement) (int64, error)
 // runQuery plans a query that is part of a utility statement, and runs it to its end.
 func (s *Session) runQuery(f *frame, bound *query.Statement, consume func(*types.Batch) error) (rowsAffected int64, err error) {
 	s.takeSnapshot(f)
-	ready, err := s.plan(bound, f)
+	ready, err := s.planOnce(bound, f)
 	if err != nil {
 		return 0, err
 	}

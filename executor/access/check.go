@@ -148,10 +148,12 @@ func (w *Writer) describe(c *Context, f *fault, row int32) error {
 	if f.err != nil {
 		return f.err
 	}
-	values, err := formatValues(c, w.dest.Relation, w.all, w.row, row, expr.LongestFailingValue)
-	if err != nil {
-		return err
+	var live []*types.Vector
+	for i, column := range w.dest.Relation.Columns {
+		if !column.Dropped {
+			live = append(live, w.row[i])
+		}
 	}
-	return w.report(f, `null value in column "%s" of relation "%s" violates not-null constraint`,
-		`new row for relation "%[2]s" violates check constraint "%[1]s"`).WithDetail("Failing row contains (%s).", values)
+	return expr.WithFailingRow(c.Env, w.report(f, `null value in column "%s" of relation "%s" violates not-null constraint`,
+		`new row for relation "%[2]s" violates check constraint "%[1]s"`), w.dest.Relation, live, row)
 }

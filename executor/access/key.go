@@ -20,20 +20,12 @@ func keyColumns(index *catalog.Relation) []int {
 	return columns
 }
 
-// formatValues lists columns of one row as error details do, each cut to at most limit bytes.
-func formatValues(c *Context, table *catalog.Relation, columns []int, values []*types.Vector, row int32, limit int) (string, error) {
-	var of []*types.Type
-	var live []*types.Vector
-	for _, column := range columns {
-		if !table.Columns[column].Dropped {
-			of, live = append(of, table.Columns[column].Type), append(live, values[column])
-		}
-	}
-	return expr.ListValues(c.Env, of, live, row, limit)
-}
-
 // errDuplicate is the unique violation of a row of the batch. The message takes the index's name, and the detail the key.
 func (k *keyer) errDuplicate(env *expr.Env, row int32, message, detail string) error {
+	e := pgerr.New(pgerr.UniqueViolation, message, k.index.Name)
+	if read := keyColumns(k.index); !env.MayShow(k.table.Relation) && (slices.Contains(read, -1) || !env.MayShow(k.table.Relation, read...)) {
+		return k.blame(e)
+	}
 	printer := expr.Printer{Style: env.Style, Pretty: true, Column: func(id expr.ColumnID) string {
 		return expr.QuoteIdentifier(k.table.Relation.Columns[slices.Index(k.table.Columns, id)].Name)
 	}}
@@ -49,7 +41,7 @@ func (k *keyer) errDuplicate(env *expr.Env, row int32, message, detail string) e
 		names, texts = append(names, name), append(texts, text)
 	}
 	key := "(" + strings.Join(names, ", ") + ")=(" + strings.Join(texts, ", ") + ")"
-	return k.blame(pgerr.New(pgerr.UniqueViolation, message, k.index.Name).WithDetail(detail, key))
+	return k.blame(e.WithDetail(detail, key))
 }
 
 func (k *keyer) blame(e *pgerr.Error) error {

@@ -158,8 +158,10 @@ func (w *Writer) routeBelow(c *Context, oid types.OID, rows types.Selection, fir
 }
 
 func errNoPartition(c *Context, b *branch, row int32) error {
-	e := pgerr.New(pgerr.CheckViolation, `no partition of relation "%s" found for row`, b.relation.Name).
-		WithDetail("Partition key of the failing row contains %s.", b.router.Describe(c.Env.Style, row))
+	e := pgerr.New(pgerr.CheckViolation, `no partition of relation "%s" found for row`, b.relation.Name)
+	if c.Env.MayShow(b.relation, b.relation.Partitioning.Columns...) {
+		e = e.WithDetail("Partition key of the failing row contains %s.", b.router.Describe(c.Env.Style, row))
+	}
 	e.Schema, e.Table = c.Catalog.Schema(b.relation.Schema).Name, b.relation.Name
 	return e
 }

@@ -76,7 +76,7 @@ func (e *Enforcer) checkPresent(k *key, values []*types.Vector, sel types.Select
 		return fault{sel[i], violated.WithDetail("MATCH FULL does not allow mixing of null and nonnull key values.")}, nil
 	}
 	text, err := k.referencing.describe(e.c.Env, values, sel[i])
-	return fault{sel[i], violated.WithDetail(`Key %s is not present in table "%s".`, text, k.referenced.table.Name)}, err
+	return fault{sel[i], violated.WithDetail(`%s is not present in table "%s".`, text, k.referenced.table.Name)}, err
 }
 
 // eachKey gives visit the referenced keys of a window as comparable values, until it returns false.
@@ -138,6 +138,6 @@ func (e *Enforcer) checkUnreferenced(k *key, w event.Window, action catalog.Acti
 	f.row = w.First + int32(i)
 	text, err := k.referenced.describe(e.c.Env, w.Values, f.row)
 	f.err = e.errViolation(k, `update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, k.referenced.table.Name, k.Name, k.From.Name).
-		WithDetail(`Key %s is still referenced from table "%s".`, text, k.From.Name)
+		WithDetail(`%s is still referenced from table "%s".`, text, k.From.Name)
 	return f, err
 }

@@ -123,8 +123,11 @@ func countNulls(values []*types.Vector, row int32) (nulls int) {
 	return nulls
 }
 
-// describe writes a row of the side's columns as error details do.
+// describe writes a row of the side's columns as error details do, leaving out what the user may not read.
 func (s *side) describe(env *expr.Env, values []*types.Vector, row int32) (string, error) {
+	if !env.MayShow(s.table, s.columns...) {
+		return "Key", nil
+	}
 	var names, texts []string
 	for i := range s.columns {
 		v, err := expr.Expand(env, values[i], []int32{row}, new(types.Vector))
@@ -133,7 +136,7 @@ func (s *side) describe(env *expr.Env, values []*types.Vector, row int32) (strin
 		}
 		names, texts = append(names, s.column(i).Name), append(texts, string(types.AppendText(nil, env.Style, s.column(i).Type, v, row)))
 	}
-	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(texts, ", ") + ")", nil
+	return "Key (" + strings.Join(names, ", ") + ")=(" + strings.Join(texts, ", ") + ")", nil
 }
 
 func (e *Enforcer) errViolation(k *key, format string, args ...any) *pgerr.Error {

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/logical"
@@ -38,6 +39,12 @@ func (b *binder) arbiters(target *pg.InferClause, into *query.Destination) (foun
 		wanted, err = b.inference(target)
 	} else {
 		named, wanted, err = keyConstraint(target.Conname, into.Table)
+		for _, key := range wanted.keys {
+			b.noteRead(key.expr)
+		}
+		if view := into.Need.Through; view != nil {
+			view.Privileges |= acl.Select
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -54,6 +54,8 @@ type Context struct {
 	Firing Firing
 	// Refreshed, unless 0, is a materialized view that the statement may write.
 	Refreshed types.OID
+	// Stored says that the catalog printed the statement, whose names then need no USAGE on their schemas.
+	Stored bool
 	// BindAhead, unless nil, lets the bodies of functions be bound with their calls, and readies those
 	// that workers may run.
 	BindAhead func(*query.Statement) expr.BoundBody
@@ -94,7 +96,7 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	return &query.Statement{
 		Command: command, Call: b.call, Columns: b.columns, Params: params, Result: b.describe(outputs), Writes: b.writes,
 		Literals: b.literals, Transient: b.coerce.Transient() || b.calls.transient, NamesObjects: b.coerce.NamesObjects() || b.calls.namesObjects,
-		Functions: b.calls.lookups, RowLock: b.rowLock, Affected: b.affected, RowComparisons: b.rowComparisons,
+		Functions: b.calls.lookups, RowLock: b.rowLock, Affected: b.affected, RowComparisons: b.rowComparisons, Needs: b.calls.needs,
 	}, nil
 }
 
@@ -138,6 +140,8 @@ type binder struct {
 	views          []*catalog.Relation                     // all that were expanded
 	openViews      []types.OID                             // those being expanded
 	bindAgain      map[expr.Expr]func() (expr.Expr, error) // for each computed column of a written view
+	viewColumns    map[expr.Expr]guard                     // for each column of a written view
+	reader         *catalog.Relation                       // the view whose query is being bound, or nil
 	stored         storedTrees
 	subqueryNames  map[*pg.SubLink]string
 	subLinks       map[expr.SubqueryBody]*pg.SubLink // how each subquery was written
@@ -170,6 +174,7 @@ func newBinder(c *Context) *binder {
 		stored: storedTrees{}, subqueryNames: map[*pg.SubLink]string{}, subLinks: map[expr.SubqueryBody]*pg.SubLink{},
 	}
 	b.collated = c.Catalog.Snapshot().DefaultLocale() != collation.Locale{}
+	b.calls.stored = c.Stored
 	b.coerce = b.newCoercer(params, c.InferParams)
 	return b
 }

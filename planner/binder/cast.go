@@ -14,7 +14,7 @@ import (
 )
 
 // absentTypes are types of PostgreSQL's that pgcalf may lack.
-const absentTypes = `aclitem box circle cstring datemultirange daterange int2vector int4multirange
+const absentTypes = `box circle cstring datemultirange daterange int2vector int4multirange
 	int4range int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange
 	oidvector path pg_node_tree pg_snapshot point polygon regconfig regdictionary regoper
 	regoperator regrole tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
@@ -31,6 +31,9 @@ func (b *binder) builtinName(nodes []*pg.Node, at int32) (coerce.Name, error) {
 	case b.Catalog.Snapshot().SchemaByName(schema) == nil:
 		return coerce.Name{}, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, schema).At(at)
 	default:
+		if err := b.useSchema(schema, at); err != nil {
+			return coerce.Name{}, err
+		}
 		name = ""
 	}
 	return coerce.Name{Builtin: name, Written: strings.Join(names, "."), Schema: schema, Bare: names[len(names)-1], At: at}, nil

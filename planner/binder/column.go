@@ -48,6 +48,7 @@ func isStar(ref *pg.ColumnRef) bool {
 
 // mention makes a use of a column, and remembers its place.
 func (b *binder) mention(e expr.Expr, at int32) expr.Expr {
+	b.noteRead(e)
 	if column, ok := e.(*expr.Column); ok {
 		e = new(*column)
 		b.references = append(b.references, value{Expr: e, At: at})

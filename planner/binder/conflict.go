@@ -65,5 +65,6 @@ func (b *binder) excluded(into *query.Destination) (columns []expr.ColumnID, ite
 			live = append(live, id)
 		}
 	}
+	b.guardColumns(into.Need, columns)
 	return columns, b.newItem("excluded", live)
 }

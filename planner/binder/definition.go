@@ -133,7 +133,11 @@ func (c *Context) collectNamed(uses *[]types.OID) query.Visitor {
 
 // OpenRelation looks up and locks a table or a view, or says why it cannot.
 func OpenRelation(c *Context, name *pg.RangeVar, mode storage.LockMode) (*catalog.Relation, error) {
-	return newBinder(c).relation(name, mode)
+	b := newBinder(c)
+	if err := b.useSchema(name.Schemaname, name.Location); err != nil {
+		return nil, err
+	}
+	return b.relation(name, mode)
 }
 
 // BindDestination describes rel as a table to be written, with the default of each of its columns.
@@ -162,7 +166,7 @@ func InsertFrom(c *Context, rel *catalog.Relation, source *query.Statement) (*qu
 	if err := b.insertRow(&insertion{Insert: insert, columns: allColumns(rel)}, &selection{Select: sel}); err != nil {
 		return nil, err
 	}
-	return &query.Statement{Command: insert, Columns: b.columns, Params: source.Params, Writes: source.Writes}, nil
+	return &query.Statement{Command: insert, Columns: b.columns, Params: source.Params, Writes: source.Writes, Needs: source.Needs}, nil
 }
 
 // destination opens rel for writing, with its CHECK constraints.
@@ -229,6 +233,9 @@ func (b *binder) columnDefault(column catalog.Column) (expr.Expr, error) {
 	v, err := b.exprIn(inDefault, node)
 	if err != nil {
 		return nil, unplaced(err)
+	}
+	if call, ok := v.Expr.(*expr.Call); ok && column.Identity != 0 && column.Default == "" {
+		asIdentity(call)
 	}
 	e, err := b.assign(v, column, "default expression")
 	return e, unplaced(err)

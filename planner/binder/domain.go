@@ -72,6 +72,7 @@ func (b *binder) domainCast(domain *types.Type) (*expr.Func, error) {
 }
 
 func (b *binder) storedDomainCheck(sql string, domain *catalog.Domain) (expr.Expr, error) {
+	defer swap(&b.calls.stored, true)()
 	node, err := b.stored.get(sql, parser.ParseExpr)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -109,13 +110,18 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 	if b.namesTransition(n) {
 		return b.transitionItem(n)
 	}
+	if err := b.useSchema(n.Schemaname, n.Location); err != nil {
+		return fromItem{}, err
+	}
 	rel, err := b.relation(n, b.scope.readMode(alias))
 	if err != nil {
 		return fromItem{}, b.blameOrder(err, n)
 	}
+	need := b.need(rel, b.reader, acl.Select)
 	if rel.Kind != catalog.KindView {
 		table, item := b.scan(rel, alias)
 		table.Only = !n.Inh
+		b.guardTable(need, table)
 		b.showSystemColumns(item, table)
 		return single(table, item), b.rename(item, n.Alias)
 	}
@@ -123,6 +129,8 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 	if err != nil {
 		return fromItem{}, err
 	}
+	view.Need = need
+	b.guardColumns(need, outputIDs(view.Query))
 	return single(view, item), b.rename(item, n.Alias)
 }
 
@@ -203,6 +211,7 @@ func (b *binder) viewBody(rel *catalog.Relation, locked bool) (*query.Select, er
 	}
 	defer swap(&b.openViews, append(b.openViews, rel.OID))()
 	defer swap(&b.copying, true)()
+	defer swap(&b.reader, rel)()
 	defer b.enter(b.isolatedScope())()
 	b.scope.inLockedItem = locked
 	return b.query(node.GetSelectStmt())

@@ -30,6 +30,7 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 	if err != nil {
 		return nil, nil, err
 	} else if call != nil {
+		b.noteCall(call.Func)
 		return call, call.Func.Columns, nil
 	}
 	if t := b.coerce.FunctionStyleCast(name, b.typeCalled(n), args); t != nil {
@@ -47,6 +48,7 @@ func (b *binder) invoke(n *pg.FuncCall) (expr.Expr, []expr.ResultColumn, error) 
 		}
 		return nil, nil, b.blameProgram(blameOrderBy(n, err))
 	}
+	b.noteCall(m.Func)
 	if m.Func.Window != 0 || m.Func.Aggregate != nil && n.Over != nil {
 		e, err := b.windowCall(n, name, m, args)
 		return e, nil, err

@@ -140,6 +140,7 @@ func (b *binder) defineIndexes(table *query.Table, item *rangeItem) {
 func (b *binder) defineIndex(index *catalog.Index, table *query.Table, item *rangeItem) *query.IndexDefinition {
 	defer b.enter(b.isolatedScope())()
 	defer swap(&b.references, nil)()
+	defer b.needless()()
 	b.scope.show(item)
 	b.scope.ownTable = item
 	d := new(query.IndexDefinition)

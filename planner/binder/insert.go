@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -79,6 +80,11 @@ func (b *binder) insertedRows(insert *query.Insert, listed []*pg.Node, rows *pg.
 	source, err := b.insertSource(in, rows)
 	if err != nil {
 		return err
+	}
+	if insert.Into.Need != nil { // Otherwise it is a view, whose columns insertThrough notes.
+		for _, column := range in.columns[:len(source.Outputs())] {
+			b.noteWrite(acl.Insert, insert.Into, column)
+		}
 	}
 	return b.insertRow(in, source)
 }

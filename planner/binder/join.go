@@ -131,6 +131,8 @@ func (b *binder) joinColumns(join *query.Join, using []string, left, right []ran
 		if err != nil {
 			return nil, err
 		}
+		b.noteRead(l.Expr)
+		b.noteRead(r.Expr)
 		equal, err := b.compareFields(symbol("=", nowhere), pair{l, r})
 		if err != nil {
 			return nil, err

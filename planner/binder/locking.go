@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
@@ -172,11 +173,17 @@ func (b *binder) lockRows(item query.FromItem, lock query.RowLock, inView bool) 
 		case rel.Computed:
 			return pgerr.Unsupported("%s on a system catalog", lock)
 		}
+		if table.Need != nil {
+			table.Need.Privileges |= acl.Update
+		}
 		table.Lock, b.rowLock = table.Lock.Merge(lock), b.rowLock.Merge(lock)
 		b.affected = append(b.affected, table.Relation)
 		return nil
 	}
 	derived := item.(*query.Derived)
+	if derived.Need != nil {
+		derived.Need.Privileges |= acl.Update
+	}
 	inner := lockableItems(nil, derived.Query.From...)
 	if inView = inView || derived.View != nil; inView && inner == nil {
 		return nil

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -28,6 +29,7 @@ func (b *binder) mergeInto(stmt *pg.MergeStmt) (merge *query.Merge, err error) {
 	if merge.Table, err = b.mergeTarget(stmt.Relation); err != nil {
 		return nil, err
 	}
+	merge.Table.Need.Privileges = 0 // Each action adds its own.
 	target := b.scope.written
 	from, err := b.from([]*pg.Node{stmt.SourceRelation})
 	if err != nil {
@@ -84,11 +86,15 @@ func (b *binder) mergeAction(when *pg.MergeWhenClause, table *query.Destination)
 	}
 	switch when.CommandType {
 	case pg.CmdType_CMD_INSERT:
+		table.Need.Privileges |= acl.Insert
 		action.Insert, err = b.mergeInsert(when, table)
 	case pg.CmdType_CMD_UPDATE:
 		action.Set, err = b.setOf(table, when.TargetList, catalog.OnUpdate)
 	case pg.CmdType_CMD_DELETE:
 		action.Deletes = true
+		table.Need.Privileges |= acl.Delete
+	default:
+		table.Need.Privileges |= acl.Select
 	}
 	return action, err
 }

@@ -14,6 +14,9 @@ import (
 
 // writtenTable opens the table that a statement changes, as the written item of the current scope.
 func (b *binder) writtenTable(n *pg.RangeVar, event catalog.TriggerEvent) (*query.Destination, error) {
+	if err := b.useSchema(n.Schemaname, n.Location); err != nil {
+		return nil, err
+	}
 	rel, err := b.relation(n, storage.RowExclusive)
 	changed := n
 	var view *writtenView
@@ -32,10 +35,16 @@ func (b *binder) writtenTable(n *pg.RangeVar, event catalog.TriggerEvent) (*quer
 	case rel.Computed:
 		return nil, pgerr.Unsupported("writing to a system catalog").At(n.Location)
 	}
+	before := b.calls.needs
 	dest, item, err := b.destination(rel, aliasOr(changed.Alias, changed.Relname))
 	if err != nil {
 		return nil, err
 	}
+	// DELETE runs no check of a table, and INSERT no query of a view.
+	if isView := dest.Rows != nil; isView && event == catalog.OnInsert || !isView && event == catalog.OnDelete {
+		b.calls.needs = before
+	}
+	b.needWrite(view, dest, event)
 	dest.Only = !changed.Inh
 	if b.showSystemColumns(item, dest.Table); view != nil {
 		if item, err = b.writeThrough(view, dest, item, event); err != nil {

@@ -78,6 +78,7 @@ func PartitionKeys(c *Context, parent, over *catalog.Relation) ([]expr.Expr, err
 }
 
 func (b *binder) storedPartitionKey(node *pg.Node, rel *catalog.Relation) (expr.Expr, error) {
+	defer swap(&b.calls.stored, true)()
 	_, item := b.scan(withoutIndexes(rel), rel.Name)
 	b.scope.show(item)
 	b.scope.ownTable = item

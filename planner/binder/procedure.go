@@ -49,6 +49,7 @@ func (b *binder) procedureCall(n *pg.FuncCall) (outputs []query.Target, err erro
 	for _, column := range m.Columns {
 		outputs = append(outputs, b.newTarget(column.Name, expr.NewNull(expr.Of(column.Type))))
 	}
+	b.noteCall(&expr.Func{OID: chosen.defined.OID, Name: chosen.defined.Name})
 	b.call = call
 	call.Func, err = b.declare(chosen.defined, signature, nil)
 	return outputs, err

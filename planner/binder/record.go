@@ -66,6 +66,9 @@ func (b *binder) wholeRow(item *rangeItem, at int32) expr.Expr {
 		row.Whole = item.name
 		return row
 	}
+	for _, column := range item.columns {
+		b.noteRead(column.value)
+	}
 	if item.whole == nil {
 		table, _ := item.node.(*query.Table)
 		row := item.row()

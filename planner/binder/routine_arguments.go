@@ -87,6 +87,7 @@ func WrittenDefault(c *Context, p catalog.Parameter) (expr.Expr, error) {
 }
 
 func (b *binder) writtenDefault(p catalog.Parameter) (expr.Expr, error) {
+	defer swap(&b.calls.stored, true)()
 	node, err := b.stored.get(p.Default, parser.ParseExpr)
 	if err != nil {
 		return nil, err

@@ -26,6 +26,10 @@ type calls struct {
 	domains  map[*types.Type]*expr.Func // the casts that check them
 	spelling *spelling                  // unless nil, gathers what the names of the statement's own text mean
 
+	needs   query.Needs
+	inlined map[*expr.Func][]query.Called // what the bodies call that may be inlined
+	stored  bool                          // the text is the catalog's, though it is bound as if it were the statement's
+
 	transient, namesObjects bool // as a Coercer reports them, of the bodies
 }
 
@@ -83,7 +87,7 @@ func (b *binder) columnOrParameter(ref *pg.ColumnRef) (expr.Expr, error) {
 
 // mayEnter reports whether a function's body may be bound with the statement that calls it.
 func (b *binder) mayEnter(f *catalog.Function) bool {
-	return b.BindAhead != nil && f.Language == catalog.SQL && len(f.Settings) == 0 && f.Result.Type != types.Void &&
+	return b.BindAhead != nil && f.Language == catalog.SQL && len(f.Settings) == 0 && !f.SecurityDefiner && f.Result.Type != types.Void &&
 		len(b.calls.open) < maxOpenRoutines && !slices.Contains(b.calls.open, f.OID)
 }
 
@@ -113,6 +117,8 @@ func (b *binder) enterBody(f *expr.Func, node *pg.Node) (*query.Select, error) {
 	defer swap(&b.Context, &context)()
 	defer swap(&b.coerce, b.newCoercer(f.Args, false))()
 	defer swap(&b.routine, f)()
+	defer swap(&b.reader, nil)()
+	defer swap(&b.calls.stored, false)()
 	defer swap(&b.calls.open, append(b.calls.open, f.OID))()
 	defer b.enter(b.isolatedScope())()
 	defer swap(&b.homeLevel, b.scope.level)()
@@ -142,16 +148,20 @@ func (b *binder) bindAhead(f *expr.Func) error {
 	}
 	body := newBinder(b.Context)
 	body.calls, body.depth = b.calls, b.depth
+	defer swap(&b.calls.needs, query.Needs{})()
 	sel, err := body.enterBody(f, node)
 	if sel == nil {
 		return err
 	}
-	if f.NewRows == nil && !r.SecurityDefiner {
-		r.Inline = onlyExpression(sel)
+	if f.NewRows == nil {
+		if b.calls.inlined == nil {
+			b.calls.inlined = map[*expr.Func][]query.Called{}
+		}
+		r.Inline, b.calls.inlined[f] = onlyExpression(sel), b.calls.needs.Functions
 	}
 	if forWorkers && !needsLeader(sel) {
 		f.LeaderOnly = false
-		r.Ahead = b.BindAhead(&query.Statement{Command: sel, Columns: body.columns, Params: f.Args, Result: body.describe(sel.Outputs())})
+		r.Ahead = b.BindAhead(&query.Statement{Command: sel, Columns: body.columns, Params: f.Args, Result: body.describe(sel.Outputs()), Needs: b.calls.needs})
 	}
 	return nil
 }
@@ -187,7 +197,7 @@ func needsLeader(s *query.Select) (needs bool) {
 func (b *binder) inlineSet(item *query.Function) (err error) {
 	f := item.Calls[0].Call.Func
 	r := f.Routine
-	if r == nil || len(item.Calls) > 1 || item.Ordinality != nil || !r.ReturnsSet || r.Strict || r.SecurityDefiner ||
+	if r == nil || len(item.Calls) > 1 || item.Ordinality != nil || !r.ReturnsSet || r.Strict ||
 		f.Volatility == expr.Volatile || !b.mayEnter(r.Function) {
 		return nil
 	}

@@ -80,6 +80,7 @@ type origin struct {
 	kind      originKind
 	table     *query.Table // of a table's own column
 	source    source
+	guard     guard
 	record    expr.Expr  // what makes its values, if they are of type record and that is known
 	item      *rangeItem // of a whole row
 	collation derivation

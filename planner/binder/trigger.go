@@ -63,6 +63,7 @@ func StoredTriggerCondition(c *Context, rel *catalog.Relation, trigger *catalog.
 		return TriggerCondition{}, unplaced(err)
 	}
 	b := newBinder(c)
+	b.calls.stored = true
 	b.enter(b.isolatedScope())
 	t, err := b.triggerCondition(node, rel)
 	return t, unplaced(err)

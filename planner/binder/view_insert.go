@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -48,6 +49,7 @@ func (b *binder) insertThrough(top *writtenView, insert *query.Insert, stmt *pg.
 	row := make([]expr.Expr, len(shown.Row))
 	for _, column := range given[:len(shown.Source.Outputs())] {
 		row[column] = shown.Row[column]
+		b.noteWrite(acl.Insert, insert.Into, column)
 		if b.hasOwnDefault(top.Relation.Columns[column]) { // Even DEFAULT is a value then.
 			if err := checkInsertable(shown.Into.Relation.Columns[column], stmt.Override); err != nil {
 				return err
@@ -91,7 +93,7 @@ func (b *binder) rowBelow(v *writtenView, row []expr.Expr, overriding pg.Overrid
 }
 
 // checkOption returns an expression that fails unless a new row meets the condition of a view.
-func checkOption(view string, condition expr.Expr, row *rangeItem) expr.Expr {
+func checkOption(view string, condition expr.Expr, table *catalog.Relation, row *rangeItem) expr.Expr {
 	violation := &expr.Call{Typed: expr.Of(types.Bool)}
 	var argTypes []*types.Type
 	for _, column := range row.columns {
@@ -102,11 +104,7 @@ func checkOption(view string, condition expr.Expr, row *rangeItem) expr.Expr {
 		if len(sel) == 0 {
 			return nil
 		}
-		values, err := expr.ListValues(env, argTypes, args, sel[0], expr.LongestFailingValue)
-		if err != nil {
-			return err
-		}
-		return pgerr.New(pgerr.WithCheckOptionViolation, `new row violates check option for view "%s"`, view).WithDetail("Failing row contains (%s).", values)
+		return expr.WithFailingRow(env, pgerr.New(pgerr.WithCheckOptionViolation, `new row violates check option for view "%s"`, view), table, args, sel[0])
 	}
 	return &expr.Case{Typed: violation.Typed, Whens: []expr.When{{Condition: condition, Result: expr.NewBool(true)}}, Else: violation}
 }

@@ -19,6 +19,7 @@ type writtenView struct {
 	*catalog.Relation
 	*query.Updatable
 	stored *pg.SelectStmt
+	need   *query.Need
 	below  *writtenView // nil if Base is what is changed
 }
 
@@ -35,6 +36,7 @@ func isWrittenThrough(rel *catalog.Relation, event catalog.TriggerEvent) bool {
 
 // openWrittenView locks the relations beneath a view for writing, and checks that each view among them is updatable.
 func (b *binder) openWrittenView(rel *catalog.Relation, event catalog.TriggerEvent) (top *writtenView, err error) {
+	defer b.needless()()
 	var views []*writtenView
 	for below := rel; isWrittenThrough(below, event) && !slices.ContainsFunc(views, func(v *writtenView) bool { return v.OID == below.OID }); {
 		node, err := b.stored.get(below.Query, parseQuery)
@@ -83,6 +85,7 @@ func (b *binder) inView(v *writtenView, source *rangeItem, c clause, node *pg.No
 	shown := *source
 	shown.name = aliasOr(v.source().Alias, v.source().Relname)
 	defer swap(&b.copying, true)()
+	defer swap(&b.reader, v.Relation)()
 	defer b.enter(b.isolatedScope())()
 	b.scope.show(&shown)
 	bound, err := b.exprIn(c, node)
@@ -112,6 +115,7 @@ func (b *binder) throughViews(v *writtenView, row *rangeItem, visit func(*writte
 		if _, plain := e.(*expr.Column); !plain {
 			b.bindAgain[e] = bind
 		}
+		b.viewColumns[e] = guard{v.need, int16(i + 1)}
 		item.columns = append(item.columns, rangeColumn{v.Relation.Columns[i].Name, e})
 	}
 	return item, nil
@@ -137,7 +141,7 @@ func (b *binder) writeThrough(top *writtenView, dest *query.Destination, row *ra
 	}
 	b.scope.items = slices.DeleteFunc(b.scope.items, func(item *rangeItem) bool { return item == row })
 	if b.bindAgain == nil {
-		b.bindAgain = map[expr.Expr]func() (expr.Expr, error){}
+		b.bindAgain, b.viewColumns = map[expr.Expr]func() (expr.Expr, error){}, map[expr.Expr]guard{}
 	}
 	item, err := b.throughViews(top, row, func(v *writtenView, source *rangeItem) (err error) {
 		filter, where := query.ViewFilter{Barrier: v.IsBarrier()}, v.stored.WhereClause
@@ -148,7 +152,7 @@ func (b *binder) writeThrough(top *writtenView, dest *query.Destination, row *ra
 			return err
 		}
 		condition, err := b.inView(v, source, inWhere, where)
-		dest.ViewChecks = append(dest.ViewChecks, checkOption(v.Name, condition, row))
+		dest.ViewChecks = append(dest.ViewChecks, checkOption(v.Name, condition, dest.Relation, row))
 		return err
 	})
 	if err == nil {
@@ -176,6 +180,7 @@ func (b *binder) setOf(dest *query.Destination, items []*pg.Node, event catalog.
 	top := b.scope.through
 	if top == nil {
 		set, err := b.assignments(dest.Table, items)
+		b.noteSet(dest, set)
 		return withGenerated(dest, set), err
 	}
 	shown := &query.Table{Relation: top.Relation}
@@ -190,6 +195,7 @@ func (b *binder) setOf(dest *query.Destination, items []*pg.Node, event catalog.
 	if err != nil {
 		return nil, err
 	}
+	b.noteSet(dest, set)
 	shared := set[0].Rows
 	set[0].Rows = nil
 	for v := top; v != nil; v = v.below {

@@ -40,6 +40,7 @@ type Statement struct {
 	RowComparisons map[expr.Expr]*expr.RowComparison
 	// Affected lists the tables whose rows it changes or locks.
 	Affected []*catalog.Relation
+	Needs    Needs
 }
 
 // Literal is a plain value that is bound as a parameter. Another literal of the same class (string,
@@ -244,6 +245,7 @@ type Table struct {
 	Sample *Sample // or nil
 	// Transition is nil unless it is a transition table, whose Relation is made up.
 	Transition *Transition
+	Need       *Need // if a statement names it
 }
 
 // ReadsPartitions reports whether its rows are those of other tables.
@@ -263,6 +265,7 @@ type Derived struct {
 	Query   *Select
 	View    *catalog.Relation
 	Schema  string // the name of View's
+	Need    *Need  // of View
 	Lateral bool
 }
 

@@ -180,7 +180,7 @@ func (c *command) checkUnreferenced(parent, table *catalog.Relation, mode storag
 				return err
 			} else if key != "" {
 				e := pgerr.New(pgerr.ForeignKeyViolation, `removing partition "%s" violates foreign key constraint "%s"`, table.Name, link.Name).
-					WithDetail(`Key %s is still referenced from table "%s".`, key, link.From.Name)
+					WithDetail(`%s is still referenced from table "%s".`, key, link.From.Name)
 				e.Schema, e.Table, e.Constraint = c.snapshot().Schema(link.From.Schema).Name, link.From.Name, link.Name
 				return e
 			}

@@ -40,6 +40,8 @@ type Host interface {
 	Bind(stmt parser.Statement, source string, variables binder.Variables, forCursor bool) (Query, error)
 	// Revalidate locks a query's relations again, and reports whether it still means the same.
 	Revalidate(Query) (bool, error)
+	// CheckNeeds refuses a user who may not run a query. It is for those that are not started.
+	CheckNeeds(Query) error
 	// Start copies the parameters and runs a statement. The caller closes the rows, the latest first.
 	Start(q Query, params []types.Value, purpose Purpose) (Rows, error)
 

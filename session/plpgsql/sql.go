@@ -57,6 +57,9 @@ func (s *site) prepare(a *activation, vars []variable) (p *prepared, err error) 
 	if !valid && err == nil {
 		p, err = s.bind(a, vars)
 	}
+	if err == nil && p.simple != nil {
+		err = a.host.CheckNeeds(p.query)
+	}
 	if err != nil {
 		return nil, inSQL(err, s.SQL)
 	}

@@ -2,6 +2,7 @@ package sysviews
 
 import (
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
@@ -50,7 +51,7 @@ func listSequences(s *source, add func(pgSequences)) {
 		}
 		row := pgSequences{s.schemaName(r), name(r.Name), name(roleName(r.Owner)), regtype(d.Type), d.Start, d.Min, d.Max, d.Increment, d.Cycle, d.Cache, nil}
 		state, err := s.env.Session.Sequences().State(r.OID)
-		if state.Called {
+		if state.Called && s.mayReadSequence(r) {
 			row.Last = &state.Last
 		}
 		if err == nil {
@@ -80,7 +81,7 @@ func sequenceFuncs() expr.Family {
 		return f
 	}
 	return expr.Family{Funcs: []*expr.Func{
-		onLeader(1574, "nextval", nextval, types.Regclass).Having(expr.Advances),
+		onLeader(1574, "nextval", expr.Drawing(expr.Sequences.Next), types.Regclass).Having(expr.Advances),
 		onLeader(1575, "currval", expr.Lift1(currval), types.Regclass),
 		onLeader(2559, "lastval", expr.LiftValues(lastval)),
 		onLeader(1576, "setval", expr.LiftValues(setval), types.Regclass, types.Int8),
@@ -88,22 +89,6 @@ func sequenceFuncs() expr.Family {
 		onLeader(4032, "pg_sequence_last_value", expr.LiftValues(sequenceLastValue), types.Regclass),
 		stable(1665, "pg_get_serial_sequence", getSerialSequence, types.Text, types.Text, types.Text),
 	}}
-}
-
-// nextval draws at once for each run of adjacent rows that name one sequence.
-func nextval(env *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
-	oids, values := types.Values[int64](args[0]), types.Values[int64](out)
-	for len(sel) > 0 {
-		first, n := sel[0], int32(1)
-		for int(n) < len(sel) && sel[n] == first+n && oids[sel[n]] == oids[first] {
-			n++
-		}
-		if err := env.Session.Sequences().Next(oid(oids[first]), values[first:first+n]); err != nil {
-			return err
-		}
-		sel = sel[n:]
-	}
-	return nil
 }
 
 func currval(env *expr.Env, sequence int64) (int64, error) {
@@ -120,7 +105,15 @@ func setval(env *expr.Env, args []types.Value) (types.Value, error) {
 	return args[1], env.Session.Sequences().Set(oidOf(args[0]), state)
 }
 
+func (s *source) mayReadSequence(r *catalog.Relation) bool {
+	return s.env.Session.Authority().Has(s.Snapshot, catalog.SecurableOf(r), acl.Select|acl.Usage)
+}
+
 func sequenceLastValue(env *expr.Env, args []types.Value) (types.Value, error) {
+	s := sourceOf(env)
+	if r := s.Relation(oidOf(args[0])); r != nil && r.Sequence != nil && !s.mayReadSequence(r) {
+		return types.Value{}, catalog.SecurableOf(r).Denied()
+	}
 	state, err := env.Session.Sequences().State(oidOf(args[0]))
 	return types.Value{Int: state.Last, Null: !state.Called}, err
 }
