@@ -39,6 +39,7 @@ const (
 	IndexValid     IndexState = iota
 	IndexWriteOnly            // writers keep it up, but it may lack older rows
 	IndexAbandoned            // it is not among its table's Indexes
+	IndexAnnounced            // writers move the rows in which they change what it reads, but give it no entries
 )
 
 // Valid reports whether queries and constraints may rely on the index.

@@ -79,7 +79,10 @@ func NewWriter(dest *query.Destination) *Writer {
 			continue
 		}
 		k := newKeyer(dest.Table, index)
-		w.keyers, w.indexed, w.exact = append(w.keyers, k), include(w.indexed, k.inputs...), include(w.exact, k.exact...)
+		w.indexed, w.exact = include(w.indexed, k.inputs...), include(w.exact, k.exact...)
+		if index.Index.State != catalog.IndexAnnounced {
+			w.keyers = append(w.keyers, k)
+		}
 		if index.Index.Unique && index.Index.Plain() {
 			w.unique = include(w.unique, keyColumns(index)...)
 		}

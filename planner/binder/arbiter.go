@@ -29,7 +29,9 @@ type inferredKey struct {
 
 // arbiters finds the unique indexes that a conflict target stands for: all, if there is none.
 func (b *binder) arbiters(target *pg.InferClause, into *query.Destination) (found []*catalog.Relation, err error) {
-	unique := slices.DeleteFunc(slices.Clone(into.Indexes), func(index *catalog.Relation) bool { return !index.Index.Unique })
+	unique := slices.DeleteFunc(slices.Clone(into.Indexes), func(index *catalog.Relation) bool {
+		return !index.Index.Unique || index.Index.State == catalog.IndexAnnounced
+	})
 	if target == nil {
 		return unique, nil
 	}

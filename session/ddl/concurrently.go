@@ -55,20 +55,24 @@ func inState(index *catalog.Relation, state catalog.IndexState) *catalog.Relatio
 }
 
 // fillConcurrently publishes a named index to writers, and gives it the rows from before. It returns
-// it whole, but still WriteOnly; a failure leaves it so too.
+// it whole, but still WriteOnly; a failure leaves it invalid too.
+//
+// It gets no entry until all who do not know of it are gone, since they could change that entry's key in place.
 func (c *command) fillConcurrently(index *catalog.Relation) (_ *catalog.Relation, err error) {
-	index = inState(index, catalog.IndexWriteOnly)
+	index = inState(index, catalog.IndexAnnounced)
 	if index.OID, err = c.editor.NewOID(); err != nil {
 		return nil, err
 	}
 	if err := c.createStorage(index); err != nil {
 		return nil, err
 	}
-	if err := c.editor.Put(index); err != nil {
-		return nil, err
-	}
-	if index, err = c.nextStep(index, storage.Share); err != nil {
-		return nil, err
+	for _, state := range []catalog.IndexState{catalog.IndexAnnounced, catalog.IndexWriteOnly} {
+		if err := c.editor.Put(inState(index, state)); err != nil {
+			return nil, err
+		}
+		if index, err = c.nextStep(index, storage.Share); err != nil {
+			return nil, err
+		}
 	}
 	return index, access.CompleteIndex(c.access(), c.snapshot().Relation(index.Index.Table), index)
 }

@@ -233,7 +233,7 @@ func listIndexes(s *source, add func(pgIndex)) {
 		row := pgIndex{
 			IndexRelID: r.OID, IndRelID: r.Index.Table, IndNullsNotDistinct: r.Index.NullsNotDistinct,
 			IndIsUnique: r.Index.Unique, IndIsPrimary: r.Index.Primary, IndImmediate: !r.Index.Deferrable, IndIsValid: r.Index.Valid(),
-			IndIsReady: r.Index.State != catalog.IndexAbandoned, IndIsLive: r.Index.State != catalog.IndexAbandoned,
+			IndIsReady: r.Index.State <= catalog.IndexWriteOnly, IndIsLive: r.Index.State != catalog.IndexAbandoned,
 		}
 		table := s.Relation(r.Index.Table)
 		row.IndIsClustered, row.IndIsReplIdent = table.ClusteredOn == r.OID, table.ReplicaIndex == r.OID
