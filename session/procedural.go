@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -98,7 +99,7 @@ func (c *caller) interpret(env *expr.Env, f *expr.Func, args []types.Value, out 
 func (s *Session) do(p *portal, stmt *pg_query.DoStmt) error {
 	body, err := ddl.InlineCode(stmt)
 	if err == nil {
-		err = p.caller.checkDepth()
+		err = cmp.Or(ddl.CheckLanguage(s.Authority(), s.Catalog(), catalog.PLpgSQL), p.caller.checkDepth())
 	}
 	if err != nil {
 		return err

@@ -73,6 +73,9 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 	if tag, err := c.aboutDatabase(stmt.Node); tag != "" {
 		return tag, err
 	}
+	if tag, err := c.aboutPrivileges(stmt.Node); tag != "" || err != nil {
+		return tag, err
+	}
 	if tag, err := c.aboutExtension(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}

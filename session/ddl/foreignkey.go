@@ -7,6 +7,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/storage"
@@ -54,7 +55,7 @@ func (c *command) addForeignKey(table *catalog.Relation, k foreignKey) error {
 	if reference.Columns, reference.Index, err = c.referencedKey(referenced, words(k.PkAttrs)); err != nil {
 		return err
 	}
-	if err := checkActionsOnGenerated(table, constraint.Columns, reference); err != nil {
+	if err := cmp.Or(c.checkReferences(referenced, reference.Columns...), checkActionsOnGenerated(table, constraint.Columns, reference)); err != nil {
 		return err
 	}
 	if len(reference.Columns) != len(constraint.Columns) {
@@ -68,6 +69,11 @@ func (c *command) addForeignKey(table *catalog.Relation, k foreignKey) error {
 }
 
 func (c *command) openReferenced(table *catalog.Relation, name *pg_query.RangeVar) (*catalog.Relation, error) {
+	if found := c.finder(name)(c.snapshot()); found != nil && found.Kind == catalog.KindTable {
+		if err := c.checkReferences(found); err != nil {
+			return nil, err
+		}
+	}
 	referenced, err := c.openRelation(name, storage.ShareRowExclusive)
 	switch {
 	case err != nil:
@@ -169,6 +175,9 @@ func (c *command) withReferencing(tables []*catalog.Relation, behavior pg_query.
 				return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
 					WithDetail(`Table "%s" references "%s".`, link.From.Name, tables[i].Name).
 					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, link.From.Name)
+			}
+			if err := c.require(link.From, acl.Truncate); err != nil {
+				return nil, err
 			}
 			table, err := c.lockOID(link.From.OID, storage.AccessExclusive)
 			if err != nil {

@@ -54,6 +54,9 @@ func (c *command) createFunction(stmt *pg_query.CreateFunctionStmt) error {
 	if f.Language, err = functionLanguage(options["language"].GetString_().GetSval(), stmt.SqlBody != nil); err != nil {
 		return err
 	}
+	if err := CheckLanguage(c.authority(), c.snapshot(), f.Language); err != nil {
+		return err
+	}
 	if err := c.defineSignature(f, stmt); err != nil {
 		return err
 	}

@@ -32,13 +32,13 @@ func withInputs(functions []*catalog.Function, inputs []*types.Type) *catalog.Fu
 	return nil
 }
 
-// lockFunction finds and locks a function by its signature, or by its name if that is unique.
+// lockFunction finds and locks a function by its signature, or by its name if that is unique. A built-in comes with an error.
 func (c *command) lockFunction(kind pg_query.ObjectType, written *pg_query.ObjectWithArgs, mode storage.LockMode) (*catalog.Function, error) {
 	name, err := relationNamed(words(written.Objname))
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkDatabase(name); err != nil {
+	if err := cmp.Or(c.checkDatabase(name), c.snapshot().CheckQualifier(name.Schemaname)); err != nil {
 		return nil, err
 	}
 	path := c.Settings.SearchPath
@@ -119,7 +119,7 @@ func (l routineLookup) choose(found catalog.FunctionLookup) (*catalog.Function, 
 	case !l.accepts(matching[0]):
 		return nil, pgerr.New(pgerr.WrongObjectType, "%s is not a %s", signature, noun)
 	case slices.Contains(builtins, matching[0]):
-		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop function %s(%s) because it is required by the database system",
+		return matching[0], pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop function %s(%s) because it is required by the database system",
 			found.Name, binder.TypeList(matching[0].InputTypes(), ","))
 	}
 	return matching[0], nil

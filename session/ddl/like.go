@@ -4,6 +4,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
@@ -39,7 +40,11 @@ func (c *command) addLike(d *tableDefinition, clause *pg_query.TableLikeClause) 
 	if err != nil {
 		return pgerr.From(err).At(clause.Relation.Location)
 	}
-	if source.Kind == catalog.KindIndex || source.Kind == catalog.KindSequence {
+	if of := catalog.SecurableOf(source); of.Kind == acl.Table || of.Kind == acl.Type {
+		if err := c.require(source, of.Kind.All()&(acl.Select|acl.Usage)); err != nil {
+			return err
+		}
+	} else {
 		return pgerr.From(wrongKind(source, `relation "%s" is invalid in LIKE clause`, source.Name)).At(clause.Relation.Location)
 	}
 	options := likeOptions(clause.Options)

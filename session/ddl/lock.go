@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	"cmp"
+
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -31,11 +33,12 @@ type tableLocker struct {
 }
 
 func (l tableLocker) lockNamed(name *pg_query.RangeVar) error {
-	if err := l.checkDatabase(name); err != nil {
+	anyOf := lockPrivileges(l.mode)
+	if err := cmp.Or(l.checkDatabase(name), l.snapshot().CheckQualifier(name.Schemaname), l.requireOnRelation(l.finder(name)(l.snapshot()), anyOf)); err != nil {
 		return err
 	}
 	relation, err := l.lock(name, written(name))
-	switch {
+	switch err = cmp.Or(err, l.requireOnRelation(relation, anyOf)); {
 	case err != nil:
 		return err
 	case relation == nil:
@@ -48,11 +51,19 @@ func (l tableLocker) lockNamed(name *pg_query.RangeVar) error {
 		return nil
 	}
 	context := *l.Binder
-	context.Catalog = l
+	context.Catalog, context.Stored = l, true
 	view := pg_query.MakeFullRangeVarNode(l.snapshot().Schema(relation.Schema).Name, relation.Name, relation.Name, -1)
-	_, err = binder.Bind(&context, &pg_query.Node{Node: &pg_query.Node_SelectStmt{SelectStmt: &pg_query.SelectStmt{
+	bound, err := binder.Bind(&context, &pg_query.Node{Node: &pg_query.Node_SelectStmt{SelectStmt: &pg_query.SelectStmt{
 		FromClause: []*pg_query.Node{view}, Op: pg_query.SetOperation_SETOP_NONE,
 	}}})
+	if err != nil {
+		return err
+	}
+	for _, need := range bound.Needs.Relations {
+		if lockable(need.Relation) {
+			err = cmp.Or(err, need.Of(l.authority()).Require(l.snapshot(), catalog.SecurableOf(need.Relation), anyOf))
+		}
+	}
 	return err
 }
 

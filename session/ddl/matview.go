@@ -90,7 +90,7 @@ func (c *command) bindOwn(sql string, refreshed *catalog.Relation) (*query.State
 		return nil, err
 	}
 	context := *c.Binder
-	context.Refreshed, context.SearchPath = refreshed.OID, nil
+	context.Refreshed, context.SearchPath, context.Stored = refreshed.OID, nil, true
 	bound, err := binder.Bind(&context, parsed[0].Node)
 	if err != nil {
 		unplaced := *pgerr.From(err)

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -71,7 +72,7 @@ func (c *command) finder(name *pg_query.RangeVar) func(*catalog.Snapshot) *catal
 
 // lockRelation finds and locks a relation. It returns nil if there is none.
 func (c *command) lockRelation(name *pg_query.RangeVar, mode storage.LockMode) (*catalog.Relation, error) {
-	if err := c.checkDatabase(name); err != nil {
+	if err := cmp.Or(c.checkDatabase(name), c.snapshot().CheckQualifier(name.Schemaname)); err != nil {
 		return nil, err
 	}
 	return catalog.LockFound(c.editor, mode, c.finder(name))
@@ -189,6 +190,8 @@ func (c *command) creationSchema(name *pg_query.RangeVar) (*catalog.Schema, erro
 		return nil, undefinedSchema(name.Schemaname).At(name.Location)
 	case schema == nil:
 		return nil, pgerr.New(pgerr.InvalidSchemaName, "no schema has been selected to create in").At(name.Location)
+	case c.checkSchemaCreate(c.user(), schema) != nil:
+		return nil, catalog.SecurableOf(schema).Denied().At(name.Location)
 	case catalog.Pinned(schema.OID):
 		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, name.Relname).
 			WithDetail("System catalog modifications are currently disallowed.")

@@ -20,6 +20,9 @@ func checkSchemaName(name string) error {
 }
 
 func (c *command) createSchema(stmt *pg_query.CreateSchemaStmt) error {
+	if err := c.checkDatabaseCreate(c.user()); err != nil {
+		return err
+	}
 	if err := checkRole(stmt.Authrole); err != nil {
 		return err
 	}

@@ -28,6 +28,9 @@ func (c *command) namesTemporarySchema(name *pg_query.RangeVar) bool {
 
 // temporarySchema locks the session's temporary schema, and creates it at the first need.
 func (c *command) temporarySchema() (*catalog.Schema, error) {
+	if err := c.checkTemporary(); err != nil {
+		return nil, err
+	}
 	schema, err := catalog.LockFound(c.editor, storage.AccessShare, (*catalog.Snapshot).TemporarySchema)
 	if schema != nil || err != nil {
 		return schema, err

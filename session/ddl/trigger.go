@@ -8,6 +8,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
@@ -16,7 +17,7 @@ import (
 )
 
 func (c *command) createTrigger(stmt *pg_query.CreateTrigStmt) error {
-	table, err := c.openRelation(stmt.Relation, storage.ShareRowExclusive)
+	table, err := c.openPermitted(stmt.Relation, storage.ShareRowExclusive, acl.Trigger)
 	if err != nil {
 		return err
 	}
@@ -28,7 +29,7 @@ func (c *command) createTrigger(stmt *pg_query.CreateTrigStmt) error {
 		return err
 	}
 	if stmt.Constrrel != nil {
-		from, err := c.openRelation(stmt.Constrrel, storage.AccessShare)
+		from, err := c.openPermitted(stmt.Constrrel, storage.AccessShare, acl.Trigger)
 		if err != nil {
 			return err
 		}
@@ -155,7 +156,7 @@ func (c *command) triggerFunction(name []*pg_query.Node) (types.OID, error) {
 	case f.Language != catalog.PLpgSQL:
 		return 0, pgerr.Unsupported("a trigger function in another language than PL/pgSQL")
 	}
-	return f.OID, nil
+	return f.OID, c.require(f, acl.Execute)
 }
 
 func errTriggerIs(table *catalog.Relation, name, what string) error {

@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -16,7 +17,7 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 	var tables []*catalog.Relation
 	listed := map[types.OID]bool{}
 	for _, node := range stmt.Relations {
-		table, err := c.openRelation(node.GetRangeVar(), storage.AccessExclusive)
+		table, err := c.openPermitted(node.GetRangeVar(), storage.AccessExclusive, acl.Truncate)
 		if err != nil {
 			return err
 		}
@@ -82,5 +83,8 @@ func (c *command) empty(table *catalog.Relation) error {
 }
 
 func (c *command) rewindSequence(sequence *catalog.Relation) error {
+	if !c.authority().Owns(sequence) {
+		return pgerr.New(pgerr.InsufficientPrivilege, "must be owner of sequence %s", sequence.Name)
+	}
 	return c.restartSequence(sequence, storage.SequenceState{Last: sequence.Sequence.Start})
 }

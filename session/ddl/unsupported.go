@@ -55,7 +55,7 @@ var spellings = map[string]string{
 	"CreateEventTrig": "CREATE EVENT TRIGGER", "AlterEventTrig": "ALTER EVENT TRIGGER", "Rule": "CREATE RULE",
 	"CompositeType": "CREATE TYPE",
 	"CreateEnum":    "CREATE TYPE AS ENUM", "CreateRange": "CREATE TYPE AS RANGE", "AlterEnum": "ALTER TYPE",
-	"CreateStats": "CREATE STATISTICS", "AlterStats": "ALTER STATISTICS", "Grant": "GRANT or REVOKE",
+	"CreateStats": "CREATE STATISTICS", "AlterStats": "ALTER STATISTICS",
 	"GrantRole":   "GRANT or REVOKE of a role",
 	"ClosePortal": "CLOSE", "ConstraintsSet": "SET CONSTRAINTS", "SecLabel": "SECURITY LABEL",
 	"CreateFdw": "CREATE FOREIGN DATA WRAPPER", "CreatePLang": "CREATE LANGUAGE",
