@@ -3,6 +3,8 @@ package catalog
 import (
 	"iter"
 
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -58,6 +60,36 @@ func (a Authority) NearestAdmin(role types.OID) types.OID { return a.admin(role,
 
 // Inherited yields the role and those whose privileges it has been granted, the nearest first.
 func (a Authority) Inherited() iter.Seq[types.OID] { return a.walk(inherits) }
+
+// CheckSignal refuses to cancel a query or terminate a process of another role. That is 0 for background work.
+func (a Authority) CheckSignal(of types.OID, verb, noun string) error {
+	refusal, whose := pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s %s", verb, noun), "canceled"
+	if verb == "terminate" {
+		whose = "terminated"
+	}
+	switch {
+	case a.Superuser():
+	case of == 0 || a.As(of).Superuser():
+		return refusal.WithDetail("Only roles with the SUPERUSER attribute may %s %s of roles with the SUPERUSER attribute.",
+			verb, map[string]string{"query": "queries", "process": "processes"}[noun])
+	case !a.HasPrivilegesOf(of) && !a.HasPrivilegesOf(SignalBackendRole):
+		return refusal.WithDetail(`Only roles with privileges of the role whose %s is being %s or with privileges of the "pg_signal_backend" role may %s this %[1]s.`, noun, whose, verb)
+	}
+	return nil
+}
+
+// CheckSetting refuses to change a setting that is for superusers.
+func (a Authority) CheckSetting(setting *settings.Setting) error {
+	if a.Superuser() || setting.Context != settings.PerSession || !setting.SuperuserOnly() {
+		return nil
+	}
+	return pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set parameter "%s"`, setting.Name)
+}
+
+// SeesActivityOf reports whether the role may see what another's sessions are doing.
+func (a Authority) SeesActivityOf(role types.OID) bool {
+	return a.HasPrivilegesOf(role) || a.HasPrivilegesOf(ReadAllStatsRole)
+}
 
 func inherits(m *Membership) bool { return m.Inherit }
 func anyOptions(*Membership) bool { return true }

@@ -15,11 +15,12 @@ type Editor struct {
 	*Tx
 	ctx     context.Context
 	storage *storage.Tx
+	guard   func(Object) error // or nil
 }
 
 // Edit returns an editor whose rows and locks belong to storageTx, and whose waits end with ctx.
 func (tx *Tx) Edit(ctx context.Context, storageTx *storage.Tx) Editor {
-	return Editor{tx, ctx, storageTx}
+	return Editor{Tx: tx, ctx: ctx, storage: storageTx}
 }
 
 // NewOID returns an OID that no object has ever had.
@@ -179,11 +180,17 @@ func lockFound[T interface {
 }](e Editor, find func(*Snapshot) T, lock func(T) error) (T, error) {
 	var none T
 	for object := find(e.Snapshot()); object != none; {
+		if err := e.checkGuard(object); err != nil {
+			return none, err
+		}
 		if err := lock(object); err != nil {
 			return none, err
 		}
 		newest := find(e.Snapshot())
 		if newest != none && newest.ID() == object.ID() {
+			if err := e.checkGuard(newest); err != nil {
+				return none, err
+			}
 			return newest, nil
 		}
 		object = newest

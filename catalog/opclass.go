@@ -61,7 +61,7 @@ func (c *OperatorClass) Accepts(t *types.Type) bool {
 	case types.Inet.OID:
 		return t == types.Cidr
 	case types.Oid.OID:
-		return t == types.Regclass || t == types.Regtype || t == types.Regproc || t == types.Regnamespace
+		return t == types.Regclass || t == types.Regtype || t == types.Regproc || t == types.Regnamespace || t == types.Regrole
 	}
 	return false
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"hash/fnv"
 	"iter"
 	"strconv"
@@ -109,6 +108,11 @@ func UndefinedRole(name string) *pgerr.Error {
 	return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, name)
 }
 
+// Membership returns one grantor's grant of a role to a member.
+func (s *Snapshot) Membership(role, member, grantor types.OID) *Membership {
+	return byName[*Membership](s, (&Membership{Role: role, Member: member, Grantor: grantor}).name())
+}
+
 // MembershipsOf yields the grants of other roles to a member.
 func (s *Snapshot) MembershipsOf(member types.OID) iter.Seq[*Membership] {
 	return func(yield func(*Membership) bool) {
@@ -118,34 +122,6 @@ func (s *Snapshot) MembershipsOf(member types.OID) iter.Seq[*Membership] {
 			}
 		}
 	}
-}
-
-// OwnerOf returns the role that owns an object. Only superusers may change what has no owner of its own.
-func OwnerOf(object Object) types.OID {
-	if owner := ownerField(object); owner != nil {
-		return cmp.Or(*owner, SuperuserOID)
-	}
-	return SuperuserOID
-}
-
-func ownerField(object Object) *types.OID {
-	switch o := object.(type) {
-	case *Relation:
-		return &o.Owner
-	case *Schema:
-		return &o.Owner
-	case *Function:
-		return &o.Owner
-	case *Type:
-		return &o.Owner
-	case *Collation:
-		return &o.Owner
-	case *Extension:
-		return &o.Owner
-	case *Database:
-		return &o.Owner
-	}
-	return nil
 }
 
 // KeepRole stops other transactions from dropping the role that find returns. It returns its newest version, or nil.
@@ -168,8 +144,9 @@ func (e Editor) LockRoleRow(find func(*Snapshot) *Role) (*Role, error) {
 	})
 }
 
-// LockRoleToDrop waits for every transaction that has changed a role or given it anything.
-func (e Editor) LockRoleToDrop(find func(*Snapshot) *Role) (*Role, error) {
+// LockRoleToDrop waits for every transaction that has changed a role or given it anything, unless check refuses.
+func (e Editor) LockRoleToDrop(find func(*Snapshot) *Role, check func(*Role) error) (*Role, error) {
+	e = e.Guarded(func(object Object) error { return check(object.(*Role)) })
 	return lockFound(e, find, func(r *Role) error { return e.lockShared(roleUse, uint64(r.OID), storage.AccessExclusive) })
 }
 

@@ -56,6 +56,8 @@ type Session interface {
 	SharedCatalog() *catalog.Snapshot
 	// Authority returns what the current user may do.
 	Authority() catalog.Authority
+	// ActAs runs do, on the session's goroutine, with another role as the current user.
+	ActAs(role types.OID, why settings.Confinement, do func() error) error
 	// CheckDomain and CheckLabel are those of types.ObjectNames.
 	CheckDomain(domain *types.Type, v types.Value) error
 	CheckLabel(enum *types.Type, label types.Label) error

@@ -28,7 +28,7 @@ type presence struct {
 // appear lists a new session among the instance's processes, before it does anything else.
 func (s *Session) appear(login Login) {
 	p := s.instance.processes.Add(&activity.Process{
-		Kind: activity.ClientBackend, Database: s.database.oid, User: login.User, Client: unmapped(login.Client),
+		Kind: activity.ClientBackend, Database: s.database.oid, Role: s.settings.Users.Session, Client: unmapped(login.Client),
 		Cancel: s.interrupter.interrupt, Terminate: s.user.stop,
 	})
 	s.presence.process, s.identity.PID, s.unnamed.env.Process = p, p.PID, p

@@ -64,7 +64,7 @@ func (c *caller) Call(env *expr.Env, f *expr.Func, args []types.Value, out []*ty
 	if ahead, ok := f.Routine.Ahead.(*binding); ok && c.frame.hasSnapshot() {
 		return call.earlier(c, call.runAhead(ahead))
 	}
-	return call.earlier(c, s.withSettings(f.Routine.Settings, call.run))
+	return call.earlier(c, s.inFunction(f.Routine.Function, call.run))
 }
 
 func (c *caller) checkDepth() error {

@@ -35,6 +35,14 @@ func (s databaseCommands) Vacate(ctx context.Context, listed *catalog.Database, 
 	return 0, nil
 }
 
+func (s databaseCommands) Objects(listed *catalog.Database) (*catalog.Snapshot, error) {
+	d, err := s.instance.open(listed)
+	if err != nil {
+		return nil, err
+	}
+	return d.catalog.Snapshot(), nil
+}
+
 // CopyStorage also shares the template's catalog, if that has been decoded.
 func (s databaseCommands) CopyStorage(d, template *catalog.Database) (id storage.DatabaseID, err error) {
 	in := s.instance

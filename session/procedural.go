@@ -87,7 +87,7 @@ func (c *caller) interpret(env *expr.Env, f *expr.Func, args []types.Value, out 
 	h := c.enterHost(env, f.Volatility == expr.Volatile)
 	defer h.leave()
 	h.caller.mayCommit = c.lendsTransaction(f.Routine)
-	err = c.session.withSettings(f.Routine.Settings, func() error { return c.session.procedural.runtime.Call(h, f, args, out) })
+	err = c.session.inFunction(f.Routine.Function, func() error { return c.session.procedural.runtime.Call(h, f, args, out) })
 	if err == nil && h.kept != nil {
 		c.own(h.kept)
 		earlier, h.kept = h.kept, nil

@@ -54,6 +54,7 @@ type Session struct {
 	spare    *frame // for what no statement runs; made at the first need
 	ending   *frame // likewise, for deferred events, whose triggers may need the spare
 
+	confined confinement
 	drawn    drawnValues
 	random   expr.Random
 	names    types.ObjectNames

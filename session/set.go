@@ -71,6 +71,18 @@ func (s *Session) set(name, value string, local bool) error {
 	if err != nil {
 		return err
 	}
+	if setting.NamesUser() {
+		return s.setUser(setting.Name, value, local)
+	}
+	if err := s.Authority().CheckSetting(setting); err != nil {
+		return err
+	}
+	return s.assign(setting, value, local)
+}
+
+// assign is set for a value that needs no permission, since it was the session's before.
+func (s *Session) assign(setting *settings.Setting, value string, local bool) error {
+	name := setting.Name
 	next, err := s.settings.Set(name, value)
 	switch {
 	case err != nil:
@@ -168,8 +180,8 @@ func (s *Session) reset(name string, local bool) error {
 func (s *Session) resetAll() error {
 	for _, name := range slices.Concat(slices.Collect(s.settings.Changed()), slices.Collect(s.lasting.Changed())) {
 		setting, err := settings.Lookup(name)
-		if err == nil && setting.Context == settings.PerSession {
-			err = s.set(name, setting.Raw(s.initial), false)
+		if err == nil && setting.Context == settings.PerSession && !setting.NamesUser() {
+			err = s.assign(setting, setting.Raw(s.initial), false)
 		}
 		if err != nil {
 			return err

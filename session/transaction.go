@@ -86,6 +86,9 @@ func (s *Session) repeatableRead() bool {
 func (s *Session) sharesTransaction() bool { return s.tx.phase != implicit || s.tx.shared }
 
 func (s *Session) begin() {
+	if s.settings.Users.Current != catalog.SuperuserOID {
+		s.followRename()
+	}
 	s.modes = modes{s.settings.DefaultTransactionIsolation, s.settings.DefaultTransactionReadOnly, s.settings.DefaultTransactionDeferrable}
 	s.tx.phase, s.tx.started, s.tx.before = implicit, s.received, s.state
 }

@@ -39,7 +39,7 @@ func (f *triggerFunction) Call(newRow, oldRow, result []types.Value, tables *tri
 	h := c.enterHost(&c.frame.env, f.Function.Volatility == catalog.Volatile)
 	defer h.leave()
 	h.firing, h.transitions = f.firing, tables
-	err = s.withSettings(f.Function.Settings, func() (err error) {
+	err = s.inFunction(f.Function, func() (err error) {
 		returnedRow, err = s.procedural.runtime.Fire(h, &f.Trigger, newRow, oldRow, result)
 		return err
 	})

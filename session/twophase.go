@@ -1,6 +1,7 @@
 package session
 
 import (
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
 )
@@ -42,9 +43,9 @@ func (s *Session) handOver(name string) error {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has exported snapshots")
 	}
 	if s.tx.databases.Dirty() {
-		return pgerr.Unsupported("PREPARE TRANSACTION after ALTER DATABASE")
+		return pgerr.Unsupported("PREPARE TRANSACTION after a change to a database or a role")
 	}
-	if err := s.tx.storage.Prepare(name, s.tx.catalog.AppendChanges(nil), s.settings.MaxPreparedTransactions); err != nil {
+	if err := s.tx.storage.Prepare(name, s.tx.catalog.AppendChanges(nil, s.settings.Users.Current), s.settings.MaxPreparedTransactions); err != nil {
 		return err
 	}
 	s.restore(state{s.lasting, s.lasting, s.modes})
@@ -61,6 +62,10 @@ func (s *Session) finishPrepared(command, name string, commit bool) error {
 			return err
 		}
 		return prepared.Finish(func(tx *storage.Tx) error {
+			if by := s.Authority(); by.Role != catalog.PreparedBy(prepared.Note) && !by.Superuser() {
+				return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to finish prepared transaction").
+					WithHint("Must be superuser or the user that prepared the transaction.")
+			}
 			changes, err := s.database.catalog.Resume(prepared.Note)
 			if err != nil {
 				return err

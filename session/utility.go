@@ -10,11 +10,17 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/session/ddl"
+	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // runUtility runs any statement but a query. If it has rows, it leaves them in the portal.
 func (s *Session) runUtility(p *portal) (tag Tag, err error) {
+	if users := &s.settings.Users; users.Current != catalog.SuperuserOID || users.Confinement == settings.Restricted {
+		if err := s.permit(p.statement.Node); err != nil {
+			return tag, err
+		}
+	}
 	switch n := p.statement.Node.GetNode().(type) {
 	case nil:
 	case *pg_query.Node_TransactionStmt:
@@ -160,5 +166,5 @@ func (s *Session) discard(f *frame, target pg_query.DiscardMode) (command string
 	clear(s.prepared)
 	s.drawn = drawnValues{}
 	s.tx.storage.UnlockAllAdvisory()
-	return command, cmp.Or(s.resetAll(), s.discardTemporary(f))
+	return command, cmp.Or(s.reset(settings.SessionUserSetting, false), s.reset(settings.RoleSetting, false), s.resetAll(), s.discardTemporary(f))
 }

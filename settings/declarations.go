@@ -58,8 +58,9 @@ func facts() []*Setting {
 func client() []*Setting {
 	return []*Setting{
 		text("application_name", "", "The name that the client gives itself.").with(Reported),
-		text("session_authorization", User, "The session's user.").fixed().with(Reported),
-		text("role", "none", "The current role.").fixed(),
+		text("session_authorization", User, "The session's user.").with(Reported),
+		text("role", NoRole, "The current role."),
+		parsed("createrole_self_grant", "", "The options with which a role that creates another is granted it.", assignSelfGrant).with(List),
 		parsed("client_encoding", "UTF8", "The client's encoding.", assignClientEncoding).with(Reported),
 		parsed("search_path", `"$user", public`, "The schemas in which unqualified names are sought.", assignSearchPath).
 			with(List | QuotedList | AffectsPlans),

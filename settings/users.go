@@ -1,6 +1,8 @@
 package settings
 
 import (
+	"slices"
+
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -10,6 +12,7 @@ const UserOID types.OID = 10
 // Users says whom a session acts as. It is among the Values since it rolls back as they do, and binding depends on it.
 type Users struct {
 	Session     types.OID // session_user
+	Chosen      types.OID // by SET ROLE, or else Session
 	Current     types.OID // current_user, whose privileges are checked
 	CurrentName string    // what "$user" means
 	Confinement Confinement
@@ -38,4 +41,52 @@ func (v *Values) WithUsers(users Users) *Values {
 		next.planKey = next.encodePlanKey()
 	}
 	return &next
+}
+
+// The settings that name a session's users, and the value of the first when the session's user is the current one.
+const (
+	RoleSetting        = "role"
+	SessionUserSetting = "session_authorization"
+	NoRole             = "none"
+)
+
+// NamesUser reports whether the setting is one of those. Only a session can check them, and RESET ALL leaves them alone.
+func (s *Setting) NamesUser() bool { return s.Name == RoleSetting || s.Name == SessionUserSetting }
+
+// Role is what the settings show of a user.
+type Role struct {
+	OID       types.OID
+	Name      string
+	Superuser bool
+}
+
+// WithSessionUser returns the values after SET SESSION AUTHORIZATION.
+func (v *Values) WithSessionUser(role Role) *Values {
+	next := v.WithRole(role, false)
+	next.Users.Session = role.OID
+	next.record(SessionUserSetting, role.Name)
+	return next
+}
+
+// WithRole returns the values after SET ROLE, of the session's user unless the role is named.
+func (v *Values) WithRole(role Role, named bool) *Values {
+	next := *v.WithUsers(Users{Session: v.Users.Session, Chosen: role.OID, Current: role.OID, CurrentName: role.Name})
+	if !named {
+		role.Name = NoRole
+	}
+	next.record(RoleSetting, role.Name)
+	next.record("is_superuser", FormatBool(role.Superuser))
+	return &next
+}
+
+func assignSelfGrant(v *Values, value string) (string, error) {
+	options, ok := splitIdentifiers(value)
+	if !ok {
+		return "", errInvalidValue("createrole_self_grant", value).WithDetail("List syntax is invalid.")
+	}
+	if i := slices.IndexFunc(options, func(option string) bool { return option != "set" && option != "inherit" }); i >= 0 {
+		return "", errInvalidValue("createrole_self_grant", value).WithDetail(`Unrecognized key word: "%s".`, options[i])
+	}
+	v.CreateRoleSelfGrant = options
+	return value, nil
 }

@@ -47,6 +47,7 @@ type Values struct {
 	BackslashQuote            string
 
 	SessionReplicationRole string
+	CreateRoleSelfGrant    []string
 
 	DefaultTransactionIsolation  string
 	DefaultTransactionDeferrable bool
@@ -107,7 +108,7 @@ func (v *Values) ActsAsReplica() bool { return v.SessionReplicationRole == "repl
 func Defaults() *Values { return defaults() }
 
 var defaults = sync.OnceValue(func() *Values {
-	v := &Values{Users: Users{Session: UserOID, Current: UserOID, CurrentName: User}}
+	v := &Values{Users: Users{Session: UserOID, Chosen: UserOID, Current: UserOID, CurrentName: User}}
 	for _, s := range declarations() {
 		if _, err := s.assign(v, s.Default); err != nil {
 			panic(err)

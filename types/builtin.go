@@ -31,6 +31,7 @@ var (
 	Oid          = scalar(26, 1028, "oid", "oid", KindInt64, 4, CategoryNumeric, preferred, oidIO{})
 	Regclass     = objectType(2205, 2210, "regclass")
 	Regtype      = objectType(2206, 2211, "regtype")
+	Regrole      = objectType(4096, 4097, "regrole")
 	Regnamespace = objectType(4089, 4090, "regnamespace")
 	Regcollation = objectType(4191, 4192, "regcollation")
 	Regprocedure = objectType(2202, 2207, "regprocedure")
@@ -69,7 +70,7 @@ var builtins = withArrays(
 	Bool, Int2, Int4, Int8, Float4, Float8, Numeric,
 	Text, Varchar, Bpchar, Name, Char, Bytea, Refcursor,
 	Date, Time, Timetz, Timestamp, Timestamptz, Interval,
-	Oid, Regclass, Regtype, Regnamespace, Regcollation, Regproc, Regprocedure, LSN, Xid, Xid8, Cid, Tid,
+	Oid, Regclass, Regtype, Regnamespace, Regrole, Regcollation, Regproc, Regprocedure, LSN, Xid, Xid8, Cid, Tid,
 	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB,
 	Int2Vector, OidVector, Aclitem, NodeTree,
 	Unknown, Void, Record, Trigger, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyCompatibleNonArray,

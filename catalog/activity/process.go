@@ -63,7 +63,7 @@ type Process struct {
 	PID, LeaderPID int32
 	Kind           ProcessKind
 	Database       types.OID
-	User           string
+	Role           types.OID      // that logged in, or 0
 	Client         netip.AddrPort // zero unless it came over TCP
 	Started        time.Time
 	// Cancel stops its statement and Terminate ends it, with the cause. Neither waits.
@@ -105,7 +105,7 @@ func (p *Process) AddWorker(stop context.CancelCauseFunc) *Process {
 		return nil
 	}
 	return p.list.Add(&Process{
-		LeaderPID: cmp.Or(p.LeaderPID, p.PID), Kind: ParallelWorker, Database: p.Database, User: p.User,
+		LeaderPID: cmp.Or(p.LeaderPID, p.PID), Kind: ParallelWorker, Database: p.Database, Role: p.Role,
 		Cancel: stop, Terminate: stop, status: p.Status(),
 	})
 }

@@ -108,6 +108,14 @@ func (d *Deferred) Due() (runs []*Run) {
 	return runs
 }
 
+// Queued counts the events that are kept.
+func (d *Deferred) Queued() (events int) {
+	for _, r := range d.runs {
+		events += r.rows
+	}
+	return events
+}
+
 // Savepoint is a place among a transaction's deferred events.
 type Savepoint struct {
 	modes modes

@@ -9,6 +9,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/binder"
+	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -20,6 +21,20 @@ type update struct {
 	sources  []int // under CASCADE, the column of the new key that each program reads
 	inputs   []*types.Vector
 	values   []*types.Vector
+}
+
+// actAsOwner is act for the owner of the referencing table, whose defaults, checks and triggers it runs.
+func (e *Enforcer) actAsOwner(k *key, w event.Window, kind event.Kind) (int32, error) {
+	session := e.c.Env.Session
+	if session.Settings().Users.Current == k.From.Owner {
+		return e.act(k, w, kind)
+	}
+	var end int32
+	err := session.ActAs(k.From.Owner, settings.InDefiner, func() (err error) {
+		end, err = e.act(k, w, kind)
+		return err
+	})
+	return end, err
 }
 
 // act takes a key's action for the first events of a window, and returns where it ended.

@@ -133,7 +133,7 @@ func (e *Enforcer) actOnRun(run *event.Run, before int64) (acted bool, err error
 		if err != nil || w.First == w.End {
 			return acted, err
 		}
-		if w.End, err = e.act(k, w, run.Kind); err != nil {
+		if w.End, err = e.actAsOwner(k, w, run.Kind); err != nil {
 			return acted, err
 		}
 		run.Advance(int(w.End - w.First))

@@ -142,7 +142,7 @@ func (b *binder) enterBody(f *expr.Func, node *pg.Node) (*query.Select, error) {
 func (b *binder) bindAhead(f *expr.Func) error {
 	r := f.Routine
 	node := onlySelect(r.Function)
-	forWorkers := r.Parallel == catalog.ParallelSafe && f.Volatility != expr.Volatile
+	forWorkers := r.Parallel == catalog.ParallelSafe && f.Volatility != expr.Volatile && !r.SecurityDefiner
 	if node == nil || !forWorkers && (f.NewRows != nil || node.GetSelectStmt().FromClause != nil) {
 		return nil
 	}

@@ -206,7 +206,7 @@ func (c *Coercer) settle(v Value, target expr.Typed) (expr.Expr, error) {
 	if err != nil {
 		return nil, pgerr.From(err).At(v.At)
 	}
-	c.transient = c.transient || IsTransient(target.Typ, literal.Str)
+	c.transient = c.transient || IsTransient(target.Typ, literal.Str) || cmp.Or(target.Typ.Elem, target.Typ) == types.Regrole // of another catalog
 	c.namesObjects = c.namesObjects || IsObjectName(target.Typ) || target.Typ.Definer != 0
 	return &expr.Const{Typed: target, Value: parsed}, nil
 }

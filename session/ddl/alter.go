@@ -55,11 +55,13 @@ func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
 	if err := c.setFirings(table, actions, !stmt.Relation.Inh); err != nil {
 		return err
 	}
-	if table, actions = c.snapshot().Relation(table.OID), slices.DeleteFunc(actions, setsFiring); len(actions) == 0 {
-		return nil
+	if table, actions = c.snapshot().Relation(table.OID), slices.DeleteFunc(slices.DeleteFunc(actions, setsFiring), changesOwner); len(actions) > 0 {
+		slices.SortStableFunc(actions, func(x, y *pg_query.AlterTableCmd) int { return cmp.Compare(passOf(x), passOf(y)) })
+		if err := c.alterFamily(table, actions, !stmt.Relation.Inh && stmt.Objtype == pg_query.ObjectType_OBJECT_TABLE, alterLockMode(stmt.Cmds)); err != nil {
+			return err
+		}
 	}
-	slices.SortStableFunc(actions, func(x, y *pg_query.AlterTableCmd) int { return cmp.Compare(passOf(x), passOf(y)) })
-	return c.alterFamily(table, actions, !stmt.Relation.Inh && stmt.Objtype == pg_query.ObjectType_OBJECT_TABLE, alterLockMode(stmt.Cmds))
+	return c.changeRelationOwner(table.OID, stmt.Cmds)
 }
 
 // alter applies actions, which are in order, to a locked relation.
@@ -85,9 +87,9 @@ func (c *command) alter(table *catalog.Relation, actions []*pg_query.AlterTableC
 	return a.reshapeRowType()
 }
 
-// openAltered finds and locks the relation of an ALTER. It returns nil if IF EXISTS finds none.
+// openAltered finds and locks the relation of an ALTER, which the current user must own. It returns nil if IF EXISTS finds none.
 func (c *command) openAltered(name *pg_query.RangeVar, mode storage.LockMode, ifExists bool) (*catalog.Relation, error) {
-	switch relation, err := c.lockRelation(name, mode); {
+	switch relation, err := c.owning().lockRelation(name, mode); {
 	case err != nil:
 		return nil, err
 	case relation == nil && ifExists:
@@ -184,7 +186,7 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 		return a.setOfType(action.Def.GetTypeName())
 	case pg_query.AlterTableType_AT_DropOf:
 		return a.dropOfType()
-	case pg_query.AlterTableType_AT_ChangeOwner, pg_query.AlterTableType_AT_SetTableSpace, pg_query.AlterTableType_AT_SetAccessMethod,
+	case pg_query.AlterTableType_AT_SetTableSpace, pg_query.AlterTableType_AT_SetAccessMethod,
 		pg_query.AlterTableType_AT_DropOids:
 		return a.checkOnlyChoice(action)
 	}

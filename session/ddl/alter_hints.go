@@ -131,8 +131,6 @@ func (a *alteration) checkMayBeNull(i int) error {
 // checkOnlyChoice runs the actions for which there is only one choice, which the relation has already.
 func (c *command) checkOnlyChoice(action *pg_query.AlterTableCmd) error {
 	switch action.Subtype {
-	case pg_query.AlterTableType_AT_ChangeOwner:
-		return checkRole(action.Newowner)
 	case pg_query.AlterTableType_AT_SetTableSpace:
 		return checkTablespace(action.Name)
 	case pg_query.AlterTableType_AT_SetAccessMethod:

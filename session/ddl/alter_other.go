@@ -53,7 +53,6 @@ var knownActions = map[pg_query.AlterTableType]knownAction{
 	pg_query.AlterTableType_AT_ResetRelOptions:    {"RESET", "miv"},
 	pg_query.AlterTableType_AT_SetLogged:          {"SET LOGGED", "S"},
 	pg_query.AlterTableType_AT_SetUnLogged:        {"SET UNLOGGED", "S"},
-	pg_query.AlterTableType_AT_ChangeOwner:        {"OWNER TO", "mivS"},
 }
 
 // alterOther is ALTER TABLE on a relation that is no table.

@@ -41,7 +41,7 @@ func (c *command) cluster(stmt *pg_query.ClusterStmt) error {
 	if stmt.Relation == nil {
 		return c.clusterAll(verbose)
 	}
-	table, err := c.openRelation(stmt.Relation, storage.AccessExclusive)
+	table, err := c.owning().openRelation(stmt.Relation, storage.AccessExclusive)
 	if err != nil {
 		return err
 	}
@@ -62,6 +62,9 @@ func (c *command) cluster(stmt *pg_query.ClusterStmt) error {
 			return err
 		}
 		return c.eachLeaf("CLUSTER", index, storage.AccessExclusive, func(part *catalog.Relation) error {
+			if !c.owns(part) {
+				return nil
+			}
 			return c.clusterTable(c.snapshot().Relation(part.Index.Table), part, verbose)
 		})
 	}
@@ -74,7 +77,7 @@ func (c *command) clusterAll(verbose bool) error {
 		return err
 	}
 	for _, listed := range slices.Collect(catalog.All[*catalog.Relation](c.snapshot())) {
-		if listed.ClusteredOn == 0 || c.snapshot().IsOthersTemporary(listed) {
+		if listed.ClusteredOn == 0 || c.snapshot().IsOthersTemporary(listed) || !c.owns(listed) {
 			continue
 		}
 		table, err := c.lockOID(listed.OID, storage.AccessExclusive)
@@ -108,7 +111,7 @@ func (c *command) clusterTable(old, index *catalog.Relation, verbose bool) error
 	case err != nil:
 		return err
 	case settled:
-		return c.rewriteForAll(old, table, index)
+		return c.asOwner(old, func() error { return c.rewriteForAll(old, table, index) })
 	}
-	return c.rewriteInOrder(old, table, nil, index)
+	return c.asOwner(old, func() error { return c.rewriteInOrder(old, table, nil, index) })
 }

@@ -45,7 +45,7 @@ func (c *command) createCollation(stmt *pg_query.DefineStmt) error {
 	if err != nil {
 		return err
 	}
-	made := &catalog.Collation{Name: name.Relname, Owner: catalog.SuperuserOID}
+	made := &catalog.Collation{Name: name.Relname, Owner: c.user()}
 	if from := options["from"]; from != nil {
 		err = c.copyCollation(made, from)
 	} else {
@@ -170,10 +170,13 @@ func (c *command) setICULocale(names *catalog.LocaleNames, given string) (err er
 	return err
 }
 
-// lockCollation finds and locks a collation.
+// lockCollation finds and locks a collation of the current user's.
 func (c *command) lockCollation(name []*pg_query.Node, mode storage.LockMode) (*catalog.Collation, error) {
 	for {
 		found, err := binder.FindCollation(c.Binder, name)
+		if err == nil {
+			err = c.checkOwner(found)
+		}
 		if err == nil {
 			err = c.editor.Lock(found, mode)
 		}
@@ -230,6 +233,9 @@ func (c *command) moveCollation(old *catalog.Collation, schema *catalog.Schema, 
 	if catalog.Pinned(old.OID) {
 		return pgerr.Unsupported("altering a built-in collation")
 	}
+	if err := c.checkSchemaCreate(c.user(), schema); err != nil {
+		return err
+	}
 	moved := new(*old)
 	moved.Schema, moved.Name = schema.OID, name
 	if _, err := c.lockNames(old, moved); err != nil {
@@ -255,8 +261,8 @@ func (c *command) refreshCollation(stmt *pg_query.AlterCollationStmt) error {
 }
 
 func (c *command) refreshDatabaseCollation(stmt *pg_query.AlterDatabaseRefreshCollStmt) error {
-	if c.Databases.Edit().Snapshot().DatabaseByName(stmt.Dbname) == nil {
-		return catalog.UndefinedDatabase(stmt.Dbname)
+	if _, err := c.lockOwnDatabase(stmt.Dbname); err != nil {
+		return err
 	}
 	c.Notice(pgerr.New(pgerr.SuccessfulCompletion, "version has not changed"))
 	return nil

@@ -37,7 +37,10 @@ func (c *command) comment(stmt *pg_query.CommentStmt) error {
 	if stmt.Objtype == pg_query.ObjectType_OBJECT_DATABASE {
 		return c.commentOnDatabase(stmt.Object.GetString_().Sval, stmt.Comment)
 	}
-	found, err := c.lockSubject(stmt.Objtype, stmt.Object)
+	if stmt.Objtype == pg_query.ObjectType_OBJECT_ROLE {
+		return c.commentOnRole(stmt.Object.GetString_().Sval, stmt.Comment)
+	}
+	found, err := c.owning().lockSubject(stmt.Objtype, stmt.Object)
 	if err != nil {
 		return err
 	}
@@ -46,7 +49,7 @@ func (c *command) comment(stmt *pg_query.CommentStmt) error {
 
 // commentOnDatabase only warns of a missing one, since a dump may be restored under another name.
 func (c *command) commentOnDatabase(name, text string) error {
-	editor := c.Databases.Edit()
+	editor := c.ownDatabases()
 	d, err := editor.LockDatabaseRow(catalog.DatabaseNamed(name))
 	if d == nil {
 		if err == nil {

@@ -74,7 +74,7 @@ func (c *command) fillConcurrently(index *catalog.Relation) (_ *catalog.Relation
 			return nil, err
 		}
 	}
-	return index, access.CompleteIndex(c.access(), c.snapshot().Relation(index.Index.Table), index)
+	return index, c.asIndexOwner(index, func() error { return access.CompleteIndex(c.access(), c.snapshot().Relation(index.Index.Table), index) })
 }
 
 func (c *command) buildConcurrently(index *catalog.Relation) error {
@@ -138,7 +138,7 @@ func (c *command) dropConcurrently(stmt *pg_query.DropStmt) error {
 	case stmt.Behavior == pg_query.DropBehavior_DROP_CASCADE:
 		return pgerr.New(pgerr.FeatureNotSupported, "DROP INDEX CONCURRENTLY does not support CASCADE")
 	}
-	target, err := c.lockTarget(stmt, stmt.Objects[0])
+	target, err := c.owning().lockTarget(stmt, stmt.Objects[0])
 	if target == nil || err != nil {
 		return err
 	}

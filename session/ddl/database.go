@@ -22,6 +22,8 @@ type Databases interface {
 	// Vacate stops the background work in a database whose entrance is locked, and with terminate
 	// its sessions. It returns how many other sessions are still there after a short wait.
 	Vacate(ctx context.Context, d *catalog.Database, terminate bool) (sessions int, err error)
+	// Objects returns the newest catalog of a database that has storage, and whose entrance is locked.
+	Objects(*catalog.Database) (*catalog.Snapshot, error)
 	// CopyStorage and DropStorage act on a vacated database, inside Alone.
 	CopyStorage(d, template *catalog.Database) (storage.DatabaseID, error)
 	DropStorage(*catalog.Database) error
@@ -98,8 +100,17 @@ func (c *command) createDatabase(stmt *pg_query.CreatedbStmt) error {
 	if err := cmp.Or(options.checkCreation(), options.setAccess(d)); err != nil {
 		return err
 	}
+	var named *pg_query.RoleSpec
+	if name := options.text("owner", ""); name != "" {
+		named = roleSpec(name)
+	}
+	owner, err := c.chosenOwner(named)
+	if err := cmp.Or(c.checkCreatesDatabases("create"), err); err != nil {
+		return err
+	}
+	d.Owner = owner.OID
 	name := options.text("template", "template1")
-	template, err := editor.LockEntrance(catalog.ToCopy, catalog.DatabaseNamed(name))
+	template, err := editor.Guarded(c.checkMayCopy).LockEntrance(catalog.ToCopy, catalog.DatabaseNamed(name))
 	if err != nil {
 		return err
 	}
@@ -124,8 +135,15 @@ func (c *command) createDatabase(stmt *pg_query.CreatedbStmt) error {
 	return editor.Put(d)
 }
 
+func (c *command) checkMayCopy(object catalog.Object) error {
+	if d := object.(*catalog.Database); !d.IsTemplate && !c.owns(d) {
+		return denied(`copy database "%s"`, d.Name)
+	}
+	return nil
+}
+
 func (c *command) dropDatabase(stmt *pg_query.DropdbStmt) error {
-	editor := c.Databases.Edit()
+	editor := c.ownDatabases()
 	d, err := editor.LockEntrance(catalog.ToRemove, catalog.DatabaseNamed(stmt.Dbname))
 	switch {
 	case err != nil:
@@ -138,6 +156,11 @@ func (c *command) dropDatabase(stmt *pg_query.DropdbStmt) error {
 		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
 	}
 	force := len(stmt.Options) > 0 // The grammar has no other option.
+	if force {
+		if err := c.checkMayTerminate(d); err != nil {
+			return err
+		}
+	}
 	if err := c.vacate("database", d, force); err != nil {
 		return err
 	}
@@ -150,13 +173,24 @@ func (c *command) dropDatabase(stmt *pg_query.DropdbStmt) error {
 	return editor.Remove(d)
 }
 
+func (c *command) checkMayTerminate(d *catalog.Database) error {
+	for _, p := range c.Env.Session.Backend().Processes().All() {
+		if p.Database == d.OID && p.Role != 0 {
+			if err := c.authority().CheckSignal(p.Role, "terminate", "process"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (c *command) renameDatabase(name, newName string) error {
-	editor := c.Databases.Edit()
+	editor := c.ownDatabases()
 	d, err := editor.LockEntrance(catalog.ToRemove, catalog.DatabaseNamed(name))
 	if d == nil {
 		return cmp.Or[error](err, catalog.UndefinedDatabase(name))
 	}
-	if err := editor.LockDatabaseName(newName); err != nil {
+	if err := cmp.Or(c.checkCreatesDatabases("rename"), editor.LockDatabaseName(newName)); err != nil {
 		return err
 	}
 	if c.isCurrent(d) {
@@ -181,10 +215,9 @@ func (c *command) alterDatabase(stmt *pg_query.AlterDatabaseStmt) error {
 	if option := options["tablespace"]; option != nil && len(options) > 1 {
 		return pgerr.New(pgerr.FeatureNotSupported, `option "tablespace" cannot be specified with other options`).At(option.Location)
 	}
-	editor := c.Databases.Edit()
-	d, err := editor.LockDatabaseRow(catalog.DatabaseNamed(stmt.Dbname))
-	if d == nil {
-		return cmp.Or[error](err, catalog.UndefinedDatabase(stmt.Dbname))
+	d, err := c.lockOwnDatabase(stmt.Dbname)
+	if err != nil {
+		return err
 	}
 	altered := *d
 	if err := cmp.Or(options.checkTablespace(), options.setAccess(&altered)); err != nil {
@@ -193,5 +226,5 @@ func (c *command) alterDatabase(stmt *pg_query.AlterDatabaseStmt) error {
 	if options["allow_connections"] != nil && !altered.AllowConnections && c.isCurrent(d) {
 		return pgerr.New(pgerr.InvalidParameterValue, "cannot disallow connections for current database")
 	}
-	return editor.Put(&altered)
+	return c.Databases.Edit().Put(&altered)
 }

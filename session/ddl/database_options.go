@@ -10,7 +10,6 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types/charset"
 	"github.com/pgcalf/pgcalf/types/collation"
 )
@@ -87,9 +86,6 @@ func (o namedOptions) checkCreation() error {
 		if o[name].GetArg() != nil {
 			return pgerr.Unsupported("CREATE DATABASE with %s", strings.ToUpper(name))
 		}
-	}
-	if owner := o.text("owner", settings.User); owner != settings.User {
-		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, owner)
 	}
 	if strategy := o.text("strategy", "wal_log"); !strings.EqualFold(strategy, "wal_log") && !strings.EqualFold(strategy, "file_copy") {
 		return pgerr.New(pgerr.InvalidParameterValue, `invalid create database strategy "%s"`, strategy).

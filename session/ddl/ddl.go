@@ -58,6 +58,7 @@ type command struct {
 	editor catalog.Editor
 	// doubtedKeys, unless nil, collects the foreign keys to validate once a whole family has been altered.
 	doubtedKeys *[]types.OID
+	scrutiny    *scrutiny // nil for the bootstrap superuser
 }
 
 func newCommand(context *Context) *command {
@@ -67,6 +68,13 @@ func newCommand(context *Context) *command {
 // Execute runs a statement and returns its command tag. One that it does not know is refused by name.
 func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 	c := newCommand(context)
+	if c.user() != catalog.SuperuserOID {
+		return c.scrutinize(stmt)
+	}
+	return c.run(stmt)
+}
+
+func (c *command) run(stmt parser.Statement) (tag string, err error) {
 	if IsSelectInto(stmt.Node) {
 		return c.createTableAs("SELECT INTO", selectIntoAsCreate(stmt.Node))
 	}
@@ -74,6 +82,9 @@ func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
 		return tag, err
 	}
 	if tag, err := c.aboutPrivileges(stmt.Node); tag != "" || err != nil {
+		return tag, err
+	}
+	if tag, err := c.aboutRole(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}
 	if tag, err := c.aboutExtension(stmt.Node); tag != "" || err != nil {

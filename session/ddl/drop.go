@@ -28,7 +28,7 @@ func (c *command) drop(stmt *pg_query.DropStmt) error {
 	}
 	var targets []catalog.Object
 	for _, node := range stmt.Objects {
-		target, err := c.lockTarget(stmt, node)
+		target, err := c.owning().lockTarget(stmt, node)
 		switch {
 		case err != nil:
 			return err

@@ -40,7 +40,7 @@ func extensionOptions(nodes []*pg_query.Node) (map[string]string, error) {
 }
 
 func (c *command) createExtension(stmt *pg_query.CreateExtensionStmt) error {
-	extension := &catalog.Extension{Name: stmt.Extname}
+	extension := &catalog.Extension{Name: stmt.Extname, Owner: c.user()}
 	if existing, err := c.editor.LockName(extension); err != nil {
 		return err
 	} else if existing != nil {
@@ -61,6 +61,9 @@ func (c *command) createExtension(stmt *pg_query.CreateExtensionStmt) error {
 	}
 	if version, given := options["new_version"]; given && version != p.Version {
 		return pgerr.New(pgerr.InvalidParameterValue, `extension "%s" has no installation script nor update path for version "%s"`, p.Name, version)
+	}
+	if c.checkDatabaseCreate(c.user()) != nil { // Every extension is a trusted one.
+		return denied(`create extension "%s"`, p.Name).WithHint("Must have CREATE privilege on current database to create this extension.")
 	}
 	extension.OID = p.OID
 	if err := c.placeExtension(extension, options["schema"]); err != nil {
@@ -87,7 +90,9 @@ func (c *command) placeExtension(extension *catalog.Extension, name string) erro
 	case strings.HasPrefix(schema.Name, catalog.TemporaryAlias):
 		return pgerr.Unsupported("an extension in a temporary schema")
 	}
-	extension.Schema = schema.OID
+	if extension.Schema = schema.OID; catalog.Pinned(schema.OID) { // Every role searches it first.
+		return c.checkSchemaCreate(c.user(), schema)
+	}
 	return nil
 }
 
@@ -115,7 +120,7 @@ func duplicateFunction(f *catalog.Function) error {
 
 // lockExtension returns nil if there is no such extension and ifExists is set.
 func (c *command) lockExtension(name string, ifExists bool) (catalog.Object, error) {
-	extension, err := catalog.LockFound(c.editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Extension { return s.ExtensionByName(name) })
+	extension, err := catalog.LockFound(c.owning().editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Extension { return s.ExtensionByName(name) })
 	if extension == nil && err == nil {
 		return nil, c.skip(ifExists, pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, name))
 	}
@@ -154,6 +159,9 @@ func (c *command) moveExtension(stmt *pg_query.AlterObjectSchemaStmt) error {
 		return err
 	case catalog.Pinned(old.OID):
 		return pgerr.New(pgerr.FeatureNotSupported, `extension "%s" does not support SET SCHEMA`, old.Name)
+	}
+	if err := c.checkSchemaCreate(c.user(), c.snapshot().Schema(moved.Schema)); err != nil {
+		return err
 	}
 	if err := c.putExtension(&moved); err != nil {
 		return err

@@ -41,7 +41,7 @@ func (c *command) createFunction(stmt *pg_query.CreateFunctionStmt) error {
 		return err
 	}
 	f := &catalog.Function{
-		Schema: schema.OID, Name: name.Relname, Procedure: stmt.IsProcedure, ReturnsSet: stmt.ReturnType.GetSetof(),
+		Schema: schema.OID, Name: name.Relname, Owner: c.user(), Procedure: stmt.IsProcedure, ReturnsSet: stmt.ReturnType.GetSetof(),
 		Volatility: catalog.Volatile, Parallel: catalog.ParallelUnsafe, Cost: catalog.DefaultCost,
 	}
 	if f.ReturnsSet {
@@ -99,7 +99,9 @@ func (c *command) setFunctionOption(f *catalog.Function, name string, arg *pg_qu
 	case "strict":
 		f.Strict = on
 	case "leakproof":
-		f.Leakproof = on
+		if f.Leakproof = on; on && !c.authority().Superuser() {
+			return pgerr.New(pgerr.InsufficientPrivilege, "only superuser can define a leakproof function")
+		}
 	case "security":
 		f.SecurityDefiner = on
 	case "parallel":
@@ -132,6 +134,9 @@ func positive(keyword string, arg *pg_query.Node) (float32, error) {
 func (c *command) setFunctionSetting(f *catalog.Function, stmt *pg_query.VariableSetStmt) error {
 	name := stmt.Name
 	if setting, err := settings.Lookup(name); err == nil {
+		if err := c.authority().CheckSetting(setting); err != nil {
+			return err
+		}
 		name = setting.Name
 	}
 	f.Settings = slices.DeleteFunc(slices.Clone(f.Settings), func(o catalog.Option) bool {
@@ -185,7 +190,7 @@ func (c *command) defineBody(f *catalog.Function, as []*pg_query.Node, standard 
 // placeFunction locks a function's name and gives it an OID: that of the one which it replaces, if any.
 func (c *command) placeFunction(f *catalog.Function, replace bool) error {
 	if replace { // DROP locks the function before its name.
-		if _, err := catalog.LockFound(c.editor, storage.ShareUpdateExclusive, func(s *catalog.Snapshot) *catalog.Function {
+		if _, err := catalog.LockFound(c.owning().editor, storage.ShareUpdateExclusive, func(s *catalog.Snapshot) *catalog.Function {
 			return withInputs(slices.Collect(s.Overloads(f.Schema, f.Name)), f.InputTypes())
 		}); err != nil {
 			return err
@@ -201,7 +206,10 @@ func (c *command) placeFunction(f *catalog.Function, replace bool) error {
 	case !replace:
 		return duplicateFunction(f)
 	}
-	f.OID = existing.ID()
+	if err := c.checkOwner(existing); err != nil {
+		return err
+	}
+	f.OID, f.Owner = existing.ID(), catalog.OwnerOf(existing)
 	f.Uses = slices.DeleteFunc(f.Uses, func(oid types.OID) bool { return oid == f.OID })
 	old := existing.(*catalog.Function)
 	if old.Procedure != f.Procedure {
@@ -245,7 +253,7 @@ func (c *command) checkFunctionReplacement(old, f *catalog.Function) *pgerr.Erro
 }
 
 func (c *command) alterFunction(stmt *pg_query.AlterFunctionStmt) error {
-	old, err := c.lockFunction(stmt.Objtype, stmt.Func, storage.ShareUpdateExclusive)
+	old, err := c.owning().lockFunction(stmt.Objtype, stmt.Func, storage.ShareUpdateExclusive)
 	if err != nil {
 		return err
 	}

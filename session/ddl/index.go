@@ -25,11 +25,11 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 		}
 		mode = storage.ShareUpdateExclusive
 	}
-	table, err := c.openRelation(stmt.Relation, mode)
+	table, err := c.owning().openRelation(stmt.Relation, mode)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(checkNotSystem(table), c.checkOwn("create indexes on", table), c.checkNoPendingEvents("CREATE INDEX", table)); err != nil {
+	if err := cmp.Or(checkNotSystem(table), c.checkSchemaCreate(c.user(), c.snapshot().Schema(table.Schema)), c.checkOwn("create indexes on", table), c.checkNoPendingEvents("CREATE INDEX", table)); err != nil {
 		return err
 	}
 	if table.Kind == catalog.KindComposite {
@@ -117,7 +117,7 @@ func (c *command) buildIndex(table, index *catalog.Relation) (err error) {
 	if err := c.createStorage(index); err != nil {
 		return err
 	}
-	if err := access.BuildIndex(c.access(), table, index); err != nil {
+	if err := c.asIndexOwner(index, func() error { return access.BuildIndex(c.access(), table, index) }); err != nil {
 		return err
 	}
 	return c.editor.Put(index)

@@ -51,7 +51,11 @@ func (c *command) createMaterializedView(stmt *pg_query.CreateTableAsStmt) (tag 
 	if err := c.editor.Put(view); err != nil || view.Unpopulated {
 		return name, err
 	}
-	rows, err := c.fill(c.snapshot().Relation(view.OID), source)
+	var rows int64
+	err = c.asOwner(view, func() (err error) { // It must not do what no refresh could.
+		rows, err = c.fill(c.snapshot().Relation(view.OID), source)
+		return err
+	})
 	return "SELECT " + strconv.FormatInt(rows, 10), err
 }
 
@@ -105,7 +109,7 @@ func (c *command) refresh(stmt *pg_query.RefreshMatViewStmt) error {
 	if stmt.Concurrent {
 		mode = storage.Exclusive
 	}
-	view, err := c.openRelation(stmt.Relation, mode)
+	view, err := c.owning().openRelation(stmt.Relation, mode)
 	switch {
 	case err != nil:
 		return err
@@ -118,10 +122,12 @@ func (c *command) refresh(stmt *pg_query.RefreshMatViewStmt) error {
 	case stmt.Concurrent && stmt.SkipData:
 		return pgerr.New(pgerr.SyntaxError, "CONCURRENTLY and WITH NO DATA options cannot be used together")
 	}
-	if stmt.Concurrent {
-		return c.refreshConcurrently(view)
-	}
-	return c.replaceRows(view, stmt.SkipData)
+	return c.asOwner(view, func() error {
+		if stmt.Concurrent {
+			return c.refreshConcurrently(view)
+		}
+		return c.replaceRows(view, stmt.SkipData)
+	})
 }
 
 // replaceRows fills new storage before the catalog names it, so that the query's functions still read the old rows.

@@ -9,19 +9,10 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
-	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 )
 
-// This file has SET SCHEMA and OWNER TO, and RENAME of schemas and routines.
-
-// checkRole refuses any role but the one that there is.
-func checkRole(role *pg_query.RoleSpec) error {
-	if role.GetRoletype() == pg_query.RoleSpecType_ROLESPEC_PUBLIC || role.GetRolename() != "" && role.Rolename != settings.User {
-		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, cmp.Or(role.Rolename, "public"))
-	}
-	return nil
-}
+// This file has SET SCHEMA, and RENAME of schemas and routines.
 
 func isRoutine(kind pg_query.ObjectType) bool {
 	return kind == pg_query.ObjectType_OBJECT_FUNCTION || kind == pg_query.ObjectType_OBJECT_PROCEDURE || kind == pg_query.ObjectType_OBJECT_ROUTINE
@@ -37,37 +28,15 @@ func (c *command) lockSchema(name string, mode storage.LockMode) (*catalog.Schem
 
 // lockAlteredRoutine locks a routine that is to be renamed or moved.
 func (c *command) lockAlteredRoutine(kind pg_query.ObjectType, name *pg_query.Node) (*catalog.Function, error) {
-	f, err := c.lockFunction(kind, name.GetObjectWithArgs(), storage.AccessExclusive)
+	f, err := c.owning().lockFunction(kind, name.GetObjectWithArgs(), storage.AccessExclusive)
 	if pgerr.Is(err, pgerr.DependentObjectsStillExist) {
 		return nil, pgerr.Unsupported("altering a built-in function")
 	}
 	return f, err
 }
 
-// alterOwner only checks, since the one role owns everything.
-func (c *command) alterOwner(stmt *pg_query.AlterOwnerStmt) (err error) {
-	if err := checkRole(stmt.Newowner); err != nil {
-		return err
-	}
-	switch kind, name := stmt.ObjectType, stmt.Object.GetString_().GetSval(); {
-	case kind == pg_query.ObjectType_OBJECT_SCHEMA:
-		_, err = c.lockSchema(name, storage.AccessShare)
-	case kind == pg_query.ObjectType_OBJECT_TYPE || kind == pg_query.ObjectType_OBJECT_DOMAIN:
-		_, err = c.lockAlteredType(stmt.Object.GetList().Items, kind)
-	case kind == pg_query.ObjectType_OBJECT_COLLATION:
-		_, err = c.lockCollation(stmt.Object.GetList().Items, storage.AccessShare)
-	case kind == pg_query.ObjectType_OBJECT_DATABASE:
-		err = c.alterDatabase(&pg_query.AlterDatabaseStmt{Dbname: name})
-	case isRoutine(kind):
-		_, err = c.lockAlteredRoutine(kind, stmt.Object)
-	default:
-		err = pgerr.Unsupported("ALTER %s OWNER TO", objectWords(kind))
-	}
-	return err
-}
-
 func (c *command) renameSchema(from, to string) error {
-	old, err := c.lockSchema(from, storage.AccessExclusive)
+	old, err := c.owning().lockSchema(from, storage.AccessExclusive)
 	if err != nil {
 		return err
 	}
@@ -82,7 +51,7 @@ func (c *command) renameSchema(from, to string) error {
 	case existing != nil:
 		return pgerr.New(pgerr.DuplicateSchema, `schema "%s" already exists`, to)
 	}
-	if err := checkSchemaName(to); err != nil {
+	if err := cmp.Or(c.checkDatabaseCreate(c.user()), checkSchemaName(to)); err != nil {
 		return err
 	}
 	// A transaction that is defining something over the contents stores the schema's old name.
@@ -109,6 +78,9 @@ func (c *command) renameRoutine(stmt *pg_query.RenameStmt) error {
 	}
 	renamed := new(*old)
 	renamed.Name = stmt.Newname
+	if err := c.checkSchemaCreate(c.user(), c.snapshot().Schema(old.Schema)); err != nil {
+		return err
+	}
 	return c.moveRoutine(old, renamed)
 }
 
@@ -132,6 +104,9 @@ func (c *command) setSchema(stmt *pg_query.AlterObjectSchemaStmt) error {
 		return errMovesTemporary()
 	}
 	schema, err := c.lockSchema(stmt.Newschema, storage.AccessShare)
+	if err == nil {
+		err = c.checkSchemaCreate(c.user(), schema)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -212,17 +187,5 @@ func (c *command) moveRelation(old *catalog.Relation, schema *catalog.Schema) er
 	if err := c.putRenamed(moved); err != nil {
 		return err
 	}
-	for _, listed := range slices.Collect(c.snapshot().Dependents(old.OID)) {
-		if (listed.Index == nil || listed.Index.Table != old.OID) && (listed.Sequence == nil || listed.Sequence.Table != old.OID) {
-			continue
-		}
-		part, err := c.lockOID(listed.OID, storage.AccessExclusive)
-		if part != nil {
-			err = c.moveRelation(part, schema)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.eachPart(old, func(part *catalog.Relation) error { return c.moveRelation(part, schema) })
 }

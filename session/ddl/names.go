@@ -129,6 +129,8 @@ func (c *command) describe(object catalog.Object) string {
 		return "extension " + object.Name
 	case *catalog.Collation:
 		return "collation " + c.collationName(object.OID)
+	case *catalog.Database:
+		return "database " + object.Name
 	case *catalog.AccessMethod:
 		return "access method " + object.Name
 	}
@@ -156,7 +158,7 @@ func (c *command) newRelation(name *pg_query.RangeVar, kind catalog.RelationKind
 	if err != nil {
 		return nil, nil, err
 	}
-	relation = &catalog.Relation{Schema: schema.OID, Name: name.Relname, Kind: kind, Owner: catalog.SuperuserOID, Unlogged: name.Relpersistence == unloggedRelation}
+	relation = &catalog.Relation{Schema: schema.OID, Name: name.Relname, Kind: kind, Owner: c.user(), Unlogged: name.Relpersistence == unloggedRelation}
 	if existing, err = c.lockName(relation); err == nil && existing == nil {
 		err = c.checkRowTypeName(relation)
 	}

@@ -140,7 +140,7 @@ func checkHeritable(table *catalog.Relation) error {
 
 // createPartition is CREATE TABLE ... PARTITION OF.
 func (c *command) createPartition(d *tableDefinition, stmt *pg_query.CreateStmt) error {
-	parent, err := c.openRelation(stmt.InhRelations[0].GetRangeVar(), storage.AccessExclusive)
+	parent, err := c.owning().openRelation(stmt.InhRelations[0].GetRangeVar(), storage.AccessExclusive)
 	switch {
 	case err != nil:
 		return err

@@ -44,7 +44,7 @@ func (c *command) alterFamily(table *catalog.Relation, actions []*pg_query.Alter
 		return err
 	}
 	for _, member := range family {
-		if err := checkSparesKey(member, actions); err != nil {
+		if err := cmp.Or(c.checkOwner(member), checkSparesKey(member, actions)); err != nil {
 			return err
 		}
 	}

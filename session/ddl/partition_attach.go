@@ -33,7 +33,7 @@ func (c *command) attach(parent *catalog.Relation, written *pg_query.PartitionCm
 	if _, err := c.lockDefault(parent); err != nil {
 		return err
 	}
-	table, err := c.openRelation(written.Name, storage.AccessExclusive)
+	table, err := c.owning().openRelation(written.Name, storage.AccessExclusive)
 	switch {
 	case err != nil:
 		return err

@@ -14,7 +14,10 @@ import (
 // lockParentOf locks the parent of the partition with that name, if there is one, since statements
 // lock a parent first.
 func (c *command) lockParentOf(name *pg_query.RangeVar) error {
-	_, err := catalog.LockFound(c.editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Relation {
+	if err := c.checkOwnerOfNamed(name); err != nil {
+		return err
+	}
+	_, err := catalog.LockFound(c.editor.Guarded(nil), storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Relation {
 		if table := c.finder(name)(s); table != nil {
 			return s.Parent(table)
 		}

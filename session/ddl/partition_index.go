@@ -125,7 +125,7 @@ func (c *command) attachIndex(model *catalog.Relation, name *pg_query.RangeVar) 
 	if err := c.lockTableOfIndex(name, storage.ShareUpdateExclusive); err != nil {
 		return err
 	}
-	index, err := c.openRelation(name, storage.AccessExclusive)
+	index, err := c.owning().openRelation(name, storage.AccessExclusive)
 	switch {
 	case err != nil:
 		return err

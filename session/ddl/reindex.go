@@ -47,8 +47,13 @@ func (c *command) reindexTables(stmt *pg_query.ReindexStmt, options reindexOptio
 		return undefinedSchema(stmt.Name)
 	case scope != "SCHEMA" && stmt.Name != "" && stmt.Name != c.Binder.Database:
 		return pgerr.New(pgerr.FeatureNotSupported, "can only reindex the currently open database")
-	case scope == "SYSTEM":
-		return nil
+	}
+	var whole catalog.Object = c.currentDatabase()
+	if scope == "SCHEMA" {
+		whole = schema
+	}
+	if err := c.checkOwner(whole); err != nil || scope == "SYSTEM" {
+		return err
 	}
 	for listed := range catalog.All[*catalog.Relation](c.snapshot()) {
 		if len(listed.Indexes) == 0 || listed.Partitioning != nil || scope == "SCHEMA" && listed.Schema != schema.OID || c.snapshot().IsOthersTemporary(listed) {
@@ -132,7 +137,7 @@ func (c *command) lockReindexed(stmt *pg_query.ReindexStmt, mode storage.LockMod
 	if err := c.lockTableOfIndex(stmt.Relation, mode); err != nil {
 		return nil, err
 	}
-	relation, err := c.openRelation(stmt.Relation, mode)
+	relation, err := c.owning().openRelation(stmt.Relation, mode)
 	oneIndex := stmt.Kind == pg_query.ReindexObjectType_REINDEX_OBJECT_INDEX
 	switch {
 	case err != nil:
@@ -154,6 +159,9 @@ func (c *command) lockReindexed(stmt *pg_query.ReindexStmt, mode storage.LockMod
 // lockTableOfIndex locks the table of the index with that name, if there is one. Queries lock
 // only the table.
 func (c *command) lockTableOfIndex(name *pg_query.RangeVar, mode storage.LockMode) error {
+	if err := c.checkOwnerOfNamed(name); err != nil {
+		return err
+	}
 	_, err := catalog.LockFound(c.editor, mode, func(s *catalog.Snapshot) *catalog.Relation {
 		if index := c.finder(name)(s); index != nil && index.Index != nil {
 			return s.Relation(index.Index.Table)

@@ -74,6 +74,9 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 	case kind != relation.Kind && kind != catalog.KindTable && kind != catalog.KindIndex:
 		return notA(kind, relation)
 	}
+	if err := c.checkSchemaCreate(c.user(), c.snapshot().Schema(relation.Schema)); err != nil {
+		return err
+	}
 	return c.renameRelation(relation, stmt.Newname)
 }
 

@@ -64,7 +64,7 @@ func (c *command) rebuildIndex(index *catalog.Relation) error {
 	}
 	built := inState(index, index.Index.State)
 	built.Index.Unique = built.Index.Unique && built.Index.Valid()
-	return access.BuildIndex(c.access(), c.snapshot().Relation(index.Index.Table), built)
+	return c.asIndexOwner(built, func() error { return access.BuildIndex(c.access(), c.snapshot().Relation(index.Index.Table), built) })
 }
 
 // swapStorage gives a clone of a relation new, empty storage, and stores it. The old stays readable

@@ -4,6 +4,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -48,4 +49,39 @@ func (c *command) lockRoleWith(lock func(func(*catalog.Snapshot) *catalog.Role) 
 		return nil, catalog.UndefinedRole(name)
 	}
 	return role, err
+}
+
+func roleSpec(name string) *pg_query.RoleSpec {
+	return &pg_query.RoleSpec{Roletype: pg_query.RoleSpecType_ROLESPEC_CSTRING, Rolename: name}
+}
+
+func (c *command) keepRoles(specs []*pg_query.Node) (roles []*catalog.Role, err error) {
+	for _, spec := range specs {
+		role, err := c.keepRole(spec.GetRoleSpec())
+		if err != nil {
+			return nil, err
+		}
+		roles = append(roles, role)
+	}
+	return roles, nil
+}
+
+func (c *command) keepRoleOID(oid types.OID) error {
+	role, err := c.Databases.Edit().KeepRole(roleWithOID(oid))
+	if role == nil && err == nil {
+		return pgerr.New(pgerr.UndefinedObject, "role %d was concurrently dropped", oid)
+	}
+	return err
+}
+
+// chosenOwner returns the role that a statement names to own what it creates, or given nil the current user.
+func (c *command) chosenOwner(spec *pg_query.RoleSpec) (*catalog.Role, error) {
+	if spec == nil {
+		return c.authority().Attributes(), nil
+	}
+	role, err := c.keepRole(spec)
+	if err != nil {
+		return nil, err
+	}
+	return role, c.checkCanSetRole(role)
 }

@@ -23,10 +23,11 @@ func (c *command) createSchema(stmt *pg_query.CreateSchemaStmt) error {
 	if err := c.checkDatabaseCreate(c.user()); err != nil {
 		return err
 	}
-	if err := checkRole(stmt.Authrole); err != nil {
+	owner, err := c.chosenOwner(stmt.Authrole)
+	if err != nil {
 		return err
 	}
-	schema := &catalog.Schema{Name: cmp.Or(stmt.Schemaname, settings.User), Owner: catalog.SuperuserOID}
+	schema := &catalog.Schema{Name: cmp.Or(stmt.Schemaname, owner.Name), Owner: owner.OID}
 	if err := checkSchemaName(schema.Name); err != nil {
 		return err
 	}
@@ -43,5 +44,8 @@ func (c *command) createSchema(stmt *pg_query.CreateSchemaStmt) error {
 	if err := c.editor.Put(schema); err != nil || len(stmt.SchemaElts) == 0 {
 		return err
 	}
-	return c.createElements(schema.Name, stmt.SchemaElts)
+	if owner.OID == c.user() {
+		return c.createElements(schema.Name, stmt.SchemaElts)
+	}
+	return c.Env.Session.ActAs(owner.OID, settings.InDefiner, func() error { return c.createElements(schema.Name, stmt.SchemaElts) })
 }

@@ -126,6 +126,8 @@ func (c *command) setOwner(sequence *catalog.Relation, names []string) error {
 		return err
 	case table.Kind != catalog.KindTable && table.Kind != catalog.KindView:
 		return wrongKind(table, `sequence cannot be owned by relation "%s"`, table.Name)
+	case table.Owner != sequence.Owner:
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "sequence must have same owner as table it is linked to")
 	case table.Schema != sequence.Schema:
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "sequence must be in same schema as table it is linked to")
 	}

@@ -35,10 +35,17 @@ func (c *command) aboutStatistics(node *pg_query.Node) (tag string, err error) {
 			if err != nil || schema.OID == x.Schema {
 				return err
 			}
-			return c.nameStatistics(x, schema.OID, x.Name)
+			return cmp.Or(c.checkSchemaCreate(c.user(), schema), c.nameStatistics(x, schema.OID, x.Name))
 		}
 	case owner.GetObjectType() == kind:
-		name, change = owner.Object, func(*catalog.Statistics) error { return checkRole(owner.Newowner) }
+		name, change = owner.Object, func(x *catalog.Statistics) error {
+			role, err := c.keepRole(owner.Newowner)
+			if err != nil || role.OID == cmp.Or(x.Owner, catalog.SuperuserOID) {
+				return err
+			}
+			x.Owner = role.OID
+			return c.checkMayReceive(role, x.Schema)
+		}
 	default:
 		return "", nil
 	}
@@ -120,6 +127,7 @@ func (c *command) addStatistics(table *catalog.Relation, x catalog.Statistics) (
 	if err != nil {
 		return err
 	}
+	x.Owner = c.user()
 	slices.Sort(x.Columns)
 	table.Statistics = append(table.Statistics, x)
 	return c.editor.Put(table.Clone())
@@ -177,7 +185,13 @@ func (c *command) lockStatistics(parts []*pg_query.Node, ifExists bool) (table *
 			return nil, 0, c.skip(ifExists, undefinedSchema(name.Schemaname))
 		}
 	}
-	table, err = catalog.LockFound(c.editor, storage.ShareUpdateExclusive, func(s *catalog.Snapshot) (found *catalog.Relation) {
+	guarded := c.guarded(func(table catalog.Object) error {
+		if x := table.(*catalog.Relation).Statistics[place]; !c.actsFor(cmp.Or(x.Owner, catalog.SuperuserOID), x.Schema) {
+			return errNotOwner("statistics object " + x.Name)
+		}
+		return nil
+	})
+	table, err = catalog.LockFound(guarded.editor, storage.ShareUpdateExclusive, func(s *catalog.Snapshot) (found *catalog.Relation) {
 		for schema := range s.SearchSchemas(path, false) {
 			if found, place = s.FindStatistics(statisticsNamed(schema.OID, name.Relname)); found != nil {
 				break
@@ -185,8 +199,11 @@ func (c *command) lockStatistics(parts []*pg_query.Node, ifExists bool) (table *
 		}
 		return found
 	})
+	if err != nil {
+		return nil, 0, err
+	}
 	if table == nil {
-		return nil, 0, cmp.Or(err, c.skip(ifExists, pgerr.New(pgerr.UndefinedObject, `statistics object "%s" does not exist`, strings.Join(words(parts), "."))))
+		return nil, 0, c.skip(ifExists, pgerr.New(pgerr.UndefinedObject, `statistics object "%s" does not exist`, strings.Join(words(parts), ".")))
 	}
 	return table.Clone(), place, c.checkDatabase(name)
 }

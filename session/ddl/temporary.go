@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -28,6 +29,9 @@ func (c *command) namesTemporarySchema(name *pg_query.RangeVar) bool {
 
 // temporarySchema locks the session's temporary schema, and creates it at the first need.
 func (c *command) temporarySchema() (*catalog.Schema, error) {
+	if c.Env.Session.Settings().Users.Confinement == settings.Restricted {
+		return nil, pgerr.New(pgerr.InsufficientPrivilege, "cannot create temporary table within security-restricted operation")
+	}
 	if err := c.checkTemporary(); err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (c *command) dropTrigger(stmt *pg_query.DropStmt) error {
 	if err != nil {
 		return err
 	}
-	table, err := c.lockRelation(relation, storage.AccessExclusive)
+	table, err := c.owning().lockRelation(relation, storage.AccessExclusive)
 	if err != nil {
 		return err
 	} else if table == nil {
@@ -185,6 +185,9 @@ func (c *command) setFiring(oid types.OID, action firingAction, only bool, chose
 	table := c.snapshot().Relation(oid).Clone()
 	if err := c.checkNoPendingEvents("ALTER TABLE", table); err != nil {
 		return err
+	}
+	if action.keys && !c.authority().Superuser() && len(table.ForeignKeys())+len(c.snapshot().ReferencesInto(table)) > 0 {
+		return pgerr.New(pgerr.InsufficientPrivilege, `permission denied: the foreign keys of "%s" are system triggers`, table.Name)
 	}
 	var changed []types.OID
 	for i := range table.Triggers {

@@ -83,8 +83,8 @@ func (c *command) empty(table *catalog.Relation) error {
 }
 
 func (c *command) rewindSequence(sequence *catalog.Relation) error {
-	if !c.authority().Owns(sequence) {
-		return pgerr.New(pgerr.InsufficientPrivilege, "must be owner of sequence %s", sequence.Name)
+	if err := c.checkOwner(sequence); err != nil {
+		return err
 	}
 	return c.restartSequence(sequence, storage.SequenceState{Last: sequence.Sequence.Start})
 }

@@ -44,7 +44,7 @@ func (c *command) newType(nodes []*pg_query.Node) (*catalog.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &catalog.Type{Schema: schema.OID, Name: name.Relname, Owner: catalog.SuperuserOID}
+	t := &catalog.Type{Schema: schema.OID, Name: name.Relname, Owner: c.user()}
 	if err := c.claimTypeName(t); err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func typeNamed(nodes []*pg_query.Node) *pg_query.TypeName {
 
 // lockDefinition locks an enum or a domain, and returns a clone of it.
 func (c *command) lockDefinition(nodes []*pg_query.Node, form types.Form, mode storage.LockMode) (*catalog.Type, error) {
-	t, definer, err := c.lockType(typeNamed(nodes), mode)
+	t, definer, err := c.owning().lockType(typeNamed(nodes), mode)
 	switch {
 	case err != nil:
 		return nil, err
@@ -148,7 +148,7 @@ func (c *command) lockDroppedType(name *pg_query.TypeName, stmt *pg_query.DropSt
 
 // lockAlteredType locks the type of ALTER TYPE or ALTER DOMAIN, to rename it or to move it.
 func (c *command) lockAlteredType(nodes []*pg_query.Node, kind pg_query.ObjectType) (catalog.Object, error) {
-	t, definer, err := c.lockType(typeNamed(nodes), storage.AccessExclusive)
+	t, definer, err := c.owning().lockType(typeNamed(nodes), storage.AccessExclusive)
 	switch relation, isRowType := definer.(*catalog.Relation); {
 	case err != nil:
 		return nil, err

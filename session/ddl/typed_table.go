@@ -133,7 +133,7 @@ func (c *command) eachTypedTable(composite *catalog.Relation, behavior pg_query.
 			return pgerr.New(pgerr.DependentObjectsStillExist, `cannot alter type "%s" because it is the type of a typed table`, composite.Name).
 				WithHint("Use ALTER ... CASCADE to alter the typed tables too.")
 		}
-		table, err := c.lockOID(listed.OID, storage.AccessExclusive)
+		table, err := c.owning().lockOID(listed.OID, storage.AccessExclusive)
 		if table != nil && table.OfType == composite.OID {
 			err = change(table)
 		}

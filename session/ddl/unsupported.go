@@ -56,15 +56,14 @@ var spellings = map[string]string{
 	"CompositeType": "CREATE TYPE",
 	"CreateEnum":    "CREATE TYPE AS ENUM", "CreateRange": "CREATE TYPE AS RANGE", "AlterEnum": "ALTER TYPE",
 	"CreateStats": "CREATE STATISTICS", "AlterStats": "ALTER STATISTICS",
-	"GrantRole":   "GRANT or REVOKE of a role",
 	"ClosePortal": "CLOSE", "ConstraintsSet": "SET CONSTRAINTS", "SecLabel": "SECURITY LABEL",
 	"CreateFdw": "CREATE FOREIGN DATA WRAPPER", "CreatePLang": "CREATE LANGUAGE",
 	"CreateTableSpace": "CREATE TABLESPACE", "DropTableSpace": "DROP TABLESPACE",
 	"CreateOpClass": "CREATE OPERATOR CLASS", "CreateOpFamily": "CREATE OPERATOR FAMILY",
 
-	"ChangeOwner": "OWNER TO", "SetTableSpace": "SET TABLESPACE",
-	"AddInherit":  "INHERIT",
-	"DropInherit": "NO INHERIT", "DropCluster": "SET WITHOUT CLUSTER", "DropOids": "SET WITHOUT OIDS",
+	"SetTableSpace": "SET TABLESPACE",
+	"AddInherit":    "INHERIT",
+	"DropInherit":   "NO INHERIT", "DropCluster": "SET WITHOUT CLUSTER", "DropOids": "SET WITHOUT OIDS",
 }
 
 // sqlWords turns a name such as AddColumn into ADD COLUMN.

@@ -100,6 +100,9 @@ func (c *command) newVacuumJob(o *vacuumOptions) vacuum.Job {
 }
 
 func (m *maintenance) maintain(target maintained) error {
+	if listed := m.snapshot().Relation(target.oid); listed != nil && !m.maintains(listed, m.tag) {
+		return nil
+	}
 	relation, err := m.lock(target)
 	if relation == nil || m.snapshot().IsOthersTemporary(relation) {
 		return err

@@ -48,10 +48,10 @@ func (c *command) createView(stmt *pg_query.ViewStmt) error {
 	case existing == nil:
 		view.OID, err = c.editor.NewOID()
 	case stmt.Replace:
-		if existing, err = c.lockOID(existing.OID, storage.AccessExclusive); err == nil {
+		if existing, err = c.owning().lockOID(existing.OID, storage.AccessExclusive); err == nil {
 			view.OID, err = existing.OID, checkReplacement(c.snapshot(), existing, view)
 			keepDefaults(existing, view)
-			view.Triggers = existing.Triggers
+			view.Owner = existing.Owner
 		}
 	default:
 		err = duplicateRelation(view.Name)

@@ -36,8 +36,8 @@ func activityFuncs() expr.Family {
 	}
 	nothing := func(*activity.Database, []types.Value) {}
 	return expr.Family{Funcs: []*expr.Func{
-		lenient(action(2274, "pg_stat_reset", func(d *activity.Database, _ []types.Value) { d.ResetAll() })),
-		action(3776, "pg_stat_reset_single_table_counters", func(d *activity.Database, args []types.Value) { d.Reset(oidOf(args[0])) }, types.Oid),
+		forSuperusers(lenient(action(2274, "pg_stat_reset", func(d *activity.Database, _ []types.Value) { d.ResetAll() }))),
+		forSuperusers(action(3776, "pg_stat_reset_single_table_counters", func(d *activity.Database, args []types.Value) { d.Reset(oidOf(args[0])) }, types.Oid)),
 		lenient(action(2137, "pg_stat_force_next_flush", nothing)),
 		lenient(action(2230, "pg_stat_clear_snapshot", nothing)),
 	}}

@@ -8,7 +8,6 @@ func emptyCatalogs() []definition {
 		empty[pgPublicationRel](6106, "pg_publication_rel"),
 		empty[pgPublicationNamespace](6237, "pg_publication_namespace"),
 		empty[pgRange](3541, "pg_range"),
-		empty[pgAuthMembers](1261, "pg_auth_members"),
 	}
 }
 
@@ -42,11 +41,4 @@ type pgPublicationNamespace struct {
 type pgRange struct {
 	RngTypID, RngSubtype, RngMultiTypID, RngCollation, RngSubOpc oid
 	RngCanonical, RngSubDiff                                     regproc
-}
-
-type pgAuthMembers struct {
-	OID, RoleID, Member, Grantor oid
-	AdminOption                  bool `sql:"admin_option"`
-	InheritOption                bool `sql:"inherit_option"`
-	SetOption                    bool `sql:"set_option"`
 }

@@ -28,7 +28,7 @@ func listExtensions(s *source, add func(pgExtension)) {
 	for _, p := range s.Packages() {
 		if e := s.Extension(p.OID); e != nil {
 			add(pgExtension{
-				OID: e.OID, ExtName: name(e.Name), ExtOwner: catalog.SuperuserOID, ExtNamespace: e.Schema,
+				OID: e.OID, ExtName: name(e.Name), ExtOwner: catalog.OwnerOf(e), ExtNamespace: e.Schema,
 				ExtRelocatable: !catalog.Pinned(e.OID), ExtVersion: p.Version,
 			})
 		}

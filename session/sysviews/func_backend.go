@@ -76,10 +76,14 @@ func signalled(b expr.Backend, pid types.Value) *activity.Process {
 
 func cancelBackend(b expr.Backend, env *expr.Env, args []types.Value) (types.Value, error) {
 	p := signalled(b, args[0])
-	if p != nil {
-		p.Cancel(activity.Canceled("user request"))
+	if p == nil {
+		return boolean(false)
 	}
-	return types.BoolValue(p != nil), env.Interrupted()
+	if err := env.Session.Authority().CheckSignal(p.Role, "cancel", "query"); err != nil {
+		return types.Value{}, err
+	}
+	p.Cancel(activity.Canceled("user request"))
+	return types.BoolValue(true), env.Interrupted()
 }
 
 func terminateBackend(b expr.Backend, env *expr.Env, args []types.Value) (types.Value, error) {
@@ -93,6 +97,9 @@ func terminateBackend(b expr.Backend, env *expr.Env, args []types.Value) (types.
 	p := signalled(b, args[0])
 	if p == nil {
 		return boolean(false)
+	}
+	if err := env.Session.Authority().CheckSignal(p.Role, "terminate", "process"); err != nil {
+		return types.Value{}, err
 	}
 	if p.Terminate(activity.Terminated()); milliseconds > 0 {
 		defer env.Process.Waits().Begin(waitevent.Termination).End()

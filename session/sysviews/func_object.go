@@ -1,11 +1,8 @@
 package sysviews
 
 import (
-	"fmt"
-
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -15,11 +12,9 @@ func objectFuncs() expr.Family {
 	typeOf.NewKernel = func(site *expr.Call) expr.Kernel {
 		return expr.LiftValues(func(*expr.Env, []types.Value) (types.Value, error) { return oidValue(site.Args[0].Type().OID), nil })
 	}
-	userByID := func(_ *source, args []types.Value) (types.Value, error) { return text(roleName(oidOf(args[0]))) }
 	return expr.Family{Funcs: append(updatabilityFuncs(),
 		collationFor(), typeOf,
 		lenient(stable(1081, "format_type", formatType, types.Text, types.Oid, types.Int4)),
-		stable(1642, "pg_get_userbyid", userByID, types.Name, types.Oid),
 		stable(2079, "pg_table_is_visible", ofRelation(isVisible), types.Bool, types.Oid),
 		stable(3815, "pg_collation_is_visible", collationIsVisible, types.Bool, types.Oid),
 		stable(3448, "pg_collation_actual_version", actualCollationVersion, types.Text, types.Oid),
@@ -59,16 +54,6 @@ func builtinIsVisible[T any](find func(oid) *T) body {
 		}
 		return boolean(true)
 	}
-}
-
-func roleName(id oid) string {
-	switch id {
-	case catalog.SuperuserOID:
-		return settings.User
-	case catalog.DatabaseOwnerOID:
-		return "pg_database_owner"
-	}
-	return fmt.Sprintf("unknown (OID=%d)", id)
 }
 
 func typeIsVisible(s *source, args []types.Value) (types.Value, error) {

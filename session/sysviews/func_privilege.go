@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -37,16 +35,10 @@ func privilegeFuncs() expr.Family {
 		(*source).checkDatabase,
 		func(s *source, id oid) bool { return s.databases().Database(id) != nil },
 	}
-	role := securable{
-		[]string{"usage", "member", "set"},
-		func(_ *source, n string) error { return checkRole(n) },
-		func(_ *source, id oid) bool { return id == catalog.SuperuserOID },
-	}
 	return expr.Family{Funcs: slices.Concat(
 		table.funcs("has_table_privilege", 1926, 1927, types.Text),
 		schema.funcs("has_schema_privilege", 2272, 2273, types.Text),
 		database.funcs("has_database_privilege", 2254, 2255, types.Text),
-		role.funcs("pg_has_role", 2709, 2710, types.Name),
 	)}
 }
 
@@ -67,13 +59,6 @@ func (k securable) check(list string) error {
 		if !slices.Contains(k.privileges, strings.TrimSuffix(strings.ToLower(privilege), " with grant option")) {
 			return pgerr.New(pgerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, privilege)
 		}
-	}
-	return nil
-}
-
-func checkRole(rolname string) error {
-	if rolname != settings.User {
-		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, rolname)
 	}
 	return nil
 }

@@ -36,7 +36,6 @@ func flag(args []types.Value, i int) bool { return i < len(args) && args[i].Bool
 
 // sessionFuncs tell about the server, the connection and its settings.
 func sessionFuncs() expr.Family {
-	user := func(s *source, _ []types.Value) (types.Value, error) { return text(s.env.Session.Identity().User) }
 	database := func(s *source, _ []types.Value) (types.Value, error) { return text(s.env.Session.Identity().Database) }
 	pid := func(s *source, _ []types.Value) (types.Value, error) {
 		return types.IntValue(int64(s.env.Session.Identity().PID)), nil
@@ -46,8 +45,6 @@ func sessionFuncs() expr.Family {
 	set.LeaderOnly, export.LeaderOnly = true, true
 	return expr.Family{Funcs: []*expr.Func{
 		stable(89, "version", version, types.Text),
-		stable(745, "current_user", user, types.Name),
-		stable(746, "session_user", user, types.Name),
 		stable(861, "current_database", database, types.Name),
 		stable(1402, "current_schema", currentSchema, types.Name),
 		stable(1403, "current_schemas", currentSchemas, types.Name.Array, types.Bool),

@@ -124,9 +124,9 @@ func informationOnSchemas() []informationView {
 		inform(12424, "information_schema_catalog_name", func(s *source, add func(struct{ CatalogName name })) {
 			add(struct{ CatalogName name }{s.catalogName()})
 		}),
-		inform(12522, "enabled_roles", func(s *source, add func(struct{ RoleName name })) {
-			listRoles(s, func(role pgRoles) { add(struct{ RoleName name }{role.RolName}) })
-		}),
+		inform(12522, "enabled_roles", listEnabledRoles),
+		inform(12433, "applicable_roles", listApplicableRoles),
+		inform(12438, "administrable_role_authorizations", listAdministrableRoles),
 		inform(12447, "character_sets", listCharacterSets),
 		inform(12462, "collations", listStandardCollations),
 		inform(12579, "schemata", listSchemata),
@@ -143,7 +143,7 @@ type schemataRow struct {
 
 func listSchemata(s *source, add func(schemataRow)) {
 	for schema := range s.Schemas() {
-		add(schemataRow{CatalogName: s.catalogName(), SchemaName: name(schema.Name), SchemaOwner: name(roleName(schema.Owner))})
+		add(schemataRow{CatalogName: s.catalogName(), SchemaName: name(schema.Name), SchemaOwner: s.roleName(schema.Owner)})
 	}
 }
 

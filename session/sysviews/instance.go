@@ -8,15 +8,13 @@ import (
 // tablespaceOID is that of the only tablespace.
 const tablespaceOID oid = 1663
 
-// instanceCatalogs describe the databases, the role, the settings, the log, and who waits for whom.
+// instanceCatalogs describe the databases, the settings, the log, and who waits for whom.
 func instanceCatalogs() []definition {
 	return []definition{
 		declare(catalog.DatabaseCatalog, "pg_database", listDatabases),
 		declare(1213, "pg_tablespace", listTablespaces),
 		declare(2609, "pg_description", listDescriptions),
 		declare(2396, "pg_shdescription", listSharedDescriptions),
-		declare(12000, "pg_roles", listRoles),
-		declare(12014, "pg_user", listUsers),
 		declare(12073, "pg_locks", listLocks),
 		declare(12222, "pg_stat_activity", listProcesses),
 		declare(12104, "pg_settings", listSettings),
@@ -34,48 +32,6 @@ type pgTablespace struct {
 
 func listTablespaces(_ *source, add func(pgTablespace)) {
 	add(pgTablespace{OID: tablespaceOID, SpcName: "pg_default", SpcOwner: catalog.SuperuserOID})
-}
-
-// hiddenPassword is what the views of roles show for any password.
-const hiddenPassword = "********"
-
-type pgRoles struct {
-	RolName                                                                       name
-	RolSuper, RolInherit, RolCreateRole, RolCreateDB, RolCanLogin, RolReplication bool
-	RolConnLimit                                                                  int32
-	RolPassword                                                                   string
-	RolValidUntil                                                                 *timestamptz
-	RolBypassRLS                                                                  bool
-	RolConfig                                                                     []string
-	OID                                                                           oid
-}
-
-func listRoles(_ *source, add func(pgRoles)) {
-	add(pgRoles{
-		RolName: settings.User, RolSuper: true, RolInherit: true, RolCreateRole: true, RolCreateDB: true, RolCanLogin: true,
-		RolReplication: true, RolConnLimit: -1, RolPassword: hiddenPassword, RolBypassRLS: true, OID: catalog.SuperuserOID,
-	})
-	add(pgRoles{
-		RolName: name(roleName(catalog.DatabaseOwnerOID)), RolInherit: true, RolConnLimit: -1, RolPassword: hiddenPassword,
-		OID: catalog.DatabaseOwnerOID,
-	})
-}
-
-type pgUser struct {
-	UseName                                      name
-	UseSysID                                     oid
-	UseCreateDB, UseSuper, UseRepl, UseBypassRLS bool
-	Passwd                                       string
-	ValUntil                                     *timestamptz
-	UseConfig                                    []string
-}
-
-func listUsers(s *source, add func(pgUser)) {
-	listRoles(s, func(r pgRoles) {
-		if r.RolCanLogin {
-			add(pgUser{r.RolName, r.OID, r.RolCreateDB, r.RolSuper, r.RolReplication, r.RolBypassRLS, r.RolPassword, r.RolValidUntil, r.RolConfig})
-		}
-	})
 }
 
 type pgSettings struct {

@@ -62,6 +62,10 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 		if schema := snapshot.Schema(id); schema != nil {
 			return expr.QuoteIdentifier(schema.Name), true
 		}
+	case types.Regrole:
+		if role := n.session.SharedCatalog().Role(id); role != nil {
+			return expr.QuoteIdentifier(role.Name), true
+		}
 	case types.Regcollation:
 		return n.collationName(id)
 	case types.Regtype:
@@ -101,8 +105,10 @@ func (n names) ObjectOID(regType *types.Type, written string) (oid, error) {
 	}
 	parts, ok := splitName(written)
 	switch {
-	case !ok || regType == types.Regnamespace && len(parts) > 1:
+	case !ok || (regType == types.Regnamespace || regType == types.Regrole) && len(parts) > 1:
 		return 0, pgerr.New(pgerr.InvalidName, "invalid name syntax")
+	case regType == types.Regrole:
+		return n.roleOID(parts[0])
 	case regType == types.Regnamespace:
 		return n.schemaOID(parts[0])
 	}
@@ -246,7 +252,7 @@ func nameFuncs() expr.Family {
 		{Source: types.Text, Target: types.Regclass, Context: expr.Implicit, Func: cast},
 		{Source: types.Varchar, Target: types.Regclass, Context: expr.Implicit, Func: cast},
 	}, Funcs: []*expr.Func{
-		cast, to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(3479, types.Regprocedure), to(4086, types.Regnamespace), to(4195, types.Regcollation),
+		cast, to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(3479, types.Regprocedure), to(4086, types.Regnamespace), to(4093, types.Regrole), to(4195, types.Regcollation),
 	}}
 }
 

@@ -2,7 +2,6 @@ package sysviews
 
 import (
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types/datetime"
 )
 
@@ -19,6 +18,6 @@ func listPreparedXacts(s *source, add func(pgPreparedXacts)) {
 		names[d.Storage] = name(d.Name)
 	}
 	for _, p := range s.env.Session.Database().Engine().PreparedTransactions() {
-		add(pgPreparedXacts{xid(p.ID), p.Name, timestamptz(datetime.FromTime(p.Time)), settings.User, names[p.Database]})
+		add(pgPreparedXacts{xid(p.ID), p.Name, timestamptz(datetime.FromTime(p.Time)), s.roleName(catalog.PreparedBy(p.Note)), names[p.Database]})
 	}
 }

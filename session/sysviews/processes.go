@@ -30,30 +30,36 @@ type pgStatActivity struct {
 	XMin             *xid   `sql:"backend_xmin"`
 	QueryID          *int64 `sql:"query_id"`
 	Query            string
-	Kind             string `sql:"backend_type"`
+	Kind             *string `sql:"backend_type"`
 }
 
 func listProcesses(s *source, add func(pgStatActivity)) {
-	session := s.env.Session
+	session, by := s.env.Session, s.env.Session.Authority()
 	ids := session.Database().Engine().TransactionIDs()
 	for _, p := range session.Backend().Processes().All() {
 		status, event := p.Status(), p.Waits().Event()
 		row := pgStatActivity{
-			DatID: nonZero(p.Database), PID: p.PID, LeaderPID: nonZero(p.LeaderPID), UseName: nonZero(name(p.User)), Application: status.Application,
+			DatID: nonZero(p.Database), PID: p.PID, LeaderPID: nonZero(p.LeaderPID), Application: status.Application,
 			Start: moment(p.Started), TransactionStart: moment(status.TransactionStart), QueryStart: moment(status.QueryStart),
 			StateChange: moment(status.StateChange), WaitClass: nonZero(event.Class()), WaitEvent: nonZero(event.String()),
-			State: nonZero(string(status.State)), XID: nonZero(xid(ids[p.PID])), Query: catalog.ClipName(status.Query, activity.QuerySize), Kind: string(p.Kind),
+			State: nonZero(string(status.State)), XID: nonZero(xid(ids[p.PID])), Query: catalog.ClipName(status.Query, activity.QuerySize), Kind: new(string(p.Kind)),
 		}
 		if d := session.SharedCatalog().Database(p.Database); d != nil {
 			row.DatName = new(name(d.Name))
 		}
-		if p.User != "" {
-			row.UseSysID = new(catalog.SuperuserOID)
+		if role := by.Shared.Role(p.Role); role != nil {
+			row.UseSysID, row.UseName = new(role.OID), new(name(role.Name))
 		}
 		if p.Client.IsValid() {
 			row.ClientAddress, row.ClientPort = new(p.Client.Addr().String()), new(int32(p.Client.Port()))
 		} else if p.Kind == activity.ClientBackend {
 			row.ClientPort = new(int32(-1)) // as for a Unix socket
+		}
+		if !by.SeesActivityOf(p.Role) {
+			row = pgStatActivity{
+				DatID: row.DatID, DatName: row.DatName, PID: row.PID, UseSysID: row.UseSysID, UseName: row.UseName,
+				Application: row.Application, XID: row.XID, Query: "<insufficient privilege>",
+			}
 		}
 		add(row)
 	}

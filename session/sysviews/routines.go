@@ -97,7 +97,7 @@ func (s *source) routines() iter.Seq[*catalog.Function] {
 
 func routineRow(f *catalog.Function) pgProc {
 	row := pgProc{
-		OID: f.OID, ProName: name(f.Name), ProNamespace: f.Schema, ProOwner: catalog.SuperuserOID, ProLang: [...]oid{catalog.SQL: sqlLanguage, catalog.PLpgSQL: plpgsqlLanguage, catalog.Compiled: cLanguage}[f.Language],
+		OID: f.OID, ProName: name(f.Name), ProNamespace: f.Schema, ProOwner: catalog.OwnerOf(f), ProLang: [...]oid{catalog.SQL: sqlLanguage, catalog.PLpgSQL: plpgsqlLanguage, catalog.Compiled: cLanguage}[f.Language],
 		ProCost: f.Cost, ProRows: f.Rows, ProKind: 'f', ProSecDef: f.SecurityDefiner, ProLeakproof: f.Leakproof, ProIsStrict: f.Strict,
 		ProRetSet: f.ReturnsSet, ProVolatile: char(f.Volatility), ProParallel: char(f.Parallel), ProRetType: f.Result.OID, ProSrc: f.Body,
 	}

@@ -49,7 +49,7 @@ func listSequences(s *source, add func(pgSequences)) {
 		if d == nil {
 			continue
 		}
-		row := pgSequences{s.schemaName(r), name(r.Name), name(roleName(r.Owner)), regtype(d.Type), d.Start, d.Min, d.Max, d.Increment, d.Cycle, d.Cache, nil}
+		row := pgSequences{s.schemaName(r), name(r.Name), s.roleName(r.Owner), regtype(d.Type), d.Start, d.Min, d.Max, d.Increment, d.Cycle, d.Cache, nil}
 		state, err := s.env.Session.Sequences().State(r.OID)
 		if state.Called && s.mayReadSequence(r) {
 			row.Last = &state.Last

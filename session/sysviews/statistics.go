@@ -1,6 +1,8 @@
 package sysviews
 
 import (
+	"cmp"
+
 	"strings"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -21,7 +23,7 @@ type pgStatisticExt struct {
 func listStatistics(s *source, add func(pgStatisticExt)) {
 	for r := range s.relations("stxrelid", "") {
 		for _, x := range r.Statistics {
-			row := pgStatisticExt{x.OID, r.OID, name(x.Name), x.Schema, r.Owner, -1, attnums(x.Columns), []char(x.Kinds), nil}
+			row := pgStatisticExt{x.OID, r.OID, name(x.Name), x.Schema, cmp.Or(x.Owner, catalog.SuperuserOID), -1, attnums(x.Columns), []char(x.Kinds), nil}
 			if x.Target != nil {
 				row.StxStatTarget = int32(*x.Target)
 			}

@@ -37,10 +37,10 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), definitionFuncs(), triggerFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), sequenceFuncs())...)
+			sessionFuncs(), roleFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), definitionFuncs(), triggerFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
-		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), typeCatalogs(), extensionCatalogs(), instanceCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), emptyCatalogs()) {
+		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), typeCatalogs(), extensionCatalogs(), instanceCatalogs(), roleCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), emptyCatalogs()) {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
 		built.catalog = catalog.Builtin(relations...).WithInformationSchema(func() []*catalog.Relation { return information().relations })

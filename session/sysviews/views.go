@@ -29,7 +29,7 @@ type pgTables struct {
 func listTables(s *source, add func(pgTables)) {
 	for r := range s.relations("", "tablename") {
 		if r.Kind == catalog.KindTable && !isView(r) {
-			add(pgTables{SchemaName: s.schemaName(r), TableName: name(r.Name), TableOwner: name(roleName(r.Owner)), HasIndexes: len(r.Indexes) > 0, HasTriggers: s.hasTriggers(r)})
+			add(pgTables{SchemaName: s.schemaName(r), TableName: name(r.Name), TableOwner: s.roleName(r.Owner), HasIndexes: len(r.Indexes) > 0, HasTriggers: s.hasTriggers(r)})
 		}
 	}
 }
@@ -62,7 +62,7 @@ func listViews(s *source, add func(pgViews)) {
 			s.err = err
 			return
 		}
-		add(pgViews{s.schemaName(r), name(r.Name), name(roleName(r.Owner)), nonZero(text.Str)})
+		add(pgViews{s.schemaName(r), name(r.Name), s.roleName(r.Owner), nonZero(text.Str)})
 	}
 }
 
@@ -78,7 +78,7 @@ func listMaterializedViews(s *source, add func(pgMatviews)) {
 		if r.Kind == catalog.KindMaterialized && s.err == nil {
 			var definition types.Value
 			definition, s.err = s.viewDefinition(r, false)
-			add(pgMatviews{s.schemaName(r), name(r.Name), name(roleName(r.Owner)), nil, len(r.Indexes) > 0, !r.Unpopulated, definition.Str})
+			add(pgMatviews{s.schemaName(r), name(r.Name), s.roleName(r.Owner), nil, len(r.Indexes) > 0, !r.Unpopulated, definition.Str})
 		}
 	}
 }

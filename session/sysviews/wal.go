@@ -23,7 +23,7 @@ func walFuncs() expr.Family {
 		position(2852, "pg_current_wal_insert_lsn", (*storage.Engine).LSN),
 		position(3330, "pg_current_wal_flush_lsn", flushed),
 		stable(2851, "pg_walfile_name", walFileName, types.Text, types.LSN).With(expr.Immutable),
-		stable(3775, "pg_stat_reset_shared", resetShared, types.Void, types.Text).With(expr.Volatile),
+		forSuperusers(stable(3775, "pg_stat_reset_shared", resetShared, types.Void, types.Text).With(expr.Volatile)),
 	}}
 }
 

@@ -97,7 +97,7 @@ func joinCells[T any](cells []T, format func(T) string) string {
 }
 
 // typesUnknownToPgx are the built-in types that scripts meet and that pgx has no name for.
-var typesUnknownToPgx = map[uint32]string{24: "regproc", 2202: "regprocedure", 2205: "regclass", 2206: "regtype", 2278: "void", 4089: "regnamespace"}
+var typesUnknownToPgx = map[uint32]string{24: "regproc", 2202: "regprocedure", 2205: "regclass", 2206: "regtype", 2278: "void", 4089: "regnamespace", 4096: "regrole"}
 
 func (t *transcript) columnHeading(field pgproto3.FieldDescription) string {
 	const firstUserOID = 14000 // the types of extensions are below 16384 here, and above it in PostgreSQL
