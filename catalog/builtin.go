@@ -53,5 +53,5 @@ func Builtin(relations ...*Relation) *Snapshot {
 
 // Pinned reports whether the system requires an object, which then can never be dropped or changed.
 func Pinned(oid types.OID) bool {
-	return oid < FirstUserOID && oid != PublicSchemaOID && !isExtension(oid) || oid >= FirstHostOID
+	return oid < FirstUserOID && oid != PublicSchemaOID || oid >= FirstHostOID
 }

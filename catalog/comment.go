@@ -93,9 +93,9 @@ func (e Editor) SetComment(holder types.OID, subject Address, text string) (err 
 		err = e.storage.Lock(e.ctx, storage.LockTag{Kind: storage.LockObject, A: uint64(subject.Object), B: uint64(subject.Class)}, storage.ShareUpdateExclusive)
 	}
 	switch old := e.Snapshot().Comment(subject); {
-	case err != nil || text == "" && subject.Object >= FirstUserOID && old == nil:
+	case err != nil || text == "" && !Predefined(subject.Object) && old == nil:
 		return err
-	case text == "" && subject.Object >= FirstUserOID:
+	case text == "" && !Predefined(subject.Object):
 		return e.erase(old.OID)
 	case old != nil:
 		comment.OID = old.OID

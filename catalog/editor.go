@@ -156,7 +156,7 @@ func (e Editor) erase(oid types.OID) error {
 	if err := e.catalog.deleteRow(e.ctx, e.storage, old); err != nil {
 		return err
 	}
-	if oid < FirstUserOID && !isExtension(oid) {
+	if oid < FirstUserOID {
 		if _, err := e.catalog.insertRow(e.storage, oid, record{}); err != nil {
 			return err
 		}

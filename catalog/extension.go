@@ -109,5 +109,8 @@ func (s *Snapshot) extensionType(schema types.OID, text string) *types.Type {
 }
 
 func isExtension(oid types.OID) bool {
-	return oid >= types.FirstExtensionOID && oid < types.FirstMemberOID
+	return oid >= types.FirstExtensionOID && oid <= types.LastExtensionOID
 }
+
+// Predefined reports whether an OID is fixed in the code, and not one that DDL drew.
+func Predefined(oid types.OID) bool { return oid < FirstUserOID || isExtension(oid) }

@@ -36,7 +36,7 @@ func (c Column) storedType() *types.Type {
 
 // current returns the snapshot's version of a type.
 func (s *Snapshot) current(t *types.Type) *types.Type {
-	if t != nil && t.Definer >= FirstUserOID {
+	if t != nil && !Predefined(t.Definer) {
 		if newest := s.Type(t.OID); newest != nil {
 			return newest
 		}

@@ -79,6 +79,8 @@ type Relation struct {
 	Columns []Column // by attnum-1, which is also the column's place in storage
 	// Computed marks a system relation or a sequence, whose rows are derived and not stored.
 	Computed bool
+	// Keys are the columns by which a system relation finds some rows without computing the rest.
+	Keys []int `json:"-"`
 	// Unlogged marks a table or a sequence that a crash resets. An index follows its table.
 	Unlogged bool
 	OnCommit OnCommit `json:",omitempty"` // of a temporary table

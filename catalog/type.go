@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -74,6 +75,9 @@ func (t *Type) Clone() *Type {
 	}
 	return &clone
 }
+
+// Definitions yields the enums and domains, by schema and name.
+func (s *Snapshot) Definitions() iter.Seq[*Type] { return ofClass[*Type](s, typeClass) }
 
 // Definition returns the enum or the domain with that OID.
 func (s *Snapshot) Definition(oid types.OID) *Type { return byOID[*Type](s, oid) }

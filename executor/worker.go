@@ -97,7 +97,7 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 			return &transitionScan{scan: w.newScan(&n.Scan, counters), node: n}
 		}
 		if n.Table.Relation.Computed {
-			return &computedScan{scan: w.newScan(&n.Scan, counters), node: n, keys: w.compileBounds(n.Bounds), sampler: w.newSampler(n.Sample)}
+			return &computedScan{scan: w.newScan(&n.Scan, counters), node: n, bounds: w.compileBounds(n.Bounds), sampler: w.newSampler(n.Sample)}
 		}
 		return &seqScan{scan: w.newScan(&n.Scan, counters), node: n, bounds: w.compileBounds(n.Bounds), sampler: w.newSampler(n.Sample)}
 	case *plan.IndexScan:

@@ -199,5 +199,6 @@ func dependsOnStyle(t *types.Type) bool {
 	case types.CategoryDateTime, types.CategoryTimespan, types.CategoryArray, types.CategoryComposite, types.CategoryEnum, types.CategoryPseudo:
 		return true
 	}
-	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regrole || t == types.Regcollation || t == types.Regproc || t == types.Regprocedure
+	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regrole || t == types.Regcollation || t == types.Regproc || t == types.Regprocedure ||
+		t == types.Regoper || t == types.Regoperator
 }

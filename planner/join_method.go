@@ -234,6 +234,9 @@ func (s *joinStep) mayUseIndex(r *relation) bool {
 	if table == nil { // Stopping at one level keeps planning from growing exponentially.
 		return !s.rescanned && !columns.Empty()
 	}
+	if slices.ContainsFunc(table.Relation.Keys, func(key int) bool { return columns.Has(table.Columns[key]) }) {
+		return true
+	}
 	return columns.Has(table.RowID) || table.ReadsPartitions() && !columns.Empty() || slices.ContainsFunc(table.Indexes, func(index *catalog.Relation) bool {
 		return !index.Index.Hollow() && logical.ColumnsOf(table.Definition(index).Keys...).Intersects(columns)
 	})

@@ -31,6 +31,9 @@ func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query
 	s.columns = slices.DeleteFunc(slices.Clone(table.Columns), func(id expr.ColumnID) bool { return !p.tree.Used.Has(id) })
 	p.Derived([]expr.ColumnID{table.RowID}, s.size.Rows)
 	s.rows = max(1, s.size.Rows*p.Selectivity(conditions...))
+	if table.Relation.Computed {
+		return paths{whole: s.ofSystemRelation()}
+	}
 	ps := s.byRowID()
 	ps.consider(paths{whole: s.sequential(0)})
 	if workers := p.workersFor(float64(s.size.Bytes), p.Settings.MinParallelTableScanSize); workers > 0 {
@@ -87,7 +90,7 @@ func (s *tableScan) sequential(workers int) plan.Node {
 	n := &plan.SeqScan{Scan: plan.Scan{Base: s.base(workers, 0, work), Table: s.table, Filter: s.conditions}}
 	for _, bound := range s.bounds {
 		column := s.table.Relation.Columns[bound.Column].Type
-		if bound.Value != nil && !bound.Any && (isInteger(column) || s.table.Relation.Computed && bound.Op == expr.Eq) {
+		if bound.Value != nil && !bound.Any && isInteger(column) {
 			n.Bounds = append(n.Bounds, bound)
 		}
 	}

@@ -35,6 +35,8 @@ var (
 	Regnamespace = objectType(4089, 4090, "regnamespace")
 	Regcollation = objectType(4191, 4192, "regcollation")
 	Regprocedure = objectType(2202, 2207, "regprocedure")
+	Regoper      = objectType(2203, 2208, "regoper")
+	Regoperator  = objectType(2204, 2209, "regoperator")
 	Regproc      = objectType(24, 1008, "regproc")
 )
 
@@ -70,7 +72,7 @@ var builtins = withArrays(
 	Bool, Int2, Int4, Int8, Float4, Float8, Numeric,
 	Text, Varchar, Bpchar, Name, Char, Bytea, Refcursor,
 	Date, Time, Timetz, Timestamp, Timestamptz, Interval,
-	Oid, Regclass, Regtype, Regnamespace, Regrole, Regcollation, Regproc, Regprocedure, LSN, Xid, Xid8, Cid, Tid,
+	Oid, Regclass, Regtype, Regnamespace, Regrole, Regcollation, Regproc, Regprocedure, Regoper, Regoperator, LSN, Xid, Xid8, Cid, Tid,
 	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB,
 	Int2Vector, OidVector, Aclitem, NodeTree,
 	Unknown, Void, Record, Trigger, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyCompatibleNonArray,

@@ -1,9 +1,10 @@
 package types
 
 // Extensions and their members have fixed OIDs, which data files hold: never renumber them. An
-// extension's own is below FirstMemberOID.
+// extension's own is far above the built-ins, since pg_dump leaves out any that is among them.
 const (
-	FirstExtensionOID OID = 14000
+	FirstExtensionOID OID = 3_999_999_000
+	LastExtensionOID  OID = FirstExtensionOID + 99
 	FirstMemberOID    OID = 14100
 )
 
@@ -23,5 +24,5 @@ func ExtensionTypes() []*Type { return extensionTypes }
 
 // OfExtension reports whether t is an extension's type, or an array of one.
 func (t *Type) OfExtension() bool {
-	return t.Definer >= FirstExtensionOID && t.Definer < FirstMemberOID
+	return t.Definer >= FirstExtensionOID && t.Definer <= LastExtensionOID
 }

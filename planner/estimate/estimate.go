@@ -21,6 +21,7 @@ import (
 const (
 	defaultDistinct     = 200
 	defaultComputedRows = 200
+	defaultKeyedRows    = 10000 // of a system relation that grows with the schema
 	defaultSetRows      = 100
 	defaultArrayLength  = 10
 	defaultLimit        = 100
@@ -72,6 +73,9 @@ func (e *Estimator) AddTable(table *query.Table) {
 			e.sources[id] = &source{table: table, column: i}
 		}
 	}
+	for _, key := range table.Relation.Keys {
+		e.distinct[table.Columns[key]] = defaultKeyedRows
+	}
 }
 
 // UsedParams reports whether other parameter values could give very different estimates.
@@ -79,6 +83,9 @@ func (e *Estimator) UsedParams() bool { return e.usedParams }
 
 // Size returns the size of a table.
 func (e *Estimator) Size(table *query.Table) stats.Table {
+	if table.Relation.Keys != nil {
+		return stats.Table{Rows: defaultKeyedRows, Blocks: 1}
+	}
 	if table.Relation.Computed {
 		return stats.Table{Rows: defaultComputedRows, Blocks: 1}
 	}

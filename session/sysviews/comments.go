@@ -52,7 +52,7 @@ func commentsOn(snapshot *catalog.Snapshot, object *oid) iter.Seq[*catalog.Comme
 				return
 			}
 		}
-		if object != nil && *object >= catalog.FirstUserOID {
+		if object != nil && !catalog.Predefined(*object) {
 			return
 		}
 		for _, comment := range initialComments(snapshot) {

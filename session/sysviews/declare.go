@@ -18,6 +18,7 @@ type (
 	char        byte
 	regproc     types.OID
 	regtype     types.OID
+	lsn         int64
 	xid         uint32
 	nodeTree    string
 	aclitem     string
@@ -45,6 +46,7 @@ var fieldTypes = map[reflect.Type]*types.Type{
 	reflect.TypeFor[char]():        types.Char,
 	reflect.TypeFor[regproc]():     types.Regproc,
 	reflect.TypeFor[regtype]():     types.Regtype,
+	reflect.TypeFor[lsn]():         types.LSN,
 	reflect.TypeFor[xid]():         types.Xid,
 	reflect.TypeFor[nodeTree]():    types.NodeTree,
 	reflect.TypeFor[aclitem]():     types.Aclitem,
@@ -71,6 +73,7 @@ func declare[Row any](id oid, relname string, list func(s *source, add func(Row)
 func define[Row any](schema, id oid, relname string, spell func(field string) string, list func(s *source, add func(Row))) definition {
 	relation := &catalog.Relation{OID: id, Schema: schema, Name: relname, Kind: catalog.KindTable, Owner: catalog.SuperuserOID, Computed: true}
 	addColumns(relation, reflect.TypeFor[Row](), "", spell)
+	relation.Keys = keyPlaces(relation)
 	return definition{relation, func(s *source) ([]*types.Vector, error) {
 		vectors := types.NewVectors(len(relation.Columns))
 		for i, column := range relation.Columns {

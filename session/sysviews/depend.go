@@ -64,8 +64,8 @@ func listDependencies(s *source, add func(pgDepend)) {
 // possibleDependents yields the objects whose rows, or those of their parts, can match the keys.
 func (s *source) possibleDependents() iter.Seq[catalog.Object] {
 	var found []catalog.Object
-	if s.keyedBy("objid") && s.Object(oidOf(s.key)) != nil {
-		found = append(found, s.Object(oidOf(s.key)))
+	if s.keyedBy("objid") && s.holderOf(oidOf(s.key)) != nil {
+		found = append(found, s.holderOf(oidOf(s.key)))
 	} else if s.keyedBy("refobjid") && s.Relation(oidOf(s.key)) != nil && s.Relation(oidOf(s.key)).Index == nil {
 		r := s.Relation(oidOf(s.key))
 		found = slices.AppendSeq([]catalog.Object{r}, s.DependentObjects(r.OID))
@@ -80,6 +80,20 @@ func (s *source) possibleDependents() iter.Seq[catalog.Object] {
 	}
 	slices.SortFunc(found, func(x, y catalog.Object) int { return int(int64(x.ID()) - int64(y.ID())) })
 	return slices.Values(slices.CompactFunc(found, func(x, y catalog.Object) bool { return x.ID() == y.ID() }))
+}
+
+// holderOf returns the object that lists the dependencies of whatever has an OID, or nil if that takes a search.
+func (s *source) holderOf(id oid) catalog.Object {
+	if id < catalog.FirstUserOID { // Only these are used again in other catalogs.
+		return nil
+	}
+	if table, _ := s.Constraint(id); table != nil {
+		return table
+	}
+	if t := s.Type(id); t != nil {
+		return s.Object(t.Definer)
+	}
+	return s.Object(id)
 }
 
 func (l dependencyLister) on(dependent catalog.Address, kind char, referenced catalog.Address) {
@@ -326,6 +340,7 @@ func (l dependencyLister) extension(e *catalog.Extension) {
 	if l.on(self, normal, at(catalog.NamespaceCatalog, e.Schema)); e.OID == catalog.PLpgSQLExtensionOID {
 		l.on(at(catalog.LanguageCatalog, plpgsqlLanguage), member, self)
 	}
+	l.operatorMembers(self)
 	for _, t := range e.Types() {
 		if t.Elem == nil {
 			l.on(l.typeAndArray(t), member, self)

@@ -35,6 +35,10 @@ func (s *source) describe(class, id oid, attnum int) string {
 		return named("type", types.Regtype)
 	case catalog.ProcCatalog:
 		return named("function", types.Regprocedure)
+	case operatorCatalog:
+		return named("operator", types.Regoperator)
+	case castCatalog, opclassCatalog, opfamilyCatalog:
+		return s.describeOperatorObject(class, id)
 	case catalog.CollationCatalog:
 		return named("collation", types.Regcollation)
 	case catalog.NamespaceCatalog:

@@ -12,27 +12,6 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-type pgOpclass struct {
-	OID, OpcMethod                               oid
-	OpcName                                      name
-	OpcNamespace, OpcOwner, OpcFamily, OpcInType oid
-	OpcDefault                                   bool
-	OpcKeyType                                   oid
-}
-
-func listOperatorClasses(s *source, add func(pgOpclass)) {
-	for c := range catalog.OperatorClasses() {
-		schema := catalog.SystemSchemaOID
-		if c.Input >= types.FirstMemberOID {
-			schema = s.TypeSchema(types.ByOID(c.Input))
-		}
-		if schema == 0 { // Its extension is not installed.
-			continue
-		}
-		add(pgOpclass{c.OID, c.Method, name(c.Name), schema, catalog.SuperuserOID, c.Family, c.Input, c.Default, c.Stored})
-	}
-}
-
 // setKeys fills in what a row of pg_index says of the index's columns.
 func (row *pgIndex) setKeys(s *source, index *catalog.Relation) {
 	table, err := binderContext(s.Snapshot, s.env.Style).IndexedTable(s.Relation(index.Index.Table), index)

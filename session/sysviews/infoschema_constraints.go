@@ -179,8 +179,7 @@ func (s *source) constraintsUsing() iter.Seq2[*catalog.Relation, *catalog.Constr
 			tables = append(tables, link.From)
 		}
 	}
-	slices.SortFunc(tables, func(x, y *catalog.Relation) int { return cmp.Compare(x.OID, y.OID) })
-	return constraintsOf(slices.Values(slices.Compact(tables)))
+	return constraintsOf(slices.Values(distinctRelations(tables)))
 }
 
 type constraintColumnRow struct {

@@ -74,6 +74,8 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 		} else if t != nil {
 			return t.SQLName, true
 		}
+	case types.Regoper, types.Regoperator:
+		return n.operatorName(regType, id)
 	case types.Regprocedure:
 		return n.signature(id)
 	case types.Regproc:
@@ -99,6 +101,9 @@ func relationName(snapshot *catalog.Snapshot, r *catalog.Relation, qualified boo
 func (n names) ObjectOID(regType *types.Type, written string) (oid, error) {
 	if regType == types.Regtype {
 		return n.typeOID(written)
+	}
+	if regType == types.Regoper || regType == types.Regoperator {
+		return n.operatorOID(regType, written)
 	}
 	if regType == types.Regprocedure {
 		return n.signatureOID(written)
@@ -253,6 +258,7 @@ func nameFuncs() expr.Family {
 		{Source: types.Varchar, Target: types.Regclass, Context: expr.Implicit, Func: cast},
 	}, Funcs: []*expr.Func{
 		cast, to(3495, types.Regclass), to(3493, types.Regtype), to(3494, types.Regproc), to(3479, types.Regprocedure), to(4086, types.Regnamespace), to(4093, types.Regrole), to(4195, types.Regcollation),
+		to(3492, types.Regoper), to(3476, types.Regoperator),
 	}}
 }
 

@@ -31,11 +31,13 @@ type pgInherits struct {
 }
 
 func listInherits(s *source, add func(pgInherits)) {
-	candidates := s.relations("inhrelid", "")
-	if parent := s.Relation(oidOf(s.key)); s.keyedBy("inhparent") && parent != nil {
-		candidates = slices.Values(s.Children(parent))
+	var candidates []*catalog.Relation
+	if s.keyedBy("inhrelid") || !s.keyedBy("inhparent") {
+		candidates = slices.Collect(s.relations("inhrelid", ""))
+	} else if parent := s.Relation(oidOf(s.key)); parent != nil {
+		candidates = s.Children(parent)
 	}
-	for r := range candidates {
+	for _, r := range candidates {
 		if parent := s.parentOf(r); parent != nil {
 			add(pgInherits{r.OID, parent.OID, 1, r.Partition != nil && r.Partition.Detaching})
 		}

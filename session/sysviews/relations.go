@@ -3,6 +3,7 @@ package sysviews
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/storage"
@@ -22,7 +23,7 @@ func relationCatalogs() []definition {
 		declare(2610, "pg_index", listIndexes),
 		declare(2606, "pg_constraint", listConstraints),
 		declare(2620, "pg_trigger", listTriggers),
-		declare(2616, "pg_opclass", listOperatorClasses),
+		declare(opclassCatalog, "pg_opclass", listOperatorClasses),
 		declare(catalog.StatisticsCatalog, "pg_statistic_ext", listStatistics),
 		declare(2608, "pg_depend", listDependencies),
 		declare(catalog.RewriteCatalog, "pg_rewrite", listRules),
@@ -244,9 +245,17 @@ func listIndexes(s *source, add func(pgIndex)) {
 
 // indexes is relations for indexes, given the columns that hold the OIDs of an index and of its table.
 func (s *source) indexes(oidColumn, tableColumn string) iter.Seq[*catalog.Relation] {
-	candidates := s.relations(oidColumn, "indexname")
+	var candidates iter.Seq[*catalog.Relation]
 	if s.keyedBy(tableColumn) {
 		candidates = s.Dependents(oidOf(s.key))
+	} else if s.keyedBy("tablename") {
+		var found []*catalog.Relation
+		for table := range s.relations("", "tablename") {
+			found = slices.AppendSeq(found, s.Dependents(table.OID))
+		}
+		candidates = slices.Values(found)
+	} else {
+		candidates = s.relations(oidColumn, "indexname")
 	}
 	return func(yield func(*catalog.Relation) bool) {
 		for r := range candidates {
@@ -277,7 +286,7 @@ type pgConstraint struct {
 
 func listConstraints(s *source, add func(pgConstraint)) {
 	defer listDomainChecks(s, add)
-	for r := range s.relations("conrelid", "") {
+	for r := range s.constrainedTables() {
 		for _, c := range r.Constraints {
 			row := pgConstraint{
 				OID: c.OID, ConName: name(c.Name), ConNamespace: r.Schema, ConType: char(c.Kind), ConValidated: !c.NotValid, ConRelID: r.OID,

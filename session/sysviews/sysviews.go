@@ -27,6 +27,7 @@ type shared struct {
 	registry    *expr.Registry
 	catalog     *catalog.Snapshot
 	definitions map[types.OID]definition
+	extensions  []expr.Extension
 }
 
 var (
@@ -37,14 +38,15 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), roleFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), definitionFuncs(), triggerFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), sequenceFuncs())...)
+			sessionFuncs(), roleFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), definitionFuncs(), triggerFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), privilegeFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), toolFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
-		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), typeCatalogs(), extensionCatalogs(), instanceCatalogs(), roleCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), emptyCatalogs()) {
+		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), typeCatalogs(), operatorCatalogs(), absentCatalogs(), extensionCatalogs(), instanceCatalogs(), roleCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), emptyCatalogs()) {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
 		built.catalog = catalog.Builtin(relations...).WithInformationSchema(func() []*catalog.Relation { return information().relations })
-		for _, e := range extension.All(built.registry) {
+		built.extensions = extension.All(built.registry)
+		for _, e := range built.extensions {
 			built.catalog = built.catalog.Offering(built.registry.Add(e))
 		}
 	})

@@ -117,12 +117,18 @@ func (s *source) funcs() []*expr.Func {
 	if s.keyedBy("proname") {
 		return Registry().Funcs(s.key.Str)
 	}
-	return Registry().All().Funcs
+	if !s.keyedBy("oid") {
+		return Registry().All().Funcs
+	}
+	if f := funcByOID(oidOf(s.key)); f != nil {
+		return []*expr.Func{f}
+	}
+	return nil
 }
 
 func listProcs(s *source, add func(pgProc)) {
 	for _, f := range s.funcs() {
-		if f.OID == 0 || s.keyedBy("oid") && f.OID != oidOf(s.key) {
+		if f.OID == 0 {
 			continue
 		}
 		row := pgProc{
@@ -159,8 +165,11 @@ func listProcs(s *source, add func(pgProc)) {
 }
 
 func funcByOID(id oid) *expr.Func {
+	if id == 0 || id >= catalog.FirstUserOID {
+		return nil
+	}
 	all := Registry().All().Funcs
-	if i := slices.IndexFunc(all, func(f *expr.Func) bool { return f.OID == id }); i >= 0 && id != 0 {
+	if i := slices.IndexFunc(all, func(f *expr.Func) bool { return f.OID == id }); i >= 0 {
 		return all[i]
 	}
 	return nil

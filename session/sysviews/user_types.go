@@ -62,7 +62,7 @@ func (s *source) describeDefined(row *pgType, t *types.Type) {
 // definitions yields the enums and domains that can match the key, given the column that holds a type's OID.
 func (s *source) definitions(oidColumn string) iter.Seq[*catalog.Type] {
 	if !s.keyedBy(oidColumn) {
-		return catalog.All[*catalog.Type](s.Snapshot)
+		return s.Definitions()
 	}
 	return func(yield func(*catalog.Type) bool) {
 		if t := s.Definition(oidOf(s.key)); t != nil {
@@ -102,7 +102,7 @@ func listDomainChecks(s *source, add func(pgConstraint)) {
 
 // domainCheckDef is pg_get_constraintdef for an OID that no table's constraint has.
 func (s *source) domainCheckDef(id oid, pretty bool) (types.Value, error) {
-	for t := range catalog.All[*catalog.Type](s.Snapshot) {
+	for t := range s.Definitions() {
 		for i := 0; t.Domain != nil && i < len(t.Domain.Checks); i++ {
 			check := t.Domain.Checks[i]
 			if check.OID != id {
