@@ -2,7 +2,6 @@ package sysviews
 
 import (
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/charset"
 )
@@ -32,9 +31,7 @@ func listDatabases(s *source, add func(pgDatabase)) {
 			DatTablespace: tablespaceOID, DatCollate: d.Collate, DatCtype: d.Ctype,
 			DatICULocale: unlessEmpty(d.ICULocale), DatCollVersion: collationVersion(d.LocaleNames),
 		}
-		if d.OID == catalog.Template0OID || d.OID == catalog.Template1OID {
-			row.DatACL = []aclitem{"=c/" + settings.User, settings.User + "=CTc/" + settings.User}
-		}
+		row.DatACL = aclItems(s.databases().StoredACL(catalog.SecurableOf(d)))
 		add(row)
 	}
 }

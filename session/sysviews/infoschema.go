@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -52,7 +51,7 @@ func information() *informationViews {
 		wordStart := regexp.MustCompile(`([a-z])([A-Z])`)
 		snakeCase := func(field string) string { return strings.ToLower(wordStart.ReplaceAllString(field, "${1}_$2")) }
 		informationBuilt.definitions = map[oid]definition{}
-		for _, view := range slices.Concat(informationOnSchemas(), informationOnRelations(), informationOnConstraints(), informationOnTypes(), informationOnRoutines()) {
+		for _, view := range slices.Concat(informationOnSchemas(), informationOnRelations(), informationOnConstraints(), informationOnTypes(), informationOnRoutines(), informationOnPrivileges()) {
 			d := view(snakeCase)
 			informationBuilt.definitions[d.relation.OID], informationBuilt.relations = d, append(informationBuilt.relations, d.relation)
 		}
@@ -70,7 +69,7 @@ func inform[Row any](id oid, relname string, list func(*source, func(Row))) info
 }
 
 // relationsIn yields the relations that can match the keys, given the columns that hold the names of a relation's
-// schema and of the relation. It leaves out indexes, and the temporary relations of other sessions.
+// schema and of the relation. It leaves out indexes, the temporary relations of other sessions, and what the user may not see.
 func (s *source) relationsIn(schemaColumn, nameColumn string) iter.Seq[*catalog.Relation] {
 	var candidates iter.Seq[*catalog.Relation]
 	if s.keyedBy(nameColumn) || !s.keyedBy(schemaColumn) {
@@ -84,7 +83,7 @@ func (s *source) relationsIn(schemaColumn, nameColumn string) iter.Seq[*catalog.
 	}
 	return func(yield func(*catalog.Relation) bool) {
 		for r := range candidates {
-			if s.err != nil || r.Index == nil && !s.IsOthersTemporary(r) && !yield(r) {
+			if s.err != nil || r.Index == nil && !s.IsOthersTemporary(r) && s.mayList(r) && !yield(r) {
 				return
 			}
 		}
@@ -130,8 +129,6 @@ func informationOnSchemas() []informationView {
 		inform(12447, "character_sets", listCharacterSets),
 		inform(12462, "collations", listStandardCollations),
 		inform(12579, "schemata", listSchemata),
-		inform(12613, "table_privileges", listTablePrivileges),
-		inform(12618, "role_table_grants", listTablePrivileges),
 	}
 }
 
@@ -142,7 +139,7 @@ type schemataRow struct {
 }
 
 func listSchemata(s *source, add func(schemataRow)) {
-	for schema := range s.Schemas() {
+	for schema := range listed(s, s.Schemas()) {
 		add(schemataRow{CatalogName: s.catalogName(), SchemaName: name(schema.Name), SchemaOwner: s.roleName(schema.Owner)})
 	}
 }
@@ -175,19 +172,4 @@ func (s *source) collationOf(used types.Collation) qualified {
 	}
 	c := s.Collation(used.OID)
 	return s.qualify(c.Schema, c.Name)
-}
-
-type tablePrivilegeRow struct {
-	Grantor, Grantee                          name
-	Table                                     qualified
-	PrivilegeType, IsGrantable, WithHierarchy varchar
-}
-
-// listTablePrivileges lists those of the owner, who is the only role.
-func listTablePrivileges(s *source, add func(tablePrivilegeRow)) {
-	for r := range s.tablesIn("table") {
-		for _, privilege := range []varchar{"INSERT", "SELECT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES", "TRIGGER"} {
-			add(tablePrivilegeRow{settings.User, settings.User, s.qualifyRelation(r), privilege, "YES", yesIf(privilege == "SELECT")})
-		}
-	}
 }

@@ -48,7 +48,7 @@ func (s *source) constraintsByName() iter.Seq2[*catalog.Relation, *catalog.Const
 	var tables []*catalog.Relation
 	for schema := range s.Schemas() {
 		for _, c := range s.ConstraintsNamed(schema.OID, s.key.Str) {
-			if table, _ := s.Constraint(c.OID); !s.IsOthersTemporary(table) {
+			if table, _ := s.Constraint(c.OID); !s.IsOthersTemporary(table) && s.mayList(table) {
 				tables = append(tables, table)
 			}
 		}
@@ -117,7 +117,7 @@ func listCheckConstraints(s *source, add func(checkConstraintRow)) {
 }
 
 func (s *source) eachDomainCheck(visit func(*catalog.Type, catalog.DomainCheck)) {
-	for t := range s.definitions("") {
+	for t := range listed(s, s.definitions("")) {
 		for i := 0; t.Domain != nil && i < len(t.Domain.Checks); i++ {
 			visit(t, t.Domain.Checks[i])
 		}

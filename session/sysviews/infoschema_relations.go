@@ -79,7 +79,7 @@ func listColumns(s *source, add func(columnRow)) {
 	for r := range s.tablesIn("table") {
 		w := s.writabilityOf(r)
 		for i, column := range r.Columns {
-			if column.Dropped || s.keyedBy("column_name") && s.key.Str != column.Name {
+			if column.Dropped || s.keyedBy("column_name") && s.key.Str != column.Name || !s.mayListColumn(r, i) {
 				continue
 			}
 			base, typmod := baseOf(column.Type, column.Typmod)
@@ -155,7 +155,9 @@ func listStandardViews(s *source, add func(viewRow)) {
 			continue
 		}
 		definition, err := s.viewDefinition(r, false)
-		s.check(err)
+		if s.check(err); !s.env.Session.Authority().Owns(r) {
+			definition.Str = ""
+		}
 		w := s.writabilityOf(r)
 		add(viewRow{
 			s.qualifyRelation(r), varchar(definition.Str), varchar(strings.ToUpper(string(cmp.Or(r.CheckOption(), "none")))),

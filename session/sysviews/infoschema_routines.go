@@ -68,7 +68,7 @@ type resultCast struct {
 }
 
 func listStandardRoutines(s *source, add func(standardRoutineRow)) {
-	for f := range s.standardRoutines() {
+	for f := range listed(s, s.standardRoutines()) {
 		row := standardRoutineRow{
 			Specific: s.specificName(f), Routine: s.qualify(f.Schema, f.Name), RoutineType: "PROCEDURE", RoutineBody: "EXTERNAL",
 			RoutineDefinition: new(varchar("")), ExternalLanguage: varchar(strings.ToUpper(f.Language.String())), ParameterStyle: "GENERAL",
@@ -82,7 +82,9 @@ func listStandardRoutines(s *source, add func(standardRoutineRow)) {
 		if f.Language == catalog.SQL {
 			row.RoutineBody = "SQL"
 		}
-		if f.Form == catalog.StringBody {
+		if !s.env.Session.Authority().Owns(f) {
+			row.RoutineDefinition = nil
+		} else if f.Form == catalog.StringBody {
 			*row.RoutineDefinition = varchar(f.Body)
 		}
 		if f.SecurityDefiner {
@@ -104,7 +106,7 @@ type parameterRow struct {
 }
 
 func listParameters(s *source, add func(parameterRow)) {
-	for f := range s.routines() {
+	for f := range listed(s, s.routines()) {
 		for i, p := range f.Params {
 			row := parameterRow{
 				s.specificName(f), int32(i + 1), "INOUT", "NO", "NO", name(p.Name), bareDescriptor(p.Type.Type), s.qualifyType(p.Type.Type), identifiedAs(i + 1), "",

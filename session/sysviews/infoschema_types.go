@@ -131,7 +131,7 @@ type domainRow struct {
 }
 
 func listDomains(s *source, add func(domainRow)) {
-	for definition := range s.definitions("") {
+	for definition := range listed(s, s.definitions("")) {
 		if t := s.Type(definition.OID); definition.Domain != nil {
 			add(domainRow{
 				s.qualifyType(t), s.descriptor(t.Base, t.BaseTypmod, t.Collation()), s.shown(definition.Domain.Default, nil), s.qualifyType(t.Base), identifiedAs(1),
@@ -215,12 +215,12 @@ func listElementTypes(s *source, add func(elementTypeRow)) {
 			}
 		}
 	}
-	for definition := range s.definitions("") {
+	for definition := range listed(s, s.definitions("")) {
 		if t := s.Type(definition.OID); definition.Domain != nil {
 			element(s.qualifyType(t), "DOMAIN", 1, t.Base, t.Collation())
 		}
 	}
-	for f := range s.routines() {
+	for f := range listed(s, s.routines()) {
 		element(s.specificName(f), "ROUTINE", 0, f.Result.Type, types.Collation{})
 		for i, p := range f.Params {
 			element(s.specificName(f), "ROUTINE", i+1, p.Type.Type, types.Collation{})

@@ -143,7 +143,7 @@ func (n names) unqualify(parts []string) (schema, object string, _ error) {
 	case len(parts) > 1:
 		schema = parts[len(parts)-2]
 	}
-	return schema, parts[len(parts)-1], nil
+	return schema, parts[len(parts)-1], n.session.Catalog().CheckQualifier(schema)
 }
 
 // relationOID finds a relation by a name in text. Unlike the input of regclass, it tells if the schema is what is missing.
@@ -199,6 +199,11 @@ func (n names) parseType(written string) (expr.Typed, error) {
 	cast := node.GetTypeCast()
 	if err != nil || cast.GetArg().GetAConst() == nil || cast.TypeName.Setof {
 		return expr.Typed{}, pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, written)
+	}
+	if parts := cast.TypeName.Names; len(parts) > 1 {
+		if err := n.session.Catalog().CheckQualifier(parts[len(parts)-2].GetString_().GetSval()); err != nil {
+			return expr.Typed{}, err
+		}
 	}
 	t, err := binder.BindType(&binder.Context{
 		Catalog: binder.Unlocked(n.session.Catalog()), Database: n.session.Identity().Database, SearchPath: n.session.Settings().SearchPath,
@@ -266,7 +271,7 @@ func nameFuncs() expr.Family {
 func lookup(regType *types.Type) body {
 	return func(s *source, args []types.Value) (types.Value, error) {
 		value, err := regType.IO.Parse(s.env.Style, args[0].Str, types.NoTypmod)
-		if err != nil && !pgerr.Is(err, pgerr.SyntaxError) && !pgerr.Is(err, pgerr.FeatureNotSupported) {
+		if err != nil && !pgerr.Is(err, pgerr.SyntaxError) && !pgerr.Is(err, pgerr.InsufficientPrivilege) && !pgerr.Is(err, pgerr.FeatureNotSupported) {
 			return null()
 		}
 		return value, err

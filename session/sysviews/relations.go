@@ -40,7 +40,7 @@ type pgNamespace struct {
 
 func listNamespaces(s *source, add func(pgNamespace)) {
 	for schema := range s.Schemas() {
-		add(pgNamespace{OID: schema.OID, NspName: name(schema.Name), NspOwner: schema.Owner})
+		add(pgNamespace{OID: schema.OID, NspName: name(schema.Name), NspOwner: schema.Owner, NspACL: s.storedACL(catalog.SecurableOf(schema))})
 	}
 }
 
@@ -88,6 +88,7 @@ func listClasses(s *source, add func(pgClass)) {
 			row.RelAM, row.RelReplIdent = catalog.HeapOID, cmp.Or(char(r.ReplicaIdentity), 'd')
 		}
 		row.setPartitioning(s, r)
+		row.RelACL = s.relationACL(r)
 		if r.OfType != 0 {
 			row.RelOfType = s.Relation(r.OfType).RowTypeOID()
 		}
@@ -147,7 +148,10 @@ var compressionCodes = map[string]char{"pglz": 'p', "lz4": 'l'}
 func listAttributes(s *source, add func(pgAttribute)) {
 	for r := range s.relations("attrelid", "") {
 		if r.Kind != catalog.KindView && r.Kind != catalog.KindIndex && r.Kind != catalog.KindComposite {
-			listSystemAttributes(r, add)
+			listSystemAttributes(r, func(row pgAttribute) {
+				row.AttACL = aclItems(s.ColumnACL(catalog.SecurableOf(r), row.AttNum))
+				add(row)
+			})
 		}
 		for i, column := range r.Columns {
 			t := column.Type
@@ -157,6 +161,7 @@ func listAttributes(s *source, add func(pgAttribute)) {
 				AttCompression: compressionCodes[column.Compression], AttNotNull: column.NotNull, AttHasDef: column.Default != "",
 				AttIsDropped: column.Dropped, AttIsLocal: true, AttStatTarget: -1, AttCollation: column.EffectiveCollation().OID,
 			}
+			row.AttACL = aclItems(s.ColumnACL(catalog.SecurableOf(r), attnum(i)))
 			if row.setAlterable(column); r.Partition != nil && !column.Dropped {
 				row.AttIsLocal, row.AttInhCount = false, 1
 			}

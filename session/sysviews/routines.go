@@ -16,7 +16,7 @@ import (
 )
 
 // The OIDs of the languages. That of PL/pgSQL differs between builds of PostgreSQL.
-const cLanguage, sqlLanguage, plpgsqlLanguage oid = 13, 14, 13564
+const cLanguage, sqlLanguage, plpgsqlLanguage = catalog.CLanguageOID, catalog.SQLLanguageOID, catalog.PLpgSQLLanguageOID
 
 // routineFuncs describe functions.
 func routineFuncs() expr.Family {

@@ -10,7 +10,7 @@ import (
 
 // The OIDs of the language of built-in functions.
 const (
-	internalLanguage oid = 12
+	internalLanguage = catalog.InternalLanguageOID
 )
 
 // typeCatalogs describe the built-in types and functions.
@@ -59,7 +59,7 @@ func listTypes(s *source, add func(pgType)) {
 		if t.Category == types.CategoryPseudo || t == types.Unknown {
 			row.TypType = 'p'
 		}
-		if t.Definer != 0 {
+		if row.TypACL = s.typeACL(t); t.Definer != 0 {
 			s.describeDefined(&row, t)
 		}
 		add(row)
@@ -154,13 +154,15 @@ func listProcs(s *source, add func(pgProc)) {
 		if f.NewRows != nil {
 			row.ProRetSet, row.ProRows = true, 1000
 		}
-		if f.LeaderOnly {
+		if row.ProACL = s.storedACL(s.SecurableFunction(f.OID, f.Name)); f.LeaderOnly {
 			row.ProParallel = 'r'
 		}
 		add(row)
 	}
 	for f := range s.routines() {
-		add(routineRow(f))
+		row := routineRow(f)
+		row.ProACL = s.storedACL(catalog.SecurableOf(f))
+		add(row)
 	}
 }
 
@@ -184,9 +186,9 @@ type pgLanguage struct {
 	LanACL                                 []aclitem
 }
 
-func listLanguages(_ *source, add func(pgLanguage)) {
+func listLanguages(s *source, add func(pgLanguage)) {
 	add(pgLanguage{OID: internalLanguage, LanName: "internal", LanOwner: catalog.SuperuserOID})
 	add(pgLanguage{OID: cLanguage, LanName: "c", LanOwner: catalog.SuperuserOID})
-	add(pgLanguage{OID: sqlLanguage, LanName: "sql", LanOwner: catalog.SuperuserOID, LanPLTrusted: true})
-	add(pgLanguage{OID: plpgsqlLanguage, LanName: "plpgsql", LanOwner: catalog.SuperuserOID, LanIsPL: true, LanPLTrusted: true})
+	add(pgLanguage{OID: sqlLanguage, LanName: "sql", LanOwner: catalog.SuperuserOID, LanPLTrusted: true, LanACL: s.storedACL(catalog.SecurableLanguage("sql"))})
+	add(pgLanguage{OID: plpgsqlLanguage, LanName: "plpgsql", LanOwner: catalog.SuperuserOID, LanIsPL: true, LanPLTrusted: true, LanACL: s.storedACL(catalog.SecurableLanguage("plpgsql"))})
 }
