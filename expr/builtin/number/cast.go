@@ -69,7 +69,7 @@ func declareCast(family *expr.Family, context expr.CastContext, f *expr.Func) {
 // Most need one here, where an OID is wider than an integer; it has no OID and no pg_proc row.
 func oidCasts() []expr.CastRule {
 	rules := []expr.CastRule{
-		{Source: types.Regproc, Target: types.Regprocedure, types.Regoper, types.Regoperator}, {Source: types.Regprocedure, Target: types.Regproc},
+		{Source: types.Regproc, Target: types.Regprocedure}, {Source: types.Regprocedure, Target: types.Regproc},
 	}
 	add := func(source, target *types.Type, context expr.CastContext, kernel expr.Kernel) {
 		rules = append(rules, expr.CastRule{Source: source, Target: target, Context: context, Func: expr.Strict(0, target.Name, kernel, target, source)})
