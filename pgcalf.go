@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/url"
 	"sync"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -101,19 +100,14 @@ func newDB(instance *session.Instance, client *pgxpool.Config, logger *slog.Logg
 
 // clientConfig is for dialling in process, whatever the PG* environment variables say.
 func clientConfig() (*pgxpool.Config, error) {
-	config, err := pgxpool.ParseConfig(connectionURL("localhost:5432") +
-		"&sslnegotiation=postgres&sslrootcert=&target_session_attrs=any&channel_binding=disable&connect_timeout=0")
+	config, err := pgxpool.ParseConfig(connectionURL("localhost:5432",
+		"sslmode=disable&sslnegotiation=postgres&sslrootcert=&target_session_attrs=any&channel_binding=disable&connect_timeout=0"))
 	if err != nil {
 		return nil, err
 	}
 	clear(config.ConnConfig.RuntimeParams)
 	config.ConnConfig.LookupFunc = func(_ context.Context, host string) ([]string, error) { return []string{host}, nil }
 	return config, nil
-}
-
-func connectionURL(address string) string {
-	u := url.URL{Scheme: "postgres", User: url.User(settings.User), Host: address, Path: settings.Database, RawQuery: "sslmode=disable"}
-	return u.String()
 }
 
 // SQL returns the database's handle for [database/sql], whose connections stay in process. Every
@@ -140,27 +134,6 @@ func (db *DB) Pool(ctx context.Context) (*pgxpool.Pool, error) {
 		return nil, fmt.Errorf("pgcalf: %w", err)
 	}
 	return pool, nil
-}
-
-// Listen serves TCP connections on an address such as "127.0.0.1:5432" until [DB.Close], and returns
-// the URL to connect to. Port 0 picks a free one. Clients need no password, so the address must be
-// a loopback address.
-func (db *DB) Listen(address string) (url string, err error) {
-	resolved, err := net.ResolveTCPAddr("tcp", address)
-	if err == nil && !resolved.IP.IsLoopback() {
-		err = errors.New("only a loopback address is allowed, since clients need no password")
-	}
-	var listener net.Listener
-	if err == nil {
-		listener, err = net.ListenTCP("tcp", resolved)
-	}
-	if err == nil {
-		err = db.server.Accept(listener)
-	}
-	if err != nil {
-		return "", fmt.Errorf("pgcalf: cannot listen on %q: %w", address, err)
-	}
-	return connectionURL(listener.Addr().String()), nil
 }
 
 // Close ends every connection, rolls back their transactions, writes a checkpoint if the database

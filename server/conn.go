@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgproto3/v2"
+	"github.com/xdg-go/scram"
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session"
@@ -21,6 +22,7 @@ const inputBufferSize = 8 << 10
 type conn struct {
 	server  *Server
 	socket  net.Conn
+	stream  io.ReadWriter // the socket, or TLS over it
 	session *session.Session
 	waits   *waitevent.Slot // the session's
 	// ctx ends when the connection must: with the server, and once there is a session, with that.
@@ -34,6 +36,10 @@ type conn struct {
 	// outputLent is set while out and broken belong to the goroutine that sends notifications.
 	outputLent bool
 
+	origin      origin
+	certificate *Certificate // or nil
+	binding     scram.ChannelBinding
+
 	// Reused from one message to the next.
 	message     message
 	oids        []types.OID
@@ -42,7 +48,7 @@ type conn struct {
 }
 
 func newConn(server *Server, socket net.Conn) *conn {
-	c := &conn{server: server, socket: socket, ctx: server.ctx}
+	c := &conn{server: server, socket: socket, stream: socket, ctx: server.ctx}
 	c.in = bufio.NewReaderSize(flushingReader{c}, inputBufferSize)
 	return c
 }

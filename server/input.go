@@ -31,7 +31,7 @@ func (r flushingReader) Read(p []byte) (int, error) {
 		return 0, r.broken
 	}
 	defer r.waits.Begin(waitevent.ClientRead).End()
-	return r.socket.Read(p)
+	return r.stream.Read(p)
 }
 
 // readLength reads the length field of a frame and returns the size of its body.

@@ -27,7 +27,7 @@ const (
 func (c *conn) flush() error {
 	if len(c.out) > 0 && c.broken == nil {
 		c.waits.Begin(waitevent.ClientWrite)
-		_, c.broken = c.socket.Write(c.out)
+		_, c.broken = c.stream.Write(c.out)
 		c.waits.End()
 	}
 	c.out = c.out[:0]

@@ -9,16 +9,19 @@ package server
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/server/pipe"
 	"github.com/pgcalf/pgcalf/session"
+	"github.com/pgcalf/pgcalf/settings"
 )
 
 const (
@@ -33,10 +36,14 @@ var ErrClosed = errors.New("the database is closed")
 
 // Server serves the connections of one instance.
 type Server struct {
-	instance *session.Instance
-	logger   *slog.Logger
-	ctx      context.Context // ends at Close
-	stop     context.CancelCauseFunc
+	instance    *session.Instance
+	logger      *slog.Logger
+	limits      *settings.Values
+	decoySecret func() string
+	// pending counts the connections that have no session yet.
+	pending atomic.Int32
+	ctx     context.Context // ends at Close
+	stop    context.CancelCauseFunc
 
 	mu      sync.Mutex // orders each new goroutine before or after Close
 	running sync.WaitGroup
@@ -44,7 +51,7 @@ type Server struct {
 
 // New returns a server with no connections.
 func New(instance *session.Instance, logger *slog.Logger) *Server {
-	s := &Server{instance: instance, logger: logger}
+	s := &Server{instance: instance, logger: logger, limits: instance.Config().Settings, decoySecret: sync.OnceValue(rand.Text)}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	return s
 }
@@ -52,15 +59,15 @@ func New(instance *session.Instance, logger *slog.Logger) *Server {
 // Dial opens a connection in process.
 func (s *Server) Dial() (net.Conn, error) {
 	client, own := pipe.New()
-	if err := s.spawn(func() { s.serve(own) }); err != nil {
+	if err := s.spawn(func() { s.serve(own, inProcess, nil) }); err != nil {
 		return nil, err
 	}
 	return client, nil
 }
 
-// Accept serves a listener's connections in the background, and closes it at Close.
-func (s *Server) Accept(listener net.Listener) error {
-	if err := s.spawn(func() { s.accept(listener) }); err != nil {
+// Accept serves a listener's connections in the background, and closes it at Close. With a certificate it offers TLS.
+func (s *Server) Accept(listener net.Listener, certificate *Certificate) error {
+	if err := s.spawn(func() { s.accept(listener, certificate) }); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	return nil
@@ -99,7 +106,7 @@ func atEnd(ctx context.Context, interrupt func()) (finish func()) {
 	}
 }
 
-func (s *Server) accept(listener net.Listener) {
+func (s *Server) accept(listener net.Listener, certificate *Certificate) {
 	defer atEnd(s.ctx, func() { _ = listener.Close() })()
 	for {
 		socket, err := listener.Accept()
@@ -109,17 +116,18 @@ func (s *Server) accept(listener net.Listener) {
 		case err != nil:
 			s.logger.Warn("could not accept a connection", "error", err)
 			time.Sleep(acceptPause)
-		case s.spawn(func() { s.serve(socket) }) != nil:
+		case s.spawn(func() { s.serve(socket, originOf(socket), certificate) }) != nil:
 			_ = socket.Close()
 		}
 	}
 }
 
 // serve runs a connection to its end. Errors from the socket are dropped: each means that it has ended.
-func (s *Server) serve(socket net.Conn) {
+func (s *Server) serve(socket net.Conn, from origin, certificate *Certificate) {
 	defer func() { _ = socket.Close() }()
-	_ = socket.SetReadDeadline(time.Now().Add(startupTimeout))
+	_ = socket.SetDeadline(time.Now().Add(s.limits.AuthenticationTimeout))
 	c := newConn(s, socket)
+	c.origin, c.certificate = from, certificate
 	defer atEnd(s.ctx, c.hurry)()
 	err := c.run()
 	if fatal, ok := errors.AsType[*pgerr.Error](err); ok {

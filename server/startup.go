@@ -24,10 +24,15 @@ const (
 	gssRequest    = 1234<<16 | 5680
 )
 
-const startupTimeout = time.Minute
+// spareConnections is how many more than max_connections may be on their way in at one time.
+const spareConnections = 256
 
 // startup reads packets until one opens a session. After a cancel request it returns io.EOF.
 func (c *conn) startup() error {
+	defer c.server.pending.Add(-1)
+	if int(c.server.pending.Add(1)) > c.server.limits.MaxConnections+spareConnections && c.origin != inProcess {
+		return session.ErrTooManyClients()
+	}
 	var declined []int32
 	for {
 		packet, err := c.readBody(maxSmallMessage)
@@ -42,6 +47,11 @@ func (c *conn) startup() error {
 				c.server.instance.Cancel(pid, secret)
 			}
 			return io.EOF
+		case code == sslRequest && c.certificate != nil && !slices.Contains(declined, code):
+			if err := c.startTLS(); err != nil {
+				return err
+			}
+			declined = []int32{sslRequest, gssRequest}
 		case (code == sslRequest || code == gssRequest) && !slices.Contains(declined, code):
 			declined = append(declined, code)
 			c.out = append(c.out, 'N')
@@ -65,6 +75,9 @@ func (c *conn) logIn(minorVersion uint16, packet *message) error {
 	if address, ok := c.socket.RemoteAddr().(*net.TCPAddr); ok {
 		login.Client = address.AddrPort()
 	}
+	if login.Authenticated, err = c.authenticate(login.User); err != nil {
+		return err
+	}
 	c.send(&pgproto3.AuthenticationOk{})
 	if c.session, err = c.server.instance.Connect(c.server.ctx, login, c); err != nil {
 		return err
@@ -72,7 +85,7 @@ func (c *conn) logIn(minorVersion uint16, packet *message) error {
 	c.waits = c.session.Waits()
 	c.session.ReportSettings()
 	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.session.Identity().PID), SecretKey: uint32(c.session.Secret())})
-	if err := c.socket.SetReadDeadline(time.Time{}); err != nil {
+	if err := c.socket.SetDeadline(time.Time{}); err != nil {
 		return err
 	}
 	return c.ready()

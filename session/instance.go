@@ -27,7 +27,6 @@ import (
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session/autovacuum"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
@@ -69,6 +68,7 @@ type Instance struct {
 
 	mu       sync.Mutex
 	sessions map[int32]*Session // by process id
+	places   places
 }
 
 // Open opens the storage and loads the catalog.
@@ -126,6 +126,8 @@ type Login struct {
 	User, Database string
 	Settings       []Parameter
 	Client         netip.AddrPort // zero unless it came over TCP
+	// Authenticated, unless nil, is the role as it was when the client proved to be User.
+	Authenticated *catalog.Role
 }
 
 // Parameter is a setting's name and value.
@@ -133,9 +135,9 @@ type Parameter struct{ Name, Value string }
 
 // Connect starts a session. When ctx ends, its statement is cancelled with ctx's cause.
 func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ *Session, err error) {
-	role := in.shared.Snapshot().RoleByName(catalog.ClipName(login.User, catalog.MaxNameLength))
-	if role == nil {
-		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, login.User)
+	role, err := in.roleFor(login)
+	if err != nil {
+		return nil, err
 	}
 	values := loggedInAs(role, in.config.Settings)
 	for _, p := range login.Settings {
@@ -152,7 +154,13 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 		u.leave()
 		return nil, err
 	}
+	givePlaceBack, err := in.takePlace(role, u.database.oid)
+	if err != nil {
+		u.leave()
+		return nil, err
+	}
 	s := newSession(in, u, client, values)
+	s.givePlaceBack = givePlaceBack
 	s.identity.User, s.identity.Database, s.identity.DatabaseOID = login.User, name, u.database.oid
 	s.appear(login)
 	s.dropOrphans()

@@ -54,13 +54,14 @@ type Session struct {
 	spare    *frame // for what no statement runs; made at the first need
 	ending   *frame // likewise, for deferred events, whose triggers may need the spare
 
-	confined confinement
-	drawn    drawnValues
-	random   expr.Random
-	names    types.ObjectNames
-	domains  domainCheckers
-	received time.Time // when the current message came
-	source   string    // the text that errors point into
+	confined      confinement
+	drawn         drawnValues
+	random        expr.Random
+	names         types.ObjectNames
+	givePlaceBack func()
+	domains       domainCheckers
+	received      time.Time // when the current message came
+	source        string    // the text that errors point into
 
 	// Reused from one statement to the next.
 	shape parser.Shape
@@ -84,6 +85,7 @@ func newSession(in *Instance, u *user, client Client, values *settings.Values) *
 // Close rolls back the transaction and ends the session.
 func (s *Session) Close() {
 	defer s.user.leave()
+	defer s.givePlaceBack()
 	defer s.disappear()
 	defer s.instance.unregister(s)
 	defer s.interrupter.close()

@@ -50,8 +50,7 @@ func (d *database) usersBut(self *user) []*user {
 	return slices.DeleteFunc(slices.Collect(maps.Keys(d.users)), func(u *user) bool { return u == self })
 }
 
-// enter admits a session to a database. It waits while that is being copied, renamed or dropped. No
-// connection limit applies, since the only role is a superuser.
+// enter admits a session to a database. It waits while that is being copied, renamed or dropped.
 func (in *Instance) enter(ctx context.Context, name string) (u *user, err error) {
 	for u == nil && err == nil {
 		err = in.editShared(ctx, func(editor catalog.Editor, tx *storage.Tx) error {

@@ -27,6 +27,8 @@ const (
 
 // Values is the state of every setting. Sizes are in bytes.
 type Values struct {
+	Connections
+
 	Users      Users
 	SearchPath []string // with "$user" replaced
 

@@ -19,19 +19,22 @@ import (
 const usage = `pgcalf is PostgreSQL 16 as a Go library. This command runs it as a server.
 
 Usage:
-  pgcalf serve [-D DIR] [-p PORT] [-c NAME=VALUE]...
+  pgcalf serve [-D DIR] [-p PORT] [-k DIR] [--pwfile FILE] [-c NAME=VALUE]...
   pgcalf sql [-D DIR] [-d DATABASE] [-c SQL | -f FILE]...
   pgcalf check DIR
   pgcalf version
 
 Options of serve:
   -D DIR          keep the data in DIR; without it, everything is in memory
-  -p PORT         listen on this port of 127.0.0.1 (default 5432; 0 picks a free one)
+  -p PORT         listen on this port (default 5432; 0 picks a free one)
+  -k DIR          listen on a Unix socket in DIR too
+  --pwfile FILE   give the user "postgres" the password in the first line of FILE
   -c NAME=VALUE   give a setting its value, as in postgresql.conf; the last of a name wins
   --pprof ADDR    serve Go's profiles at http://ADDR/debug/pprof/ (loopback only)
 
-serve prints the URL to connect to. The user and the database are both "postgres",
-with no password. SIGINT or SIGTERM stops it cleanly.
+serve prints the URLs to connect to. The first user and database are both "postgres".
+It listens on localhost; -c listen_addresses=... goes wider once that user has a
+password. SIGINT or SIGTERM stops it cleanly.
 
 sql runs statements without a server, and prints their results as tables. They come
 from each -c and -f in turn, or else from standard input, and may be the output of

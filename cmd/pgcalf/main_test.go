@@ -45,7 +45,9 @@ func TestCommandLines(t *testing.T) {
 		{"serve here", 2, `unexpected argument "here"`},
 		{"serve -c work_mem", 2, "NAME=VALUE"},
 		{"serve -c work_mem=lots", 1, `invalid value for parameter "work_mem"`},
-		{"serve -p 70000", 1, "invalid port"},
+		{"serve -p 70000", 1, `"port"`},
+		{"serve -p 0 -c listen_addresses=*", 1, "has a password"},
+		{"serve -p 0 --pwfile nowhere", 1, "cannot set the password"},
 		{"serve -p 0 --pprof :0", 1, "loopback"},
 	} {
 		var output strings.Builder

@@ -10,24 +10,31 @@ import (
 	"net"
 	"net/http"
 	_ "net/http/pprof" // served only with --pprof
+	"os"
 	"runtime"
 	"strings"
 	"time"
 
 	"github.com/pgcalf/pgcalf"
+	"github.com/pgcalf/pgcalf/expr"
 )
 
 type serveFlags struct {
-	dir, pprof string
-	port       uint
-	options    []pgcalf.Option
+	dir, pprof, passwordFile string
+	options                  []pgcalf.Option
 }
 
 func parseServeFlags(args []string) (f serveFlags, err error) {
 	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&f.dir, "D", "", "")
-	flags.UintVar(&f.port, "p", 5432, "")
+	flags.StringVar(&f.passwordFile, "pwfile", "", "")
+	for letter, name := range map[string]string{"p": "port", "k": "unix_socket_directories"} {
+		flags.Func(letter, "", func(value string) error {
+			f.options = append(f.options, pgcalf.Set(name, value))
+			return nil
+		})
+	}
 	flags.StringVar(&f.pprof, "pprof", "", "")
 	flags.Func("c", "", func(setting string) error {
 		name, value, ok := strings.Cut(setting, "=")
@@ -62,15 +69,36 @@ func serve(ctx context.Context, args []string, stdout, stderr io.Writer) (err er
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	url, err := db.Listen(fmt.Sprintf("127.0.0.1:%d", flags.port))
+	if err := setPassword(ctx, db, flags.passwordFile); err != nil {
+		return fmt.Errorf("pgcalf: cannot set the password: %w", err)
+	}
+	urls, err := db.ListenAsConfigured()
 	if err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintln(stdout, url); err != nil {
+	if _, err := fmt.Fprintln(stdout, strings.Join(urls, "\n")); err != nil {
 		return err
 	}
 	<-ctx.Done()
 	return nil
+}
+
+// setPassword gives the role postgres the first line of a file, if one is named.
+func setPassword(ctx context.Context, db *pgcalf.DB, file string) error {
+	if file == "" {
+		return nil
+	}
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	line, _, _ := strings.Cut(string(text), "\n")
+	if line = strings.TrimSuffix(line, "\r"); line == "" {
+		return fmt.Errorf("the first line of %q is empty", file)
+	}
+	db.SQL().SetMaxIdleConns(0) // It would hold a place, and keep the database from being copied.
+	_, err = db.SQL().ExecContext(ctx, "ALTER ROLE postgres PASSWORD "+expr.QuoteLiteral(line))
+	return err
 }
 
 func serveProfiles(address string) (*http.Server, error) {

@@ -5,16 +5,18 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/password"
 )
 
 // setPassword gives a role a password, or given nil none.
-func (c *command) setPassword(role *catalog.Role, password *pg_query.String) error {
-	if role.Password = ""; password == nil {
+func (c *command) setPassword(role *catalog.Role, written *pg_query.String) (err error) {
+	if role.Password = ""; written == nil {
 		return nil
 	}
-	if password.Sval == "" {
+	if written.Sval == "" {
 		c.Notice(pgerr.New(pgerr.SuccessfulCompletion, "empty string is not a valid password, clearing password"))
 		return nil
 	}
-	return pgerr.Unsupported("a password")
+	role.Password, err = password.Verifier(written.Sval, c.Settings.SCRAMIterations)
+	return err
 }

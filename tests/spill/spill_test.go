@@ -66,7 +66,7 @@ func open(t *testing.T) database {
 	})
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err == nil {
-		err = served.Accept(listener)
+		err = served.Accept(listener, nil)
 	}
 	if err != nil {
 		t.Fatal(err)
