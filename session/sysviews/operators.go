@@ -155,9 +155,7 @@ type pgCast struct {
 func listCasts(s *source, add func(pgCast)) {
 	for _, c := range allOperators().casts {
 		row := pgCast{OID: c.id, CastSource: c.Source.OID, CastTarget: c.Target.OID, CastContext: char("iae"[c.Context]), CastMethod: 'b'}
-		if c.Func != nil && c.Func.OID == 0 {
-			row.CastMethod = 'i'
-		} else if c.Func != nil {
+		if c.Func != nil && c.Func.OID != 0 {
 			row.CastFunc, row.CastMethod = c.Func.OID, 'f'
 		}
 		if schemaOfMember(s.Snapshot, c.extension) != 0 {
