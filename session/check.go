@@ -6,6 +6,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/settings"
 )
 
 // Checked counts what Check has looked at.
@@ -67,7 +68,7 @@ func (in *Instance) checkRelations(ctx context.Context, d *database, checked *Ch
 			access.VerifyValues(&f.Context.Context, r, inRelation)
 		case r.Kind == catalog.KindIndex && r.Index.Valid():
 			checked.Indexes++
-			problem = access.VerifyIndex(&f.Context.Context, r)
+			problem = s.ActAs(r.Owner, settings.Restricted, func() error { return access.VerifyIndex(&f.Context.Context, r) })
 		}
 		if err := f.env.Interrupted(); err != nil {
 			return err

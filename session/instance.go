@@ -14,6 +14,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -150,7 +151,11 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 	if err != nil {
 		return nil, err
 	}
-	if err := checkCompression(values, u.database.catalog.Snapshot()); err != nil {
+	by := catalog.Authority{Shared: in.shared.Snapshot(), Role: role.OID, Database: u.database.oid}
+	if err = cmp.Or(checkSettingsOf(login, by), checkCompression(values, u.database.catalog.Snapshot())); err == nil {
+		values, err = startingRole(by, values)
+	}
+	if err != nil {
 		u.leave()
 		return nil, err
 	}

@@ -1,11 +1,8 @@
 package session
 
 import (
-	pg_query "github.com/pganalyze/pg_query_go/v5"
-
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/session/ddl"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -21,6 +18,49 @@ func loggedInAs(role *catalog.Role, values *settings.Values) *settings.Values {
 		return values
 	}
 	return values.WithSessionUser(userOf(role))
+}
+
+// checkSettingsOf refuses what a client has asked for at start-up but could not SET.
+func checkSettingsOf(login Login, by catalog.Authority) error {
+	for _, p := range login.Settings {
+		setting, err := settings.Lookup(p.Name)
+		if err != nil {
+			return err
+		}
+		if setting.Name == settings.SessionUserSetting {
+			return pgerr.Unsupported("%s as a start-up parameter", setting.Name)
+		}
+		if err := by.CheckSetting(setting); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// startingRole gives effect to the setting "role" in the values with which a session starts.
+func startingRole(by catalog.Authority, v *settings.Values) (*settings.Values, error) {
+	if name, _ := v.Show(settings.RoleSetting); name != settings.NoRole { // It exists.
+		return withRole(by, v, name)
+	}
+	return v, nil
+}
+
+// withRole is SET ROLE, by the session's user.
+func withRole(by catalog.Authority, v *settings.Values, name string) (*settings.Values, error) {
+	switch role := by.Shared.RoleByName(name); {
+	case name == settings.NoRole:
+		return v.WithRole(userOf(by.Attributes()), false), nil
+	case role == nil:
+		return nil, errNoSuchUser(name)
+	case !by.CanSetRole(role.OID):
+		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set role "%s"`, name)
+	default:
+		return v.WithRole(userOf(role), true), nil
+	}
+}
+
+func errNoSuchUser(name string) error {
+	return pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, name)
 }
 
 func userOf(role *catalog.Role) settings.Role {
@@ -54,22 +94,18 @@ func (s *Session) setUser(name, value string, local bool) error {
 }
 
 func (s *Session) withUser(v *settings.Values, name, value string) (*settings.Values, error) {
-	by, authenticated := s.Authority().As(v.Users.Session), s.initial.Users.Session
-	if name == settings.RoleSetting && value == settings.NoRole {
-		return v.WithRole(userOf(by.Attributes()), false), nil
+	if name == settings.RoleSetting {
+		return withRole(s.Authority().As(v.Users.Session), v, value)
 	}
-	role := by.Shared.RoleByName(value)
-	if name == settings.SessionUserSetting && value == s.identity.User { // It may have been renamed since.
-		role = by.As(authenticated).Attributes()
+	authenticated := s.Authority().As(s.presence.process.Role)
+	role := authenticated.Shared.RoleByName(value)
+	if value == s.identity.User { // It may have been renamed since.
+		role = authenticated.Attributes()
 	}
 	switch {
 	case role == nil:
-		return nil, pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, value)
-	case name == settings.RoleSetting && !by.CanSetRole(role.OID):
-		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set role "%s"`, value)
-	case name == settings.RoleSetting:
-		return v.WithRole(userOf(role), true), nil
-	case role.OID != authenticated && !by.As(authenticated).Superuser():
+		return nil, errNoSuchUser(value)
+	case role.OID != authenticated.Role && !authenticated.Superuser():
 		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set session authorization "%s"`, value)
 	}
 	return v.WithSessionUser(userOf(role)), nil
@@ -123,54 +159,4 @@ func (s *Session) inFunction(f *catalog.Function, do func() error) error {
 		return s.withSettings(f.Settings, do)
 	}
 	return s.ActAs(catalog.OwnerOf(f), settings.InDefiner, func() error { return s.withSettings(f.Settings, do) })
-}
-
-func errRestricted(action string) error {
-	return pgerr.New(pgerr.InsufficientPrivilege, "cannot %s within security-restricted operation", action)
-}
-
-// permit decides whether the current user may begin a utility statement.
-func (s *Session) permit(node *pg_query.Node) error {
-	if s.settings.Users.Confinement == settings.Restricted {
-		if err := checkLeavesNothing(node); err != nil {
-			return err
-		}
-	}
-	switch by, copying := s.Authority(), node.GetCopyStmt(); {
-	case by.Superuser():
-		return nil
-	case node.GetCheckPointStmt() != nil && !by.HasPrivilegesOf(catalog.CheckpointRole):
-		return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to execute CHECKPOINT command").
-			WithDetail(`Only roles with privileges of the "pg_checkpoint" role may execute this command.`)
-	case copying.GetFilename() != "" || copying.GetIsProgram():
-		return errCopiesFile(copying)
-	default:
-		return ddl.Admit(by, node)
-	}
-}
-
-func errCopiesFile(stmt *pg_query.CopyStmt) error {
-	what := "to a file"
-	if stmt.IsProgram {
-		what = "to or from an external program"
-	} else if stmt.IsFrom {
-		what = "from a file"
-	}
-	return pgerr.New(pgerr.InsufficientPrivilege, "permission denied to COPY %s", what).
-		WithDetail("Only roles with the SUPERUSER attribute may COPY %s.", what).
-		WithHint(`Anyone can COPY to stdout or from stdin. psql's \copy command also works for anyone.`)
-}
-
-// checkLeavesNothing refuses the statements by which a restricted operation could change what the session does later.
-func checkLeavesNothing(node *pg_query.Node) error {
-	switch n := node.GetNode().(type) {
-	case *pg_query.Node_PrepareStmt, *pg_query.Node_DeallocateStmt, *pg_query.Node_ListenStmt, *pg_query.Node_UnlistenStmt,
-		*pg_query.Node_DiscardStmt, *pg_query.Node_ClosePortalStmt:
-		return errRestricted("execute " + ddl.CommandWords(node))
-	case *pg_query.Node_DeclareCursorStmt:
-		if n.DeclareCursorStmt.Options&holdCursor != 0 {
-			return errRestricted("create a cursor WITH HOLD")
-		}
-	}
-	return nil
 }

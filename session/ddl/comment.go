@@ -131,7 +131,7 @@ func (c *command) lockRelationPart(kind pg_query.ObjectType, names []string) (su
 		return subject{}, pgerr.New(pgerr.SyntaxError, "column name must be qualified")
 	}
 	name, names := names[len(names)-1], names[:len(names)-1]
-	relation, err := c.lockCommented(names)
+	relation, err := c.owningPart().lockCommented(names)
 	if err != nil {
 		return subject{}, err
 	}
@@ -176,6 +176,8 @@ func (c *command) lockTypeSubject(kind pg_query.ObjectType, name *pg_query.TypeN
 	switch {
 	case err != nil:
 		return subject{}, err
+	case t.Definer == 0 && !c.actsFor(catalog.SuperuserOID, 0):
+		return subject{}, errNotOwner("type " + c.typeName(t))
 	case kind != pg_query.ObjectType_OBJECT_TYPE && t.Form != types.Domain:
 		return subject{}, pgerr.New(pgerr.WrongObjectType, `"%s" is not a domain`, writtenType(name))
 	case kind == pg_query.ObjectType_OBJECT_DOMCONSTRAINT:

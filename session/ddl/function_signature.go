@@ -87,7 +87,7 @@ func (c *command) signatureType(name *pg_query.TypeName) (*types.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	relation, err := c.openRelation(relationName, storage.AccessShare)
+	relation, err := c.guarded(nil).openRelation(relationName, storage.AccessShare)
 	if err != nil {
 		return nil, err
 	}
@@ -188,7 +188,7 @@ func (c *command) returnRowsOf(f *catalog.Function, written *pg_query.TypeName, 
 	if err != nil || written.ArrayBounds != nil || written.PctType {
 		return noType
 	}
-	relation, err := c.lockRelation(name, storage.AccessShare)
+	relation, err := c.guarded(nil).lockRelation(name, storage.AccessShare)
 	if relation == nil || relation.Index != nil {
 		return cmp.Or(err, noType)
 	}

@@ -17,7 +17,7 @@ func (c *command) lockParentOf(name *pg_query.RangeVar) error {
 	if err := c.checkOwnerOfNamed(name); err != nil {
 		return err
 	}
-	_, err := catalog.LockFound(c.editor.Guarded(nil), storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Relation {
+	_, err := catalog.LockFound(c.guarded(nil).editor, storage.AccessExclusive, func(s *catalog.Snapshot) *catalog.Relation {
 		if table := c.finder(name)(s); table != nil {
 			return s.Parent(table)
 		}

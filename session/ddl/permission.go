@@ -138,6 +138,17 @@ func (c *command) checkOwner(object catalog.Object) error {
 // owning returns the command with an editor that locks only what the current user owns.
 func (c *command) owning() *command { return c.guarded(c.checkOwner) }
 
+// owningPart is owning for a statement about a part of a relation, whose error does not tell the relation's kind.
+func (c *command) owningPart() *command {
+	return c.guarded(func(relation catalog.Object) error {
+		if !c.owns(relation) {
+			return errNotOwner("relation " + relation.(*catalog.Relation).Name)
+		}
+		return nil
+	})
+}
+
+// guarded returns the command with an editor that locks only what passes a check, or given nil anything.
 func (c *command) guarded(check func(catalog.Object) error) *command {
 	if c.scrutiny == nil {
 		return c

@@ -284,9 +284,11 @@ func (c *command) commentOnRole(name, text string) error {
 		return err
 	}
 	if c.checkManages("alter", role) != nil {
-		needed := `the CREATEROLE attribute and the ADMIN option on role "` + role.Name + `"`
+		needed := `the ADMIN option on role "` + role.Name + `"`
 		if role.Superuser {
 			needed = "the SUPERUSER attribute"
+		} else if !createsRoles(c.authority()) {
+			needed = "the CREATEROLE attribute"
 		}
 		return pgerr.New(pgerr.InsufficientPrivilege, "permission denied").WithDetail("The current user must have %s.", needed)
 	}

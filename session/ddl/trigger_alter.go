@@ -34,7 +34,7 @@ func (c *command) dropTrigger(stmt *pg_query.DropStmt) error {
 	if err != nil {
 		return err
 	}
-	table, err := c.owning().lockRelation(relation, storage.AccessExclusive)
+	table, err := c.owningPart().lockRelation(relation, storage.AccessExclusive)
 	if err != nil {
 		return err
 	} else if table == nil {

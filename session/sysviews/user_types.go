@@ -40,6 +40,7 @@ func (s *source) types() iter.Seq[*types.Type] {
 
 // describeDefined fills in what pg_type says only of a type that DDL made.
 func (s *source) describeDefined(row *pgType, t *types.Type) {
+	row.TypOwner = catalog.OwnerOf(s.Object(t.Definer))
 	if row.TypNamespace = s.TypeSchema(t); t.Form != 0 {
 		row.TypType = char(t.Form)
 	}
