@@ -28,6 +28,8 @@ type Catalog struct {
 		last *commit
 	}
 
+	users userViews
+
 	oids struct {
 		sync.Mutex
 		next, limit types.OID

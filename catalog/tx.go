@@ -53,10 +53,14 @@ func (tx *Tx) Dirty() bool { return len(tx.changes) > 0 }
 
 // Snapshot returns the newest committed catalog with the transaction's own changes.
 func (tx *Tx) Snapshot() *Snapshot {
+	s := tx.newest()
 	if tx.temporary != nil {
-		return tx.actor.view(tx.temporary.view(tx.newest()))
+		s = tx.temporary.view(s)
 	}
-	return tx.actor.view(tx.newest())
+	if values := tx.actor.values; values != nil && (*values).Users.Current != SuperuserOID {
+		return tx.userView(s)
+	}
+	return s
 }
 
 func (tx *Tx) newest() *Snapshot {
@@ -142,7 +146,9 @@ func (tx *Tx) publish() {
 }
 
 // Discard forgets the changes, whose rows storage rolls back.
-func (tx *Tx) Discard() { *tx = Tx{catalog: tx.catalog, temporary: tx.temporary} }
+func (tx *Tx) Discard() {
+	tx.changes, tx.base, tx.overlay, tx.seen, tx.replaced = nil, nil, nil, nil, nil
+}
 
 // Savepoint is a place in a transaction's changes.
 type Savepoint int

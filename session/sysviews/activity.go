@@ -75,7 +75,7 @@ func listTableActivity(wanted func(*catalog.Relation) bool) func(*source, func(p
 	return func(s *source, add func(pgStatTables)) {
 		uncommitted := s.env.Session.Activity().Uncommitted()
 		for r := range s.relations("relid", "relname") {
-			if r.Kind.HoldsRows() && !isView(r) && wanted(r) {
+			if r.Kind.HoldsRows() && !r.IsView() && wanted(r) {
 				row := s.tableActivity(r)
 				row.Live, row.Dead = uncommitted.Rows(s.env.Session.Database(), storageOf(r))
 				add(row)

@@ -2,6 +2,7 @@ package sysviews
 
 import (
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/charset"
 )
@@ -47,6 +48,9 @@ func (s *source) checkDatabase(datname string) error {
 func (s *source) databaseSize(d *catalog.Database) (types.Value, error) {
 	if d == nil {
 		return null()
+	}
+	if user := s.env.Session.Authority(); !user.HasPrivilegesOf(catalog.ReadAllStatsRole) && !user.Has(s.Snapshot, catalog.SecurableOf(d), acl.Connect) {
+		return types.Value{}, catalog.SecurableOf(d).Denied()
 	}
 	if d.Storage == catalog.NoStorage {
 		return types.IntValue(0), nil

@@ -94,13 +94,6 @@ func empty[Row any](id oid, relname string) definition {
 	return declare(id, relname, func(*source, func(Row)) {})
 }
 
-// isView reports whether a relation is a view. Those of PostgreSQL's that are computed here like its
-// catalogs are told by their OIDs.
-func isView(relation *catalog.Relation) bool {
-	const firstSystemView = 12000
-	return relation.Kind == catalog.KindView || relation.Computed && relation.Kind == catalog.KindTable && relation.OID >= firstSystemView
-}
-
 func addColumns(relation *catalog.Relation, row reflect.Type, prefix string, spell func(string) string) {
 	relation.Columns = slices.Grow(relation.Columns, row.NumField())
 	for i := range row.NumField() {
@@ -120,7 +113,7 @@ func addColumns(relation *catalog.Relation, row reflect.Type, prefix string, spe
 				t = t.Array
 			}
 		}
-		column := catalog.Column{Name: spelled, Type: t, Typmod: types.NoTypmod, NotNull: notNull && !isView(relation), Strategy: catalog.DefaultStrategy(t)}
+		column := catalog.Column{Name: spelled, Type: t, Typmod: types.NoTypmod, NotNull: notNull && !relation.IsView(), Strategy: catalog.DefaultStrategy(t)}
 		if t == types.Varchar {
 			column.Collation = types.Name.Collation()
 		}

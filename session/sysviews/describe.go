@@ -14,7 +14,7 @@ func describeObject(s *source, args []types.Value) (types.Value, error) {
 	if class == 0 && id == 0 {
 		return null()
 	}
-	if r := s.Relation(class); r == nil || !r.Computed || r.Sequence != nil || isView(r) {
+	if r := s.Relation(class); r == nil || !r.Computed || r.Sequence != nil || r.IsView() {
 		return types.Value{}, pgerr.New(pgerr.InternalError, "unrecognized object class: %d", class)
 	}
 	description := s.describe(class, id, int(args[2].Int))
@@ -103,7 +103,7 @@ func (s *source) describeRelation(r *catalog.Relation, attnum int) string {
 		return ""
 	}
 	noun := r.Kind.String()
-	if isView(r) {
+	if r.IsView() {
 		noun = catalog.KindView.String()
 	}
 	description := noun + " " + relationName(s.Snapshot, r, !s.Visible(s.searchPath(), r))

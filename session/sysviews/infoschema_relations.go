@@ -46,7 +46,7 @@ func listStandardTables(s *source, add func(tableRow)) {
 		}
 		if s.IsTemporary(r) {
 			row.TableType = "LOCAL TEMPORARY"
-		} else if isView(r) {
+		} else if r.IsView() {
 			row.TableType = "VIEW"
 		}
 		if r.OfType != 0 {
@@ -151,7 +151,7 @@ type viewRow struct {
 
 func listStandardViews(s *source, add func(viewRow)) {
 	for r := range s.tablesIn("table") {
-		if !isView(r) {
+		if !r.IsView() {
 			continue
 		}
 		definition, err := s.viewDefinition(r, false)

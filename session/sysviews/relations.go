@@ -79,7 +79,7 @@ func listClasses(s *source, add func(pgClass)) {
 			row.RelAllVisible = int32(int64(row.RelPages) * int64(table.VisibleBlocks()) / int64(table.Blocks()))
 		}
 		switch {
-		case isView(r):
+		case r.IsView():
 			row.RelKind, row.RelHasRules = char(catalog.KindView), true
 		case r.Kind == catalog.KindIndex:
 			row.RelAM = r.Index.Method()

@@ -28,7 +28,7 @@ type pgTables struct {
 
 func listTables(s *source, add func(pgTables)) {
 	for r := range s.relations("", "tablename") {
-		if r.Kind == catalog.KindTable && !isView(r) {
+		if r.Kind == catalog.KindTable && !r.IsView() {
 			add(pgTables{SchemaName: s.schemaName(r), TableName: name(r.Name), TableOwner: s.roleName(r.Owner), HasIndexes: len(r.Indexes) > 0, HasTriggers: s.hasTriggers(r)})
 		}
 	}
@@ -54,7 +54,7 @@ type pgViews struct {
 
 func listViews(s *source, add func(pgViews)) {
 	for r := range s.relations("", "viewname") {
-		if !isView(r) {
+		if !r.IsView() {
 			continue
 		}
 		text, err := s.viewDefinition(r, false)
