@@ -36,7 +36,7 @@ func (s *source) writability(r *catalog.Relation) (*writability, error) {
 
 // events returns the commands that can change one of the columns, or any column if that is nil.
 func (w *writability) events(columns []int, withTriggers bool) (events catalog.TriggerEvent) {
-	if w.relation.Kind == catalog.KindTable && !isView(w.relation) {
+	if w.relation.Kind == catalog.KindTable && !w.relation.IsView() {
 		return everyWrite
 	}
 	for _, event := range catalog.TriggerEvents() {
