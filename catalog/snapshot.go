@@ -347,7 +347,8 @@ func (s *Snapshot) listIndexes(changed *Relation) {
 	listed := table.Indexes
 	table.Indexes = nil
 	for dependent := range s.Dependents(oid) {
-		if dependent.Index != nil && dependent.Index.State != IndexAbandoned {
+		// The expression of another table's index may name this one.
+		if x := dependent.Index; x != nil && x.Table == oid && x.State != IndexAbandoned {
 			table.Indexes = append(table.Indexes, dependent.OID)
 		}
 	}

@@ -91,7 +91,11 @@ func (m *modify) writeAll() error {
 }
 
 func (m *modify) write(batch *types.Batch) error {
-	if m.target.Intercepts() && len(m.node.Returning) > 0 {
+	switch {
+	case len(m.node.Returning) == 0:
+	case m.node.Command == logical.Insert:
+		return m.insert(batch, m.writeRows)
+	case m.target.Intercepts():
 		return m.singly(batch, m.writeRows)
 	}
 	return m.writeRows(batch)

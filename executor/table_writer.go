@@ -19,7 +19,9 @@ func (w *tableWriter) write(c *access.Context, command logical.Command, snapshot
 ) (done int, conflict storage.Conflict, err error) {
 	switch command {
 	case logical.Insert:
-		done, err = len(sel), w.Insert(c, values, sel)
+		if err = w.Insert(c, values, sel); err == nil {
+			done = len(sel)
+		}
 	case logical.Update:
 		done, conflict, err = w.Update(c, snapshot, types.Values[int64](rowIDs), assigned, values, sel)
 		w.mode = w.NeededLockMode(done)

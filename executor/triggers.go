@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/executor/event"
@@ -51,7 +52,7 @@ func (t *triggered) around(w *worker, n *plan.Modify, write func() error) func()
 			return err
 		}
 		defer func() { t.target = nil }()
-		if t.target.Intercepts() && len(n.Returning) > 0 {
+		if len(n.Returning) > 0 || n.OnConflict != nil {
 			t.target.KeepRows()
 		}
 		if err := write(); err != nil {
@@ -59,6 +60,16 @@ func (t *triggered) around(w *worker, n *plan.Modify, write func() error) func()
 		}
 		return w.Triggers.End(t.target)
 	}
+}
+
+// insert gives write a batch of new rows, one at a time if a trigger may change them.
+func (t *triggered) insert(batch *types.Batch, write func(*types.Batch) error) error {
+	if !t.target.Intercepts() {
+		if err := write(batch); !errors.Is(err, trigger.ErrIntercepted) {
+			return err
+		}
+	}
+	return t.singly(batch, write)
 }
 
 // singly gives write each row of a batch as a batch of its own.

@@ -83,12 +83,7 @@ func (u *upsert) close() {
 	u.input.close()
 }
 
-func (u *upsert) write(batch *types.Batch) error {
-	if u.target.Intercepts() {
-		return u.singly(batch, u.writeRows)
-	}
-	return u.writeRows(batch)
-}
+func (u *upsert) write(batch *types.Batch) error { return u.insert(batch, u.writeRows) }
 
 func (u *upsert) writeRows(batch *types.Batch) error {
 	c := &u.Context.Context

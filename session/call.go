@@ -292,14 +292,17 @@ func (s *Session) runNestedUtility(p *portal) error {
 		return err
 	}
 	for _, oid := range s.tx.catalog.ChangedSince(changes) {
-		table := before.Relation(oid)
+		var parent *catalog.Relation // that it has joined
+		changed := before.Relation(oid)
 		if now := s.Catalog().Relation(oid); now != nil && now.Index != nil {
-			table = before.Relation(now.Index.Table)
-		} else if now != nil && now.Partition != nil && (table == nil || table.Partition == nil) {
-			table = before.Relation(now.Partition.Parent)
+			changed = before.Relation(now.Index.Table)
+		} else if now != nil && now.Partition != nil && (changed == nil || changed.Partition == nil) {
+			parent = before.Relation(now.Partition.Parent)
 		}
-		if table != nil && table.Kind.HoldsRows() && p.caller.parent.uses(table) {
-			return errInUse(strings.Replace(p.tag.Command, "TRUNCATE TABLE", "TRUNCATE", 1), table)
+		for _, table := range [...]*catalog.Relation{parent, changed} {
+			if table != nil && table.Kind.HoldsRows() && p.caller.parent.uses(table) {
+				return errInUse(strings.Replace(p.tag.Command, "TRUNCATE TABLE", "TRUNCATE", 1), table)
+			}
 		}
 	}
 	return nil

@@ -108,10 +108,7 @@ func (w *Writer) queueDeleted(c *Context, n int) error {
 			base = w.number(c, n)
 		}
 		link := w.links.incoming[i]
-		if w.departsFrom != nil && link.Reference.Table != w.dest.Relation.OID {
-			if err := w.queueDeparted(c, link, base, n); err != nil {
-				return err
-			}
+		if w.departsFrom != nil && w.refersToAncestor(link) { // See queueDeparted.
 			continue
 		}
 		if err := w.loadOldKeys(c, link.Reference.Columns, n); err != nil {

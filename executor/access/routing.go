@@ -85,7 +85,7 @@ func (w *Writer) open(c *Context, oid types.OID) (b *branch, err error) {
 		return nil, err
 	}
 	w.routing.branches[oid] = b
-	return b, nil
+	return b, c.Triggers.Target().Admit(b.relation)
 }
 
 func (b *branch) bind(c *Context, root *catalog.Relation) error {

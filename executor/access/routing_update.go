@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -157,8 +156,12 @@ func (u *routedUpdate) move(b *branch, changed []int, sel types.Selection) (done
 		leaf.departsFrom = nil
 		return err
 	}, func() error { return u.arrive(sel[:done]) })
-	if done > 0 && len(u.written) == written {
+	switch {
+	case done == 0 || err != nil:
+	case len(u.written) == written:
 		u.skip(b)
+	default:
+		err = leaf.queueDeparted(u.c, root, u.written[written:], u.homes[written:])
 	}
 	return done, stop, err
 }
@@ -177,26 +180,4 @@ func (u *routedUpdate) arrive(sel types.Selection) error {
 	}
 	u.written, u.homes = append(u.written, u.places...), append(u.homes, u.routing.homes...)
 	return nil
-}
-
-// deleteRows deletes from storage. Whoever waits for a row that is moving to another partition fails.
-func (w *Writer) deleteRows(c *Context, snap *storage.Snapshot, rows []storage.RowID, sel types.Selection) (int, storage.Conflict, error) {
-	if w.departsFrom != nil {
-		return w.table(c).Depart(c.Env.Context, c.Tx, snap, rows, sel)
-	}
-	return w.table(c).Delete(c.Env.Context, c.Tx, snap, rows, sel)
-}
-
-// queueDeparted tells a foreign key to an ancestor that the keys of n moving rows have changed.
-func (w *Writer) queueDeparted(c *Context, link catalog.Link, base int64, n int) error {
-	if root := w.departsFrom; n > 0 && !c.Catalog.Within(root, link.Reference.Table) {
-		referenced := c.Catalog.Relation(link.Reference.Table).Name
-		return pgerr.New(pgerr.FeatureNotSupported, "cannot move tuple across partitions when a non-root ancestor of the source partition is directly referenced in a foreign key").
-			WithDetail(`A foreign key points to ancestor "%s" but not the root ancestor "%s".`, referenced, root.Name).
-			WithHint(`Consider defining the foreign key on table "%s".`, root.Name)
-	}
-	if err := w.loadKeys(c, link.Reference.Columns, n); err != nil {
-		return err
-	}
-	return w.queue(c, link, event.KeyUpdated, base, w.links.selected)
 }

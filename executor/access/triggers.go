@@ -86,9 +86,12 @@ func (w *Writer) after(c *Context, t *trigger.Table, command catalog.TriggerEven
 	return t.After(command, f.serial, newRows, oldRows, n)
 }
 
-// notePlace adds to the places of a write that goes row by row. A skipped row has none that means anything.
+// nowhere is the place of a row that a trigger has skipped.
+const nowhere storage.RowID = -1
+
+// notePlace adds to the places of a write that goes row by row.
 func (w *Writer) notePlace(written bool) {
-	var place storage.RowID
+	place := nowhere
 	if written {
 		place = w.places[0]
 	}

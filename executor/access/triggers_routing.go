@@ -68,5 +68,5 @@ func (u *routedUpdate) updateFiring(b *branch, sel types.Selection) (int, storag
 
 // skip accounts for a row that a trigger has kept as it was.
 func (u *routedUpdate) skip(b *branch) {
-	u.written, u.homes = append(u.written, 0), append(u.homes, b.relation)
+	u.written, u.homes = append(u.written, nowhere), append(u.homes, b.relation)
 }

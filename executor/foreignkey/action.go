@@ -49,7 +49,10 @@ func (e *Enforcer) act(k *key, w event.Window, kind event.Kind) (end int32, err 
 		}
 	}
 	newest := e.newest()
-	current := e.current(newest)
+	current := &e.search.snapshot // which is renewed for each partition
+	if e.repeatableRead {
+		current = new(e.current(newest))
+	}
 	target, err := e.beginAction(k, kind)
 	if err != nil {
 		return 0, err
@@ -62,7 +65,7 @@ func (e *Enforcer) act(k *key, w event.Window, kind event.Kind) (end int32, err 
 		return 0, err
 	}
 	e.acted = cleared(e.acted, int(w.End-w.First))
-	err = e.search.claimEach(&current, func(snapshot *storage.Snapshot, rows []storage.RowID, numbers []int32) (int, storage.Conflict, error) {
+	err = e.search.claimEach(current, func(snapshot *storage.Snapshot, rows []storage.RowID, numbers []int32) (int, storage.Conflict, error) {
 		u, sel := k.updates[kind], types.All(len(rows))
 		if e.locate(k, len(rows)); u == nil {
 			return refusing("deleted")(k.writer.Delete(&e.c, snapshot, rows, sel))

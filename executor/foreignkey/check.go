@@ -36,6 +36,7 @@ func (e *Enforcer) checkWritten(k *key, w event.Window) (f fault, err error) {
 		return f, err
 	}
 	e.search.start(&k.referenced, e.current(newest))
+	e.search.pinned = e.repeatableRead
 	if f, err = e.checkPresent(k, values, types.All(len(e.found)), true); f.err != nil {
 		f.row = w.First + e.found[f.row]
 	}

@@ -47,7 +47,7 @@ func (s *search) addToFan(of *side, values []*types.Vector, row, number int32) {
 
 // eachPartition is each for a partitioned side. While it visits, the search is one of that partition.
 func (s *search) eachPartition(visit func() error) error {
-	f, snapshot := s.fan, s.snapshot
+	f, snapshot, pinned := s.fan, s.snapshot, s.pinned
 	var values []*types.Vector
 	for _, oid := range f.order {
 		if err := s.c.Tx.Lock(s.c.Env.Context, catalog.RelationLock(oid), storage.RowShare); err != nil {
@@ -57,6 +57,9 @@ func (s *search) eachPartition(visit func() error) error {
 		table := newest.Relation(oid)
 		if table == nil {
 			continue
+		}
+		if !pinned { // An older snapshot finds nothing in a partition that was rewritten before the lock was had.
+			snapshot = s.c.Tx.Newest(&snapshot)
 		}
 		part := &side{table: table, columns: catalog.MapColumns(f.whole.table, table, f.whole.columns), types: f.whole.types, casts: f.whole.casts}
 		part.chooseIndex(newest)

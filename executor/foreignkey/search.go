@@ -17,6 +17,7 @@ type search struct {
 	side     *side
 	table    *storage.Table
 	snapshot storage.Snapshot
+	pinned   bool // the snapshot is the transaction's, and no partition gets a newer one
 	indexed  bool
 	fan      *fan // if the side is partitioned
 
@@ -64,7 +65,7 @@ func (s *search) release() {
 		s.wanted, s.probes = nil, nil
 	}
 	clear(s.wanted)
-	s.probes, s.fan = s.probes[:0], nil
+	s.probes, s.fan, s.pinned = s.probes[:0], nil, false
 }
 
 // bounded reports whether the first column is stored and compared as an integer.

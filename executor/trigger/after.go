@@ -13,13 +13,13 @@ import (
 
 // Follows reports whether After has anything to do for a command.
 func (t *Table) Follows(command catalog.TriggerEvent) bool {
-	return len(t.on(command).afterRow) > 0 || t.target.transitions(command) != nil || t.target.keeps && command != catalog.OnDelete
+	return len(t.on(command).afterRow) > 0 || t.target.transitions(command) != nil || t.target.keepsRows() && command != catalog.OnDelete
 }
 
 // After takes n rows that a command has written, whose events are numbered from serial. The old rows are nil
 // for INSERT, and the new for DELETE.
 func (t *Table) After(command catalog.TriggerEvent, serial int64, newRows, oldRows []*types.Vector, n int) error {
-	if t.target.keeps && newRows != nil {
+	if t.target.keepsRows() && newRows != nil {
 		t.target.row = t.inTargetOrder(t.target.row[:0], newRows, n)
 	}
 	if tables := t.target.transitions(command); tables != nil {

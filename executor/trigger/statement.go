@@ -69,17 +69,17 @@ func Concern(relation *catalog.Relation) bool {
 }
 
 // Begin starts the commands that write a relation, and fires their BEFORE STATEMENT triggers. Updated are the
-// columns that an UPDATE among them assigns. The target is nil if no trigger is involved.
+// columns that an UPDATE among them assigns. The target is nil if no trigger can be involved.
 func (s *Statement) Begin(relation *catalog.Relation, events catalog.TriggerEvent, updated []int) (*Target, error) {
 	if s == nil || !Concern(relation) {
 		return nil, nil
 	}
 	table := s.table(relation.OID)
-	if !table.family.any && len(s.targets) == 0 {
+	if !table.family.any && len(s.targets) == 0 && relation.Partitioning == nil {
 		return nil, nil
 	}
 	t := grow(&s.targets)
-	*t = Target{table: table, updated: updated, row: t.row}
+	*t = Target{table: table, family: table.family, updated: updated, row: t.row}
 	for i, command := range commands {
 		if events&command == 0 {
 			continue

@@ -13,7 +13,7 @@ type Table struct {
 	*catalog.Relation
 	statement *Statement
 	lists     [4]lists // by event
-	family    struct{ any, forEachRow, intercepts bool }
+	family    family
 	target    *Target
 	updated   []int // the target's, as the table's own columns
 
@@ -29,6 +29,16 @@ type Table struct {
 	mappedTo *Table
 	mapping  []int // from its columns
 	filler   types.Vector
+}
+
+// family says what kinds of trigger a table and its partitions have among them.
+type family struct{ any, forEachRow, intercepts bool }
+
+func (f *family) include(member *catalog.Relation) {
+	for _, trigger := range member.Triggers {
+		f.any, f.forEachRow = true, f.forEachRow || trigger.ForEachRow
+	}
+	f.intercepts = f.intercepts || member.InterceptsRows()
 }
 
 // lists has the triggers for one event, in the order of their names. Those of INSTEAD OF are in beforeRow.
@@ -64,10 +74,7 @@ func (s *Statement) table(oid types.OID) *Table {
 func (s *Statement) newTable(relation *catalog.Relation) *Table {
 	t := &Table{Relation: relation, statement: s}
 	for _, member := range s.catalog.Family(relation) {
-		for _, trigger := range member.Triggers {
-			t.family.any, t.family.forEachRow = true, t.family.forEachRow || trigger.ForEachRow
-		}
-		t.family.intercepts = t.family.intercepts || member.InterceptsRows()
+		t.family.include(member)
 	}
 	for i := range relation.Triggers {
 		for _, command := range catalog.TriggerEvents() {

@@ -1,13 +1,17 @@
 package trigger
 
 import (
+	"errors"
+
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // Target is the relation that a command names, while the command writes it. A nil Target has no triggers.
 type Target struct {
 	table   *Table
+	family  family // of the table, and of the partitions that have been admitted
 	updated []int
 	groups  [len(commands)]*group
 
@@ -18,7 +22,23 @@ type Target struct {
 }
 
 // Intercepts reports whether a trigger may change or skip a row before it is written.
-func (t *Target) Intercepts() bool { return t != nil && t.table.family.intercepts }
+func (t *Target) Intercepts() bool { return t != nil && t.family.intercepts }
+
+// Admit takes in a partition that the command has just locked, and that may have gained triggers since it began.
+// It returns ErrIntercepted if a caller that keeps rows must now write them one at a time.
+func (t *Target) Admit(partition *catalog.Relation) error {
+	if t == nil {
+		return nil
+	}
+	before := t.family
+	if t.family.include(partition); t.keeps && t.family.intercepts && !before.intercepts {
+		return errors.Join(ErrIntercepted, pgerr.New(pgerr.TRSerializationFailure, "could not serialize access due to a trigger that was concurrently created"))
+	}
+	return nil
+}
+
+// ErrIntercepted comes before an insertion has written any row of its batch, so that can be tried again.
+var ErrIntercepted = errors.New("trigger: a partition has gained a BEFORE ROW trigger")
 
 // TakeSkipped returns how many rows triggers have skipped since the last call. Writers count them as done.
 func (t *Target) TakeSkipped() (rows int) {
@@ -28,8 +48,14 @@ func (t *Target) TakeSkipped() (rows int) {
 	return rows
 }
 
-// KeepRows asks for LastRow. The caller then writes one row at a time.
-func (t *Target) KeepRows() { t.keeps = true }
+// KeepRows asks for LastRow while the target Intercepts. The caller then writes one row at a time.
+func (t *Target) KeepRows() {
+	if t != nil {
+		t.keeps = true
+	}
+}
+
+func (t *Target) keepsRows() bool { return t.keeps && t.family.intercepts }
 
 // LastRow returns the row that was last inserted or updated, as it was written.
 func (t *Target) LastRow() []*types.Vector { return t.row }
@@ -43,7 +69,7 @@ func (s *Statement) Target() *Target {
 }
 
 // SeesOrder reports whether a trigger may see in what order rows are written.
-func (t *Target) SeesOrder() bool { return t != nil && t.table.family.forEachRow }
+func (t *Target) SeesOrder() bool { return t != nil && t.family.forEachRow }
 
 // Move runs a deletion and an insertion that transition tables are to show as an update, which moves rows
 // between partitions. There is no insertion if a trigger skips the deletion, which must then be of one row.
@@ -75,7 +101,7 @@ func (t *Target) transitions(command catalog.TriggerEvent) *Transitions {
 // partitions. It returns nil if there is nothing to do.
 func (s *Statement) Rows(relation *catalog.Relation) *Table {
 	target := s.Target()
-	if target == nil || len(relation.Triggers) == 0 && relation.Partition == nil {
+	if target == nil || !target.family.any || len(relation.Triggers) == 0 && relation.Partition == nil {
 		return nil
 	}
 	table := target.table

@@ -229,6 +229,9 @@ func (c *command) checkClass(index *catalog.Index, key *catalog.IndexKey, t expr
 	if key.Class != "" && !class.Accepts(t.Typ) {
 		return stored, pgerr.New(pgerr.DatatypeMismatch, `operator class "%s" does not accept data type %s`, class.Name, t.Typ)
 	}
+	if class != fallback && index.Unique && class.Input == types.Bpchar.OID && t.Typ.Underlying() != types.Bpchar {
+		return stored, pgerr.Unsupported("a unique index that compares text as character") // It would not ignore trailing spaces.
+	}
 	if class == fallback {
 		key.Class = ""
 	}
