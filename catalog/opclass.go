@@ -52,6 +52,10 @@ func (c *OperatorClass) Accepts(t *types.Type) bool {
 		return t.Category == types.CategoryArray
 	case types.AnyEnum.OID:
 		return t.Form == types.Enum
+	case types.AnyRange.OID:
+		return t.IsRange()
+	case types.AnyMultirange.OID:
+		return t.IsMultirange()
 	case types.Record.OID:
 		return t.Form == types.Composite
 	case types.Text.OID, types.Bpchar.OID:

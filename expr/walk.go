@@ -196,7 +196,8 @@ func ownVolatility(e Expr) Volatility {
 // dependsOnStyle reports whether PostgreSQL declares the type's input and output functions stable.
 func dependsOnStyle(t *types.Type) bool {
 	switch t.Category {
-	case types.CategoryDateTime, types.CategoryTimespan, types.CategoryArray, types.CategoryComposite, types.CategoryEnum, types.CategoryPseudo:
+	case types.CategoryDateTime, types.CategoryTimespan, types.CategoryArray, types.CategoryComposite, types.CategoryEnum, types.CategoryPseudo,
+		types.CategoryRange:
 		return true
 	}
 	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regrole || t == types.Regcollation || t == types.Regproc || t == types.Regprocedure ||

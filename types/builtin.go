@@ -74,6 +74,10 @@ var builtins = withArrays(
 	Date, Time, Timetz, Timestamp, Timestamptz, Interval,
 	Oid, Regclass, Regtype, Regnamespace, Regrole, Regcollation, Regproc, Regprocedure, Regoper, Regoperator, LSN, Xid, Xid8, Cid, Tid,
 	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB,
+	Int4Range, Int8Range, NumRange, TsRange, TstzRange, DateRange,
+	Int4Range.Ranges.Multirange, Int8Range.Ranges.Multirange, NumRange.Ranges.Multirange,
+	TsRange.Ranges.Multirange, TstzRange.Ranges.Multirange, DateRange.Ranges.Multirange,
+	AnyRange, AnyMultirange, AnyCompatibleRange, AnyCompatibleMultirange,
 	Int2Vector, OidVector, Aclitem, NodeTree,
 	Unknown, Void, Record, Trigger, Any, AnyElement, AnyArray, AnyNonArray, AnyEnum, AnyCompatible, AnyCompatibleArray, AnyCompatibleNonArray,
 )

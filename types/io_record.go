@@ -117,7 +117,7 @@ func (s *RecordShape) Parse(style *Style, text string) (Value, error) {
 			}
 		}
 		first = false
-		if values[i], rest, ok = cutFieldText(rest); !ok {
+		if values[i], rest, ok = cutFieldText(rest, ')'); !ok {
 			return malformed("Unexpected end of input.")
 		}
 		var err error
@@ -139,12 +139,12 @@ func (s *RecordShape) Parse(style *Style, text string) (Value, error) {
 	return s.Value(values...)
 }
 
-// cutFieldText reads up to the comma or parenthesis that ends a field. Nothing at all is NULL.
-func cutFieldText(s string) (field Value, rest string, ok bool) {
+// cutFieldText reads up to the comma, parenthesis or other closer that ends a field. Nothing at all is NULL.
+func cutFieldText(s string, closer byte) (field Value, rest string, ok bool) {
 	var text []byte
 	for i, quoted := 0, false; i < len(s); i++ {
 		switch c := s[i]; {
-		case !quoted && (c == ',' || c == ')'):
+		case !quoted && (c == ',' || c == ')' || c == closer):
 			return Value{Str: string(text), Null: i == 0}, s[i:], true
 		case i+1 < len(s) && (c == '\\' || quoted && c == '"' && s[i+1] == '"'):
 			i++

@@ -68,8 +68,9 @@ type Type struct {
 	Length    int16  // pg_type.typlen
 	Category  Category
 	Preferred bool
-	Elem      *Type // of an array type
-	Array     *Type // the array of this type, if there is one
+	Elem      *Type        // of an array type
+	Array     *Type        // the array of this type, if there is one
+	Ranges    *RangeFamily // of a range or multirange type
 	IO        IO
 
 	Definition // of a type that DDL made

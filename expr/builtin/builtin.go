@@ -15,6 +15,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr/builtin/jsonfunc"
 	"github.com/pgcalf/pgcalf/expr/builtin/network"
 	"github.com/pgcalf/pgcalf/expr/builtin/number"
+	"github.com/pgcalf/pgcalf/expr/builtin/ranges"
 	"github.com/pgcalf/pgcalf/expr/builtin/temporal"
 	"github.com/pgcalf/pgcalf/expr/builtin/text"
 	"github.com/pgcalf/pgcalf/expr/builtin/window"
@@ -40,6 +41,7 @@ func Families() []expr.Family {
 		text.Family(),
 		array.Family(),
 		enum.Family(),
+		ranges.Family(),
 		temporal.Family(),
 	}
 }

@@ -48,6 +48,8 @@ var orderedTypes = []struct {
 	{types.UUID, "uuid_", comparisonOIDs{2956, 2959, 2954, 2955, 2958, 2957}},
 	{types.JSONB, "jsonb_", comparisonOIDs{4043, 4038, 4039, 4041, 4040, 4042}},
 	{types.AnyEnum, "enum_", comparisonOIDs{3508, 3509, 3510, 3512, 3511, 3513}},
+	{types.AnyRange, "range_", comparisonOIDs{3855, 3856, 3871, 3872, 3874, 3873}},
+	{types.AnyMultirange, "multirange_", comparisonOIDs{4244, 4245, 4274, 4275, 4277, 4276}},
 	{types.AnyArray, "array_", comparisonOIDs{744, 390, 391, 393, 392, 396}},
 }
 

@@ -21,6 +21,7 @@ func hashFamily() expr.Family {
 		hashFuncs(1688, 3409, types.Time, hashInteger[int64]), hashFuncs(1696, 3410, types.Timetz, hashTimetz),
 		hashFuncs(2039, 3411, types.Timestamp, hashInteger[int64]), hashFuncs(1697, 3418, types.Interval, hashInterval),
 		hashFuncs(4045, 3416, types.JSONB, hashJSONB),
+		rangeHashFuncs(3902, 3417, "hash_range", types.AnyRange), rangeHashFuncs(4278, 4279, "hash_multirange", types.AnyMultirange),
 	)}
 }
 

@@ -57,6 +57,8 @@ func hashValue(t *types.Type, v types.Value, seed uint64) uint64 {
 	case t == types.Inet || t == types.Cidr:
 		address := inet.Value(v.Str)
 		return jenkins.Bytes(append([]byte{byte(address.Family() / 2), byte(address.Bits())}, address.Bytes()...), seed)
+	case t.Ranges != nil:
+		return hashRanges(t, v.Str, seed)
 	case t.Elem != nil:
 		return hashEach(1, types.DecodeArray(t.Elem, v.Str).Elements, func(int) *types.Type { return t.Elem }, seed)
 	case t.Form == types.Composite:

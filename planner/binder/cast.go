@@ -14,11 +14,8 @@ import (
 )
 
 // absentTypes are types of PostgreSQL's that pgcalf may lack.
-const absentTypes = `box circle cstring datemultirange daterange int2vector int4multirange
-	int4range int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange
-	oidvector path pg_node_tree pg_snapshot point polygon regconfig regdictionary
-	tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
-	txid_snapshot xml`
+const absentTypes = `box circle cstring int2vector jsonpath line lseg macaddr macaddr8 money oidvector path pg_node_tree
+	pg_snapshot point polygon regconfig regdictionary tsquery tsvector txid_snapshot xml`
 
 // builtinName resolves the name of a function, operator, type or collation. All are in pg_catalog.
 func (b *binder) builtinName(nodes []*pg.Node, at int32) (coerce.Name, error) {

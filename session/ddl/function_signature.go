@@ -49,12 +49,17 @@ func (c *command) defineSignature(f *catalog.Function, stmt *pg_query.CreateFunc
 // polymorphicFamily is the same for the polymorphic types that are resolved together, and nil for any other type.
 func polymorphicFamily(t *types.Type) *types.Type {
 	switch t {
-	case types.AnyElement, types.AnyArray, types.AnyNonArray, types.AnyEnum:
+	case types.AnyElement, types.AnyArray, types.AnyNonArray, types.AnyEnum, types.AnyRange, types.AnyMultirange:
 		return types.AnyElement
-	case types.AnyCompatible, types.AnyCompatibleArray, types.AnyCompatibleNonArray:
+	case types.AnyCompatible, types.AnyCompatibleArray, types.AnyCompatibleNonArray, types.AnyCompatibleRange, types.AnyCompatibleMultirange:
 		return types.AnyCompatible
 	}
 	return nil
+}
+
+// determines reports whether an argument's type says what a polymorphic result is. No range follows from its subtype.
+func determines(input, result *types.Type) bool {
+	return polymorphicFamily(input) == polymorphicFamily(result) && (input.IsPseudoRange() || !result.IsPseudoRange())
 }
 
 func isPseudo(t *types.Type) bool { return t.Category == types.CategoryPseudo || t == types.Unknown }
@@ -70,7 +75,7 @@ func checkResultType(f *catalog.Function, t *types.Type) error {
 	switch family := polymorphicFamily(t); {
 	case family == nil && isPseudo(t) && (t != types.Record || f.Language == catalog.SQL):
 		return refusePseudo(f, "return type", t)
-	case family != nil && !slices.ContainsFunc(f.InputTypes(), func(input *types.Type) bool { return polymorphicFamily(input) == family }):
+	case family != nil && !slices.ContainsFunc(f.InputTypes(), func(input *types.Type) bool { return determines(input, t) }):
 		return invalidFunction("cannot determine result data type")
 	}
 	return nil

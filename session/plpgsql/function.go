@@ -150,6 +150,10 @@ func Check(host Host, definition *catalog.Function) error {
 			return t
 		case binder.ElementOf(t) != nil:
 			return types.Int4.Array
+		case t == types.AnyRange || t == types.AnyCompatibleRange:
+			return types.Int4Range
+		case t == types.AnyMultirange || t == types.AnyCompatibleMultirange:
+			return types.Int4Range.Ranges.Multirange
 		}
 		return types.Int4
 	}

@@ -7,7 +7,6 @@ func emptyCatalogs() []definition {
 		empty[pgPublication](6104, "pg_publication"),
 		empty[pgPublicationRel](6106, "pg_publication_rel"),
 		empty[pgPublicationNamespace](6237, "pg_publication_namespace"),
-		empty[pgRange](3541, "pg_range"),
 	}
 }
 
@@ -36,9 +35,4 @@ type pgPublicationRel struct {
 
 type pgPublicationNamespace struct {
 	OID, PnPubID, PnNspID oid
-}
-
-type pgRange struct {
-	RngTypID, RngSubtype, RngMultiTypID, RngCollation, RngSubOpc oid
-	RngCanonical, RngSubDiff                                     regproc
 }

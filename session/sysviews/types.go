@@ -18,6 +18,7 @@ func typeCatalogs() []definition {
 	return []definition{
 		declare(1247, "pg_type", listTypes),
 		declare(3501, "pg_enum", listLabels),
+		declare(3541, "pg_range", listRanges),
 		declare(1255, "pg_proc", listProcs),
 		declare(3456, "pg_collation", listCollations),
 		declare(2612, "pg_language", listLanguages),
@@ -56,8 +57,13 @@ func listTypes(s *source, add func(pgType)) {
 			TypIsDefined: true, TypDelim: ',', TypElem: typeOID(t.Elem), TypArray: typeOID(t.Array), TypAlign: alignment(t),
 			TypStorage: char(catalog.DefaultStrategy(t)), TypTypmod: types.NoTypmod, TypCollation: t.Collation().OID,
 		}
-		if t.Category == types.CategoryPseudo || t == types.Unknown {
+		switch {
+		case t.Category == types.CategoryPseudo || t == types.Unknown:
 			row.TypType = 'p'
+		case t.IsRange():
+			row.TypType = 'r'
+		case t.IsMultirange():
+			row.TypType = 'm'
 		}
 		if row.TypACL = s.typeACL(t); t.Definer != 0 {
 			s.describeDefined(&row, t)
@@ -77,6 +83,8 @@ func byValue(t *types.Type) bool { return t.Length > 0 && t.Length <= 8 && t != 
 
 func alignment(t *types.Type) char {
 	switch {
+	case t.Ranges != nil:
+		return alignment(t.Ranges.Subtype)
 	case t.Length == 8 || t.Length == 16 && t != types.UUID || t.Elem != nil && alignment(t.Elem) == 'd':
 		return 'd'
 	case t.Length == 2 || t == types.Tid:

@@ -21,7 +21,7 @@ import (
 // Family returns the built-ins of this package.
 func Family() expr.Family {
 	return expr.Family{Funcs: slices.Concat(countFuncs(), sumFuncs(), foldFuncs(), bitStringFuncs(), extremumFuncs(), varianceFuncs(), collectFuncs(),
-		regressionFuncs(), percentileFuncs(), hypotheticalFuncs(), transitionFuncs())}
+		regressionFuncs(), percentileFuncs(), hypotheticalFuncs(), transitionFuncs(), rangeFuncs())}
 }
 
 // declare makes an aggregate that ignores NULLs.
