@@ -146,8 +146,8 @@ func (s *Session) ActAs(role types.OID, why settings.Confinement, do func() erro
 	if why != settings.Restricted {
 		return do()
 	}
-	queued := s.deferred.Queued()
-	if err := do(); err != nil || s.deferred.Queued() <= queued {
+	queued := s.deferred.Savepoint()
+	if err := do(); err != nil || !s.deferred.DueSince(queued) {
 		return err
 	}
 	return errRestricted("fire deferred trigger") // It would run as the session's user.

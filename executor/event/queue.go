@@ -108,14 +108,6 @@ func (d *Deferred) Due() (runs []*Run) {
 	return runs
 }
 
-// Queued counts the events that are kept.
-func (d *Deferred) Queued() (events int) {
-	for _, r := range d.runs {
-		events += r.rows
-	}
-	return events
-}
-
 // Savepoint is a place among a transaction's deferred events.
 type Savepoint struct {
 	modes modes
@@ -134,6 +126,13 @@ func (d *Deferred) Savepoint() Savepoint {
 		s.runs = append(s.runs, progress{r, r.rows, r.done})
 	}
 	return s
+}
+
+// DueSince reports whether an event that came after a savepoint has yet to be handled.
+func (d *Deferred) DueSince(s Savepoint) bool {
+	return slices.ContainsFunc(d.Due(), func(r *Run) bool {
+		return !slices.ContainsFunc(s.runs, func(was progress) bool { return was.run == r && was.rows == r.rows })
+	})
 }
 
 // RollbackTo forgets the events since a savepoint, and makes those handled since then due again.

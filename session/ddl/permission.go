@@ -15,8 +15,9 @@ import (
 type rule uint8
 
 const (
-	// superusers is for every kind that ruleOf does not name.
-	superusers rule = iota
+	// unruled is every kind that ruleOf does not name. Only superusers may try it.
+	unruled rule = iota
+	superusers
 	// owners change what they own. Such a statement fails if it changes the catalog without having called checkOwner.
 	owners
 	// ownersOrSchemaOwners is owners for DROP.
@@ -58,14 +59,19 @@ func ruleOf(node *pg_query.Node) rule {
 			return owners
 		}
 		return ownersOrSchemaOwners
+	case *pg_query.Node_CreateAmStmt, *pg_query.Node_AlterSystemStmt, *pg_query.Node_CreateTableSpaceStmt, *pg_query.Node_CreateEventTrigStmt:
+		return superusers
 	}
-	return superusers
+	return unruled
 }
 
 // Admit refuses a utility statement of a kind that is for superusers, to a role that is none.
 func Admit(by catalog.Authority, node *pg_query.Node) error {
-	if ruleOf(node) != superusers || by.Superuser() {
+	switch rule := ruleOf(node); {
+	case rule > superusers || by.Superuser():
 		return nil
+	case rule == unruled:
+		return pgerr.Unsupported("%s by a role that is no superuser", CommandWords(node))
 	}
 	if method := node.GetCreateAmStmt(); method != nil {
 		return denied(`create access method "%s"`, method.Amname).WithHint("Must be superuser to create an access method.")

@@ -95,6 +95,7 @@ func TestALoginStaysWithinItsRole(t *testing.T) {
 	equal(t, ann.outcome("SET SESSION AUTHORIZATION postgres"), "42501")
 	equal(t, ann.outcome("SET ROLE postgres"), "42501")
 	equal(t, ann.outcome("CREATE TABLESPACE yard LOCATION '/nonexistent'"), "42501")
+	equal(t, ann.outcome("LOAD 'plpgsql'"), "0A000")
 	equal(t, ann.run("SET ROLE herders", "DISCARD ALL", "SELECT current_user"), "ann")
 
 	for name, value := range map[string]string{"role": "postgres", "session_replication_role": "replica"} {
