@@ -72,6 +72,7 @@ func (w *writer) operand(e, parent Expr) {
 		return
 	}
 	w.enclosedIf(isOperation(e) && (!w.Pretty || !bindsTighter(e, parent)), e)
+	w.keepWhole(e)
 }
 
 func (w *writer) enclosedIf(enclose bool, e Expr) {

@@ -110,6 +110,15 @@ func (w *writer) row(e *Row) {
 	}
 }
 
+// keepWhole labels an operand that is a row constructor, which would be read back as a list of fields to compare.
+func (w *writer) keepWhole(operand Expr) {
+	if row, ok := operand.(*Row); ok && row.Whole == "" && row.Typ == types.Record {
+		if _, stored := w.Style.Names.(StoredNames); stored {
+			w.label(row.Typed)
+		}
+	}
+}
+
 func (w *writer) field(e *Field) {
 	_, chained := e.Arg.(*Field)
 	_, subscripted := e.Arg.(*Subscript)

@@ -50,7 +50,10 @@ func (s *Session) CheckDomain(domain *types.Type, v types.Value) error {
 	checker.input[0].Fill(domain.Kind, v, 1)
 	checker.input[0].Const = false
 	s.refreshFrame(&checker.frame)
-	_, err := checker.program.Eval(checker.Env, checker.input, types.All(1))
+	err := checker.Env.Interrupted()
+	if err == nil {
+		_, err = checker.program.Eval(checker.Env, checker.input, types.All(1))
+	}
 	idle[domain] = checker
 	return err
 }

@@ -230,13 +230,25 @@ func (b *binder) descend() error {
 	if b.copying {
 		b.copied++
 	}
-	switch ctx := b.Context.Context; {
+	switch {
 	case b.depth > maxDepth:
 		return errTooDeep()
-	case b.copied > maxCopied:
+	case b.steps%1024 == 0:
+		return b.interrupted()
+	}
+	return b.checkCopied()
+}
+
+func (b *binder) checkCopied() error {
+	if b.copied > maxCopied {
 		return pgerr.New(pgerr.StatementTooComplex, "statement is too complex").
 			WithDetail("Its views and repeated operands expand to more than %d nodes.", maxCopied)
-	case b.steps%1024 == 0 && ctx != nil:
+	}
+	return nil
+}
+
+func (b *binder) interrupted() error {
+	if ctx := b.Context.Context; ctx != nil {
 		return context.Cause(ctx)
 	}
 	return nil

@@ -35,40 +35,66 @@ func (b *binder) newestType(t *types.Type) *types.Type {
 	return t
 }
 
+// A boundDomain is bound once, but compiled for each cast, along with the domains that its checks cast to.
+type boundDomain struct {
+	cast *expr.Func
+	// own counts the nodes of its checks, and nested those of the other domains'.
+	own, nested int
+}
+
+// freeNestedNodes is how many nested nodes do not count as copied, so that a long VALUES may use such a domain.
+const freeNestedNodes = 256
+
 // domainCast returns the function that checks a domain's values, or nil if it has no constraint.
-func (b *binder) domainCast(domain *types.Type) (*expr.Func, error) {
-	if f, found := b.calls.domains[domain]; found {
-		return f, nil
-	}
+func (b *binder) domainCast(domain *types.Type) (_ *expr.Func, err error) {
 	defer b.ascend()
 	if err := b.descend(); err != nil { // a check may cast to its own domain
 		return nil, err
 	}
+	before := b.calls.domainNodes
+	bound, found := b.calls.domains[domain]
+	if !found {
+		if bound, err = b.bindDomain(domain); err != nil {
+			return nil, err
+		}
+		if b.calls.domains == nil {
+			b.calls.domains = map[*types.Type]boundDomain{}
+		}
+		bound.nested = b.calls.domainNodes - before
+		b.calls.domains[domain] = bound
+	}
+	b.calls.domainNodes = before + bound.own + bound.nested
+	b.copied += max(0, bound.nested-freeNestedNodes)
+	return bound.cast, b.checkCopied()
+}
+
+func (b *binder) bindDomain(domain *types.Type) (bound boundDomain, _ error) {
 	rules := &expr.DomainRules{Domain: domain}
 	for t := domain; t.Form == types.Domain; t = t.Base {
 		definition := b.Catalog.Snapshot().Definition(t.OID)
 		if definition == nil {
-			return nil, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, t.Name)
+			return bound, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, t.Name)
 		}
 		checks, err := mapEach(definition.Domain.Checks, func(check catalog.DomainCheck) (expr.DomainCheck, error) {
 			condition, err := b.storedDomainCheck(check.Check, definition.Domain)
 			return expr.DomainCheck{Name: check.Name, Condition: condition}, err
 		})
 		if err != nil {
-			return nil, err
+			return bound, err
 		}
 		slices.SortFunc(checks, func(x, y expr.DomainCheck) int { return strings.Compare(x.Name, y.Name) })
 		rules.NotNull, rules.Checks = rules.NotNull || definition.Domain.NotNull, append(checks, rules.Checks...)
 	}
-	var f *expr.Func
 	if rules.NotNull || len(rules.Checks) > 0 {
-		f = rules.Func()
+		bound.cast = rules.Func()
 	}
-	if b.calls.domains == nil {
-		b.calls.domains = map[*types.Type]*expr.Func{}
+	for _, check := range rules.Checks {
+		expr.Walk(check.Condition, func(expr.Expr) bool {
+			bound.own++
+			return true
+		})
 	}
-	b.calls.domains[domain] = f
-	return f, nil
+	return bound, nil
 }
 
 func (b *binder) storedDomainCheck(sql string, domain *catalog.Domain) (expr.Expr, error) {

@@ -23,8 +23,10 @@ type calls struct {
 	looked   map[functionName]int // places in lookups
 	declared map[string]*expr.Func
 	open     []types.OID
-	domains  map[*types.Type]*expr.Func // the casts that check them
-	spelling *spelling                  // unless nil, gathers what the names of the statement's own text mean
+	domains  map[*types.Type]boundDomain
+	spelling *spelling // unless nil, gathers what the names of the statement's own text mean
+
+	domainNodes int // in the checks of all the casts to domains so far
 
 	needs   query.Needs
 	inlined map[*expr.Func][]query.Called // what the bodies call that may be inlined

@@ -127,6 +127,9 @@ func (b *binder) windowCall(n *pg.FuncCall, name coerce.Name, m coerce.Match, ar
 	if !s.clause.isOutput() {
 		return nil, errWindowIn(s.clause, n.Location)
 	}
+	if err := b.interrupted(); err != nil { // Each window is compared with all before it.
+		return nil, err
+	}
 	if call.Window, err = s.windowOver(n.Over); err != nil {
 		return nil, err
 	}

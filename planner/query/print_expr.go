@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 func (w *writer) expr(e expr.Expr) string {
@@ -66,9 +67,10 @@ func (w *writer) column(id expr.ColumnID) string {
 // item writes an item of a list.
 func (w *writer) item(e expr.Expr) string { return w.exprs.AsItem(w.expr(e), e) }
 
-// wholeRow names a FROM item's row. A join is written without its alias, so a subquery names its fields.
+// wholeRow names a FROM item's row. A join is written without its alias, and columns of one name
+// are told apart, so then a subquery names the fields.
 func (w *writer) wholeRow(whole *WholeRow) string {
-	if names := w.ranges[whole.Item]; names != nil {
+	if names := w.ranges[whole.Item]; names != nil && !w.renamesFields(whole.Row) {
 		return expr.QuoteIdentifier(names.alias) + ".*"
 	}
 	w.depth++
@@ -78,6 +80,15 @@ func (w *writer) wholeRow(whole *WholeRow) string {
 		fields[i] = w.item(field) + " AS " + expr.QuoteIdentifier(whole.Row.Shape.Fields[i].Name)
 	}
 	return "(SELECT " + alias + ".*::record FROM (SELECT " + strings.Join(fields, ", ") + ") " + alias + " WHERE " + w.present(whole.Item) + ")"
+}
+
+func (w *writer) renamesFields(row *expr.Row) bool {
+	for i, field := range row.Fields {
+		if column, ok := field.(*expr.Column); ok && row.Typ == types.Record && w.names[column.ID].column != row.Shape.Fields[i].Name {
+			return true
+		}
+	}
+	return false
 }
 
 // present writes a test of whether an item has a row, where an outer join may have padded it.

@@ -50,7 +50,8 @@ func (c *kernelCall) run(a *activation) (types.Value, error) {
 
 func (p *program) call(a *activation, e *expr.Call) node {
 	args := p.compileAll(a, e.Args)
-	if r := e.Func.Routine; r != nil && r.Inline != nil && binder.NeedsNoPlan(r.Inline) {
+	// Bodies that call others could multiply without end, and nothing here can be cancelled.
+	if r := e.Func.Routine; r != nil && r.Inline != nil && binder.NeedsNoPlan(r.Inline) && !expr.CallsRoutine(r.Inline) {
 		return inlined(r, args)
 	}
 	c := newKernelCall(e)
