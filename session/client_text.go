@@ -38,7 +38,7 @@ func (f Format) Converts(t *types.Type, encoding *charset.Charset) (bool, error)
 			return false, nil
 		}
 	case base.Carrier() != types.Record:
-		return base.Category == types.CategoryString || base.Category == types.CategoryEnum || base == types.JSON || base == types.JSONB, nil
+		return base.Category == types.CategoryString || base.Category == types.CategoryEnum || base == types.JSON || base == types.JSONB || base == types.JSONPath, nil
 	}
 	return false, pgerr.Unsupported("the binary form of type %s in client encoding %s", t, encoding.Name)
 }

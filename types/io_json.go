@@ -21,7 +21,7 @@ func (io jsonIO) Receive(style *Style, data string, typmod int32) (Value, error)
 	return receiveText(io, style, data, typmod)
 }
 
-// jsonbVersion precedes the text in jsonb's binary form.
+// jsonbVersion precedes the text in the binary forms of jsonb and jsonpath.
 const jsonbVersion = 1
 
 type jsonbIO struct{}
@@ -36,12 +36,16 @@ func (jsonbIO) Format(_ *Style, dst []byte, v Value) []byte {
 }
 
 func (io jsonbIO) Receive(style *Style, data string, typmod int32) (Value, error) {
+	return receiveVersioned(io, "unsupported jsonb version number %d", style, data, typmod)
+}
+
+func receiveVersioned(io IO, refusal string, style *Style, data string, typmod int32) (Value, error) {
 	version, err := receiveBits(data[:min(len(data), 1)], 1)
 	if err != nil {
 		return Value{}, err
 	}
 	if version != jsonbVersion {
-		return Value{}, pgerr.New(pgerr.InternalError, "unsupported jsonb version number %d", version)
+		return Value{}, pgerr.New(pgerr.InternalError, refusal, version)
 	}
 	return receiveText(io, style, data[1:], typmod)
 }

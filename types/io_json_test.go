@@ -14,6 +14,8 @@ func TestJSONBinaryForms(t *testing.T) {
 	}{
 		{t: JSON, data: `{"b":1, "a":2}`, sent: `{"b":1, "a":2}`},
 		{t: JSONB, data: "\x01" + `{"b":1, "a":2}`, sent: "\x01" + `{"a": 2, "b": 1}`},
+		{t: JSONPath, data: "\x01lax $.a", sent: "\x01$.\"a\""},
+		{t: JSONPath, data: "\x02$", code: pgerr.InternalError},
 		{t: JSON, data: `{`, code: pgerr.InvalidTextRepresentation},
 		{t: JSONB, data: "\x01\"\xff\"", code: pgerr.CharacterNotInRepertoire},
 		{t: JSONB, data: "\x021", code: pgerr.InternalError},

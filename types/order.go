@@ -29,7 +29,7 @@ func (t *Type) Ordered() bool {
 	if t.Elem != nil {
 		return t.Elem.Ordered()
 	}
-	return t.Category != CategoryPseudo && t.Underlying() != JSON && t.Underlying() != Refcursor
+	return t.Category != CategoryPseudo && t.Underlying() != JSON && t.Underlying() != JSONPath && t.Underlying() != Refcursor
 }
 
 // Clause spells the direction as it follows a key.

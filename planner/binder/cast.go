@@ -14,7 +14,7 @@ import (
 )
 
 // absentTypes are types of PostgreSQL's that pgcalf may lack.
-const absentTypes = `box circle cstring int2vector jsonpath line lseg macaddr macaddr8 money oidvector path pg_node_tree
+const absentTypes = `box circle cstring int2vector line lseg macaddr macaddr8 money oidvector path pg_node_tree
 	pg_snapshot point polygon regconfig regdictionary tsquery tsvector txid_snapshot xml`
 
 // builtinName resolves the name of a function, operator, type or collation. All are in pg_catalog.

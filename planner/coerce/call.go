@@ -149,9 +149,6 @@ func (c *Coercer) Operator(name Name, args ...*types.Type) (Match, error) {
 	if len(found) == 1 {
 		return c.match(found[0], args)
 	}
-	if left.Underlying() == types.JSONB && (name.Builtin == "@?" || name.Builtin == "@@") {
-		return Match{}, pgerr.Unsupported("type jsonpath").At(name.At)
-	}
 	signature, hint := fmt.Sprintf("%s %s", name.Written, right), "type. You might need to add an explicit type cast"
 	if len(args) == 2 {
 		signature, hint = fmt.Sprintf("%s %s", left, signature), "types. You might need to add explicit type casts"

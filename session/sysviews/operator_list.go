@@ -551,6 +551,8 @@ var operatorFacts = [...]operatorFact{
 	{3965, "->>", 114, 23, 0, 0, false, false},
 	{3966, "#>", 114, 1009, 0, 0, false, false},
 	{3967, "#>>", 114, 1009, 0, 0, false, false},
+	{4012, "@?", 3802, 4072, 0, 0, false, false},
+	{4013, "@@", 3802, 4072, 0, 0, false, false},
 	{4035, "&>", 4537, 3831, 0, 0, false, false},
 	{4142, "&>", 4537, 4537, 0, 0, false, false},
 	{4179, "-|-", 3831, 4537, 4180, 0, false, false},

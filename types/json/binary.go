@@ -180,6 +180,18 @@ func (r *binaryReader) Next() (key string, value Binary) {
 	return r.item(r.kind, r.next-1)
 }
 
+// All lists the elements of an Array, with no keys, or the members of an Object.
+func (v Binary) All() iter.Seq2[string, Binary] {
+	return func(yield func(string, Binary) bool) {
+		c, kind := v.open(), v.Kind()
+		for i := range c.count {
+			if !yield(c.item(kind, i)) {
+				return
+			}
+		}
+	}
+}
+
 // Visit is a value that Walk meets.
 type Visit struct {
 	Value  Binary

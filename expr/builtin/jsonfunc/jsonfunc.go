@@ -30,7 +30,7 @@ var (
 // Family declares the package's built-ins. Its casts to numbers end with those from numeric.
 func Family(numbers expr.Family) expr.Family {
 	family := casts(numbers.Casts)
-	family.Funcs = slices.Concat(family.Funcs, extractFuncs(), containFuncs(), setFuncs(), editFuncs(), buildFuncs(), aggregateFuncs(), populateFuncs())
+	family.Funcs = slices.Concat(family.Funcs, extractFuncs(), containFuncs(), setFuncs(), editFuncs(), buildFuncs(), aggregateFuncs(), populateFuncs(), pathFuncs())
 	return family
 }
 

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/expr/regex"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/collation"
+	"github.com/pgcalf/pgcalf/types/regex"
 )
 
 // compiled is a pattern with its flags.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/expr"
-	"github.com/pgcalf/pgcalf/expr/regex"
 	"github.com/pgcalf/pgcalf/expr/simd"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/regex"
 )
 
 // parameter is an argument of a regexp function that follows the text and the pattern.

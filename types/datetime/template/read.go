@@ -13,6 +13,7 @@ import (
 type reader struct {
 	text, rest string
 	fixed      bool // FX has been met
+	standard   bool // the text must match exactly
 	skipped    int  // how many more spaces have been passed than the template has separators
 
 	values     [fieldCount]int64
@@ -24,6 +25,9 @@ type reader struct {
 }
 
 func (r *reader) read(items []item) error {
+	if r.standard {
+		return r.readStandard(items)
+	}
 	for i := 0; i < len(items) && r.rest != ""; i++ {
 		it := &items[i]
 		if it.field > fixedFormat || i == 0 && it.field != fixedFormat {

@@ -29,6 +29,7 @@ type item struct {
 	letters    letterCase
 	fill       bool // FM
 	translated bool // TM
+	quoted     bool
 	ordinal    letterCase
 	delimited  bool // no digit is due after it, so a number may have any length
 }
@@ -83,13 +84,14 @@ func cutModifier(text, upper, lower string) (rest string, found bool) {
 
 // appendLiteral takes one character, or all those of a quoted string.
 func appendLiteral(items []item, text string) (_ []item, rest string) {
+	quoted := strings.HasPrefix(text, `"`)
 	take := func(f field) {
 		_, size := utf8.DecodeRuneInString(text)
-		items, text = append(items, item{pattern: pattern{field: f}, text: text[:size]}), text[size:]
+		items, text = append(items, item{pattern: pattern{field: f}, text: text[:size], quoted: quoted}), text[size:]
 	}
 	switch {
 	case text == "":
-	case text[0] == '"':
+	case quoted:
 		for text = text[1:]; text != "" && text[0] != '"'; take(character) {
 			if text[0] == '\\' && len(text) > 1 {
 				text = text[1:]

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/types"
 )
 
 // patience is an Interrupter that lets itself be asked so many times.
@@ -130,7 +130,7 @@ func FuzzMatch(f *testing.F) {
 	f.Add(`((a)|b)*?\2{2}(?<!c)(?=[[.space.]])`, "n", "baaa ")
 	f.Add(`^*\(a\{1,\}\)\1$`, "b", "*aa")
 	f.Fuzz(func(t *testing.T, pattern, flags, subject string) {
-		if types.ValidateText(pattern) != nil || types.ValidateText(subject) != nil {
+		if !utf8.ValidString(pattern) || !utf8.ValidString(subject) || strings.Contains(pattern+subject, "\x00") {
 			return
 		}
 		var options Options
