@@ -13,7 +13,7 @@ type Option struct {
 	forForks bool
 }
 
-// Set gives a setting its value for every session, as a line of postgresql.conf would. The last
+// Set gives a setting its value for every session, whatever postgresql.conf and ALTER SYSTEM say. The last
 // Set of a name wins. [Open] fails if the name is unknown or the value is not valid.
 func Set(name, value string) Option {
 	return Option{forForks: true, apply: func(config *session.Config) (err error) {

@@ -136,6 +136,15 @@ func (db *DB) Pool(ctx context.Context) (*pgxpool.Pool, error) {
 	return pool, nil
 }
 
+// Reload reads postgresql.conf and postgresql.auto.conf again, as pg_reload_conf does. Sessions take the
+// new values before their next statement. If a line is wrong, the error names it and nothing changes.
+func (db *DB) Reload() error {
+	if err := db.instance.Reload(); err != nil {
+		return fmt.Errorf("pgcalf: %w", err)
+	}
+	return nil
+}
+
 // Close ends every connection, rolls back their transactions, writes a checkpoint if the database
 // has a directory, and waits for every goroutine. Later calls return the same result.
 func (db *DB) Close() error { return db.close() }

@@ -36,6 +36,7 @@ type Database struct {
 	LocaleNames
 	IsTemplate, AllowConnections bool
 	ConnectionLimit              int32
+	Settings                     []Option `json:",omitempty"`
 }
 
 // ID returns the OID.

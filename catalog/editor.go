@@ -99,8 +99,8 @@ func (e Editor) Put(object Object) error {
 
 // keep stops other transactions from dropping an object.
 func (e Editor) keep(oid types.OID) error {
-	if f := e.Snapshot().Function(oid); f != nil && f.Extension != 0 {
-		oid = f.Extension
+	if extension := ExtensionOf(e.Snapshot().Object(oid)); extension != 0 {
+		oid = extension
 	}
 	if object := e.Snapshot().Object(oid); object != nil {
 		if err := e.Lock(object, storage.AccessShare); err != nil {

@@ -32,6 +32,7 @@ type Package struct {
 	OID                    types.OID
 	Name, Version, Comment string
 	Functions              []*Function // with no schema
+	Relations              []*Relation // likewise, and computed
 }
 
 // Code is what runs a function that is compiled in.
@@ -73,6 +74,32 @@ func (s *Snapshot) MemberFunctions(e *Extension) (members []*Function) {
 		}
 	}
 	return members
+}
+
+// Members returns an extension's functions and relations, in its schema.
+func (s *Snapshot) Members(e *Extension) (members []Object) {
+	for _, f := range s.MemberFunctions(e) {
+		members = append(members, f)
+	}
+	if p := s.Package(e.Name); p != nil {
+		for _, r := range p.Relations {
+			member := *r
+			member.Schema, member.Extension = e.Schema, e.OID
+			members = append(members, &member)
+		}
+	}
+	return members
+}
+
+// ExtensionOf returns the extension that an object is a member of, or 0.
+func ExtensionOf(object Object) types.OID {
+	switch o := object.(type) {
+	case *Function:
+		return o.Extension
+	case *Relation:
+		return o.Extension
+	}
+	return 0
 }
 
 // Types returns the extension's types, without their arrays.

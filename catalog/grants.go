@@ -153,8 +153,8 @@ func (e Editor) eraseGrants(holder Object) error {
 	s := e.Snapshot()
 	held := s.grantsHeldBy(holder.ID())
 	if extension, ok := holder.(*Extension); ok {
-		for _, member := range s.MemberFunctions(extension) {
-			held = append(held, s.grantsHeldBy(member.OID)...)
+		for _, member := range s.Members(extension) {
+			held = append(held, s.grantsHeldBy(member.ID())...)
 		}
 		for _, member := range extension.Types() {
 			held = append(held, s.grantsHeldBy(member.OID)...)

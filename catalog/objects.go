@@ -79,6 +79,8 @@ type Relation struct {
 	Columns []Column // by attnum-1, which is also the column's place in storage
 	// Computed marks a system relation or a sequence, whose rows are derived and not stored.
 	Computed bool
+	// Extension is set in a computed relation that comes and goes with one.
+	Extension types.OID `json:"-"`
 	// Keys are the columns by which a system relation finds some rows without computing the rest.
 	Keys []int `json:"-"`
 	// Unlogged marks a table or a sequence that a crash resets. An index follows its table.
@@ -125,6 +127,9 @@ func (r *Relation) ID() types.OID { return r.OID }
 func (r *Relation) name() name    { return name{class: relationClass, schema: r.Schema, text: r.Name} }
 
 func (r *Relation) references() []types.OID {
+	if r.Extension != 0 {
+		return []types.OID{r.Extension}
+	}
 	references := append([]types.OID{r.Schema}, r.Uses...)
 	references = r.appendTriggerUses(references)
 	for _, c := range r.Columns {

@@ -40,6 +40,8 @@ type Role struct {
 	ValidUntil      *int64 `json:",omitempty"` // a timestamptz
 	// Settings has the role's defaults by database. Those under 0 are for all.
 	Settings map[types.OID][]Option `json:",omitempty"`
+	// EveryonesSettings are those of ALTER ROLE ALL. The role SuperuserOID has them, since it is always there.
+	EveryonesSettings []Option `json:",omitempty"`
 }
 
 // ID returns the OID.

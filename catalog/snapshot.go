@@ -275,7 +275,7 @@ func (s *Snapshot) put(e entry) {
 		s.comments = s.comments.put(dependency{comment.Holder, oid}, struct{}{})
 	}
 	if extension, ok := e.object.(*Extension); ok {
-		for _, member := range s.MemberFunctions(extension) {
+		for _, member := range s.Members(extension) {
 			s.put(entry{object: member})
 		}
 	}
@@ -309,8 +309,8 @@ func (s *Snapshot) remove(oid types.OID) {
 		s.comments = s.comments.remove(dependency{comment.Holder, oid})
 	}
 	if extension, ok := object.(*Extension); ok {
-		for _, member := range s.MemberFunctions(extension) {
-			s.remove(member.OID)
+		for _, member := range s.Members(extension) {
+			s.remove(member.ID())
 		}
 	}
 	for _, referenced := range object.references() {

@@ -26,11 +26,12 @@ type Error struct {
 	Schema, Table, Column, DataType, Constraint string
 
 	Backtrace string // of a panic: for the log, never for the client
+	stack     *stack
 }
 
 // New returns an error with a formatted message.
 func New(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	return (&Error{Code: code, Message: fmt.Sprintf(format, args...)}).traced()
 }
 
 // Unsupported names a feature that pgcalf does not have.

@@ -2,7 +2,6 @@ package server
 
 import (
 	"encoding/binary"
-	"log/slog"
 	"math"
 	"slices"
 	"strconv"
@@ -71,11 +70,8 @@ func (c *conn) ready() error {
 	return err
 }
 
-const (
-	// maxReportField keeps an error that quotes a huge value within what a message can hold.
-	maxReportField = 1 << 20
-	maxLoggedText  = 1000
-)
+// maxReportField keeps an error that quotes a huge value within what a message can hold.
+const maxReportField = 1 << 20
 
 func (c *conn) fields(severity string, e *pgerr.Error) *pgproto3.ErrorResponse {
 	printable := func(s string) string {
@@ -99,23 +95,9 @@ func (c *conn) fields(severity string, e *pgerr.Error) *pgproto3.ErrorResponse {
 	return response
 }
 
-// report sends an error and logs it, at the debug level unless it is the server's own fault.
+// report logs an error and sends it.
 func (c *conn) report(severity string, e *pgerr.Error) {
-	level := slog.LevelDebug
-	if class := e.Code[:2]; class == pgerr.InternalError[:2] || class == pgerr.SystemError[:2] {
-		level = slog.LevelError
-	}
-	if logger := c.server.logger; logger.Enabled(c.ctx, level) && (severity == "ERROR" || level == slog.LevelError) {
-		var statement string
-		if c.session != nil {
-			statement = c.session.Source()
-		}
-		facts := []slog.Attr{
-			slog.String("sqlstate", string(e.Code)), slog.String("detail", e.Detail), slog.String("context", e.Where),
-			slog.String("statement", statement[:min(len(statement), maxLoggedText)]), slog.String("backtrace", e.Backtrace),
-		}
-		logger.LogAttrs(c.ctx, level, e.Message, slices.DeleteFunc(facts, func(a slog.Attr) bool { return a.Value.String() == "" })...)
-	}
+	c.server.instance.LogError(c.session, severity, e)
 	c.send(c.fields(severity, e))
 }
 

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
@@ -64,6 +65,9 @@ func (s *Session) catalogChangesSince(point *savepoint) catalogChanges {
 func (s *Session) review(changes catalogChanges) {
 	if changes.databases {
 		s.instance.sharedAutovacuum.ReviewCatalog()
+	}
+	if changes.databases || slices.Contains(changes.objects, types.StatementStatsExtension) {
+		s.instance.reviewStatementStats()
 	}
 	if len(changes.objects) > 0 {
 		s.database.autovacuum.ReviewCatalog()

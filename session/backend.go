@@ -1,7 +1,8 @@
 package session
 
 import (
-	"fmt"
+	"context"
+	"log/slog"
 	"net/netip"
 	"time"
 
@@ -42,7 +43,14 @@ func unmapped(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Add
 func (s *Session) disappear() {
 	s.presence.stopIdleTimer()
 	s.tx.storage.UnlockAllAdvisory()
-	s.presence.process.Leave()
+	s.publish(activity.Idle, time.Now())
+	var ending []activity.Counter
+	if cause := context.Cause(s.user.ctx); pgerr.Is(cause, pgerr.AdminShutdown) {
+		ending = append(ending, activity.SessionsKilled)
+	} else if cause != nil {
+		ending = append(ending, activity.SessionsFatal)
+	}
+	s.database.activity.EndSession(s.presence.process, ending...)
 }
 
 // Waits returns where the session publishes what it waits for.
@@ -56,6 +64,12 @@ func (s *Session) publish(state activity.State, since time.Time) {
 	}
 	if !s.tx.started.IsZero() && !s.tx.started.Equal(p.status.TransactionStart) {
 		p.status.Transactions++
+	}
+	switch p.status.State {
+	case activity.Active:
+		p.status.Counts[activity.ActiveTime] += int64(since.Sub(p.status.StateChange))
+	case activity.IdleInTransaction, activity.IdleInFailure:
+		p.status.Counts[activity.IdleInTransactionTime] += int64(since.Sub(p.status.StateChange))
 	}
 	p.status.State, p.status.StateChange, p.status.TransactionStart = state, since, s.tx.started
 	p.process.Publish(&p.status)
@@ -106,6 +120,8 @@ func (s *Session) checkpoint() error {
 // backend is a session's expr.Backend and lock.Session.
 type backend struct{ s *Session }
 
+var _ sysviews.Instance = backend{}
+
 // Backend returns the session as a holder of locks and as one among others.
 func (s *Session) Backend() expr.Backend { return backend{s} }
 
@@ -132,18 +148,19 @@ func (b backend) DescribeLock(tag lock.Tag) string { return sysviews.DescribeLoc
 
 func (b backend) LogWait(message, detail string) {
 	s := b.s
-	s.instance.config.Logger.Info(message, "detail", detail, "statement", s.presence.status.Query)
+	s.log(logEntry{level: slog.LevelInfo, report: plainReport(message).WithDetail("%s", detail), statement: s.source, showSQL: true, limit: maxLoggedText})
 	if s.settings.ClientGets("log") {
-		s.client.Notice("LOG", pgerr.New(pgerr.SuccessfulCompletion, "%s", message))
+		s.client.Notice("LOG", plainReport(message))
 	}
 }
 
 func (b backend) LogDeadlock(detail string, pids []int32) {
-	facts := []any{"detail", detail}
+	b.s.presence.status.Counts[activity.Deadlocks]++
+	statements := map[int32]string{}
 	for _, pid := range pids {
 		if p := b.Processes().Find(pid); p != nil {
-			facts = append(facts, fmt.Sprint("process_", pid), p.Status().Query)
+			statements[pid] = p.Status().Query
 		}
 	}
-	b.s.instance.config.Logger.Warn("deadlock detected", facts...)
+	b.s.log(logEntry{level: slog.LevelWarn, report: plainReport("deadlock detected").WithDetail("%s", detail), others: statements})
 }

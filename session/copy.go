@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/acl"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -111,6 +112,7 @@ func (c *copier) from(where *pg_query.Node) (rows int64, err error) {
 	if err != nil {
 		return 0, err
 	}
+	defer c.showProgress(true)()
 	var input io.ReadCloser
 	if c.file == "" {
 		input = c.client.CopyIn(len(c.columns), c.format())
@@ -119,7 +121,7 @@ func (c *copier) from(where *pg_query.Node) (rows int64, err error) {
 	}
 	defer func() { err = cmp.Or(err, input.Close()) }()
 	defer c.frame.ClearEvents()
-	if rows, err = loader.Load(input); err != nil {
+	if rows, err = loader.Load(meteredInput{input, c.presence.process}); err != nil {
 		return rows, err
 	}
 	return rows, c.frame.FireEvents()
@@ -181,12 +183,18 @@ func (c *copier) toFile(bound *query.Statement, encoder *bulk.Encoder) (rows int
 }
 
 func (c *copier) send(bound *query.Statement, encoder *bulk.Encoder, write func([]byte) error) (rows int64, err error) {
-	sender, err := encoder.Begin(write)
+	defer c.showProgress(false)()
+	var bytes int64
+	sender, err := encoder.Begin(func(line []byte) error {
+		bytes += int64(len(line))
+		return write(line)
+	})
 	if err != nil {
 		return 0, err
 	}
 	if _, err := c.runQuery(c.frame, bound, func(batch *types.Batch) error {
 		rows += int64(len(batch.Sel))
+		defer c.presence.process.Advance(activity.Copying, func(t *activity.Task) { t.Rows.Done, t.Bytes.Done = rows, bytes })
 		return sender.Send(batch)
 	}); err != nil {
 		return 0, err

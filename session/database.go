@@ -59,6 +59,9 @@ func (in *Instance) add(oid types.OID, stored *storage.Database, objects *catalo
 	}
 	stored.NameRelations(func(id storage.RelID) string { return in.describeRelation(d, id) })
 	in.lookAfter(d)
+	if d.hasStatementStats() {
+		in.countsStatements.Store(true)
+	}
 	in.databases.open[oid] = d
 	return d
 }

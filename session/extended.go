@@ -278,7 +278,11 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 		return false, err
 	}
 	defer s.leave(&err)
-	s.enter(p.statement.source)
+	st, earlier := p.statement, p.used
+	s.enter(st.source)
+	if earlier == (usage{}) {
+		s.announce(st, st.source)
+	}
 	if err := s.resume(p, name); err != nil {
 		return false, err
 	}
@@ -287,9 +291,15 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 	}
 	tag, suspended, err := s.fetch(p, limit)
 	s.tx.pipelined = s.tx.phase == implicit
-	if err != nil {
+	switch {
+	case err != nil:
 		s.ClosePortal(name)
-	} else if !suspended {
+	case suspended:
+		p.used = earlier.with(s.received, limit)
+	default:
+		if s.watching() {
+			s.account(st, st.source, earlier.with(s.received, tag.Rows))
+		}
 		s.client.Complete(tag)
 	}
 	return suspended, err

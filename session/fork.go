@@ -2,8 +2,12 @@ package session
 
 import "github.com/pgcalf/pgcalf/storage"
 
-// Config returns what the instance was opened with.
-func (in *Instance) Config() Config { return in.config }
+// Config returns what the instance was opened with, and its settings as they are now.
+func (in *Instance) Config() Config {
+	config := in.config
+	config.Settings = in.Settings()
+	return config
+}
 
 // Fork returns an independent instance in memory, with what had been committed at one instant. It
 // shares the decoded catalogs, which are frozen meanwhile so that they agree with storage.
@@ -18,7 +22,7 @@ func (in *Instance) Fork(config Config) (*Instance, error) {
 		return nil, err
 	}
 	config.Dir, config.FS = "", nil
-	fork := newInstance(config, engine)
+	fork := newInstance(config, in.configuration.Fork(config.Settings), engine)
 	fork.shared = in.shared.Fork(engine.Database(storage.SharedDatabase))
 	for _, d := range databases {
 		if listed := fork.shared.Snapshot().Database(d.oid); listed != nil {

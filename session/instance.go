@@ -29,6 +29,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/session/autovacuum"
+	"github.com/pgcalf/pgcalf/session/configuration"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/storage/vfs"
@@ -43,21 +44,27 @@ type Config struct {
 	Settings *settings.Values
 	Logger   *slog.Logger
 	Codecs   *toast.Registry
+	// IgnoreFiles leaves the configuration files in Dir unread.
+	IgnoreFiles bool
 
 	functions []*expr.Func // of the program
 }
 
 // Instance is what the sessions of all databases share.
 type Instance struct {
-	config  Config
-	engine  *storage.Engine
-	shared  *catalog.Catalog // the list of databases
-	workers *executor.Workers
+	config        Config // with the settings as they were at first
+	configuration *configuration.Store
+	engine        *storage.Engine
+	shared        *catalog.Catalog // the list of databases
+	workers       *executor.Workers
 
 	processes        activity.Processes
 	vacuums          activity.Vacuums
 	autovacuum       *autovacuum.Launcher
 	sharedAutovacuum *autovacuum.Database
+
+	statements       activity.Statements
+	countsStatements atomic.Bool
 
 	exports     exports
 	logBaseline atomic.Pointer[logBaseline]
@@ -74,6 +81,15 @@ type Instance struct {
 
 // Open opens the storage and loads the catalog.
 func Open(config Config) (*Instance, error) {
+	dir := config.Dir
+	if config.IgnoreFiles {
+		dir = ""
+	}
+	store, err := configuration.Open(config.FS, dir, config.Settings)
+	if err != nil {
+		return nil, err
+	}
+	config.Settings = store.State().Values
 	engine, err := storage.Open(storage.Options{
 		Dir: config.Dir, FS: config.FS, Fsync: config.Settings.Fsync, MaxLogSize: int64(config.Settings.MaxWalSize), Logger: config.Logger,
 		CacheSize: int64(config.Settings.SharedBuffers), CheckpointTimeout: config.Settings.CheckpointTimeout,
@@ -81,7 +97,7 @@ func Open(config Config) (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := newInstance(config, engine)
+	in := newInstance(config, store, engine)
 	if err := in.load(); err != nil {
 		return nil, errors.Join(err, in.Close())
 	}
@@ -89,8 +105,8 @@ func Open(config Config) (*Instance, error) {
 	return in, nil
 }
 
-func newInstance(config Config, engine *storage.Engine) *Instance {
-	in := &Instance{config: config, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
+func newInstance(config Config, store *configuration.Store, engine *storage.Engine) *Instance {
+	in := &Instance{config: config, configuration: store, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
 	in.databases.open = map[types.OID]*database{}
 	in.autovacuum = autovacuum.NewLauncher(config.Settings, config.Logger, &in.processes)
 	in.resetLogStats()
@@ -140,9 +156,10 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 	if err != nil {
 		return nil, err
 	}
-	values := loggedInAs(role, in.config.Settings)
+	configured := in.configuration.State()
+	values := loggedInAs(role, configured.Values)
 	for _, p := range login.Settings {
-		if values, err = values.Set(p.Name, p.Value); err != nil {
+		if values, err = values.Give(p.Name, p.Value, settings.Origin{Source: settings.FromClient}); err != nil {
 			return nil, err
 		}
 	}
@@ -152,6 +169,7 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 		return nil, err
 	}
 	by := catalog.Authority{Shared: in.shared.Snapshot(), Role: role.OID, Database: u.database.oid}
+	values = in.withDefaults(values, role, by, u.database.catalog.Snapshot())
 	if err = cmp.Or(checkSettingsOf(login, by), checkCompression(values, u.database.catalog.Snapshot())); err == nil {
 		values, err = startingRole(by, values)
 	}
@@ -165,7 +183,7 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 		return nil, err
 	}
 	s := newSession(in, u, client, values)
-	s.givePlaceBack = givePlaceBack
+	s.givePlaceBack, s.configured = givePlaceBack, configured
 	s.identity.User, s.identity.Database, s.identity.DatabaseOID = login.User, name, u.database.oid
 	s.appear(login)
 	s.dropOrphans()

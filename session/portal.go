@@ -27,6 +27,7 @@ type portal struct {
 	stride  *stride       // of a FETCH
 	outputs *types.Batch  // of a CALL, until they are taken
 	tag     Tag
+	used    usage // by the Execute messages that have suspended it
 
 	cursor *cursor // nil if it has no name
 
@@ -163,7 +164,7 @@ func (p *portal) close() {
 		p.cursor.backlog.Close()
 	}
 	clear(p.env.Params)
-	p.statement, p.binding, p.prepared = nil, nil, prepared{}
+	p.statement, p.binding, p.prepared, p.used = nil, nil, prepared{}, usage{}
 }
 
 // admit comes before a statement is bound or run.

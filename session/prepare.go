@@ -33,8 +33,9 @@ func sameColumns(a, b []query.ResultColumn) bool {
 func sameType(a, b *types.Type) bool { return a.OID == b.OID }
 
 // prepareNamed is PREPARE.
-func (s *Session) prepareNamed(source string, stmt *pg_query.PrepareStmt) error {
-	st := s.newStatement(parser.Statement{Node: stmt.Query}, source, fromClient)
+func (s *Session) prepareNamed(whole *statement, stmt *pg_query.PrepareStmt) error {
+	source := whole.source
+	st := s.newStatement(parser.Statement{Node: stmt.Query, Text: whole.Text}, source, fromClient)
 	if st.query == nil && !ddl.IsSelectInto(stmt.Query) {
 		st.query = stmt.Query // for the binder to refuse
 	}

@@ -159,15 +159,7 @@ func (h *host) Binder() *binder.Context {
 	return h.session.binderContext(&resolver{session: h.session})
 }
 
-func (h *host) Notice(level string, notice *pgerr.Error) {
-	threshold := level
-	if level == "debug" {
-		threshold = "debug1"
-	}
-	if level == "info" || h.session.settings.ClientGets(threshold) {
-		h.session.client.Notice(strings.ToUpper(level), notice)
-	}
-}
+func (h *host) Notice(level string, notice *pgerr.Error) { h.session.tell(level, notice) }
 
 func (h *host) Protect(do func() error) (err error) {
 	s := h.session

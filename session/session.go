@@ -15,6 +15,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/configuration"
 	"github.com/pgcalf/pgcalf/session/notify"
 	"github.com/pgcalf/pgcalf/session/sysviews"
 	"github.com/pgcalf/pgcalf/settings"
@@ -33,10 +34,12 @@ type Session struct {
 	interrupter interrupter
 	presence    presence
 
-	tx       transaction
-	state                     // the part that rolls back
-	initial  *settings.Values // what RESET goes back to
-	reported *settings.Values // what the client last heard
+	tx         transaction
+	state                           // the part that rolls back
+	initial    *settings.Values     // what RESET goes back to
+	reported   *settings.Values     // what the client last heard
+	configured *configuration.State // the instance's, which those follow
+	tracing    bool                 // it wants the stacks of errors
 
 	prepared map[string]*prepared // by name, "" included
 	portals  map[string]*portal   // the named ones
@@ -87,6 +90,7 @@ func (s *Session) Close() {
 	defer s.user.leave()
 	defer s.givePlaceBack()
 	defer s.disappear()
+	defer s.trace(false)
 	defer s.instance.unregister(s)
 	defer s.interrupter.close()
 	defer s.tx.activity.Close()
@@ -128,6 +132,9 @@ func (s *Session) Activity() *activity.Database { return s.database.activity }
 // enter begins the work of one message, inside a transaction. The caller defers leave.
 func (s *Session) enter(source string) {
 	s.source, s.received = source, time.Now()
+	if s.configured != s.instance.configuration.State() {
+		s.followReload()
+	}
 	s.interrupter.begin()
 	s.beginStatement()
 }
@@ -136,6 +143,7 @@ func (s *Session) beginStatement() {
 	if s.tx.phase == idle {
 		s.begin()
 	}
+	s.trace(s.settings.Logging.BacktraceFunctions != nil)
 	s.publishActive()
 	s.interrupter.limit(s.settings.StatementTimeout)
 }
@@ -152,18 +160,13 @@ func (s *Session) leave(err *error) {
 func (s *Session) notice(e *pgerr.Error) {
 	if e.Code[:2] == pgerr.Warning[:2] {
 		s.warn(e)
-	} else if s.settings.ClientGets("notice") {
-		s.client.Notice("NOTICE", e)
+	} else {
+		s.tell("notice", e)
 	}
 }
 
-func (s *Session) inform(e *pgerr.Error) { s.client.Notice("INFO", e) }
-
-func (s *Session) warn(e *pgerr.Error) {
-	if s.settings.ClientGets("warning") {
-		s.client.Notice("WARNING", e)
-	}
-}
+func (s *Session) inform(e *pgerr.Error) { s.tell("info", e) }
+func (s *Session) warn(e *pgerr.Error)   { s.tell("warning", e) }
 
 // A frame is everything that a statement sees while it runs.
 type frame struct {

@@ -173,7 +173,25 @@ func (s *Session) reset(name string, local bool) error {
 	if strings.HasPrefix(setting.Name, "transaction_") {
 		return pgerr.New(pgerr.FeatureNotSupported, `parameter "%s" cannot be reset`, setting.Name)
 	}
-	return s.set(name, setting.Raw(s.initial), local)
+	if err := s.set(name, setting.Raw(s.initial), local); err != nil {
+		return err
+	}
+	s.resetOrigin(setting, local)
+	return nil
+}
+
+// resetOrigin follows the reset of a value, which then is no longer the session's own.
+func (s *Session) resetOrigin(setting *settings.Setting, local bool) {
+	origin := setting.Origin(s.initial)
+	next := s.settings.WithOrigin(setting, origin)
+	switch {
+	case local:
+	case s.lasting == s.settings:
+		s.lasting = next
+	default:
+		s.lasting = s.lasting.WithOrigin(setting, origin)
+	}
+	s.settings = next
 }
 
 // resetAll goes setting by setting, since a custom one stays defined, with an empty value.
@@ -182,6 +200,7 @@ func (s *Session) resetAll() error {
 		setting, err := settings.Lookup(name)
 		if err == nil && setting.Context == settings.PerSession && !setting.NamesUser() {
 			err = s.assign(setting, setting.Raw(s.initial), false)
+			s.resetOrigin(setting, false)
 		}
 		if err != nil {
 			return err

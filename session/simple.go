@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"time"
 
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -24,7 +25,8 @@ func (s *Session) Query(sql string) (err error) {
 			return err
 		} else if found {
 			s.noticeLongNames(s.unnamed.statement.Statement)
-			return s.runSimple(true)
+			s.announce(s.unnamed.statement, sql)
+			return s.runSimple(sql, s.received, true)
 		}
 	}
 	statements, err := parser.Parse(sql)
@@ -38,10 +40,15 @@ func (s *Session) Query(sql string) (err error) {
 		s.beginStatement()
 		s.noticeLongNames(parsed)
 		s.tx.shared = s.tx.shared || len(statements) > 1
-		if err := s.openParsed(s.newStatement(parsed, sql, noParameters), len(statements) == 1); err != nil {
+		st, began := s.newStatement(parsed, sql, noParameters), s.received
+		if i > 0 {
+			began = time.Now()
+		}
+		s.announce(st, st.Text)
+		if err := s.openParsed(st, len(statements) == 1); err != nil {
 			return err
 		}
-		if err := s.runSimple(i == len(statements)-1); err != nil {
+		if err := s.runSimple(st.Text, began, i == len(statements)-1); err != nil {
 			return err
 		}
 	}
@@ -55,8 +62,8 @@ func (s *Session) noticeLongNames(st parser.Statement) {
 }
 
 // runSimple runs the unnamed portal. The last statement commits before it is reported complete.
-func (s *Session) runSimple(last bool) error {
-	p := s.unnamed
+func (s *Session) runSimple(text string, began time.Time, last bool) error {
+	p, st := s.unnamed, s.unnamed.statement
 	if err := s.start(p); err != nil {
 		return err
 	}
@@ -70,10 +77,14 @@ func (s *Session) runSimple(last bool) error {
 	if p.close(); err == nil && last && s.tx.phase == implicit {
 		err = s.commit()
 	}
-	if err == nil {
-		s.client.Complete(tag)
+	if err != nil {
+		return err
 	}
-	return err
+	if s.watching() {
+		s.account(st, text, usage{time.Since(began), tag.Rows})
+	}
+	s.client.Complete(tag)
+	return nil
 }
 
 // openCached opens the unnamed portal on a statement that differs from sql only in its plain values.

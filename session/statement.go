@@ -24,6 +24,7 @@ type statement struct {
 	style    parameterStyle
 	binding  atomic.Pointer[binding]
 	literals literalMap // of a plain text
+	normal   atomic.Pointer[normalForm]
 
 	// In the body of a function:
 	routine *expr.Func

@@ -83,7 +83,7 @@ func (s *Session) dropTemporarySchemas(schemas ...*catalog.Schema) {
 	if len(schemas) == 0 {
 		return
 	}
-	values := *s.instance.config.Settings
+	values := *s.instance.Settings()
 	values.LockTimeout = cleanUpPatience
 	defer func(before state) { s.state = before }(s.state)
 	s.settings, s.lasting = &values, &values

@@ -115,6 +115,7 @@ func (s *Session) commitWith(sync bool) error {
 	}
 	s.restore(state{s.lasting, s.lasting, s.modes})
 	s.tx.activity.Commit()
+	s.presence.status.Counts[activity.Commits]++
 	s.resetTransaction()
 	s.review(changes)
 	return nil
@@ -133,6 +134,9 @@ func (s *Session) rollback() {
 	s.closePortals(0)
 	for _, name := range s.tx.held {
 		s.ClosePortal(name)
+	}
+	if !s.tx.started.IsZero() { // Otherwise it failed, and was rolled back then.
+		s.presence.status.Counts[activity.Rollbacks]++
 	}
 	s.logRollback(s.tx.storage.Rollback())
 	s.restore(s.tx.before)

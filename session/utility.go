@@ -27,6 +27,8 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 		tag.Command, err = s.control(n.TransactionStmt)
 	case *pg_query.Node_VariableSetStmt:
 		tag.Command, err = s.runSet(n.VariableSetStmt)
+	case *pg_query.Node_AlterSystemStmt:
+		tag.Command, err = "ALTER SYSTEM", s.alterSystem(n.AlterSystemStmt.Setstmt)
 	case *pg_query.Node_VariableShowStmt:
 		tag.Command = "SHOW"
 		p.rows, err = s.show(n.VariableShowStmt)
@@ -37,7 +39,7 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 		tag = Tag{Command: "COPY", Counted: true}
 		tag.Rows, err = s.copy(&p.frame, n.CopyStmt)
 	case *pg_query.Node_PrepareStmt:
-		tag.Command, err = "PREPARE", s.prepareNamed(p.statement.source, n.PrepareStmt)
+		tag.Command, err = "PREPARE", s.prepareNamed(p.statement, n.PrepareStmt)
 	case *pg_query.Node_ExecuteStmt:
 		err = s.execute(p, n.ExecuteStmt)
 		tag = p.tag

@@ -57,16 +57,10 @@ func intervalStyle() *Setting {
 		datetime.PostgresIntervals: "postgres", datetime.VerboseIntervals: "postgres_verbose",
 		datetime.SQLStandardIntervals: "sql_standard", datetime.ISO8601Intervals: "iso_8601",
 	}
-	s := enum("IntervalStyle", styles[0], styles, "The format of intervals.", nil)
-	choose := s.assign
-	s.assign = func(v *Values, value string) (string, error) {
-		choice, err := choose(v, value)
-		if err == nil {
-			v.IntervalStyle = datetime.IntervalStyle(slices.Index(styles, choice))
-		}
-		return choice, err
-	}
-	return s
+	return enum("IntervalStyle", styles[0], styles, "The format of intervals.", nil).then(func(v *Values, choice string) error {
+		v.IntervalStyle = datetime.IntervalStyle(slices.Index(styles, choice))
+		return nil
+	})
 }
 
 func assignTimeZone(v *Values, value string) (string, error) {

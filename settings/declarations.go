@@ -25,7 +25,7 @@ const (
 const maxInt = math.MaxInt32
 
 var declarations = sync.OnceValue(func() []*Setting {
-	return slices.Concat(facts(), client(), transactions(), resources(), connections(), vacuuming(), plpgsql(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
+	return slices.Concat(facts(), client(), transactions(), resources(), connections(), vacuuming(), logging(), plpgsql(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
 })
 
 func flagged(flag Flag, list []*Setting) []*Setting {
@@ -85,6 +85,7 @@ func client() []*Setting {
 		enum("backslash_quote", "safe_encoding", []string{"safe_encoding", "on", "off"}, `Whether \' may stand for a quote.`,
 			func(v *Values) *string { return &v.BackslashQuote }),
 		boolean("array_nulls", true, "Whether NULL in an array's text is a null element.", nil).fixed(),
+		boolean("default_with_oids", false, "Whether new tables have OIDs.", nil).fixed(),
 		boolean("transform_null_equals", false, "Whether x = NULL means x IS NULL.", nil).fixed(),
 		boolean("quote_all_identifiers", false, "Whether printed SQL quotes every name.", nil).fixed(),
 		text("default_tablespace", "", "The tablespace of new relations.").fixed(),
@@ -122,8 +123,8 @@ func transactions() []*Setting {
 		parsed("initial_locale", "", "The locale of a new instance's databases.", func(v *Values, value string) (string, error) {
 			v.InitialLocale = value
 			return value, nil
-		}).in(PerServer),
-		boolean("fsync", true, "Whether writes are forced to disk.", func(v *Values) *bool { return &v.Fsync }).in(PerServer),
+		}).in(PerServer).with(readOnce),
+		boolean("fsync", true, "Whether writes are forced to disk.", func(v *Values) *bool { return &v.Fsync }).in(PerServer).with(readOnce),
 		enum("synchronous_commit", "on", []string{"local", "remote_write", "remote_apply", "on", "off"},
 			"Whether a commit waits until it is on disk.", func(v *Values) *string { return &v.SynchronousCommit }),
 	}

@@ -46,16 +46,20 @@ const (
 	AffectsPlans                  // binding or planning reads it
 	List                          // SET takes several values
 	QuotedList                    // and quotes each as an identifier
+	readOnce                      // it needs a restart here, though not in PostgreSQL
 	custom
 )
 
 // Is reports whether the setting has the flag.
 func (s *Setting) Is(flag Flag) bool { return s.flags&flag != 0 }
 
+// IsCustom reports whether the setting is an application's own, which nothing declares.
+func (s *Setting) IsCustom() bool { return s.Is(custom) }
+
 // Raw returns the value in canonical form, as in pg_settings.setting.
 func (s *Setting) Raw(v *Values) string {
-	if value, ok := v.changed[strings.ToLower(s.Name)]; ok {
-		return value
+	if given, ok := v.changed[strings.ToLower(s.Name)]; ok {
+		return given.value
 	}
 	return s.Default
 }
@@ -68,11 +72,11 @@ func (s *Setting) Show(v *Values) string {
 	return withUnit(s.Raw(v), s.Unit)
 }
 
-func (s *Setting) checkContext(allowed Context) error {
+func (s *Setting) checkContext(source Source) error {
 	var when string
 	switch {
 	case s.Context == Internal:
-	case s.Context == PerSession || allowed == AtStartup:
+	case s.Context == PerSession || source <= FromCommandLine:
 		return nil
 	case s.Context == AtStartup:
 		when = " without restarting the server"

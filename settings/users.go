@@ -64,7 +64,7 @@ type Role struct {
 func (v *Values) WithSessionUser(role Role) *Values {
 	next := v.WithRole(role, false)
 	next.Users.Session = role.OID
-	next.record(SessionUserSetting, role.Name)
+	next.record(SessionUserSetting, assignment{value: role.Name})
 	return next
 }
 
@@ -74,8 +74,8 @@ func (v *Values) WithRole(role Role, named bool) *Values {
 	if !named {
 		role.Name = NoRole
 	}
-	next.record(RoleSetting, role.Name)
-	next.record("is_superuser", FormatBool(role.Superuser))
+	next.record(RoleSetting, assignment{value: role.Name})
+	next.record("is_superuser", assignment{value: FormatBool(role.Superuser)})
 	return &next
 }
 

@@ -74,6 +74,9 @@ type Values struct {
 	WorkMem                 int
 	MaintenanceWorkMem      int
 
+	Logging        Logging
+	StatementStats StatementStats
+
 	VacuumCost VacuumCost
 	Autovacuum Autovacuum
 
@@ -99,7 +102,7 @@ type Values struct {
 	EnableParallelHash     bool
 	PlanCacheMode          string
 
-	changed map[string]string // by lower-case name, in canonical form
+	changed map[string]assignment // by lower-case name
 	planKey string
 }
 
@@ -170,19 +173,22 @@ func errUnrecognized(name string) error {
 }
 
 // Set returns the values after a session's SET.
-func (v *Values) Set(name, value string) (*Values, error) { return v.change(name, value, PerSession) }
+func (v *Values) Set(name, value string) (*Values, error) {
+	return v.Give(name, value, Origin{Source: FromSession})
+}
 
 // Configure returns the values with a setting that was given at start-up.
 func (v *Values) Configure(name, value string) (*Values, error) {
-	return v.change(name, value, AtStartup)
+	return v.Give(name, value, Origin{Source: FromCommandLine})
 }
 
-func (v *Values) change(name, value string, allowed Context) (*Values, error) {
+// Give checks a value and returns the values with it, unless the setting has one from a stronger source.
+func (v *Values) Give(name, value string, origin Origin) (*Values, error) {
 	s, err := Lookup(name)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.checkContext(allowed); err != nil {
+	if err := s.checkContext(origin.Source); err != nil {
 		return nil, err
 	}
 	next := *v
@@ -190,10 +196,10 @@ func (v *Values) change(name, value string, allowed Context) (*Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	if canonical == s.Raw(v) && !s.Is(custom) {
+	if was := s.Origin(v); was.Source > origin.Source || was == origin && canonical == s.Raw(v) {
 		return v, nil
 	}
-	next.record(name, canonical)
+	next.record(name, assignment{canonical, origin})
 	if s.Is(AffectsPlans) {
 		next.planKey = next.encodePlanKey()
 	}
@@ -209,8 +215,8 @@ func (v *Values) encodePlanKey() string {
 		key.WriteString(strconv.Itoa(int(v.Users.Current)) + "\x00" + v.Users.CurrentName + "\x00")
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.changed)) {
-		if s := byName()[name]; s != nil && s.Is(AffectsPlans) && v.changed[name] != s.Default {
-			key.WriteString(name + "\x00" + v.changed[name] + "\x00")
+		if s := byName()[name]; s != nil && s.Is(AffectsPlans) && v.changed[name].value != s.Default {
+			key.WriteString(name + "\x00" + v.changed[name].value + "\x00")
 		}
 	}
 	return key.String()
@@ -237,7 +243,7 @@ func (v *Values) Restore(earlier *Values) *Values {
 	for name := range v.changed {
 		if _, known := restored.changed[name]; !known && byName()[name] == nil {
 			next := *restored
-			next.record(name, "")
+			next.record(name, assignment{})
 			restored = &next
 		}
 	}
@@ -245,10 +251,10 @@ func (v *Values) Restore(earlier *Values) *Values {
 }
 
 // record notes a change in a copy that is not yet shared.
-func (v *Values) record(name, canonical string) {
-	changed := map[string]string{}
+func (v *Values) record(name string, given assignment) {
+	changed := map[string]assignment{}
 	maps.Copy(changed, v.changed)
-	changed[strings.ToLower(name)], v.changed = canonical, changed
+	changed[strings.ToLower(name)], v.changed = given, changed
 }
 
 // Changed yields the names of the settings that were ever given another value, custom ones included.

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -17,16 +18,29 @@ func (e *Engine) Checkpoint() error {
 	return e.checkpoint(false)
 }
 
+// Tune changes the options MaxLogSize and CheckpointTimeout. A timer that is running keeps its time.
+func (e *Engine) Tune(maxLogSize int64, timeout time.Duration) {
+	if d := e.disk; d != nil {
+		d.tune(maxLogSize, timeout)
+		d.nextCheckpoint.Store(d.redo.Load() + d.maxLogSize.Load()/2)
+	}
+}
+
+func (d *disk) tune(maxLogSize int64, timeout time.Duration) {
+	d.maxLogSize.Store(uint64(cmp.Or(maxLogSize, defaultMaxLogSize)))
+	d.timeout.Store(int64(timeout))
+}
+
 // scheduleCheckpoint starts a checkpoint in the background once the log has grown enough, or else
 // makes sure that the timer runs. It is called inside the gate, which orders it before Close's wait.
 func (e *Engine) scheduleCheckpoint() {
 	switch d := e.disk; {
 	case e.log.End() >= d.nextCheckpoint.Load():
 		e.startCheckpoint()
-	case d.timeout > 0 && d.timer.Load() == nil:
+	case d.timeout.Load() > 0 && d.timer.Load() == nil:
 		// Of several that get here at once, one starts it.
 		if timer := time.AfterFunc(time.Hour, e.checkpointSoon); d.timer.CompareAndSwap(nil, timer) {
-			timer.Reset(d.timeout)
+			timer.Reset(time.Duration(d.timeout.Load()))
 		} else {
 			timer.Stop()
 		}
@@ -70,7 +84,7 @@ func (e *Engine) awaitCheckpoint(waiter waitevent.Waiter) {
 }
 
 func (e *Engine) logIsOverlong() bool {
-	return e.log != nil && e.log.End()-e.disk.redo.Load() > e.disk.maxLogSize
+	return e.log != nil && e.log.End()-e.disk.redo.Load() > e.disk.maxLogSize.Load()
 }
 
 // checkpoint makes one. The last of an engine keeps what a crash would lose: the contents of unlogged
@@ -110,7 +124,7 @@ func (e *Engine) freeze(last bool) (m *manifest, err error) {
 		d.stopTimer()
 		d.checkpointWanted.Store(false)
 		// Half of the limit is left for what is logged while this checkpoint is written.
-		d.nextCheckpoint.Store(end + d.maxLogSize/2)
+		d.nextCheckpoint.Store(end + d.maxLogSize.Load()/2)
 		if end != d.durable.redo || last && !d.exact {
 			m = e.describe(end)
 		}

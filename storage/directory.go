@@ -45,10 +45,10 @@ type disk struct {
 	fs         vfs.FS
 	dir        string
 	salt       uint32
-	maxLogSize uint64
+	maxLogSize atomic.Uint64
 	tempFiles  atomic.Uint64
 
-	timeout          time.Duration
+	timeout          atomic.Int64               // a time.Duration
 	timer            atomic.Pointer[time.Timer] // runs only while a change waits for a checkpoint
 	nextCheckpoint   atomic.Uint64
 	checkpointWanted atomic.Bool
@@ -78,10 +78,11 @@ func MustExist(disk vfs.FS, dir string) error {
 func (e *Engine) openDirectory(options Options) (err error) {
 	defer func() { e.stopOnPanic(recover(), &err) }()
 	d := &disk{
-		files: new(files), timeout: options.CheckpointTimeout,
-		fs:  cmp.Or[vfs.FS](options.FS, vfs.OS{}),
-		dir: filepath.Clean(options.Dir), maxLogSize: uint64(cmp.Or(options.MaxLogSize, defaultMaxLogSize)),
+		files: new(files),
+		fs:    cmp.Or[vfs.FS](options.FS, vfs.OS{}),
+		dir:   filepath.Clean(options.Dir),
 	}
+	d.tune(options.MaxLogSize, options.CheckpointTimeout)
 	d.users.Store(1)
 	if e.disk, e.files = d, d.files; !options.Fsync {
 		d.fs = vfs.WithoutSync(d.fs)
@@ -164,7 +165,7 @@ func (e *Engine) recover(manifest []byte) error {
 	}
 	d.durable, d.exact = e.describe(redo), true
 	d.redo.Store(redo)
-	d.nextCheckpoint.Store(redo + d.maxLogSize/2)
+	d.nextCheckpoint.Store(redo + d.maxLogSize.Load()/2)
 	r := replayer{Engine: e}
 	log, err := wal.Open(d.fs, d.path(logDirectory), redo, d.salt, r.replay)
 	if err != nil {

@@ -13,6 +13,7 @@ const (
 	UUIDOSSPExtension = FirstExtensionOID + iota
 	PgcryptoExtension
 	CitextExtension
+	StatementStatsExtension
 )
 
 // extensionTypes have their extension as Definer, and no Schema: that is wherever a database has the

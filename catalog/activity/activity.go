@@ -24,6 +24,8 @@ type Database struct {
 	mu        sync.RWMutex
 	relations map[types.OID]*Relation
 	recorders map[*Recorder]struct{}
+	past      Totals // of the sessions and relations that are gone
+	reset     time.Time
 }
 
 // NewDatabase returns the counts of a database in which nothing has happened.
@@ -72,21 +74,15 @@ func (d *Database) Upkeep(oid types.OID) (u Upkeep) {
 func (d *Database) Forget(oid types.OID) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if r := d.relations[oid]; r != nil {
+		d.past.addRelation(r)
+	}
 	delete(d.relations, oid)
 }
 
 // Reset makes a relation's counts zero.
 func (d *Database) Reset(oid types.OID) {
 	if r := d.find(oid); r != nil {
-		r.reset()
-	}
-}
-
-// ResetAll makes every count zero.
-func (d *Database) ResetAll() {
-	d.mu.RLock()
-	defer d.mu.RUnlock()
-	for _, r := range d.relations {
 		r.reset()
 	}
 }

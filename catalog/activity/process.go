@@ -45,6 +45,7 @@ type Status struct {
 	TransactionStart, QueryStart, StateChange time.Time
 	// Transactions counts those that it has begun.
 	Transactions uint64
+	Counts       SessionCounts
 }
 
 // QuerySize is track_activity_query_size. As in PostgreSQL, a query is cut to one byte less.
@@ -75,6 +76,7 @@ type Process struct {
 
 	mu     sync.Mutex // which only those who look at the process contend for
 	status Status
+	task   Task
 }
 
 // Publish says what the process is doing.

@@ -42,7 +42,7 @@ func check(ctx context.Context, args []string, stdout io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	instance, err := session.Open(session.Config{Dir: dir, FS: fs, Settings: values, Logger: slog.New(slog.DiscardHandler), Codecs: toast.NewRegistry()})
+	instance, err := session.Open(session.Config{Dir: dir, FS: fs, IgnoreFiles: true, Settings: values, Logger: slog.New(slog.DiscardHandler), Codecs: toast.NewRegistry()})
 	if err != nil {
 		return fmt.Errorf("pgcalf: %w", err)
 	}

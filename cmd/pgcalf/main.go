@@ -29,12 +29,13 @@ Options of serve:
   -p PORT         listen on this port (default 5432; 0 picks a free one)
   -k DIR          listen on a Unix socket in DIR too
   --pwfile FILE   give the user "postgres" the password in the first line of FILE
-  -c NAME=VALUE   give a setting its value, as in postgresql.conf; the last of a name wins
+  -c NAME=VALUE   give a setting its value, over postgresql.conf; the last of a name wins
   --pprof ADDR    serve Go's profiles at http://ADDR/debug/pprof/ (loopback only)
 
 serve prints the URLs to connect to. The first user and database are both "postgres".
 It listens on localhost; -c listen_addresses=... goes wider once that user has a
-password. SIGINT or SIGTERM stops it cleanly.
+password. SIGINT or SIGTERM stops it cleanly, and SIGHUP has it read
+DIR/postgresql.conf again.
 
 sql runs statements without a server, and prints their results as tables. They come
 from each -c and -f in turn, or else from standard input, and may be the output of

@@ -11,8 +11,10 @@ import (
 	"net/http"
 	_ "net/http/pprof" // served only with --pprof
 	"os"
+	"os/signal"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/pgcalf/pgcalf"
@@ -62,6 +64,9 @@ func serve(ctx context.Context, args []string, stdout, stderr io.Writer) (err er
 		}
 		defer func() { _ = profiler.Close() }()
 	}
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
 	defer runtime.KeepAlive(newBallast())
 	logger := slog.New(slog.NewTextHandler(stderr, nil))
 	db, err := pgcalf.Open(flags.dir, append(flags.options, pgcalf.Logger(logger))...)
@@ -79,8 +84,14 @@ func serve(ctx context.Context, args []string, stdout, stderr io.Writer) (err er
 	if _, err := fmt.Fprintln(stdout, strings.Join(urls, "\n")); err != nil {
 		return err
 	}
-	<-ctx.Done()
-	return nil
+	for {
+		select {
+		case <-hangups:
+			_ = db.Reload() // It logs what is wrong.
+		case <-ctx.Done():
+			return nil
+		}
+	}
 }
 
 // setPassword gives the role postgres the first line of a file, if one is named.

@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/internal/parallel"
@@ -50,22 +51,37 @@ func (s *entrySource) sorted(yield func(e storage.Entry, unique bool) error) err
 	space.Open(s.c.Database.Engine(), s.c.Settings.MaintenanceWorkMem)
 	defer space.Close()
 	sorter := spill.NewKeySorter(ctx, &space, goroutines, int(s.rows.LiveRows()))
+	process := s.c.Env.Process
+	process.Advance(activity.Indexing, func(t *activity.Task) {
+		t.Table, t.Index, t.Phase = s.index.Index.Table, s.index.OID, activity.ScanningTable
+		t.Blocks, t.Rows = activity.Share{Total: int64(s.rows.Blocks())}, activity.Share{}
+	})
 	if err := parallel.For(ctx, goroutines, s.rows.Blocks(), func(w *sortWorker, block int) error {
 		if w.out == nil {
 			w.keyReader, w.out = s.newReader(), sorter.NewWriter()
 		}
+		w.entries = 0
+		defer process.Advance(activity.Indexing, func(t *activity.Task) { t.Blocks.Done, t.Rows.Total = t.Blocks.Done+1, t.Rows.Total+w.entries })
 		return w.readBlock(block)
 	}); err != nil {
 		return err
 	}
-	return sorter.Each(func(key []byte, tag uint64) error { return yield(s.split(key, storage.RowID(tag>>1)), tag&1 != 0) })
+	var done int64
+	return sorter.Each(func(key []byte, tag uint64) error {
+		if done%types.BatchSize == 0 {
+			process.Advance(activity.Indexing, func(t *activity.Task) { t.Phase, t.Rows.Done = activity.LoadingTree, done })
+		}
+		done++
+		return yield(s.split(key, storage.RowID(tag>>1)), tag&1 != 0)
+	})
 }
 
 // sortWorker feeds the sorter. It tags a key with its row id, above a bit that says it must be unique.
 type sortWorker struct {
 	*keyReader
-	view storage.View
-	out  *spill.KeyWriter
+	view    storage.View
+	out     *spill.KeyWriter
+	entries int64 // of the current block
 }
 
 func (w *sortWorker) readBlock(block int) error {
@@ -95,6 +111,7 @@ func (w *sortWorker) add(e storage.Entry, unique bool) error {
 	if unique {
 		tag |= 1
 	}
+	w.entries++
 	return w.out.Add(e.Key, tag)
 }
 

@@ -16,6 +16,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog/activity"
@@ -25,7 +26,7 @@ import (
 
 // Launcher runs the workers of an instance. It is safe for concurrent use.
 type Launcher struct {
-	settings  *settings.Values
+	values    atomic.Pointer[settings.Values]
 	logger    *slog.Logger
 	processes *activity.Processes
 
@@ -49,9 +50,21 @@ type task struct {
 
 // NewLauncher returns a launcher with nothing to do. Its workers are listed among the processes.
 func NewLauncher(values *settings.Values, logger *slog.Logger, processes *activity.Processes) *Launcher {
-	l := &Launcher{settings: values, logger: logger, processes: processes, queued: map[task]bool{}}
+	l := &Launcher{logger: logger, processes: processes, queued: map[task]bool{}}
+	l.values.Store(values)
 	l.ctx, l.stop = context.WithCancel(context.Background())
 	return l
+}
+
+func (l *Launcher) settings() *settings.Values { return l.values.Load() }
+
+// Configure gives new settings to the work that starts from now on.
+func (l *Launcher) Configure(values *settings.Values) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if naptime := values.Autovacuum.Naptime; l.values.Swap(values).Autovacuum.Naptime != naptime && l.nap != nil && l.nap.Stop() {
+		l.nap.Reset(naptime)
+	}
 }
 
 // Close stops the workers and waits for them.
@@ -83,12 +96,12 @@ func (l *Launcher) queue(t task) {
 
 // startNap reports whether a nap is running, and starts one if it may. The mutex is held.
 func (l *Launcher) startNap() bool {
-	if l.ctx.Err() != nil || !l.settings.Autovacuum.Enabled {
+	if l.ctx.Err() != nil || !l.settings().Autovacuum.Enabled {
 		return false
 	}
 	if l.nap == nil {
 		l.running.Add(1)
-		l.nap = time.AfterFunc(l.settings.Autovacuum.Naptime, l.wake)
+		l.nap = time.AfterFunc(l.settings().Autovacuum.Naptime, l.wake)
 	}
 	return true
 }
@@ -107,7 +120,7 @@ func (l *Launcher) wake() {
 		l.mu.Lock()
 	}
 	l.nap, l.ready, l.napping = nil, append(l.ready, l.napping...), nil
-	for range min(len(l.ready), l.settings.Autovacuum.MaxWorkers-l.workers) {
+	for range min(len(l.ready), l.settings().Autovacuum.MaxWorkers-l.workers) {
 		l.workers++
 		l.running.Go(l.work)
 	}

@@ -34,7 +34,7 @@ type Database struct {
 func (d *Database) Review(oid types.OID) { d.review(oid, nil) }
 
 func (d *Database) review(oid types.OID, uncommitted activity.Uncommitted) {
-	if !d.Launcher.settings.Autovacuum.Enabled {
+	if !d.Launcher.settings().Autovacuum.Enabled {
 		return
 	}
 	objects := d.Catalog.Snapshot()
@@ -61,7 +61,7 @@ type need struct{ vacuum, vacuumToast, analyze bool }
 // assess compares a table's counts with its thresholds, which grow with the rows that it had when
 // it was last vacuumed or analyzed.
 func (d *Database) assess(table *catalog.Relation, uncommitted activity.Uncommitted) (n need) {
-	defaults := &d.Launcher.settings.Autovacuum
+	defaults := &d.Launcher.settings().Autovacuum
 	if main := (vacuum.Target{Table: table}); main.Enabled("autovacuum_enabled") {
 		upkeep := d.Activity.Upkeep(table.OID)
 		live, dead := uncommitted.Rows(d.Storage, table.Storage)
@@ -84,7 +84,7 @@ func (d *Database) tooManyDead(target vacuum.Target, dead, rows int64) bool {
 	if kept, ok := d.kept.Load(target.Storage()); ok {
 		dead -= kept.(int64)
 	}
-	return passes(dead, rows, target, vacuumParameters, d.Launcher.settings.Autovacuum.Vacuum)
+	return passes(dead, rows, target, vacuumParameters, d.Launcher.settings().Autovacuum.Vacuum)
 }
 
 // thresholdParameters names the storage parameters that override a threshold.

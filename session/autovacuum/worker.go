@@ -37,7 +37,7 @@ func (d *Database) visit(oid types.OID) {
 			return
 		}
 		e := pgerr.From(err)
-		d.Launcher.logger.Error("autovacuum failed", "database", name, "table", oid, "error", e, "context", e.Where, "backtrace", e.Backtrace)
+		d.Launcher.logger.Error("autovacuum failed", "database", name, "table", oid, "error", e, "context", e.Where, "backtrace", e.Stack())
 	})
 }
 
@@ -107,7 +107,7 @@ func (w *worker) vacuum(objects *catalog.Snapshot, target vacuum.Target) error {
 // keep discounts the rows that a vacuum had to leave, until another might remove them.
 func (d *Database) keep(target vacuum.Target, result vacuum.Result) {
 	id, oid := target.Storage(), target.Table.OID
-	if !passes(result.Kept, d.Storage.Table(id).LiveRows(), target, vacuumParameters, d.Launcher.settings.Autovacuum.Vacuum) {
+	if !passes(result.Kept, d.Storage.Table(id).LiveRows(), target, vacuumParameters, d.Launcher.settings().Autovacuum.Vacuum) {
 		return
 	}
 	if _, awaited := d.kept.Swap(id, result.Kept); !awaited {
@@ -124,7 +124,7 @@ func (w *worker) run(target vacuum.Target, work func(*vacuum.Job) error) error {
 	job, started := w.newJob(target), time.Now()
 	job.Report = func(message string) { report = append(report, message) }
 	err := work(job)
-	milliseconds := int(w.Launcher.settings.Autovacuum.LogMinDuration.Milliseconds())
+	milliseconds := int(w.Launcher.settings().Autovacuum.LogMinDuration.Milliseconds())
 	overrideInteger(target, "log_autovacuum_min_duration", &milliseconds)
 	if err == nil && milliseconds >= 0 && time.Since(started).Milliseconds() >= int64(milliseconds) {
 		w.Launcher.logger.Info("autovacuum", "database", job.DatabaseName, "report", report[len(report)-1])
@@ -133,7 +133,7 @@ func (w *worker) run(target vacuum.Target, work func(*vacuum.Job) error) error {
 }
 
 func (w *worker) newJob(target vacuum.Target) *vacuum.Job {
-	values := w.Launcher.settings
+	values := w.Launcher.settings()
 	job := &vacuum.Job{
 		Database: w.Storage, DatabaseOID: w.OID, DatabaseName: w.name, Activity: w.Activity, Process: w.process, Automatic: true,
 		Memory: values.MaintenanceWorkMem, Cost: values.VacuumCost, Check: w.yield,

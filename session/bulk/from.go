@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -23,9 +24,9 @@ type Loader struct {
 	where    *expr.Program   // or nil
 	step     int             // how many rows are completed at a time
 
-	row    []*types.Vector
-	marked types.Selection
-	rows   int64
+	row            []*types.Vector
+	marked         types.Selection
+	rows, excluded int64
 }
 
 // NewLoader returns a loader for lines that have a field for each of columns. The table's other
@@ -88,6 +89,7 @@ func (l *Loader) write(b *batch) error {
 			return err
 		}
 	}
+	l.c.Env.Process.Advance(activity.Copying, func(t *activity.Task) { t.Rows.Done, t.RowsExcluded = l.rows, l.excluded })
 	return nil
 }
 
@@ -106,6 +108,7 @@ func (l *Loader) filterAndInsert(b *batch, sel types.Selection) error {
 	passed, err := l.where.Filter(l.c.Env, l.row, sel)
 	switch {
 	case err == nil:
+		l.excluded += int64(len(sel) - len(passed))
 		return l.insert(b, passed)
 	case len(sel) == 1:
 		return b.errorIn(err, b.lines[sel[0]])

@@ -6,6 +6,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
@@ -23,6 +24,14 @@ func (c *command) checkAlone(command string) error {
 	return nil
 }
 
+// showProgress lists a statement in pg_stat_progress_create_index until finish is called.
+func (c *command) showProgress(command string, concurrently bool) (finish func()) {
+	if concurrently {
+		command += " CONCURRENTLY"
+	}
+	return c.Env.Process.StartTask(activity.Task{Kind: activity.Indexing, Command: command})
+}
+
 // nextStep commits, waits for those who hold the index's table against a mode, and returns the index
 // as it then is.
 func (c *command) nextStep(index *catalog.Relation, against storage.LockMode) (*catalog.Relation, error) {
@@ -30,6 +39,11 @@ func (c *command) nextStep(index *catalog.Relation, against storage.LockMode) (*
 		return nil, err
 	}
 	table := index.Index.Table
+	c.Env.Process.Advance(activity.Indexing, func(t *activity.Task) {
+		if t.Table, t.Index, t.Phase = table, index.OID, activity.WaitingForWriters; against == storage.AccessExclusive {
+			t.Phase = activity.WaitingForReaders
+		}
+	})
 	if _, err := c.lockOID(table, storage.ShareUpdateExclusive); err != nil {
 		return nil, err
 	}

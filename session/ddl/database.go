@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 )
 
@@ -27,6 +28,8 @@ type Databases interface {
 	// CopyStorage and DropStorage act on a vacated database, inside Alone.
 	CopyStorage(d, template *catalog.Database) (storage.DatabaseID, error)
 	DropStorage(*catalog.Database) error
+	// CheckDefault checks a value that a role or a database is to give a setting.
+	CheckDefault(setting *settings.Setting, value string) error
 }
 
 // aboutDatabase runs a statement about a database. The tag is "" if it is about something else.
@@ -40,6 +43,8 @@ func (c *command) aboutDatabase(node *pg_query.Node) (tag string, err error) {
 		tag, alone, run = "DROP DATABASE", true, func() error { return c.dropDatabase(n.DropdbStmt) }
 	case *pg_query.Node_AlterDatabaseStmt:
 		tag, run = "ALTER DATABASE", func() error { return c.alterDatabase(n.AlterDatabaseStmt) }
+	case *pg_query.Node_AlterDatabaseSetStmt:
+		tag, run = "ALTER DATABASE", func() error { return c.setForDatabase(n.AlterDatabaseSetStmt.Dbname, n.AlterDatabaseSetStmt.Setstmt) }
 	default:
 		rename := node.GetRenameStmt()
 		if rename.GetRenameType() != pg_query.ObjectType_OBJECT_DATABASE {

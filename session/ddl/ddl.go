@@ -12,6 +12,8 @@
 package ddl
 
 import (
+	"slices"
+
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -123,9 +125,14 @@ func (c *command) run(stmt parser.Statement) (tag string, err error) {
 	case *pg_query.Node_CreateTrigStmt:
 		return write(c, "CREATE TRIGGER", c.createTrigger, n.CreateTrigStmt)
 	case *pg_query.Node_IndexStmt:
+		defer c.showProgress("CREATE INDEX", n.IndexStmt.Concurrent)()
 		return write(c, "CREATE INDEX", c.createIndex, n.IndexStmt)
 	case *pg_query.Node_ReindexStmt:
+		concurrently := slices.ContainsFunc(n.ReindexStmt.Params, func(o *pg_query.Node) bool { return o.GetDefElem().Defname == "concurrently" })
+		defer c.showProgress("REINDEX", concurrently)()
 		return "REINDEX", c.reindex(n.ReindexStmt)
+	case *pg_query.Node_AlterRoleSetStmt:
+		return write(c, "ALTER ROLE", c.setForRole, n.AlterRoleSetStmt)
 	case *pg_query.Node_CreateAmStmt:
 		return write(c, "CREATE ACCESS METHOD", c.createAccessMethod, n.CreateAmStmt)
 	case *pg_query.Node_AlterTableStmt:

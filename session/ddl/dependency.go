@@ -64,7 +64,7 @@ func (d *deletion) add(object catalog.Object, cause string) error {
 			return err
 		}
 	}
-	if f, ok := object.(*catalog.Function); ok && f.Extension != 0 {
+	if catalog.ExtensionOf(object) != 0 {
 		return nil // it goes with its extension
 	}
 	d.steps = append(d.steps, func() error { return d.remove(object) })

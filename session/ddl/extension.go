@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"cmp"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -106,9 +105,16 @@ func (c *command) putExtension(extension *catalog.Extension) error {
 			return duplicateType(t.Name)
 		}
 	}
-	for _, f := range c.snapshot().MemberFunctions(extension) {
-		if existing, err := c.editor.LockName(f); err != nil || existing != nil {
-			return cmp.Or(err, duplicateFunction(f))
+	for _, member := range c.snapshot().Members(extension) {
+		existing, err := c.editor.LockName(member)
+		if err != nil {
+			return err
+		}
+		switch existing := existing.(type) {
+		case *catalog.Function:
+			return duplicateFunction(existing)
+		case *catalog.Relation:
+			return duplicateRelation(existing.Name)
 		}
 	}
 	return c.editor.Put(extension)
@@ -171,8 +177,8 @@ func (c *command) moveExtension(stmt *pg_query.AlterObjectSchemaStmt) error {
 
 // errRequired refuses to drop an object that is pinned, or a member of an extension.
 func (c *command) errRequired(object catalog.Object) error {
-	if f, ok := object.(*catalog.Function); ok && f.Extension != 0 {
-		return errMember(c.describe(f), c.snapshot().Extension(f.Extension))
+	if extension := catalog.ExtensionOf(object); extension != 0 {
+		return errMember(c.describe(object), c.snapshot().Extension(extension))
 	}
 	return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because it is required by the database system", c.describe(object))
 }

@@ -33,7 +33,7 @@ func ruleOf(node *pg_query.Node) rule {
 		*pg_query.Node_DeclareCursorStmt, *pg_query.Node_FetchStmt, *pg_query.Node_ClosePortalStmt, *pg_query.Node_ListenStmt,
 		*pg_query.Node_UnlistenStmt, *pg_query.Node_NotifyStmt, *pg_query.Node_DiscardStmt, *pg_query.Node_ConstraintsSetStmt,
 		*pg_query.Node_CallStmt, *pg_query.Node_DoStmt, *pg_query.Node_CheckPointStmt, *pg_query.Node_LockStmt, *pg_query.Node_TruncateStmt,
-		*pg_query.Node_GrantStmt, *pg_query.Node_AlterDefaultPrivilegesStmt, *pg_query.Node_VacuumStmt:
+		*pg_query.Node_GrantStmt, *pg_query.Node_AlterDefaultPrivilegesStmt, *pg_query.Node_VacuumStmt, *pg_query.Node_AlterSystemStmt:
 		return anyone
 	case *pg_query.Node_CreateSchemaStmt, *pg_query.Node_CreateStmt, *pg_query.Node_CreateTableAsStmt, *pg_query.Node_SelectStmt,
 		*pg_query.Node_ViewStmt, *pg_query.Node_CreateSeqStmt, *pg_query.Node_CreateFunctionStmt, *pg_query.Node_CreateTrigStmt,
@@ -59,7 +59,7 @@ func ruleOf(node *pg_query.Node) rule {
 			return owners
 		}
 		return ownersOrSchemaOwners
-	case *pg_query.Node_CreateAmStmt, *pg_query.Node_AlterSystemStmt, *pg_query.Node_CreateTableSpaceStmt, *pg_query.Node_CreateEventTrigStmt:
+	case *pg_query.Node_CreateAmStmt, *pg_query.Node_CreateTableSpaceStmt, *pg_query.Node_CreateEventTrigStmt:
 		return superusers
 	}
 	return unruled

@@ -28,16 +28,20 @@ func activityViews() []definition {
 
 // activityFuncs reset the counts. There is nothing to flush or to refresh: a view reads them as they are.
 func activityFuncs() expr.Family {
-	action := func(id oid, proname string, do func(*activity.Database, []types.Value), args ...*types.Type) *expr.Func {
+	action := func(id oid, proname string, do func(*source, []types.Value), args ...*types.Type) *expr.Func {
 		return stable(id, proname, func(s *source, args []types.Value) (types.Value, error) {
-			do(s.env.Session.Activity(), args)
+			do(s, args)
 			return types.Value{}, nil
 		}, types.Void, args...).With(expr.Volatile)
 	}
-	nothing := func(*activity.Database, []types.Value) {}
+	nothing := func(*source, []types.Value) {}
+	resetAll := func(s *source, _ []types.Value) {
+		session := s.env.Session
+		session.Activity().ResetAll(session.Identity().DatabaseOID, session.Backend().Processes())
+	}
 	return expr.Family{Funcs: []*expr.Func{
-		forSuperusers(lenient(action(2274, "pg_stat_reset", func(d *activity.Database, _ []types.Value) { d.ResetAll() }))),
-		forSuperusers(action(3776, "pg_stat_reset_single_table_counters", func(d *activity.Database, args []types.Value) { d.Reset(oidOf(args[0])) }, types.Oid)),
+		forSuperusers(lenient(action(2274, "pg_stat_reset", resetAll))),
+		forSuperusers(action(3776, "pg_stat_reset_single_table_counters", func(s *source, args []types.Value) { s.env.Session.Activity().Reset(oidOf(args[0])) }, types.Oid)),
 		lenient(action(2137, "pg_stat_force_next_flush", nothing)),
 		lenient(action(2230, "pg_stat_clear_snapshot", nothing)),
 	}}

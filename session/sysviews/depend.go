@@ -48,6 +48,8 @@ func listDependencies(s *source, add func(pgDepend)) {
 		case *catalog.Relation:
 			if !catalog.Pinned(object.OID) {
 				l.relation(object)
+			} else if object.Extension != 0 {
+				l.on(relationAt(object.OID), member, at(catalog.ExtensionCatalog, object.Extension))
 			}
 		case *catalog.Type:
 			l.definedType(object)

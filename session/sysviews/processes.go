@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
+	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/types/datetime"
 )
 
@@ -42,7 +43,7 @@ func listProcesses(s *source, add func(pgStatActivity)) {
 			DatID: nonZero(p.Database), PID: p.PID, LeaderPID: nonZero(p.LeaderPID), Application: status.Application,
 			Start: moment(p.Started), TransactionStart: moment(status.TransactionStart), QueryStart: moment(status.QueryStart),
 			StateChange: moment(status.StateChange), WaitClass: nonZero(event.Class()), WaitEvent: nonZero(event.String()),
-			State: nonZero(string(status.State)), XID: nonZero(xid(ids[p.PID])), Query: catalog.ClipName(status.Query, activity.QuerySize), Kind: new(string(p.Kind)),
+			State: nonZero(string(status.State)), XID: nonZero(xid(ids[p.PID])), Query: catalog.ClipName(parser.HidePasswords(status.Query), activity.QuerySize), Kind: new(string(p.Kind)),
 		}
 		if d := session.SharedCatalog().Database(p.Database); d != nil {
 			row.DatName = new(name(d.Name))

@@ -61,12 +61,7 @@ func listRoles(s *source, add func(pgRoles)) {
 	}
 }
 
-func roleConfig(r *catalog.Role) (config []string) {
-	for _, setting := range r.Settings[0] {
-		config = append(config, setting.Name+"="+setting.Value)
-	}
-	return config
-}
+func roleConfig(r *catalog.Role) []string { return assignments(r.Settings[0]) }
 
 type pgUser struct {
 	UseName                                      name

@@ -38,10 +38,10 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), roleFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), definitionFuncs(), triggerFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), hasPrivilegeFuncs(), aclFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), toolFuncs(), sequenceFuncs())...)
+			sessionFuncs(), roleFuncs(), settingFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), definitionFuncs(), triggerFuncs(), routineFuncs(), sizeFuncs(), activityFuncs(), walFuncs(), hasPrivilegeFuncs(), aclFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), toolFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
-		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), typeCatalogs(), operatorCatalogs(), absentCatalogs(), extensionCatalogs(), instanceCatalogs(), roleCatalogs(), views(), activityViews(), connectionViews(), sequenceCatalogs(), aclCatalogs(), emptyCatalogs()) {
+		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), typeCatalogs(), operatorCatalogs(), absentCatalogs(), extensionCatalogs(), instanceCatalogs(), roleCatalogs(), settingCatalogs(), workViews(), views(), activityViews(), connectionViews(), sequenceCatalogs(), aclCatalogs(), emptyCatalogs()) {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
 		built.catalog = catalog.Builtin(relations...).WithInformationSchema(func() []*catalog.Relation { return information().relations })
@@ -49,6 +49,12 @@ func builtins() *shared {
 		for _, e := range built.extensions {
 			built.catalog = built.catalog.Offering(built.registry.Add(e))
 		}
+		stats, members := statementStats()
+		offered := built.registry.Add(stats)
+		for _, d := range members {
+			built.definitions[d.relation.OID], offered.Relations = d, append(offered.Relations, d.relation)
+		}
+		built.catalog = built.catalog.Offering(offered)
 	})
 	return &built
 }
