@@ -89,6 +89,9 @@ var (
 )
 
 func (a *activation) invoke(args []types.Value) error {
+	if err := a.env.Interrupted(); err != nil { // A recursion needs no loop to go on for ever.
+		return err
+	}
 	a.place = storingArguments
 	for i, slot := range a.inputs {
 		if err := a.vars[slot].set(a.env, args[i]); err != nil {
