@@ -76,7 +76,7 @@ func newSession(in *Instance, u *user, client Client, values *settings.Values) *
 	s := &Session{
 		instance: in, database: d, user: u, client: client, interrupter: interrupter{parent: u.ctx},
 		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx(), databases: in.shared.NewTx(), activity: d.activity.NewRecorder(d.autovacuum.Review)},
-		state: state{settings: values, lasting: values}, initial: values,
+		state: state{settings: values, lasting: values}, initial: values, givePlaceBack: func() {}, configured: in.configuration.State(),
 		prepared: map[string]*prepared{}, portals: map[string]*portal{}, held: map[string]*portal{},
 	}
 	s.tx.catalog.ActFor(&s.settings, s.tx.databases, d.oid)
