@@ -31,6 +31,7 @@ func (e *Extension) references() []types.OID { return []types.OID{e.Schema} }
 type Package struct {
 	OID                    types.OID
 	Name, Version, Comment string
+	Untrusted              bool        // only a superuser may create it
 	Functions              []*Function // with no schema
 	Relations              []*Relation // likewise, and computed
 }

@@ -61,7 +61,10 @@ func (c *command) createExtension(stmt *pg_query.CreateExtensionStmt) error {
 	if version, given := options["new_version"]; given && version != p.Version {
 		return pgerr.New(pgerr.InvalidParameterValue, `extension "%s" has no installation script nor update path for version "%s"`, p.Name, version)
 	}
-	if c.checkDatabaseCreate(c.user()) != nil { // Every extension is a trusted one.
+	if p.Untrusted && !c.authority().Superuser() {
+		return denied(`create extension "%s"`, p.Name).WithHint("Must be superuser to create this extension.")
+	}
+	if c.checkDatabaseCreate(c.user()) != nil {
 		return denied(`create extension "%s"`, p.Name).WithHint("Must have CREATE privilege on current database to create this extension.")
 	}
 	extension.OID = p.OID

@@ -64,7 +64,7 @@ type pgAvailableExtensionVersion struct {
 func listExtensionVersions(s *source, add func(pgAvailableExtensionVersion)) {
 	for _, p := range s.Packages() {
 		row := pgAvailableExtensionVersion{
-			Name: name(p.Name), Version: p.Version, Installed: s.Extension(p.OID) != nil, Superuser: true, Trusted: true,
+			Name: name(p.Name), Version: p.Version, Installed: s.Extension(p.OID) != nil, Superuser: true, Trusted: !p.Untrusted,
 			Relocatable: !catalog.Pinned(p.OID), Comment: p.Comment,
 		}
 		if !row.Relocatable {

@@ -51,6 +51,7 @@ func builtins() *shared {
 		}
 		stats, members := statementStats()
 		offered := built.registry.Add(stats)
+		offered.Untrusted = true
 		for _, d := range members {
 			built.definitions[d.relation.OID], offered.Relations = d, append(offered.Relations, d.relation)
 		}
