@@ -103,7 +103,7 @@ type Relation struct {
 	ClusteredOn     types.OID       `json:",omitempty"`
 	ReplicaIdentity ReplicaIdentity `json:",omitempty"`
 	ReplicaIndex    types.OID       `json:",omitempty"`
-	// No policy applies to a superuser, which the one role is, so these two are only kept.
+	// There are no policies, so these two keep out the roles that they bind.
 	RowSecurity, ForceRowSecurity bool         `json:",omitempty"`
 	Statistics                    []Statistics `json:",omitempty"`
 

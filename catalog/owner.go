@@ -60,3 +60,8 @@ func (e Editor) checkGuard(object Object) error {
 	}
 	return e.guard(object)
 }
+
+// BoundByRowSecurity reports whether a table's policies would decide which of its rows the role may use.
+func (a Authority) BoundByRowSecurity(table *Relation) bool {
+	return table.RowSecurity && !a.Superuser() && !a.Attributes().BypassRLS && (table.ForceRowSecurity || !a.Owns(table))
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/acl"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -76,6 +77,9 @@ func (n *Need) Check(user catalog.Authority, s *catalog.Snapshot) error {
 		if columns := n.Columns(privilege); columns == nil && !user.Has(s, of, privilege) || columns != nil && !user.HasOnColumns(s, n.Relation, privilege, *columns) {
 			return of.Denied()
 		}
+	}
+	if user.BoundByRowSecurity(n.Relation) {
+		return pgerr.Unsupported("row-level security").WithDetail(`It applies to the role on table "%s".`, n.Relation.Name)
 	}
 	return nil
 }

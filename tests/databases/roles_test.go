@@ -155,3 +155,18 @@ func TestAPreparedTransactionKeepsItsOwner(t *testing.T) {
 	equal(t, in.connectAs("bob").outcome("COMMIT PREPARED 'milking'"), "42501")
 	in.connectAs("ann").run("COMMIT PREPARED 'milking'", "DROP TABLE cow")
 }
+
+func TestRowSecurityKeepsOutThoseItBinds(t *testing.T) {
+	in := open(t, "")
+	admin := in.connect("postgres")
+	admin.run("CREATE USER ann", "CREATE TABLE cow (id int)", "GRANT ALL ON cow TO ann", "ALTER TABLE cow ENABLE ROW LEVEL SECURITY")
+	ann := in.connectAs("ann")
+	for _, sql := range []string{"TABLE cow", "DELETE FROM cow", "INSERT INTO cow VALUES (1)", "COPY cow TO STDOUT"} {
+		equal(t, ann.outcome(sql), "0A000")
+	}
+	admin.run("ALTER TABLE cow OWNER TO ann")
+	ann.run("TABLE cow", "ALTER TABLE cow FORCE ROW LEVEL SECURITY")
+	equal(t, ann.outcome("TABLE cow"), "0A000")
+	admin.run("ALTER ROLE ann BYPASSRLS")
+	ann.run("TABLE cow")
+}
