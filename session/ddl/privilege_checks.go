@@ -47,7 +47,7 @@ func CheckLanguage(user catalog.Authority, s *catalog.Snapshot, language catalog
 // openPermitted is openRelation for a user who must have one of some privileges. It checks before it waits
 // too, so that nobody else can keep the relation's users out.
 func (c *command) openPermitted(name *pg_query.RangeVar, mode storage.LockMode, anyOf acl.Privileges) (*catalog.Relation, error) {
-	if err := c.requireOnRelation(c.finder(name)(c.snapshot()), anyOf); err != nil {
+	if err := cmp.Or(c.snapshot().CheckQualifier(name.Schemaname), c.requireOnRelation(c.finder(name)(c.snapshot()), anyOf)); err != nil {
 		return nil, err
 	}
 	relation, err := c.openRelation(name, mode)
