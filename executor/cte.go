@@ -105,6 +105,29 @@ func (c *lazyCTE) reach(row, wanted int) error {
 
 func (c *lazyCTE) isOuter(value types.Value, id expr.ColumnID) bool { return c.env.Outer[id] == value }
 
+// A renewal forgets the rows of some CTEs each time that their query starts.
+type renewal struct {
+	operator
+	run  *Run
+	ctes []*plan.CTE
+}
+
+func (w *worker) renewing(query operator, ctes []*plan.CTE) operator {
+	if ctes == nil {
+		return query
+	}
+	return &renewal{query, w.Run, ctes}
+}
+
+func (r *renewal) open() error {
+	for _, c := range r.run.lazyCTEs {
+		if c != nil && slices.Contains(r.ctes, c.node) {
+			c.forget()
+		}
+	}
+	return r.operator.open()
+}
+
 type lazyCTEScan struct {
 	cte    *lazyCTE
 	reader pagedReader

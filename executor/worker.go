@@ -140,7 +140,7 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.Unique:
 		return w.newUnique(n)
 	case *plan.Limit:
-		return w.newLimit(n)
+		return w.renewing(w.newLimit(n), n.Renews)
 	case *plan.Append:
 		if n.Parent != nil {
 			return w.newPartitionScan(n)

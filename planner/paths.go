@@ -254,6 +254,9 @@ func (p *planner) firstRows(n logical.Node, limit *plan.Limit, wanted float64) p
 
 func (p *planner) limit(n *logical.Limit) plan.Node {
 	limit := &plan.Limit{Offset: n.Offset, Count: n.Count, Ties: n.Ties}
+	for _, cte := range n.Renews {
+		limit.Renews = append(limit.Renews, p.cte(cte))
+	}
 	offset, count := p.RowCount(n.Offset, 0), p.RowCount(n.Count, allRows)
 	bound := limit
 	if n.Ties != nil {

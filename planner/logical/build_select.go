@@ -37,12 +37,15 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 		n, keys = b.materialize(n, targetIDs(s.Targets))
 		n = distinct(n, keys)
 	}
-	if n = b.lock(b.sets(b.order(n, s), sets), s, unlocked); s.Offset != nil || s.Limit != nil || b.sharesCorrelated(s) {
+	if n = b.lock(b.sets(b.order(n, s), sets), s, unlocked); s.Offset != nil || s.Limit != nil || b.sharesCorrelated(s) || b.renewed(s) != nil {
 		n = b.limit(n, s)
 	}
 	var computed []expr.ColumnID
+	// A volatile query runs again for each outer row that it reads, if only in a target.
+	volatile := PropertiesOf(n).Volatile || slices.ContainsFunc(s.Outputs(), func(t query.Target) bool { return Volatile(b.inlined[t.ID]) })
 	for _, target := range s.Outputs() {
-		if e := b.inlined[target.ID]; !inlinable(e) || nullable && !nullWith(e, outputOf(n)) {
+		e := b.inlined[target.ID]
+		if !inlinable(e) || nullable && !nullWith(e, outputOf(n)) || volatile && !ColumnsOf(e).Minus(outputOf(n)).Empty() {
 			computed = append(computed, target.ID)
 		}
 	}
@@ -51,7 +54,7 @@ func (b *builder) query(s *query.Select, nullable bool) Node {
 }
 
 func (b *builder) limit(input Node, s *query.Select) Node {
-	n := &Limit{Input: input, Offset: b.expr(s.Offset), Count: b.expr(s.Limit)}
+	n := &Limit{Input: input, Offset: b.expr(s.Offset), Count: b.expr(s.Limit), Renews: b.renewed(s)}
 	if s.Offset != nil { // As in PostgreSQL, the rows that are skipped have their effects.
 		volatile, _ := partition(targetIDs(s.Outputs()), func(id expr.ColumnID) bool { return Volatile(b.inlined[id]) })
 		n.Input, _ = b.materialize(input, volatile)

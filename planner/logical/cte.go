@@ -76,3 +76,13 @@ func (b *builder) sharesCorrelated(s *query.Select) bool {
 	}
 	return false
 }
+
+// renewed lists the CTEs of a query that are volatile and read outer columns.
+func (b *builder) renewed(s *query.Select) (ctes []*CTE) {
+	for _, bound := range s.With {
+		if cte := b.ctes[bound]; cte != nil && PropertiesOf(cte.Root).Volatile && !PropertiesOf(cte.Root).Free.Empty() {
+			ctes = append(ctes, cte)
+		}
+	}
+	return ctes
+}

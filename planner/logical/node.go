@@ -101,6 +101,8 @@ type Limit struct {
 	Input         Node
 	Offset, Count expr.Expr
 	Ties          []query.SortKey // for WITH TIES
+	// Renews are CTEs that each start computes again, even for the same outer values.
+	Renews []*CTE
 }
 
 // Append is UNION ALL.

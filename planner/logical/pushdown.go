@@ -50,7 +50,7 @@ func PushDown(n Node, conditions []expr.Expr) Node {
 		below, above := partition(conditions, leakproof)
 		return filter(&Barrier{Input: PushDown(n.Input, below)}, above)
 	case *Limit:
-		return filter(&Limit{Input: PushDown(n.Input, nil), Offset: n.Offset, Count: n.Count, Ties: n.Ties}, conditions)
+		return filter(&Limit{Input: PushDown(n.Input, nil), Offset: n.Offset, Count: n.Count, Ties: n.Ties, Renews: n.Renews}, conditions)
 	case *Append:
 		below, above := partition(conditions, copyable)
 		pushed := &Append{Columns: n.Columns}

@@ -219,6 +219,8 @@ type Limit struct {
 	Base
 	Offset, Count expr.Expr
 	Ties          []query.SortKey // for WITH TIES
+	// Renews are CTEs that each start computes again, even for the same outer values.
+	Renews []*CTE
 }
 
 // Append gives the rows of one input after another.
