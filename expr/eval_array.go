@@ -118,6 +118,9 @@ func subscriptKernel(container *types.Type, subscripts int, slice bool) Kernel {
 	if container == types.JSONB {
 		return readJSONB(subscripts)
 	}
+	if container == types.Name {
+		return LiftValues(nameByte)
+	}
 	elem := container.Elem
 	if slice {
 		return LiftValues(func(_ *Env, args []types.Value) (types.Value, error) {
@@ -130,6 +133,18 @@ func subscriptKernel(container *types.Type, subscripts int, slice bool) Kernel {
 			out.Set(row, cursor.element(types.Values[string](args[0])[row], args[1:], row))
 		}
 		return nil
+	}
+}
+
+// nameByte subscripts a name, which is as if padded with zeros to its full length.
+func nameByte(_ *Env, args []types.Value) (types.Value, error) {
+	switch name, i := args[0].Str, args[1].Int; {
+	case len(args) > 2 || i < 0 || i >= int64(types.Name.Length):
+		return types.Null(), nil
+	case i >= int64(len(name)):
+		return types.CharValue(0), nil
+	default:
+		return types.CharValue(name[i]), nil
 	}
 }
 

@@ -205,7 +205,7 @@ type Array struct {
 }
 
 // Subscript is an element of an array, or with Slice a part of it. Array may also be jsonb, whose
-// subscripts are int4 or text.
+// subscripts are int4 or text, or a name.
 type Subscript struct {
 	Typed
 	Array Expr

@@ -50,6 +50,9 @@ func (w *writer) cast(arg Expr, target Typed) {
 	if first := castArg(arg); first != nil && secondStep && !IsCollate(arg) {
 		arg = first
 	}
+	if base, ok := arg.(*Cast); ok && base.Method == Relabel && !IsCollate(base) && base.Arg.Type().Form == types.Domain && base.Typ == base.Arg.Type().Underlying() {
+		arg = base.Arg // Every cast from a domain starts so.
+	}
 	if w.Pretty {
 		w.enclosedIf(isOperation(arg), arg)
 	} else {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/planner/estimate"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -247,8 +248,8 @@ func (s *joinStep) fromDistinctKeys() paths {
 	_, rightKeys, rest := splitKeys(s.on, s.left.output, s.right.output)
 	var keys logical.ColumnSet
 	for _, key := range rightKeys {
-		column, ok := key.(*expr.Column)
-		if !ok {
+		column := estimate.PlainColumn(key)
+		if column == nil {
 			return paths{}
 		}
 		keys.Add(column.ID)

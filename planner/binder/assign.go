@@ -40,6 +40,9 @@ func (b *binder) assignPart(container expr.Expr, p part, source *value) (expr.Ex
 	var target expr.Typed
 	complaint := `subfield "%s" is of type %s but expression is of type %s`
 	if count := leadingSubscripts(p.steps); count > 0 {
+		if container.Type() == types.Name {
+			return nil, pgerr.Unsupported("assignment to a byte of a name")
+		}
 		subscript, err := b.subscript(value{Expr: container, At: p.at}, p.steps[:count])
 		if err != nil {
 			return nil, err

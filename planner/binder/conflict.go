@@ -50,7 +50,8 @@ func (b *binder) onConflict(n *pg.OnConflictClause, into *query.Destination) (c 
 			return nil, err
 		}
 	}
-	if c.Targeted && c.Arbiters == nil {
+	// A dump defines a function before the index that its body needs.
+	if c.Targeted && c.Arbiters == nil && b.ownSpelling() == nil {
 		return nil, pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
 	return c, nil

@@ -67,6 +67,8 @@ func (b *binder) subscript(container value, steps []*pg.Node) (*expr.Subscript, 
 	switch {
 	case array.Type() == types.JSONB:
 		return b.jsonbSubscript(array, steps)
+	case array.Type() == types.Name:
+		return b.nameSubscript(array, steps)
 	case array.Type().Elem == nil:
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", array.Type()).At(container.At)
 	case len(steps) > types.MaxArrayDims:
@@ -91,6 +93,15 @@ func (b *binder) subscript(container value, steps []*pg.Node) (*expr.Subscript, 
 		e.Typ = e.Typ.Array // A slice of an int2vector is a plain array.
 	}
 	return e, nil
+}
+
+// nameSubscript reads a name as an array of its bytes, from 0.
+func (b *binder) nameSubscript(name expr.Expr, steps []*pg.Node) (*expr.Subscript, error) {
+	if slices.ContainsFunc(steps, func(step *pg.Node) bool { return step.GetAIndices().IsSlice }) {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "slices of fixed-length arrays not implemented")
+	}
+	subscripts, err := mapEach(steps, func(step *pg.Node) (expr.Expr, error) { return b.subscriptBound(step.GetAIndices().Uidx) })
+	return &expr.Subscript{Typed: expr.Of(types.Char), Array: name, Upper: subscripts}, err
 }
 
 func (b *binder) subscriptBound(node *pg.Node) (expr.Expr, error) {

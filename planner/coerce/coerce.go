@@ -96,7 +96,11 @@ func (c *Coercer) To(v Value, target expr.Typed, context expr.CastContext) (e ex
 	case target.Typ.Form == types.Domain && !isUntypedParam(v.Expr) && c.Can(v.Type(), target.Typ, context):
 		return c.toDomain(v, target.Typ, context)
 	case v.Type().Form == types.Domain && c.Can(v.Type(), target.Typ, context):
-		return c.To(Value{Underlying(v.Expr), v.At}, target, context)
+		base := Underlying(v.Expr).(*expr.Cast)
+		if target.Mod == types.NoTypmod {
+			base.Mod = types.NoTypmod
+		}
+		return c.To(Value{base, v.At}, target, context)
 	case v.Type() == types.Unknown:
 		if e, err = c.settle(v, target); err != nil {
 			return nil, err

@@ -10,12 +10,16 @@ import (
 
 // Visitor walks bound queries, their subqueries included, but not into views. Either function may be nil.
 type Visitor struct {
-	VisitFrom func(FromItem)
-	VisitExpr func(expr.Expr)
+	VisitSelect func(*Select)
+	VisitFrom   func(FromItem)
+	VisitExpr   func(expr.Expr)
 }
 
 // Select walks a query.
 func (v Visitor) Select(s *Select) {
+	if v.VisitSelect != nil {
+		v.VisitSelect(s)
+	}
 	for _, cte := range s.With {
 		if v.Select(cte.Query); cte.Recursion != nil && cte.Recursion.Cycle != nil {
 			v.Exprs(cte.Recursion.Cycle.Set, cte.Recursion.Cycle.Default)

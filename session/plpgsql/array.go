@@ -41,7 +41,7 @@ func (p *program) arrayVariable(e expr.Expr) int {
 // element compiles a subscript of an array variable. It returns nil for any other.
 func (p *program) element(a *activation, e *expr.Subscript) node {
 	slot := p.arrayVariable(e.Array)
-	if slot < 0 || e.Slice || len(e.Upper) != 1 {
+	if slot < 0 || e.Array.Type() == types.Name || e.Slice || len(e.Upper) != 1 {
 		return nil
 	}
 	index := p.compile(a, e.Upper[0])

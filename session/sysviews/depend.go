@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/types"
@@ -262,6 +263,10 @@ func (l dependencyLister) rule(view *catalog.Relation) {
 		if l.onColumns(self, normal, read.OID, read.columns); read.columns != nil {
 			uses = slices.DeleteFunc(uses, func(used oid) bool { return used == read.OID })
 		}
+		if read.groupedByKey {
+			key := read.FindConstraint(func(c catalog.Constraint) bool { return c.Kind == catalog.PrimaryKey })
+			l.on(self, normal, at(catalog.ConstraintCatalog, key.OID))
+		}
 	}
 	l.onUses(self, uses)
 }
@@ -269,7 +274,8 @@ func (l dependencyLister) rule(view *catalog.Relation) {
 // relationRead is a relation with the columns that a query names.
 type relationRead struct {
 	*catalog.Relation
-	columns []int
+	columns      []int
+	groupedByKey bool // The query relies on its primary key.
 }
 
 // readBy lists what the query of a view reads. It is empty for another relation.
@@ -278,11 +284,18 @@ func (s *source) readBy(view *catalog.Relation) (reads []relationRead) {
 		return nil
 	}
 	stmt, err := s.bind(view.Query)
+	if pgerr.Is(err, pgerr.InvalidObjectDefinition) { // Views in a ring must not make the whole catalog unreadable.
+		return nil
+	}
 	if s.check(err); err != nil {
 		return nil
 	}
-	named := map[expr.ColumnID]bool{}
-	query.Visitor{VisitExpr: func(e expr.Expr) {
+	named, implied := map[expr.ColumnID]bool{}, map[expr.ColumnID]bool{}
+	query.Visitor{VisitSelect: func(sel *query.Select) {
+		for _, key := range sel.GroupBy {
+			implied[key.ID] = implied[key.ID] || key.Implied
+		}
+	}, VisitExpr: func(e expr.Expr) {
 		if column, ok := e.(*expr.Column); ok {
 			named[column.ID] = true
 		}
@@ -294,7 +307,7 @@ func (s *source) readBy(view *catalog.Relation) (reads []relationRead) {
 		r, ids := query.RelationOf(item)
 		for i, id := range ids {
 			read := &reads[slices.IndexFunc(reads, func(read relationRead) bool { return read.Relation == r })]
-			if named[id] && !slices.Contains(read.columns, i) {
+			if read.groupedByKey = read.groupedByKey || implied[id]; named[id] && !slices.Contains(read.columns, i) {
 				read.columns = append(read.columns, i)
 			}
 		}

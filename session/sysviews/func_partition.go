@@ -63,9 +63,10 @@ func treeRows(s *source, lineage []*catalog.Relation) (rows [][]types.Value) {
 	return rows
 }
 
-// ofFamily declares a function that gives rows for a relation, given its ancestors.
+// ofFamily declares a function that gives rows for a relation, given its ancestors. It is stable,
+// unlike PostgreSQL's, so that psql's "confrelid IN (SELECT ...)" becomes a look-up.
 func ofFamily(id oid, proname, argument string, list func(*source, []*catalog.Relation) [][]types.Value, columns ...expr.ResultColumn) *expr.Func {
-	f := expr.Strict(id, proname, nil, columns[0].Type, types.Regclass).With(expr.Volatile).Named(argument)
+	f := expr.Strict(id, proname, nil, columns[0].Type, types.Regclass).With(expr.Stable).Named(argument)
 	if f.Columns = columns; len(columns) > 1 {
 		f.Result = types.Record
 	}

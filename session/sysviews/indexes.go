@@ -96,7 +96,7 @@ func (p *indexPrinter) columns() string {
 			sql += expr.CollateClause(p.env.Style.Names, key.Collation)
 		}
 		if key.Class != "" {
-			sql += " " + key.Class
+			sql += " " + p.className(p.index.Method(), key.Class)
 		}
 		keys = append(keys, sql+key.Order.Clause())
 	}

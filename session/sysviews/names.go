@@ -51,6 +51,14 @@ func (n names) typeIsVisible(t *types.Type) bool {
 	return found != nil && found.OID == t.OID
 }
 
+// typeName spells a type where no modifier could apply, as in a signature.
+func (n names) typeName(t *types.Type) string {
+	if t.Definer == 0 {
+		return t.SQLName
+	}
+	return expr.TypeName(n, expr.Of(t))
+}
+
 func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 	snapshot := n.session.Catalog()
 	switch regType {

@@ -42,6 +42,23 @@ func (s *source) operatorFamilies() iter.Seq2[*catalog.OperatorClass, oid] {
 	}
 }
 
+func (s *source) qualifyIfHidden(schema oid, spelled string) string {
+	if s.names().searches(schema) {
+		return spelled
+	}
+	return expr.QuoteIdentifier(s.Schema(schema).Name) + "." + spelled
+}
+
+// className spells an operator class that a key names.
+func (s *source) className(method oid, class string) string {
+	for c, schema := range s.operatorClasses() {
+		if c.Method == method && c.Name == class {
+			return s.qualifyIfHidden(schema, class)
+		}
+	}
+	return class
+}
+
 // familyName names the family of a class: after the group of types that it spans, or else as the class.
 func familyName(c *catalog.OperatorClass) string {
 	const hashedAlone = catalog.HashOID // Dates and timestamps compare with each other, but hash differently.
@@ -171,10 +188,7 @@ func (s *source) describeOperatorObject(class, id oid) string {
 		default:
 			continue
 		}
-		if !s.names().searches(schema) {
-			spelled = expr.QuoteIdentifier(s.Schema(schema).Name) + "." + spelled
-		}
-		return noun + spelled + " for access method " + s.Object(c.Method).(*catalog.AccessMethod).Name
+		return noun + s.qualifyIfHidden(schema, spelled) + " for access method " + s.Object(c.Method).(*catalog.AccessMethod).Name
 	}
 	return ""
 }

@@ -200,7 +200,7 @@ func (n names) operatorName(regType *types.Type, id oid) (string, bool) {
 	}
 	operands := []string{"NONE", "NONE"}
 	for i, t := range o.f.Args {
-		operands[2-len(o.f.Args)+i] = expr.TypeName(n, expr.Of(t))
+		operands[2-len(o.f.Args)+i] = n.typeName(t)
 	}
 	return spelled + "(" + strings.Join(operands, ",") + ")", true
 }

@@ -130,7 +130,7 @@ func getPartitionKeyDef(s *source, table *catalog.Relation, _ []types.Value) (ty
 			sql += expr.CollateClause(s.env.Style.Names, key.Collation)
 		}
 		if key.Class != "" {
-			sql += " " + expr.QuoteIdentifier(key.Class)
+			sql += " " + s.className((&catalog.Index{Hashed: table.Partitioning.Strategy == catalog.ByHash}).Method(), key.Class)
 		}
 		keys = append(keys, sql)
 	}

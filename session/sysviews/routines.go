@@ -138,7 +138,7 @@ func routineRow(f *catalog.Function) pgProc {
 
 var modeWords = map[catalog.ParameterMode]string{catalog.Out: "OUT ", catalog.InOut: "INOUT ", catalog.Variadic: "VARIADIC "}
 
-func (s *source) typeName(t *types.Type) string { return expr.TypeName(s.env.Style.Names, expr.Of(t)) }
+func (s *source) typeName(t *types.Type) string { return s.names().typeName(t) }
 
 func (s *source) parameterText(p catalog.Parameter) string {
 	if p.Name == "" {

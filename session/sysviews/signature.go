@@ -23,7 +23,7 @@ func (n names) signature(id oid) (string, bool) {
 	}
 	list := make([]string, len(inputs))
 	for i, t := range inputs {
-		list[i] = expr.TypeName(n, expr.Of(t))
+		list[i] = n.typeName(t)
 	}
 	return name + "(" + strings.Join(list, ",") + ")", true
 }
