@@ -22,19 +22,19 @@ func inputFuncs() expr.Family {
 
 // tryInput returns what is wrong with a text as a value of a type, or nil. err is any other failure.
 func tryInput(env *expr.Env, t expr.Typed, text string) (fault *pgerr.Error, err error) {
-	if _, err = t.Typ.IO.Parse(env.Style, text, t.Mod); err != nil && blamesInput(pgerr.From(err).Code) {
+	if _, err = t.Typ.IO.Parse(env.Style, text, t.Mod); err != nil && blamesInput(pgerr.From(err).Code, t.Typ) {
 		return pgerr.From(err), nil
 	}
 	return nil, err
 }
 
 // blamesInput tells what PostgreSQL calls soft errors: bad data, broken constraints and unknown names.
-func blamesInput(code pgerr.Code) bool {
+func blamesInput(code pgerr.Code, t *types.Type) bool {
 	switch code[:2] {
 	case "22", "23", "3F":
 		return true
 	case "42":
-		return code != pgerr.SyntaxError
+		return code != pgerr.SyntaxError || t.Carrier() == types.JSONPath || t.Carrier() == types.JSONPath.Array
 	}
 	return code == pgerr.ProgramLimitExceeded
 }
