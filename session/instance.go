@@ -177,13 +177,12 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 		u.leave()
 		return nil, err
 	}
-	givePlaceBack, err := in.takePlace(role, u.database.oid)
-	if err != nil {
+	if u.givePlaceBack, err = in.takePlace(role, u.database.oid); err != nil {
 		u.leave()
 		return nil, err
 	}
 	s := newSession(in, u, client, values)
-	s.givePlaceBack, s.configured = givePlaceBack, configured
+	s.configured = configured
 	s.identity.User, s.identity.Database, s.identity.DatabaseOID = login.User, name, u.database.oid
 	s.appear(login)
 	s.dropOrphans()

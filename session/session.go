@@ -57,14 +57,13 @@ type Session struct {
 	spare    *frame // for what no statement runs; made at the first need
 	ending   *frame // likewise, for deferred events, whose triggers may need the spare
 
-	confined      confinement
-	drawn         drawnValues
-	random        expr.Random
-	names         types.ObjectNames
-	givePlaceBack func()
-	domains       domainCheckers
-	received      time.Time // when the current message came
-	source        string    // the text that errors point into
+	confined confinement
+	drawn    drawnValues
+	random   expr.Random
+	names    types.ObjectNames
+	domains  domainCheckers
+	received time.Time // when the current message came
+	source   string    // the text that errors point into
 
 	// Reused from one statement to the next.
 	shape parser.Shape
@@ -76,7 +75,7 @@ func newSession(in *Instance, u *user, client Client, values *settings.Values) *
 	s := &Session{
 		instance: in, database: d, user: u, client: client, interrupter: interrupter{parent: u.ctx},
 		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx(), databases: in.shared.NewTx(), activity: d.activity.NewRecorder(d.autovacuum.Review)},
-		state: state{settings: values, lasting: values}, initial: values, givePlaceBack: func() {}, configured: in.configuration.State(),
+		state: state{settings: values, lasting: values}, initial: values, configured: in.configuration.State(),
 		prepared: map[string]*prepared{}, portals: map[string]*portal{}, held: map[string]*portal{},
 	}
 	s.tx.catalog.ActFor(&s.settings, s.tx.databases, d.oid)
@@ -88,7 +87,6 @@ func newSession(in *Instance, u *user, client Client, values *settings.Values) *
 // Close rolls back the transaction and ends the session.
 func (s *Session) Close() {
 	defer s.user.leave()
-	defer s.givePlaceBack()
 	defer s.disappear()
 	defer s.trace(false)
 	defer s.instance.unregister(s)

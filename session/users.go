@@ -19,11 +19,12 @@ const vacateTimeout = 5 * time.Second
 // A user is a session or a piece of background work, inside a database. It is admitted under the
 // lock of the database's entrance, so whoever holds that lock against it knows every user.
 type user struct {
-	database   *database
-	background bool
-	ctx        context.Context // ends when it is asked to leave
-	stop       context.CancelCauseFunc
-	gone       chan struct{}
+	database      *database
+	background    bool
+	ctx           context.Context // ends when it is asked to leave
+	stop          context.CancelCauseFunc
+	gone          chan struct{}
+	givePlaceBack func() // nil unless it counts against max_connections
 }
 
 func (d *database) admit(ctx context.Context, background bool) *user {
@@ -37,7 +38,9 @@ func (d *database) admit(ctx context.Context, background bool) *user {
 
 // leave follows the end of the user's last transaction.
 func (u *user) leave() {
-	u.stop(nil)
+	if u.stop(nil); u.givePlaceBack != nil {
+		u.givePlaceBack()
+	}
 	u.database.mu.Lock()
 	defer u.database.mu.Unlock()
 	delete(u.database.users, u)
