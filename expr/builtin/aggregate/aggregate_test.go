@@ -43,6 +43,11 @@ func randomValue(t *testing.T, r *rand.Rand, typ *types.Type, scale int16) types
 		v, err := typ.IO.Parse(nil, fmt.Sprintf(text, uint8(x)), types.NoTypmod)
 		must(t, err)
 		return v
+	case typ.Ranges != nil:
+		lower := r.Int64N(50)
+		v, err := typ.Ranges.Encode(new(types.Arena), types.NewRange(types.IntValue(lower), types.IntValue(lower+1+r.Int64N(40)), true, false))
+		must(t, err)
+		return v
 	case typ.Elem != nil:
 		v, err := types.NewArray(types.IntValue(x%9), types.Null()).Value(typ.Elem)
 		must(t, err)
@@ -83,7 +88,7 @@ func randomBatches(t *testing.T, r *rand.Rand, args []*types.Type, strict bool) 
 
 func actualTypes(f *expr.Func) (args []*types.Type, result *types.Type) {
 	actual := map[*types.Type]*types.Type{types.Any: types.Int4, types.AnyElement: types.Numeric, types.AnyNonArray: types.Int4, types.AnyArray: types.Int4.Array,
-		types.AnyEnum: types.Bytea}
+		types.AnyEnum: types.Bytea, types.AnyRange: types.Int4Range, types.AnyMultirange: types.Int4Range.Ranges.Multirange}
 	for _, arg := range f.Args {
 		args = append(args, cmp.Or(actual[arg], arg))
 	}
