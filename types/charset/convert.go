@@ -93,7 +93,8 @@ func convert(dst []byte, data string, from, to *Charset, first func(string) (int
 		if err != nil {
 			return dst, err
 		}
-		char, ok := data[:size], true
+		var ok bool
+		char := data[:size]
 		if data = data[size:]; char[0] < utf8.RuneSelf {
 			dst = append(dst, char[0])
 		} else if dst, ok = appendChar(dst, char); !ok {
