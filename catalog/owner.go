@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -61,7 +62,10 @@ func (e Editor) checkGuard(object Object) error {
 	return e.guard(object)
 }
 
-// BoundByRowSecurity reports whether a table's policies would decide which of its rows the role may use.
-func (a Authority) BoundByRowSecurity(table *Relation) bool {
-	return table.RowSecurity && !a.Superuser() && !a.Attributes().BypassRLS && (table.ForceRowSecurity || !a.Owns(table))
+// CheckRowSecurity refuses a table whose policies, if there were any, would decide which rows the role may use.
+func (a Authority) CheckRowSecurity(table *Relation) error {
+	if table.RowSecurity && !a.Superuser() && !a.Attributes().BypassRLS && (table.ForceRowSecurity || !a.Owns(table)) {
+		return pgerr.Unsupported("row-level security").WithDetail(`It applies to the role on table "%s".`, table.Name)
+	}
+	return nil
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/acl"
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -78,10 +77,7 @@ func (n *Need) Check(user catalog.Authority, s *catalog.Snapshot) error {
 			return of.Denied()
 		}
 	}
-	if user.BoundByRowSecurity(n.Relation) {
-		return pgerr.Unsupported("row-level security").WithDetail(`It applies to the role on table "%s".`, n.Relation.Name)
-	}
-	return nil
+	return user.CheckRowSecurity(n.Relation)
 }
 
 // Check refuses a user who lacks something.

@@ -161,7 +161,7 @@ func TestRowSecurityKeepsOutThoseItBinds(t *testing.T) {
 	admin := in.connect("postgres")
 	admin.run("CREATE USER ann", "CREATE TABLE cow (id int)", "GRANT ALL ON cow TO ann", "ALTER TABLE cow ENABLE ROW LEVEL SECURITY")
 	ann := in.connectAs("ann")
-	for _, sql := range []string{"TABLE cow", "DELETE FROM cow", "INSERT INTO cow VALUES (1)", "COPY cow TO STDOUT"} {
+	for _, sql := range []string{"TABLE cow", "DELETE FROM cow", "INSERT INTO cow VALUES (1)", "COPY cow TO STDOUT", "COPY cow FROM STDIN"} {
 		equal(t, ann.outcome(sql), "0A000")
 	}
 	admin.run("ALTER TABLE cow OWNER TO ann")

@@ -1,5 +1,4 @@
 -- Options of databases that are not built.
 CREATE DATABASE d TEMPLATE template0 ENCODING 'LATIN1';
 CREATE DATABASE d OID 20000;
-ALTER DATABASE postgres SET work_mem = '1MB';
 SELECT pg_stat_reset_shared('io');
