@@ -119,7 +119,7 @@ func aclFuncs() expr.Family {
 		explode,
 		immutable(3943, "acldefault", defaultACL, types.Aclitem.Array, types.Char, types.Oid),
 		immutable(1365, "makeaclitem", makeACLItem, types.Aclitem, types.Oid, types.Oid, types.Text, types.Bool),
-		immutable(1062, "aclitemeq", equal, types.Bool, types.Aclitem, types.Aclitem),
+		immutable(1062, "aclitemeq", equal, types.Bool, types.Aclitem, types.Aclitem).AsOperator("="),
 		immutable(1037, "aclcontains", aclContains, types.Bool, types.Aclitem.Array, types.Aclitem).AsOperator("@>"),
 	}}
 }
