@@ -89,7 +89,7 @@ func (s *Session) withSettings(options []catalog.Option, do func() error) error 
 	if len(options) == 0 {
 		return do()
 	}
-	before := s.settings
+	before, lasting := s.settings, s.lasting
 	for _, option := range options {
 		if err := s.set(option.Name, option.Value, true); err != nil {
 			return err
@@ -103,6 +103,10 @@ func (s *Session) withSettings(options []catalog.Option, do func() error) error 
 	}
 	for _, option := range options {
 		value, _ := before.Show(option.Name) // A custom setting that was not defined becomes empty.
+		was, _ := lasting.Show(option.Name)
+		if now, _ := s.lasting.Show(option.Name); now != was { // A plain SET outlasts the clause.
+			value = now
+		}
 		if err := s.set(option.Name, value, true); err != nil {
 			return err
 		}

@@ -248,6 +248,7 @@ func describeShow(stmt *pg_query.VariableShowStmt) (Result, error) {
 	}
 	setting, err := settings.Lookup(stmt.Name)
 	if err != nil {
+		_, err = settings.Defaults().Show(stmt.Name) // To SHOW, an invalid name is only unknown.
 		return Result{}, err
 	}
 	return textResult(setting.Name), nil
