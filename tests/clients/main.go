@@ -1,0 +1,18 @@
+// Clients does everyday work on a server through real drivers and tools. See README.md.
+package main
+
+import "github.com/pgcalf/pgcalf/tests/clients/check"
+
+func main() {
+	check.Main(
+		check.Transcript("psql", "testdata/psql.txt"),
+		check.Client{Name: "pgx", Steps: pgxSteps},
+		check.Client{Name: "libpq", Steps: libpqSteps},
+		check.Client{Name: "gorm", Steps: gormSteps},
+		check.Client{Name: "goose", Steps: gooseSteps},
+		check.Client{Name: "queue", Steps: queueSteps},
+		check.Client{Name: "dump", Steps: dumpSteps},
+		check.Node("node", "node/scenario.js"),
+		check.Reports("testdata/reports.txt"),
+	)
+}
