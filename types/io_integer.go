@@ -127,6 +127,9 @@ type regIO struct {
 
 const noObject = "-"
 
+// namesOperators reports whether noObject would be a name.
+func (io *regIO) namesOperators() bool { return strings.HasPrefix(io.regType.Name, "regoper") }
+
 func objectType(oid, arrayOID OID, name string) *Type {
 	io := new(regIO)
 	io.regType = scalar(oid, arrayOID, name, name, KindInt64, 4, CategoryNumeric, ordinary, io)
@@ -135,7 +138,7 @@ func objectType(oid, arrayOID OID, name string) *Type {
 
 func (io *regIO) Parse(style *Style, text string, typmod int32) (Value, error) {
 	switch {
-	case text == noObject:
+	case text == noObject && !io.namesOperators():
 		return IntValue(0), nil
 	case text != "" && strings.Trim(text, "0123456789") == "":
 		return io.oidIO.Parse(style, text, typmod)
@@ -145,7 +148,7 @@ func (io *regIO) Parse(style *Style, text string, typmod int32) (Value, error) {
 }
 
 func (io *regIO) Format(style *Style, dst []byte, v Value) []byte {
-	if v.Int == 0 {
+	if v.Int == 0 && !io.namesOperators() {
 		return append(dst, noObject...)
 	}
 	if name, found := style.Names.ObjectName(io.regType, OID(v.Int)); found {

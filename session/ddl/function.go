@@ -66,7 +66,7 @@ func (c *command) createFunction(stmt *pg_query.CreateFunctionStmt) error {
 	if err := c.placeFunction(f, stmt.Replace); err != nil {
 		return err
 	}
-	if err := c.editor.Put(f); err != nil || !c.Settings.CheckFunctionBodies && f.Form == catalog.StringBody {
+	if err := c.editor.Put(f); err != nil || !c.Settings.CheckFunctionBodies {
 		return err
 	}
 	return c.Functions.CheckBody(f)

@@ -11,8 +11,8 @@ CREATE COLLATION bytewise (locale = 'C');
 CREATE COLLATION "Dairy Co".posix FROM "POSIX";
 COMMENT ON COLLATION bytewise IS 'as stored';
 
-CREATE TYPE mood AS ENUM ('calm', 'it''s cross');
-ALTER TYPE mood ADD VALUE 'sleepy' BEFORE 'calm';
+CREATE TYPE mood AS ENUM ('calm', 'sleepy', 'it''s cross');
+ALTER TYPE mood ADD VALUE 'hungry' BEFORE 'calm';
 CREATE TYPE nothing AS ENUM ();
 CREATE DOMAIN weight AS numeric(6,2) DEFAULT 40 NOT NULL CONSTRAINT positive CHECK (VALUE > 0);
 CREATE DOMAIN code AS varchar(8) COLLATE bytewise CHECK (VALUE <> '');
