@@ -72,7 +72,13 @@ func isMissing(err error) bool {
 }
 
 func fileError(err error) error {
-	return pgerr.New(pgerr.ConfigFileError, "could not read configuration: %v", err)
+	code := pgerr.ConfigFileError
+	if errors.Is(err, syscall.EIO) {
+		code = pgerr.IOError
+	} else if errors.Is(err, syscall.ENOSPC) {
+		code = pgerr.DiskFull
+	}
+	return pgerr.New(code, "could not read configuration: %v", err)
 }
 
 type reader struct {
