@@ -51,7 +51,7 @@ func libpqSteps(p *Plan) {
 
 	step("column types", func(t *T, db *sql.DB) {
 		t.Exec("CREATE TABLE typed (a int8, b varchar(20), c numeric(9,3), d timestamptz, e text[], f jsonb)")
-		rows := Must(db.QueryContext(t, "SELECT * FROM typed"))
+		rows := Must(db.QueryContext(t, "SELECT * FROM typed")) //nolint:rowserrcheck // Only the columns are read.
 		defer rows.Close()
 		var names []string
 		types := Must(rows.ColumnTypes())
@@ -119,7 +119,7 @@ func libpqSteps(p *Plan) {
 	step("transaction options", func(t *T, db *sql.DB) {
 		t.Exec("CREATE TABLE tally (n int); INSERT INTO tally VALUES (1)")
 		tx := Must(db.BeginTx(t, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}))
-		defer tx.Rollback()
+		defer func() { _ = tx.Rollback() }()
 		Equal(scan[string](tx.QueryRow("SHOW transaction_isolation")), "repeatable read")
 		Equal(scan[int](tx.QueryRow("SELECT n FROM tally")), 1)
 		t.Exec("UPDATE tally SET n = 2")
@@ -131,7 +131,7 @@ func libpqSteps(p *Plan) {
 	step("COPY FROM STDIN", func(t *T, db *sql.DB) {
 		t.Exec("CREATE TABLE loaded (id int PRIMARY KEY, body text, raw bytea, note text)")
 		tx := Must(db.BeginTx(t, nil))
-		defer tx.Rollback()
+		defer func() { _ = tx.Rollback() }()
 		load := Must(tx.Prepare("COPY loaded (id, body, raw, note) FROM STDIN"))
 		for id := range 5000 {
 			Must(load.Exec(id, "tab\there \\N", []byte{byte(id)}, nil))

@@ -109,7 +109,7 @@ func queueSteps(p *Plan) {
 					}
 					return nil
 				})
-				if err != giveUp {
+				if !errors.Is(err, giveUp) {
 					OK(err)
 				}
 			}

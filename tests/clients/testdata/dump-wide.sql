@@ -1,4 +1,5 @@
 -- One of every kind of object, with the clauses that a dump must carry.
+SET CONSTRAINTS ALL IMMEDIATE; -- The file runs as one transaction.
 CREATE SCHEMA "Dairy Co";
 CREATE SCHEMA addons;
 COMMENT ON SCHEMA addons IS 'extensions';
