@@ -42,7 +42,7 @@ func (a *alteration) alterColumn(action *pg_query.AlterTableCmd) error {
 	case pg_query.AlterTableType_AT_DropExpression:
 		return a.dropExpression(column, action.MissingOk)
 	case pg_query.AlterTableType_AT_SetOptions:
-		column.Options, err = setParameters(column.Options, action.Def.GetList().Items, columnParameters)
+		return a.setColumnOptions(column, action.Def.GetList().Items)
 	case pg_query.AlterTableType_AT_ResetOptions:
 		column.Options, err = resetParameters(column.Options, action.Def.GetList().Items)
 	case pg_query.AlterTableType_AT_SetStorage:

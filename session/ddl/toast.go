@@ -69,6 +69,27 @@ func (c *command) setCompression(column *catalog.Column, name string, optionList
 	return err
 }
 
+// setColumnOptions is ALTER COLUMN ... SET (...). It takes a compression method as attoptions shows one, which is how it is dumped.
+func (c *command) setColumnOptions(column *catalog.Column, nodes []*pg_query.Node) (err error) {
+	const compression = "compression"
+	var method string
+	var tuning, others []*pg_query.Node
+	for _, node := range nodes {
+		switch option := node.GetDefElem(); {
+		case option.Defnamespace == "" && option.Defname == compression:
+			method = optionOf(option).Value
+		case option.Defnamespace == compression && method != "":
+			tuning = append(tuning, &pg_query.Node{Node: &pg_query.Node_DefElem{DefElem: &pg_query.DefElem{Defname: option.Defname, Arg: option.Arg}}})
+		default:
+			others = append(others, node)
+		}
+	}
+	if column.Options, err = setParameters(column.Options, others, columnParameters); err != nil || method == "" {
+		return err
+	}
+	return c.setCompression(column, method, tuning)
+}
+
 func (c *command) lockMethod(name string, mode storage.LockMode) (*catalog.AccessMethod, error) {
 	return catalog.LockFound(c.editor, mode, func(s *catalog.Snapshot) *catalog.AccessMethod { return s.AccessMethodByName(name) })
 }
