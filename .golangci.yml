@@ -13,6 +13,10 @@ linters:
     - reassign
     - rowserrcheck
     - unconvert
+  settings:
+    staticcheck:
+      dot-import-whitelist:
+        - github.com/pgcalf/pgcalf/tests/clients/check # the assertions of the scenarios
   exclusions:
     presets:
       - std-error-handling # the results of Close, Flush, os.Remove and printing

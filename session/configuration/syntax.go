@@ -39,9 +39,10 @@ func unquote(quoted string) string {
 	var value []byte
 	for i := 0; i < len(quoted); i++ {
 		c := quoted[i]
-		if c == '\'' {
+		switch c {
+		case '\'':
 			i++
-		} else if c == '\\' {
+		case '\\':
 			i++
 			digits := min(3, len(quoted[i:])-len(strings.TrimLeft(quoted[i:], "01234567")))
 			if code, err := strconv.ParseUint(quoted[i:i+digits], 8, 16); err == nil {
