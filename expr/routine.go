@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -35,6 +36,8 @@ type Caller interface {
 	// Call runs f, and appends its rows to out, a vector for each column. Unless f returns a set, it
 	// gives at most one. A large set may begin with earlier rows, which are not in out.
 	Call(env *Env, f *Func, args []types.Value, out []*types.Vector) (earlier RowReader, _ error)
+	// ActAs is Session.ActAs for a part of the statement itself, while none of its workers runs.
+	ActAs(role types.OID, why settings.Confinement, do func() error) error
 }
 
 // RowReader gives rows that may be in a file. It is closed with its statement at the latest.

@@ -68,7 +68,7 @@ func (in *Instance) checkRelations(ctx context.Context, d *database, checked *Ch
 			access.VerifyValues(&f.Context.Context, r, inRelation)
 		case r.Kind == catalog.KindIndex && r.Index.Valid():
 			checked.Indexes++
-			problem = s.ActAs(r.Owner, settings.Restricted, func() error { return access.VerifyIndex(&f.Context.Context, r) })
+			problem = f.caller.ActAs(r.Owner, settings.Restricted, func() error { return access.VerifyIndex(&f.Context.Context, r) })
 		}
 		if err := f.env.Interrupted(); err != nil {
 			return err

@@ -77,8 +77,9 @@ func (c *copier) openTable(stmt *pg_query.CopyStmt) (err error) {
 		return pgerr.Unsupported("writing to a system catalog")
 	}
 	c.columns, err = bulk.Columns(c.table, stmt.Attlist)
-	if err == nil && stmt.IsFrom && !c.Authority().HasOnColumns(c.Catalog(), c.table, acl.Insert, catalog.Attnums(c.columns...)) {
-		return catalog.SecurableOf(c.table).Denied()
+	if err == nil && stmt.IsFrom {
+		need := query.Need{Relation: c.table, Privileges: acl.Insert, Inserted: catalog.Attnums(c.columns...)}
+		return need.Check(c.Authority(), c.Catalog())
 	}
 	return err
 }

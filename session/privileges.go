@@ -6,6 +6,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/session/plpgsql"
+	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -57,6 +58,16 @@ func (c *caller) checkExecute(f *expr.Func) error {
 		snapshot = s.Catalog()
 	}
 	return s.authorityOf(user).Require(snapshot, catalog.SecurableOf(f.Routine.Function), acl.Execute)
+}
+
+// ActAs changes the frame's user too, since calls that may be on a worker go by that.
+func (c *caller) ActAs(role types.OID, why settings.Confinement, do func() error) error {
+	s, f := c.session, c.frame
+	return s.ActAs(role, why, func() error {
+		defer func(before *settings.Values) { f.Settings = before }(f.Settings)
+		f.Settings = f.Settings.WithUsers(s.settings.Users)
+		return do()
+	})
 }
 
 func (h *host) CheckNeeds(query plpgsql.Query) error {

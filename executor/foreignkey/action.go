@@ -25,12 +25,11 @@ type update struct {
 
 // actAsOwner is act for the owner of the referencing table, whose defaults, checks and triggers it runs.
 func (e *Enforcer) actAsOwner(k *key, w event.Window, kind event.Kind) (int32, error) {
-	session := e.c.Env.Session
-	if session.Settings().Users.Current == k.From.Owner {
+	if e.c.Env.Session.Settings().Users.Current == k.From.Owner {
 		return e.act(k, w, kind)
 	}
 	var end int32
-	err := session.ActAs(k.From.Owner, settings.InDefiner, func() (err error) {
+	err := e.c.Env.Caller.ActAs(k.From.Owner, settings.InDefiner, func() (err error) {
 		end, err = e.act(k, w, kind)
 		return err
 	})

@@ -145,7 +145,7 @@ func (c *command) eachPart(table *catalog.Relation, visit func(*catalog.Relation
 
 // asOwner runs what may call the functions that a relation's owner chose, with no more than that role's privileges.
 func (c *command) asOwner(relation *catalog.Relation, do func() error) error {
-	return c.Env.Session.ActAs(relation.Owner, settings.Restricted, do)
+	return c.Env.Caller.ActAs(relation.Owner, settings.Restricted, do)
 }
 
 // asIndexOwner is asOwner for work on an index, which runs nobody's code unless it has SQL of its own.
