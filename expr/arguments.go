@@ -1,6 +1,8 @@
 package expr
 
-import "github.com/pgcalf/pgcalf/types"
+import (
+	"github.com/pgcalf/pgcalf/types"
+)
 
 // Arguments is what the binder must know of a built-in's arguments, besides their types.
 // However a call gives them, a bound Call has them all, in order.
@@ -45,6 +47,6 @@ func (f *Func) Default(arg int) *Const {
 
 func (w *writer) gatheringCall(e *Call) {
 	last := len(e.Args) - 1
-	w.list(QuoteIdentifier(e.Func.Name)+"(", e.Args[:last], choose(last > 0, ", ", ""))
+	w.list(types.QuoteIdentifier(e.Func.Name)+"(", e.Args[:last], choose(last > 0, ", ", ""))
 	w.list("VARIADIC ", e.Args[last:], ")")
 }

@@ -74,7 +74,7 @@ func FuncName(style *types.Style, f *Func) string {
 			}
 		}
 	}
-	return QuoteIdentifier(f.Name)
+	return types.QuoteIdentifier(f.Name)
 }
 
 // StoredNames marks the types.ObjectNames of SQL that the catalog keeps.
@@ -84,9 +84,9 @@ type StoredNames interface{ StoredNames() }
 // since the next program to open the data may give another.
 func (w *writer) hostCall(e *Call) {
 	if _, stored := w.Style.Names.(StoredNames); stored {
-		w.list("CAST("+QuoteIdentifier(e.Func.Name)+"(", e.Args, ") AS "+TypeName(w.Style.Names, e.Typed)+")")
+		w.list("CAST("+types.QuoteIdentifier(e.Func.Name)+"(", e.Args, ") AS "+TypeName(w.Style.Names, e.Typed)+")")
 	} else {
-		w.list(QuoteIdentifier(e.Func.Name)+"(", e.Args, ")")
+		w.list(types.QuoteIdentifier(e.Func.Name)+"(", e.Args, ")")
 	}
 }
 
@@ -103,7 +103,7 @@ func (w *writer) operator(symbol string, extension types.OID) string {
 	}
 	if names, ok := w.Style.Names.(ExtensionNames); ok {
 		if schema, hidden := names.HiddenSchema(extension); hidden {
-			return "OPERATOR(" + QuoteIdentifier(schema) + "." + symbol + ")"
+			return "OPERATOR(" + types.QuoteIdentifier(schema) + "." + symbol + ")"
 		}
 	}
 	return symbol

@@ -98,7 +98,7 @@ func (w *writer) keywordCall(e *Call) bool {
 		if !ok {
 			return false
 		}
-		w.list("EXTRACT("+QuoteIdentifier(field.Value.Str)+" FROM ", args[1:], ")")
+		w.list("EXTRACT("+types.QuoteIdentifier(field.Value.Str)+" FROM ", args[1:], ")")
 	case "substring":
 		w.phrase(args, "SUBSTRING(", choose(len(args) == 3 && args[1].Type() == types.Text, " SIMILAR ", " FROM "),
 			choose(args[1].Type() == types.Text, " ESCAPE ", " FOR "))

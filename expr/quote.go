@@ -1,13 +1,6 @@
 package expr
 
-import (
-	"strings"
-
-	"github.com/pgcalf/pgcalf/types"
-)
-
-// QuoteIdentifier is types.QuoteIdentifier.
-func QuoteIdentifier(s string) string { return types.QuoteIdentifier(s) }
+import "strings"
 
 // QuoteLiteral returns s as a string constant that means the same whatever standard_conforming_strings is.
 func QuoteLiteral(s string) string {

@@ -1,6 +1,8 @@
 package expr
 
-import "github.com/pgcalf/pgcalf/types"
+import (
+	"github.com/pgcalf/pgcalf/types"
+)
 
 // Row makes a record: ROW(...), or the whole row of a FROM item.
 type Row struct {
@@ -85,7 +87,7 @@ type Assign struct {
 
 func (w *writer) row(e *Row) {
 	if e.Whole != "" {
-		w.write(QuoteIdentifier(e.Whole), ".*")
+		w.write(types.QuoteIdentifier(e.Whole), ".*")
 		return
 	}
 	w.write("ROW(")
@@ -127,7 +129,7 @@ func (w *writer) field(e *Field) {
 	if fields := w.newest(e.Arg.Type().Underlying()).Fields; e.Index < len(fields) {
 		name = fields[e.Index].Name
 	}
-	w.write(".", QuoteIdentifier(name))
+	w.write(".", types.QuoteIdentifier(name))
 }
 
 // assign writes what only EXPLAIN shows.

@@ -202,7 +202,7 @@ func (w *writer) routineCall(e *Call) {
 		name, found = names.FunctionName(r.OID)
 	}
 	if !found {
-		name = QuoteIdentifier(r.SchemaName) + "." + QuoteIdentifier(r.Name)
+		name = types.QuoteIdentifier(r.SchemaName) + "." + types.QuoteIdentifier(r.Name)
 	}
 	w.write(name, "(")
 	inputs := r.Inputs()
@@ -214,7 +214,7 @@ func (w *writer) routineCall(e *Call) {
 			w.write("VARIADIC ")
 		}
 		if arg.Named {
-			w.write(QuoteIdentifier(inputs[arg.Index].Name), " => ")
+			w.write(types.QuoteIdentifier(inputs[arg.Index].Name), " => ")
 		}
 		w.expr(e.Args[arg.Index])
 	}

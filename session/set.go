@@ -9,9 +9,9 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // A transaction's modes look like settings, but are kept apart so that BEGIN copies no Values.
@@ -224,7 +224,7 @@ func (s *Session) valueOf(stmt *pg_query.VariableSetStmt) (string, error) {
 	items := make([]string, len(stmt.Args))
 	for i, arg := range stmt.Args {
 		if items[i] = constantText(arg); setting.Is(settings.QuotedList) && arg.GetAConst().GetSval() != nil {
-			items[i] = expr.QuoteIdentifier(items[i])
+			items[i] = types.QuoteIdentifier(items[i])
 		}
 	}
 	return strings.Join(items, ", "), nil

@@ -27,7 +27,7 @@ func (k *keyer) errDuplicate(env *expr.Env, row int32, message, detail string) e
 		return k.blame(e)
 	}
 	printer := expr.Printer{Style: env.Style, Pretty: true, Column: func(id expr.ColumnID) string {
-		return expr.QuoteIdentifier(k.table.Relation.Columns[slices.Index(k.table.Columns, id)].Name)
+		return types.QuoteIdentifier(k.table.Relation.Columns[slices.Index(k.table.Columns, id)].Name)
 	}}
 	var names, texts []string
 	for i, part := range k.parts {

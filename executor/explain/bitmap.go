@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 func (n *node) bitmapHeapScan(scan *plan.BitmapHeapScan) {
@@ -33,7 +33,7 @@ func (n *node) bitmapHeapScan(scan *plan.BitmapHeapScan) {
 
 func (n *node) bitmapIndexScan(scan *plan.BitmapIndexScan) {
 	n.name("Bitmap Index Scan")
-	n.title += " on " + expr.QuoteIdentifier(scan.Index.Name)
+	n.title += " on " + types.QuoteIdentifier(scan.Index.Name)
 	n.add(jsonOnly, "Index Name", text(scan.Index.Name))
 	if n.own = logical.SetOf(scan.Table.Columns...); scan.Conditions() != nil {
 		n.details.add(both, "Index Cond", n.conditions(scan.Conditions()))

@@ -10,6 +10,7 @@ import (
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // identify names the shown node, and adds what is particular to its kind.
@@ -110,15 +111,15 @@ func (n *node) printAll(exprs ...expr.Expr) {
 func (n *node) on(key, schema, name, alias string, columns []expr.ColumnID) {
 	n.title += " on "
 	if n.add(jsonOnly, key, text(name)); n.Verbose && schema != "" {
-		n.title += expr.QuoteIdentifier(schema) + "."
+		n.title += types.QuoteIdentifier(schema) + "."
 		n.add(jsonOnly, "Schema", text(schema))
 	}
-	n.title += expr.QuoteIdentifier(name)
+	n.title += types.QuoteIdentifier(name)
 	if columns != nil {
 		alias = n.alias(alias, columns)
 	}
 	if n.add(jsonOnly, "Alias", text(alias)); alias != name {
-		n.title += " " + expr.QuoteIdentifier(alias)
+		n.title += " " + types.QuoteIdentifier(alias)
 	}
 	n.own = logical.SetOf(columns...)
 }
@@ -186,7 +187,7 @@ func (n *node) indexScan(scan *plan.IndexScan) {
 	if scan.Backward {
 		direction, n.title = "Backward", n.title+" Backward"
 	}
-	n.title += " using " + expr.QuoteIdentifier(scan.Index.Name)
+	n.title += " using " + types.QuoteIdentifier(scan.Index.Name)
 	n.add(jsonOnly, "Scan Direction", text(direction))
 	n.add(jsonOnly, "Index Name", text(scan.Index.Name))
 	if n.scan(&scan.Scan, "Index Cond", slices.Concat(scan.Keys...)...); scan.Only && n.Analyze {
@@ -207,7 +208,7 @@ func (n *node) values(values *plan.Values) {
 	default:
 		n.name("Values Scan")
 		alias := n.alias("*VALUES*", values.Columns)
-		n.title += " on " + expr.QuoteIdentifier(alias)
+		n.title += " on " + types.QuoteIdentifier(alias)
 		n.add(jsonOnly, "Alias", text(alias))
 		n.printAll(slices.Concat(values.List...)...)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pgcalf/pgcalf/planner/logical"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // maxDefinition is the length past which a computed column is shown by its name alone. Columns
@@ -60,11 +61,11 @@ func (n *namer) column(id expr.ColumnID) string {
 		return definition
 	}
 	info := n.plan.Columns.Info[id]
-	name, owner := expr.QuoteIdentifier(info.Name), cmp.Or(n.ranges[id], info.Range)
+	name, owner := types.QuoteIdentifier(info.Name), cmp.Or(n.ranges[id], info.Range)
 	if owner == "" || !n.qualify && !n.verbose || n.own.Has(id) && !n.verbose {
 		return name
 	}
-	return expr.QuoteIdentifier(owner) + "." + name
+	return types.QuoteIdentifier(owner) + "." + name
 }
 
 func (n *namer) columns(ids []expr.ColumnID) []string {
@@ -104,7 +105,7 @@ func (n *namer) aggregate(a *query.Aggregate) string {
 		return a.OrderedSetSQL(n.print)
 	}
 	var b strings.Builder
-	b.WriteString(expr.QuoteIdentifier(a.Func.Name) + "(")
+	b.WriteString(types.QuoteIdentifier(a.Func.Name) + "(")
 	if a.Distinct {
 		b.WriteString("DISTINCT ")
 	}

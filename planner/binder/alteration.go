@@ -67,7 +67,7 @@ func BindConversion(c *Context, rel *catalog.Relation, column catalog.Column, us
 			WithHint("You might need to add an explicit cast.")
 	}
 	return nil, pgerr.New(pgerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, column.Name, column.Type).
-		WithHint(`You might need to specify "USING %s::%s".`, expr.QuoteIdentifier(column.Name), types.FormatType(column.Type, column.Typmod))
+		WithHint(`You might need to specify "USING %s::%s".`, types.QuoteIdentifier(column.Name), types.FormatType(column.Type, column.Typmod))
 }
 
 // Unlocked finds the qualified names of stored SQL in one snapshot. It takes no lock, so the result

@@ -81,7 +81,7 @@ func (b *binder) define(e expr.Expr, columns []catalog.Column) Definition {
 		if int(id) >= len(columns) {
 			return tableOID
 		}
-		return expr.QuoteIdentifier(columns[id].Name)
+		return types.QuoteIdentifier(columns[id].Name)
 	})
 	d.Columns = slices.DeleteFunc(d.Columns, func(column int) bool { return column >= len(columns) })
 	return d

@@ -11,6 +11,7 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 const inTriggerWhen clause = "trigger WHEN conditions"
@@ -38,7 +39,7 @@ func (t TriggerCondition) Namer(table *catalog.Relation) func(expr.ColumnID) str
 			row = "old."
 		}
 		if column >= 0 {
-			name = expr.QuoteIdentifier(table.Columns[column].Name)
+			name = types.QuoteIdentifier(table.Columns[column].Name)
 		}
 		return row + name
 	}

@@ -25,7 +25,7 @@ func keySQL(parent *catalog.Relation, i int) string {
 	if parent.Partitioning.Keys[i].Column < 0 {
 		return KeyName(parent, i)
 	}
-	return expr.QuoteIdentifier(KeyName(parent, i))
+	return types.QuoteIdentifier(KeyName(parent, i))
 }
 
 // InfinityName spells Datum.Infinite.

@@ -90,7 +90,7 @@ func (w *writer) function(f *Function) string {
 	defined := first.Call.Func.Expected
 	if len(f.Calls) == 1 && defined != nil &&
 		slices.EqualFunc(defined.Fields, names.columns, func(field types.Field, name string) bool { return field.Name == name }) {
-		return w.rangeCall(first) + " " + expr.QuoteIdentifier(names.alias) + w.columnDefinitions(defined)
+		return w.rangeCall(first) + " " + types.QuoteIdentifier(names.alias) + w.columnDefinitions(defined)
 	}
 	sql := joinEach(f.Calls, ", ", func(set SetCall) string {
 		if defined := set.Call.Func.Expected; defined != nil {
@@ -132,7 +132,7 @@ func (w *writer) rangeCall(set SetCall) string {
 
 func (w *writer) columnDefinitions(shape *types.RecordShape) string {
 	return "(" + joinEach(shape.Fields, ", ", func(field types.Field) string {
-		sql := expr.QuoteIdentifier(field.Name) + " " + expr.TypeName(w.Style.Names, expr.Typed{Typ: field.Type, Mod: field.Typmod})
+		sql := types.QuoteIdentifier(field.Name) + " " + expr.TypeName(w.Style.Names, expr.Typed{Typ: field.Type, Mod: field.Typmod})
 		if field.Collation.OID != 0 {
 			sql += expr.CollateClause(w.Style.Names, field.Collation.OID)
 		}

@@ -1,8 +1,8 @@
 package query
 
 import (
-	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // RowLock is what the locking clauses ask for the rows of a FROM item. The zero RowLock is none.
@@ -42,7 +42,7 @@ type LockedItem struct {
 
 func (w *writer) locking(items []LockedItem) (sql string) {
 	for _, locked := range items {
-		sql += w.line(1) + locked.String() + " OF " + expr.QuoteIdentifier(w.ranges[locked.Item].alias) +
+		sql += w.line(1) + locked.String() + " OF " + types.QuoteIdentifier(w.ranges[locked.Item].alias) +
 			[...]string{SkipLocked: " SKIP LOCKED", NoWait: " NOWAIT"}[locked.Wait]
 	}
 	return sql

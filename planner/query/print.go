@@ -150,7 +150,7 @@ func (w *writer) with(ctes []*CTE) string {
 		keyword += "RECURSIVE "
 	}
 	return keyword + joinEach(ctes, ", ", func(cte *CTE) string {
-		return expr.QuoteIdentifier(cte.Name) + nameList(cte.ColumnNames) + " AS " +
+		return types.QuoteIdentifier(cte.Name) + nameList(cte.ColumnNames) + " AS " +
 			[...]string{"", "MATERIALIZED ", "NOT MATERIALIZED "}[cte.Materialize] +
 			"(" + w.line(indentStep) + w.nested(cte.Query) + w.line(indentStep) + ")" + w.tracking(cte.Recursion)
 	}) + w.line(0)
@@ -187,9 +187,9 @@ func (w *writer) selectClauses(s *Select, list selectList, from []string) string
 		text := list.texts[i]
 		column, ok := target.written().(*expr.Column)
 		coalesce, _ := w.ungrouped(target.written()).(*expr.Coalesce)
-		merged := coalesce != nil && strings.HasSuffix("."+w.mergedName(coalesce), "."+expr.QuoteIdentifier(target.Name))
+		merged := coalesce != nil && strings.HasSuffix("."+w.mergedName(coalesce), "."+types.QuoteIdentifier(target.Name))
 		if named := merged || ok && w.names[column.ID].column == target.Name; !named && (!w.namesHidden || target.Name != "?column?") {
-			text += " AS " + expr.QuoteIdentifier(target.Name)
+			text += " AS " + types.QuoteIdentifier(target.Name)
 		}
 		outputs = append(outputs, text)
 	}
@@ -266,7 +266,7 @@ func (w *writer) sortItem(list selectList, id expr.ColumnID) string {
 	}) {
 		return w.names[column.ID].qualified()
 	}
-	if len(w.merged) > 0 && (list.Targets[i].Hidden || w.key(e) != expr.QuoteIdentifier(list.Targets[i].Name)) {
+	if len(w.merged) > 0 && (list.Targets[i].Hidden || w.key(e) != types.QuoteIdentifier(list.Targets[i].Name)) {
 		defer func(all []mergedColumn) { w.merged = all }(w.merged)
 		w.merged = nil
 	}

@@ -59,7 +59,7 @@ func (w *writer) column(id expr.ColumnID) string {
 		return w.wholeRow(whole)
 	}
 	if w.unqualified && w.depth == 1 {
-		return expr.QuoteIdentifier(w.names[id].column)
+		return types.QuoteIdentifier(w.names[id].column)
 	}
 	return w.names[id].qualified()
 }
@@ -71,13 +71,13 @@ func (w *writer) item(e expr.Expr) string { return w.exprs.AsItem(w.expr(e), e) 
 // are told apart, so then a subquery names the fields.
 func (w *writer) wholeRow(whole *WholeRow) string {
 	if names := w.ranges[whole.Item]; names != nil && !w.renamesFields(whole.Row) {
-		return expr.QuoteIdentifier(names.alias) + ".*"
+		return types.QuoteIdentifier(names.alias) + ".*"
 	}
 	w.depth++
 	defer func() { w.depth-- }()
 	alias, fields := unique("j", w.aliases), make([]string, len(whole.Row.Fields))
 	for i, field := range whole.Row.Fields {
-		fields[i] = w.item(field) + " AS " + expr.QuoteIdentifier(whole.Row.Shape.Fields[i].Name)
+		fields[i] = w.item(field) + " AS " + types.QuoteIdentifier(whole.Row.Shape.Fields[i].Name)
 	}
 	return "(SELECT " + alias + ".*::record FROM (SELECT " + strings.Join(fields, ", ") + ") " + alias + " WHERE " + w.present(whole.Item) + ")"
 }
@@ -96,7 +96,7 @@ func (w *writer) present(item FromItem) string {
 	if join, ok := item.(*Join); ok {
 		return w.present(join.Left) + " OR " + w.present(join.Right)
 	}
-	return expr.QuoteIdentifier(w.ranges[item].alias) + ".* IS DISTINCT FROM NULL"
+	return types.QuoteIdentifier(w.ranges[item].alias) + ".* IS DISTINCT FROM NULL"
 }
 
 func (w *writer) aggregate(a *Aggregate) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // maxNameLength is the length in bytes past which the parser cuts a name off.
@@ -22,7 +23,7 @@ type rangeNames struct {
 type columnName struct{ alias, column string }
 
 func (n columnName) qualified() string {
-	return expr.QuoteIdentifier(n.alias) + "." + expr.QuoteIdentifier(n.column)
+	return types.QuoteIdentifier(n.alias) + "." + types.QuoteIdentifier(n.column)
 }
 
 // unique returns name, or name with a number, so that it is not among those taken.
@@ -97,7 +98,7 @@ func nameList(names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "(" + joinEach(names, ", ", expr.QuoteIdentifier) + ")"
+	return "(" + joinEach(names, ", ", types.QuoteIdentifier) + ")"
 }
 
 // alias writes the alias of an item, unless the item goes by its own name.
@@ -106,7 +107,7 @@ func (w *writer) alias(item FromItem, own string) string {
 	if names.alias == own && names.columns == nil {
 		return ""
 	}
-	return " " + expr.QuoteIdentifier(names.alias) + nameList(names.columns)
+	return " " + types.QuoteIdentifier(names.alias) + nameList(names.columns)
 }
 
 func (w *writer) fromItem(item FromItem) string {
@@ -117,7 +118,7 @@ func (w *writer) fromItem(item FromItem) string {
 		}
 		return w.relation(item, item.Schema, item.Relation) + w.sample(item.Sample)
 	case *CTERef:
-		return expr.QuoteIdentifier(item.CTE.Name) + w.alias(item, item.CTE.Name)
+		return types.QuoteIdentifier(item.CTE.Name) + w.alias(item, item.CTE.Name)
 	case *Function:
 		if item.Lateral {
 			return "LATERAL " + w.function(item)
@@ -137,11 +138,11 @@ func (w *writer) fromItem(item FromItem) string {
 }
 
 func (w *writer) relation(item FromItem, schema string, rel *catalog.Relation) string {
-	sql := expr.QuoteIdentifier(rel.Name) + w.alias(item, rel.Name)
+	sql := types.QuoteIdentifier(rel.Name) + w.alias(item, rel.Name)
 	if w.Visible != nil && w.Visible(rel) {
 		return sql
 	}
-	return expr.QuoteIdentifier(schema) + "." + sql
+	return types.QuoteIdentifier(schema) + "." + sql
 }
 
 // fromList is written before the other clauses, which see only the names that its joins leave.

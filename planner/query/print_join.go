@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // A joinColumn is a column of a FROM item as its readers see it.
@@ -256,7 +257,7 @@ func (w *writer) join(j *Join) string {
 	case j.On == nil:
 		return sql + " ON TRUE"
 	case shown != nil && shown.usingAlias != "":
-		return sql + " USING " + nameList(shown.using) + " AS " + expr.QuoteIdentifier(shown.usingAlias)
+		return sql + " USING " + nameList(shown.using) + " AS " + types.QuoteIdentifier(shown.usingAlias)
 	case shown != nil && shown.using != nil:
 		return sql + " USING " + nameList(shown.using)
 	case w.Pretty:
@@ -276,7 +277,7 @@ func (w *writer) mergedName(e *expr.Coalesce) string {
 			return columnName{column.alias, column.name}.qualified()
 		}
 		if column.depth == w.depth { // Deeper, a column of the subquery might take the name.
-			return expr.QuoteIdentifier(column.name)
+			return types.QuoteIdentifier(column.name)
 		}
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // Recursion is what a CTE that reads itself has besides its Query, which is a UNION.
@@ -53,14 +54,14 @@ func (w *writer) tracking(r *Recursion) (sql string) {
 		if s.BreadthFirst {
 			order = "BREADTH"
 		}
-		sql = " SEARCH " + order + " FIRST BY " + joinEach(s.By, ", ", expr.QuoteIdentifier) + " SET " + expr.QuoteIdentifier(s.Sequence)
+		sql = " SEARCH " + order + " FIRST BY " + joinEach(s.By, ", ", types.QuoteIdentifier) + " SET " + types.QuoteIdentifier(s.Sequence)
 	}
 	if c := r.Cycle; c != nil {
-		sql += " CYCLE " + joinEach(c.By, ", ", expr.QuoteIdentifier) + " SET " + expr.QuoteIdentifier(c.Mark)
+		sql += " CYCLE " + joinEach(c.By, ", ", types.QuoteIdentifier) + " SET " + types.QuoteIdentifier(c.Mark)
 		if set, otherwise := w.mark(c.Set), w.mark(c.Default); set != "true" || otherwise != "false" {
 			sql += " TO " + set + " DEFAULT " + otherwise
 		}
-		sql += " USING " + expr.QuoteIdentifier(c.Path)
+		sql += " USING " + types.QuoteIdentifier(c.Path)
 	}
 	return sql
 }

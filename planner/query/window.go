@@ -114,7 +114,7 @@ func (v Visitor) windows(s *Select) {
 
 func (w *writer) windowCall(c *WindowCall) string {
 	if c.Window.Name != "" {
-		return c.Text(w.Style, w.expr) + expr.QuoteIdentifier(c.Window.Name)
+		return c.Text(w.Style, w.expr) + types.QuoteIdentifier(c.Window.Name)
 	}
 	return c.Text(w.Style, w.expr) + w.window(c.Window)
 }
@@ -125,14 +125,14 @@ func (w *writer) windowClause(s *Select) string {
 		return ""
 	}
 	return w.line(2) + "WINDOW " + joinEach(named, ", ", func(window *Window) string {
-		return expr.QuoteIdentifier(window.Name) + " AS " + w.window(window)
+		return types.QuoteIdentifier(window.Name) + " AS " + w.window(window)
 	})
 }
 
 func (w *writer) window(window *Window) string {
 	var parts []string
 	if window.Base != nil {
-		parts = append(parts, expr.QuoteIdentifier(window.Base.Name))
+		parts = append(parts, types.QuoteIdentifier(window.Base.Name))
 	} else if len(window.PartitionBy) > 0 {
 		parts = append(parts, "PARTITION BY "+joinEach(window.PartitionBy, ", ", w.windowKey))
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // DirectArgs returns the arguments that precede WITHIN GROUP, if the aggregate has that.
@@ -23,7 +24,7 @@ func (a *Aggregate) OrderedSetSQL(print func(expr.Expr) string) string {
 	for i, arg := range a.AggregatedArgs() {
 		sorted[i] = print(arg) + a.WithinGroup[i].Clause()
 	}
-	sql := expr.QuoteIdentifier(a.Func.Name) + "(" + direct + ") WITHIN GROUP (ORDER BY " + strings.Join(sorted, ", ") + ")"
+	sql := types.QuoteIdentifier(a.Func.Name) + "(" + direct + ") WITHIN GROUP (ORDER BY " + strings.Join(sorted, ", ") + ")"
 	if a.Filter != nil {
 		sql += " FILTER (WHERE " + print(a.Filter) + ")"
 	}

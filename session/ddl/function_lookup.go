@@ -19,7 +19,7 @@ import (
 func (c *command) signature(f *catalog.Function) string {
 	name, found := c.Binder.Style.Names.(expr.FunctionNames).FunctionName(f.OID)
 	if !found {
-		name = expr.QuoteIdentifier(f.Name)
+		name = types.QuoteIdentifier(f.Name)
 	}
 	return name + "(" + binder.TypeList(f.InputTypes(), ",") + ")"
 }

@@ -67,7 +67,7 @@ func (c *command) collateKey(index *catalog.Relation, key *catalog.IndexKey, t *
 func (c *command) collatePartitionKey(table *catalog.Relation, p *catalog.Partitioning, key *catalog.PartitionKey, name []*pg_query.Node) error {
 	sql := key.Expr
 	if key.Column >= 0 {
-		sql = expr.QuoteIdentifier(table.Columns[key.Column].Name)
+		sql = types.QuoteIdentifier(table.Columns[key.Column].Name)
 	}
 	values, err := binder.RebindIndexKey(c.Binder, sql, table)
 	if err != nil {

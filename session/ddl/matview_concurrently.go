@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -49,7 +48,7 @@ func (c *command) matchingKey(view *catalog.Relation) (names []string) {
 		index := c.snapshot().Relation(oid).Index
 		if index.Unique && index.Valid() && index.Predicate == "" && !slices.ContainsFunc(index.Keys, func(k catalog.IndexKey) bool { return k.Column < 0 }) {
 			for _, key := range index.Keys {
-				names = append(names, expr.QuoteIdentifier(view.Columns[key.Column].Name))
+				names = append(names, types.QuoteIdentifier(view.Columns[key.Column].Name))
 			}
 			break
 		}
@@ -58,7 +57,7 @@ func (c *command) matchingKey(view *catalog.Relation) (names []string) {
 }
 
 func (c *command) qualified(relation *catalog.Relation) string {
-	return expr.QuoteIdentifier(c.snapshot().Schema(relation.Schema).Name) + "." + expr.QuoteIdentifier(relation.Name)
+	return types.QuoteIdentifier(c.snapshot().Schema(relation.Schema).Name) + "." + types.QuoteIdentifier(relation.Name)
 }
 
 // applyDifferences keeps a row only if it is the same byte for byte. One with a NULL in the key matches none.

@@ -9,7 +9,6 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -138,9 +137,9 @@ func (c *command) describe(object catalog.Object) string {
 	if !ok || relation.Kind == catalog.KindComposite {
 		return "type " + c.typeName(c.snapshot().TypeDefinedBy(object.ID()))
 	}
-	name := expr.QuoteIdentifier(relation.Name)
+	name := types.QuoteIdentifier(relation.Name)
 	if s := c.snapshot(); !s.Visible(c.Settings.SearchPath, relation) {
-		name = expr.QuoteIdentifier(s.Schema(relation.Schema).Name) + "." + name
+		name = types.QuoteIdentifier(s.Schema(relation.Schema).Name) + "." + name
 	}
 	return nouns[relation.Kind].one + " " + name
 }

@@ -90,7 +90,7 @@ func extraCheck(host Host, values *settings.Values, check settings.ExtraChecks, 
 }
 
 func signatureOf(env *expr.Env, f *catalog.Function) string {
-	name := expr.QuoteIdentifier(f.Name)
+	name := types.QuoteIdentifier(f.Name)
 	if names, ok := env.Style.Names.(expr.FunctionNames); ok {
 		if spelled, found := names.FunctionName(f.OID); found {
 			name = spelled

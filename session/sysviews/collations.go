@@ -99,9 +99,9 @@ func (n names) collationName(id oid) (string, bool) {
 	case c == nil:
 		return "", false
 	case n.collationIsVisible(c):
-		return expr.QuoteIdentifier(c.Name), true
+		return types.QuoteIdentifier(c.Name), true
 	default:
-		return expr.QuoteIdentifier(snapshot.Schema(c.Schema).Name) + "." + expr.QuoteIdentifier(c.Name), true
+		return types.QuoteIdentifier(snapshot.Schema(c.Schema).Name) + "." + types.QuoteIdentifier(c.Name), true
 	}
 }
 

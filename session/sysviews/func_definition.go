@@ -66,9 +66,9 @@ func (s *source) expression(stored string, table *catalog.Relation, pretty bool)
 	}
 	printer := expr.Printer{Style: s.env.Style, Pretty: pretty, Indent: new(0), Column: func(id expr.ColumnID) string {
 		if stmt.Columns[id].Whole != nil {
-			return expr.QuoteIdentifier(table.Name) + ".*"
+			return types.QuoteIdentifier(table.Name) + ".*"
 		}
-		return expr.QuoteIdentifier(stmt.Columns[id].Name)
+		return types.QuoteIdentifier(stmt.Columns[id].Name)
 	}}
 	var list []string // pg_index.indexprs has several
 	for _, target := range stmt.Command.(*query.Select).Targets {
@@ -90,7 +90,7 @@ func getExpr(s *source, args []types.Value) (types.Value, error) {
 }
 
 func columnName(table *catalog.Relation, column int) string {
-	return expr.QuoteIdentifier(table.Columns[column].Name)
+	return types.QuoteIdentifier(table.Columns[column].Name)
 }
 
 func getConstraintDef(s *source, args []types.Value) (types.Value, error) {

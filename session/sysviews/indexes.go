@@ -135,7 +135,7 @@ func (p *indexPrinter) definition(index *catalog.Relation) string {
 	if p.table.Partitioning != nil {
 		on = "ON ONLY"
 	}
-	sql := fmt.Sprintf("CREATE %s %s %s %s USING %s %s", kind, expr.QuoteIdentifier(index.Name), on,
+	sql := fmt.Sprintf("CREATE %s %s %s %s USING %s %s", kind, types.QuoteIdentifier(index.Name), on,
 		relationName(p.Snapshot, p.table, !p.pretty || !p.Visible(p.searchPath(), p.table)),
 		p.Object(p.index.Method()).(*catalog.AccessMethod).Name, p.columns())
 	if p.index.NullsNotDistinct {
@@ -143,7 +143,7 @@ func (p *indexPrinter) definition(index *catalog.Relation) string {
 	}
 	var options []string
 	for _, option := range index.Options {
-		if expr.QuoteIdentifier(option.Value) != option.Value {
+		if types.QuoteIdentifier(option.Value) != option.Value {
 			option.Value = expr.QuoteLiteral(option.Value)
 		}
 		options = append(options, option.Name+"="+option.Value)

@@ -39,9 +39,9 @@ func (n names) FunctionName(id oid) (string, bool) {
 	case f == nil:
 		return "", false
 	case n.FunctionIsVisible(f):
-		return expr.QuoteIdentifier(f.Name), true
+		return types.QuoteIdentifier(f.Name), true
 	default:
-		return expr.QuoteIdentifier(snapshot.Schema(f.Schema).Name) + "." + expr.QuoteIdentifier(f.Name), true
+		return types.QuoteIdentifier(snapshot.Schema(f.Schema).Name) + "." + types.QuoteIdentifier(f.Name), true
 	}
 }
 
@@ -68,11 +68,11 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 		}
 	case types.Regnamespace:
 		if schema := snapshot.Schema(id); schema != nil {
-			return expr.QuoteIdentifier(schema.Name), true
+			return types.QuoteIdentifier(schema.Name), true
 		}
 	case types.Regrole:
 		if role := n.session.SharedCatalog().Role(id); role != nil {
-			return expr.QuoteIdentifier(role.Name), true
+			return types.QuoteIdentifier(role.Name), true
 		}
 	case types.Regcollation:
 		return n.collationName(id)
@@ -91,9 +91,9 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 			return n.routineName(f), true
 		}
 		if f := funcByOID(id); f != nil && len(Registry().Funcs(f.Name)) > 1 {
-			return catalog.SystemSchema + "." + expr.QuoteIdentifier(f.Name), true
+			return catalog.SystemSchema + "." + types.QuoteIdentifier(f.Name), true
 		} else if f != nil {
-			return expr.QuoteIdentifier(f.Name), true
+			return types.QuoteIdentifier(f.Name), true
 		}
 	}
 	return "", false
@@ -101,9 +101,9 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 
 func relationName(snapshot *catalog.Snapshot, r *catalog.Relation, qualified bool) string {
 	if qualified {
-		return expr.QuoteIdentifier(snapshot.Schema(r.Schema).Name) + "." + expr.QuoteIdentifier(r.Name)
+		return types.QuoteIdentifier(snapshot.Schema(r.Schema).Name) + "." + types.QuoteIdentifier(r.Name)
 	}
-	return expr.QuoteIdentifier(r.Name)
+	return types.QuoteIdentifier(r.Name)
 }
 
 func (n names) ObjectOID(regType *types.Type, written string) (oid, error) {

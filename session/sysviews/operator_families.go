@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -46,7 +45,7 @@ func (s *source) qualifyIfHidden(schema oid, spelled string) string {
 	if s.names().searches(schema) {
 		return spelled
 	}
-	return expr.QuoteIdentifier(s.Schema(schema).Name) + "." + spelled
+	return types.QuoteIdentifier(s.Schema(schema).Name) + "." + spelled
 }
 
 // className spells an operator class that a key names.

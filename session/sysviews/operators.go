@@ -193,7 +193,7 @@ func (n names) operatorName(regType *types.Type, id oid) (string, bool) {
 	}
 	spelled := o.symbol
 	if !n.searches(schema) || regType == types.Regoper && len(n.operatorsNamed("", o.symbol)) > 1 {
-		spelled = expr.QuoteIdentifier(n.session.Catalog().Schema(schema).Name) + "." + spelled
+		spelled = types.QuoteIdentifier(n.session.Catalog().Schema(schema).Name) + "." + spelled
 	}
 	if regType == types.Regoper {
 		return spelled, true

@@ -68,13 +68,13 @@ func (n names) FunctionIsVisible(f *catalog.Function) bool {
 // routineName is a function's name as a regproc.
 func (n names) routineName(f *catalog.Function) string {
 	if found, err := n.funcOID("", f.Name, f.Name); err == nil && found == f.OID {
-		return expr.QuoteIdentifier(f.Name)
+		return types.QuoteIdentifier(f.Name)
 	}
 	return qualifiedRoutine(n.session.Catalog(), f)
 }
 
 func qualifiedRoutine(s *catalog.Snapshot, f *catalog.Function) string {
-	return expr.QuoteIdentifier(s.Schema(f.Schema).Name) + "." + expr.QuoteIdentifier(f.Name)
+	return types.QuoteIdentifier(s.Schema(f.Schema).Name) + "." + types.QuoteIdentifier(f.Name)
 }
 
 // routines yields the functions made by DDL that can match the key.
@@ -144,7 +144,7 @@ func (s *source) parameterText(p catalog.Parameter) string {
 	if p.Name == "" {
 		return modeWords[p.Mode] + s.typeName(p.Type.Type)
 	}
-	return modeWords[p.Mode] + expr.QuoteIdentifier(p.Name) + " " + s.typeName(p.Type.Type)
+	return modeWords[p.Mode] + types.QuoteIdentifier(p.Name) + " " + s.typeName(p.Type.Type)
 }
 
 func (s *source) routineArguments(f *catalog.Function, defaults bool) (string, error) {
@@ -229,12 +229,12 @@ func (s *source) routineBody(f *catalog.Function) (string, error) {
 // parameterNames returns how a statement of a body names the inputs: after the function, if it has FROM items.
 func parameterNames(f *catalog.Function, bound *query.Statement) (list []string) {
 	var prefix string
-	query.Visitor{VisitFrom: func(query.FromItem) { prefix = expr.QuoteIdentifier(f.Name) + "." }}.Select(bound.Command.(*query.Select))
+	query.Visitor{VisitFrom: func(query.FromItem) { prefix = types.QuoteIdentifier(f.Name) + "." }}.Select(bound.Command.(*query.Select))
 	for i, p := range f.Inputs() {
 		if p.Name == "" {
 			list = append(list, fmt.Sprint("$", i+1))
 		} else {
-			list = append(list, prefix+expr.QuoteIdentifier(p.Name))
+			list = append(list, prefix+types.QuoteIdentifier(p.Name))
 		}
 	}
 	return list
@@ -260,7 +260,7 @@ func (s *source) routineDefinition(f *catalog.Function) (string, error) {
 
 func builtinDefinition(f *expr.Func) string {
 	return fmt.Sprintf("CREATE OR REPLACE FUNCTION pg_catalog.%s(%s)\n RETURNS %s\n LANGUAGE internal\n%sAS $function$%s$function$\n",
-		expr.QuoteIdentifier(f.Name), funcArguments(f), funcResult(f), routineOptions(f.Listed()), f.Name)
+		types.QuoteIdentifier(f.Name), funcArguments(f), funcResult(f), routineOptions(f.Listed()), f.Name)
 }
 
 func routineOptions(f *catalog.Function) (lines string) {
@@ -298,7 +298,7 @@ func routineOptions(f *catalog.Function) (lines string) {
 		for i, value := range values {
 			values[i] = expr.QuoteLiteral(value)
 		}
-		lines += " SET " + expr.QuoteIdentifier(setting.Name) + " TO " + strings.Join(values, ", ") + "\n"
+		lines += " SET " + types.QuoteIdentifier(setting.Name) + " TO " + strings.Join(values, ", ") + "\n"
 	}
 	return lines
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -17,7 +16,7 @@ func (n names) signature(id oid) (string, bool) {
 	if found {
 		inputs = n.session.Catalog().Function(id).InputTypes()
 	} else if f := funcByOID(id); f != nil {
-		name, inputs = expr.QuoteIdentifier(f.Name), f.Args
+		name, inputs = types.QuoteIdentifier(f.Name), f.Args
 	} else {
 		return "", false
 	}

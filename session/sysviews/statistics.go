@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/catalog"
-	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -51,7 +50,7 @@ func statisticsColumns(_ *source, _ *catalog.Relation, _ catalog.Statistics, col
 }
 
 func statisticsDefinition(s *source, table *catalog.Relation, x catalog.Statistics, columns string) string {
-	sql := "CREATE STATISTICS " + expr.QuoteIdentifier(s.Schema(x.Schema).Name) + "." + expr.QuoteIdentifier(x.Name)
+	sql := "CREATE STATISTICS " + types.QuoteIdentifier(s.Schema(x.Schema).Name) + "." + types.QuoteIdentifier(x.Name)
 	if codes, names := catalog.StatisticsKinds(); x.Kinds != codes {
 		var kinds []string
 		for _, code := range x.Kinds {

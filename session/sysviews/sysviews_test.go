@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 func TestOIDsAreDistinct(t *testing.T) {
@@ -27,7 +27,7 @@ func FuzzSplitName(f *testing.F) {
 		}
 		quoted := make([]string, len(parts))
 		for i, part := range parts {
-			quoted[i] = expr.QuoteIdentifier(part)
+			quoted[i] = types.QuoteIdentifier(part)
 		}
 		if again, ok := splitName(strings.Join(quoted, ".")); !ok || !slices.Equal(again, parts) {
 			t.Errorf("%q is %q, which reads back as %q", written, parts, again)

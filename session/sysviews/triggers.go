@@ -76,7 +76,7 @@ func getTriggerDef(s *source, args []types.Value) (types.Value, error) {
 		}
 	}
 	add(t.Constraint != 0, "CONSTRAINT")
-	add(true, "TRIGGER", expr.QuoteIdentifier(t.Name), t.Timing.String(), triggerEvents(table, t), "ON",
+	add(true, "TRIGGER", types.QuoteIdentifier(t.Name), t.Timing.String(), triggerEvents(table, t), "ON",
 		relationName(s.Snapshot, table, !pretty || !s.Visible(s.searchPath(), table)))
 	if from := s.Relation(t.From); from != nil {
 		add(true, "FROM", relationName(s.Snapshot, from, !s.Visible(s.searchPath(), from)))
@@ -84,8 +84,8 @@ func getTriggerDef(s *source, args []types.Value) (types.Value, error) {
 	add(t.Constraint != 0 && !t.Deferrable, "NOT")
 	add(t.Constraint != 0, "DEFERRABLE INITIALLY", initially(t))
 	add(t.HasTransitions(), "REFERENCING")
-	add(t.OldTable != "", "OLD TABLE AS", expr.QuoteIdentifier(t.OldTable))
-	add(t.NewTable != "", "NEW TABLE AS", expr.QuoteIdentifier(t.NewTable))
+	add(t.OldTable != "", "OLD TABLE AS", types.QuoteIdentifier(t.OldTable))
+	add(t.NewTable != "", "NEW TABLE AS", types.QuoteIdentifier(t.NewTable))
 	add(true, "FOR EACH", t.Level())
 	condition, err := s.triggerCondition(table, t, pretty)
 	add(t.When != "", "WHEN", "("+condition+")")

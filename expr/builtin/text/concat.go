@@ -19,7 +19,7 @@ func concatFuncs() []*expr.Func {
 		variadic(3059, "concat_ws", concatWith, false, text),
 		variadic(3539, "format", format, true, text),
 		expr.Strict(3540, "format", expr.LiftValues(format), text, text).CalledOnNull().With(expr.Stable),
-		expr.Strict(1282, "quote_ident", expr.Pure1(expr.QuoteIdentifier), text, text),
+		expr.Strict(1282, "quote_ident", expr.Pure1(types.QuoteIdentifier), text, text),
 		expr.Strict(1283, "quote_literal", expr.Pure1(expr.QuoteLiteral), text, text),
 		expr.PerSite(1285, "quote_literal", onText(castToText, expr.Pure1(expr.QuoteLiteral)), text, types.AnyElement).With(expr.Stable),
 		expr.Strict(1289, "quote_nullable", expr.LiftValues(quoteNullable), text, text).CalledOnNull(),

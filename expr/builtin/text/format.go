@@ -127,7 +127,7 @@ func (f *formatter) specifier(env *expr.Env) (field string, width int, err error
 	case arg.Null:
 		return "", 0, pgerr.New(pgerr.NullValueNotAllowed, "null values cannot be formatted as an SQL identifier")
 	default:
-		return expr.QuoteIdentifier(arg.Str), width, nil
+		return types.QuoteIdentifier(arg.Str), width, nil
 	}
 }
 

@@ -22,7 +22,7 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 	r, env := rand.New(rand.NewPCG(1, 2)), &expr.Env{Context: t.Context()}
 	toRegexp := strings.NewReplacer(`\%`, "%", "%", ".*", "_", ".")
 	for range 3000 {
-		source, pattern := randomText(r, r.IntN(7), "a", "é", "É", "%", "%", "_", `\%`), likePattern{}
+		source, pattern := randomText(r, r.IntN(7), "a", "é", "É", "%", "%", "_", `\%`), likePattern{lower: strings.ToLower}
 		pattern.foldCase = r.IntN(4) == 0
 		model := regexp.MustCompile(map[bool]string{true: "(?i)"}[pattern.foldCase] + "^" + toRegexp.Replace(source) + "$")
 		pattern.compile(source)
