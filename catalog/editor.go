@@ -142,6 +142,11 @@ func (e Editor) Remove(object Object) error {
 	if _, err := e.LockName(object); err != nil {
 		return err
 	}
+	return e.RemoveWithSchema(object)
+}
+
+// RemoveWithSchema is Remove for an object whose schema goes too. The lock on that covers its name.
+func (e Editor) RemoveWithSchema(object Object) error {
 	if err := e.eraseComments(object.ID(), nil); err != nil {
 		return err
 	}

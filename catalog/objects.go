@@ -78,23 +78,23 @@ type Relation struct {
 	Owner   types.OID
 	Columns []Column // by attnum-1, which is also the column's place in storage
 	// Computed marks a system relation or a sequence, whose rows are derived and not stored.
-	Computed bool
+	Computed bool `json:",omitempty"`
 	// Extension is set in a computed relation that comes and goes with one.
 	Extension types.OID `json:"-"`
 	// Keys are the columns by which a system relation finds some rows without computing the rest.
 	Keys []int `json:"-"`
 	// Unlogged marks a table or a sequence that a crash resets. An index follows its table.
-	Unlogged bool
+	Unlogged bool     `json:",omitempty"`
 	OnCommit OnCommit `json:",omitempty"` // of a temporary table
 
 	Storage uint64 // the storage id of all but a view; TRUNCATE and rewrites swap it
-	Toast   uint64 // the storage id of a table's TOAST chunks, or 0
+	Toast   uint64 `json:",omitempty"` // the storage id of a table's TOAST chunks, or 0
 	// Indexes lists a table's indexes, oldest first. The snapshot derives it from the indexes, so
 	// that two transactions can index one table at once.
-	Indexes     []types.OID `json:"-"`
-	Constraints []Constraint
-	Options     []Option
-	Triggers    []Trigger `json:",omitempty"` // in the order of their names
+	Indexes     []types.OID  `json:"-"`
+	Constraints []Constraint `json:",omitempty"`
+	Options     []Option     `json:",omitempty"`
+	Triggers    []Trigger    `json:",omitempty"` // in the order of their names
 	// DisabledKeys lists the foreign keys, from or to a table, that DISABLE TRIGGER ALL has told to ignore its writes.
 	DisabledKeys []types.OID `json:",omitempty"`
 
@@ -107,14 +107,14 @@ type Relation struct {
 	RowSecurity, ForceRowSecurity bool         `json:",omitempty"`
 	Statistics                    []Statistics `json:",omitempty"`
 
-	Index    *Index    // of an index
-	Sequence *Sequence // of a sequence
-	Query    string    // of a view, as SQL with one meaning
+	Index    *Index    `json:",omitempty"` // of an index
+	Sequence *Sequence `json:",omitempty"` // of a sequence
+	Query    string    `json:",omitempty"` // of a view, as SQL with one meaning
 	// Unpopulated marks a materialized view that cannot be read until it is refreshed.
 	Unpopulated bool `json:",omitempty"`
 	// Uses lists what the definition names: the relations of a view's query, and those of a
 	// table's defaults and checks, with the compression methods of its columns.
-	Uses []types.OID
+	Uses []types.OID `json:",omitempty"`
 
 	Partitioning *Partitioning `json:",omitempty"` // of a partitioned table
 	Partition    *Partition    `json:",omitempty"` // of a partition
@@ -192,14 +192,14 @@ type Column struct {
 	Typmod int32
 	// Collation is set if it is not that of Type.
 	Collation types.Collation `json:",omitzero"`
-	NotNull   bool
+	NotNull   bool            `json:",omitempty"`
 	// Dropped marks a column that keeps its place and layout, but whose values are never read.
-	Dropped bool
-	Default string // as SQL with one meaning, or ""
+	Dropped bool   `json:",omitempty"`
+	Default string `json:",omitempty"` // as SQL with one meaning, or ""
 	// DefaultOID identifies the default in pg_attrdef.
-	DefaultOID types.OID
+	DefaultOID types.OID `json:",omitempty"`
 	// DefaultUses lists the relations and functions that the default names.
-	DefaultUses []types.OID
+	DefaultUses []types.OID `json:",omitempty"`
 	// Generated says that Default is an expression over the row's other columns, which the column always holds.
 	Generated bool `json:",omitempty"`
 	// An identity column has no Default. It draws from Sequence.
@@ -211,8 +211,8 @@ type Column struct {
 	Options          []Option `json:",omitempty"`
 
 	Strategy           Strategy
-	Compression        string // the access method's name, or "" for default_toast_compression
-	CompressionOptions []Option
+	Compression        string   `json:",omitempty"` // the access method's name, or "" for default_toast_compression
+	CompressionOptions []Option `json:",omitempty"`
 }
 
 // Strategy is pg_attribute.attstorage: what TOAST may do to a large value.

@@ -265,7 +265,9 @@ func (s *Snapshot) put(e entry) {
 	if e = s.link(e, old); e.definesOtherThan(old) {
 		defer s.relinkDependents(oid)
 	}
-	s.remove(oid)
+	if old.object != nil {
+		s.remove(oid)
+	}
 	s.objects = s.objects.put(id(oid), e)
 	s.names = s.names.put(e.object.name(), oid)
 	if _, ok := e.object.(*Grants); ok {

@@ -8,9 +8,9 @@ type ordered[K any] interface{ compare(K) int }
 // The empty tree is nil.
 type tree[K ordered[K], V any] struct {
 	key         K
+	height      int32 // beside an OID, which makes the commonest node 64 bytes
 	value       V
 	left, right *tree[K, V]
-	height      int
 }
 
 func (t *tree[K, V]) get(key K) (value V, found bool) {
@@ -37,7 +37,7 @@ func (t *tree[K, V]) put(key K, value V) *tree[K, V] {
 	case c > 0:
 		return t.balanced(t.left, t.right.put(key, value))
 	}
-	return &tree[K, V]{key, value, t.left, t.right, t.height}
+	return &tree[K, V]{key, t.height, value, t.left, t.right}
 }
 
 func (t *tree[K, V]) remove(key K) *tree[K, V] {
@@ -74,7 +74,7 @@ func (t *tree[K, V]) ascend(first K, yield func(K, V) bool) bool {
 	return t.right.ascend(first, yield)
 }
 
-func (t *tree[K, V]) depth() int {
+func (t *tree[K, V]) depth() int32 {
 	if t == nil {
 		return 0
 	}
@@ -83,7 +83,7 @@ func (t *tree[K, V]) depth() int {
 
 // over returns t's entry above other subtrees.
 func (t *tree[K, V]) over(left, right *tree[K, V]) *tree[K, V] {
-	return &tree[K, V]{t.key, t.value, left, right, 1 + max(left.depth(), right.depth())}
+	return &tree[K, V]{t.key, 1 + max(left.depth(), right.depth()), t.value, left, right}
 }
 
 // balanced is over for subtrees whose depths may differ by two.

@@ -131,15 +131,14 @@ var byName = sync.OnceValue(func() map[string]*Setting {
 })
 
 // All yields the declared settings in the order of their names, as pg_settings lists them.
-func All() iter.Seq[*Setting] {
-	return func(yield func(*Setting) bool) {
-		for _, name := range slices.Sorted(maps.Keys(byName())) {
-			if !yield(byName()[name]) {
-				return
-			}
-		}
+func All() iter.Seq[*Setting] { return slices.Values(inOrder()) }
+
+var inOrder = sync.OnceValue(func() (list []*Setting) {
+	for _, name := range slices.Sorted(maps.Keys(byName())) {
+		list = append(list, byName()[name])
 	}
-}
+	return list
+})
 
 // Lookup finds a setting, whatever the case of its name. Any dotted name is a custom setting of type string.
 func Lookup(name string) (*Setting, error) {

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"slices"
 	"time"
 	"unsafe"
 
@@ -186,10 +185,12 @@ func (t *Table) VisibleBlocks() (n int) {
 
 // HasDeadRows reports whether a vacuum might find something in any table.
 func (d *Database) HasDeadRows() bool {
-	return slices.ContainsFunc(d.relations.all(), func(r stored) bool {
-		t, ok := r.(*Table)
-		return ok && t.DeadRows() > 0
-	})
+	for _, r := range d.relations.each {
+		if t, ok := r.(*Table); ok && t.DeadRows() > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // WhenHorizonPasses calls notify once, as soon as a vacuum would get a later horizon. It may run

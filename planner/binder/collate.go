@@ -61,6 +61,9 @@ func FindCollation(c *Context, name []*pg.Node) (*catalog.Collation, error) {
 
 // BindCollation resolves the COLLATE of something of type t. It returns none if there is no clause, or if that says what t does.
 func BindCollation(c *Context, clause *pg.CollateClause, t *types.Type) (types.Collation, error) {
+	if clause == nil {
+		return types.Collation{}, nil
+	}
 	return newBinder(c).declaredCollation(clause, t)
 }
 

@@ -19,7 +19,8 @@ import (
 
 // BindType resolves a type's name and modifiers.
 func BindType(c *Context, name *pg.TypeName) (expr.Typed, error) {
-	return newBinder(c).typeName(name)
+	b := binder{Context: c, scope: &scope{}, calls: &calls{stored: c.Stored}} // A name needs no more, and DDL binds many.
+	return b.typeName(name)
 }
 
 // Definition is an expression as the catalog keeps it.

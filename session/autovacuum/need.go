@@ -48,8 +48,16 @@ func (d *Database) ReviewCatalog() { d.Review(vacuum.CatalogOID) }
 
 // ReviewAll reviews the tables of a database that has just been opened, when only dead rows count.
 func (d *Database) ReviewAll() {
-	if d.Storage.HasDeadRows() {
-		for relation := range catalog.All[*catalog.Relation](d.Catalog.Snapshot()) {
+	if !d.Storage.HasDeadRows() {
+		return
+	}
+	hasDead := func(id uint64) bool {
+		table := d.Storage.Table(id)
+		return table != nil && table.DeadRows() > 0
+	}
+	d.ReviewCatalog()
+	for relation := range catalog.All[*catalog.Relation](d.Catalog.Snapshot()) {
+		if relation.Kind.HoldsRows() && !relation.Computed && (hasDead(relation.Storage) || hasDead(relation.Toast)) {
 			d.Review(relation.OID)
 		}
 	}

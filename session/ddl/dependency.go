@@ -67,7 +67,12 @@ func (d *deletion) add(object catalog.Object, cause string) error {
 	if catalog.ExtensionOf(object) != 0 {
 		return nil // it goes with its extension
 	}
-	d.steps = append(d.steps, func() error { return d.remove(object) })
+	d.steps = append(d.steps, func() error {
+		if d.seen[catalog.SchemaOf(object)] {
+			return d.removeBy(d.editor.RemoveWithSchema, object)
+		}
+		return d.remove(object)
+	})
 	if relation, ok := object.(*catalog.Relation); (!ok || relation.Index == nil) && !d.targets[object.ID()] {
 		found := cascade{object: description, cause: cause}
 		if ok && relation.Sequence != nil {

@@ -127,7 +127,9 @@ func (c *command) describeConstraint(table *catalog.Relation, constraint *catalo
 }
 
 // remove drops a locked object that has no dependents left.
-func (c *command) remove(object catalog.Object) error {
+func (c *command) remove(object catalog.Object) error { return c.removeBy(c.editor.Remove, object) }
+
+func (c *command) removeBy(remove func(catalog.Object) error, object catalog.Object) error {
 	if relation, ok := object.(*catalog.Relation); ok {
 		if err := cmp.Or(c.checkNoPendingEvents("DROP TABLE", relation), c.lockFormerlyReferenced(relation.OID, nil), c.dropStorage(relation)); err != nil {
 			return err
@@ -138,5 +140,5 @@ func (c *command) remove(object catalog.Object) error {
 			}
 		}
 	}
-	return c.editor.Remove(object)
+	return remove(object)
 }
