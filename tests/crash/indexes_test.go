@@ -140,11 +140,19 @@ func (c *client) rowsBy(t *testing.T, query string, off ...string) [][]string {
 	return rows
 }
 
+// rareSearches reach the indexes that random conditions might miss.
+var rareSearches = []string{
+	"a is not null and doc ? 'ab'", "a <> 3 and doc ?& '{b,ac}'", `doc @> '{"ab":1}'`, "tags @> '{3}'", "doubled(a) = 4", "b = 3",
+	"flag and b < 2", "s ^@ 'ac'", "lower(s) = 'b'", "a = 1 or b = 2", "id < 9",
+}
+
 // compareScans asks random queries of the indexes and of the table, and adds their plans to seen.
 func compareScans(t *testing.T, c *client, m itemMaker, predicate string, seen *strings.Builder) {
-	for range 40 {
+	for i := range 40 {
 		condition := m.condition(2, m.search)
-		if m.IntN(3) == 0 {
+		if i < len(rareSearches) {
+			condition = rareSearches[i]
+		} else if m.IntN(3) == 0 {
 			condition = m.one(predicate+" and ", "") + m.condition(2, m.comparison)
 		}
 		query := fmt.Sprintf("select %s from item where %s order by %s", m.one("id, n, s", "id, n, s", "*"), condition, m.one("id", "id + 0", "lower(s) desc, id"))
