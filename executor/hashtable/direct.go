@@ -41,13 +41,11 @@ func (g *Groups) searchDirect(v *types.Vector, rows []int32, s *Scratch, insert 
 func searchDirect[T integer](g *Groups, values []T, nulls []bool, rows []int32, s *Scratch, insert bool) bool {
 	d := &g.direct
 	if insert {
-		least, most := int64(math.MaxInt64), int64(math.MinInt64)
-		for _, row := range rows {
-			if len(nulls) == 0 || !nulls[row] {
-				least, most = min(least, int64(values[row])), max(most, int64(values[row]))
-			}
+		present := rows
+		if len(nulls) > 0 {
+			present = slices.DeleteFunc(append(s.numbers[:0], rows...), func(row int32) bool { return nulls[row] })
 		}
-		if least <= most && !d.cover(least, most, g.Len()+len(rows)) {
+		if r := rangeOf(values, present); r.count > 0 && !d.cover(r.least, r.most, g.Len()+len(rows)) {
 			return false
 		}
 	}

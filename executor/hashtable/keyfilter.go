@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/pgcalf/pgcalf/expr/simd"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -13,7 +14,6 @@ type KeyFilter struct {
 	words []uint64
 	exact bool
 	least int64
-	shift uint8 // of a Bloom filter: from a hash to its word
 }
 
 type integer interface{ int16 | int32 | int64 }
@@ -37,6 +37,10 @@ func (r *KeyRange) Add(keys *types.Vector, rows []int32) {
 }
 
 func rangeOf[T integer](keys []T, rows []int32) KeyRange {
+	if types.Dense(rows) {
+		least, most := simd.Range(keys[:len(rows)])
+		return KeyRange{len(rows), least, most}
+	}
 	least, most := int64(math.MaxInt64), int64(math.MinInt64)
 	for _, row := range rows {
 		least, most = min(least, int64(keys[row])), max(most, int64(keys[row]))
@@ -67,7 +71,7 @@ func (r *KeyRange) NewFilter(bytes int) *KeyFilter {
 	if n == 0 || 64<<size < n*fewestBitsPerKey {
 		return nil
 	}
-	return &KeyFilter{words: make([]uint64, 1<<size), shift: uint8(64 - size)}
+	return &KeyFilter{words: make([]uint64, 1<<size)}
 }
 
 // NewKeyFilter returns the filter of some rows, at least one and none NULL, of a vector of integers.
@@ -99,19 +103,11 @@ func addKeys[T integer](f *KeyFilter, keys []T, rows []int32) {
 		}
 		return
 	}
-	for _, row := range rows {
-		word, pattern := bloomBits(int64(keys[row]), f.shift)
-		f.words[word] |= pattern
-	}
+	simd.AddToBloom(f.words, keys, rows)
 }
 
 // Bytes is the memory that the filter takes.
 func (f *KeyFilter) Bytes() int { return 8 * len(f.words) }
-
-func bloomBits(key int64, shift uint8) (word, pattern uint64) {
-	hash := uint64(key) * 0x9E3779B97F4A7C15
-	return hash >> (shift & 63), 1<<(hash>>20&63) | 1<<(hash>>26&63) | 1<<(hash>>32&63)
-}
 
 // Select returns, in buffer, the rows of sel whose value may be a key. NULL rows may pass.
 func (f *KeyFilter) Select(v *types.Vector, sel types.Selection, buffer []int32) types.Selection {
@@ -126,23 +122,10 @@ func (f *KeyFilter) Select(v *types.Vector, sel types.Selection, buffer []int32)
 }
 
 func selectKeys[T integer](f *KeyFilter, values []T, sel, out []int32) []int32 {
-	words, n := f.words, 0
 	if f.exact {
-		least, last := f.least, uint64(len(words)-1)
-		for _, row := range sel {
-			offset := uint64(int64(values[row]) - least)
-			out[n] = row
-			n += int(words[min(offset/64, last)] >> (offset % 64) & 1)
-		}
-		return out[:n]
+		return simd.InBitmap(out, values, f.words, f.least, sel)
 	}
-	for _, row := range sel {
-		word, pattern := bloomBits(int64(values[row]), f.shift)
-		_, missing := bits.Sub64(0, pattern&^words[word], 0)
-		out[n] = row
-		n += int(1 - missing)
-	}
-	return out[:n]
+	return simd.InBloom(out, values, f.words, sel)
 }
 
 // ranks numbers the keys of an exact filter in ascending order: a hash without collisions.

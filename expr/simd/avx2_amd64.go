@@ -31,12 +31,17 @@ const (
 	greater64
 	equal32
 	equal64
+	bitmap32 // the words have the bit a - shift, unless its word is past limit
+	bitmap64
+	bloom32 // the word at a*limit >> shift has the bits of that hash
+	bloom64
 )
 
 // job is a test of the first rows of one or two columns. The assembly reads its fields by name.
 type job struct {
 	test         int
 	a, b         unsafe.Pointer
+	words        *uint64
 	shift, limit int64
 	flip         int // the lanes whose answer is reversed: none or all
 	setLanes     *[1 << lanes][lanes]uint8
@@ -76,4 +81,20 @@ func vectorGreater[T Integer](dst []int32, a, b []T, sel []int32, negate bool) (
 
 func vectorEqual[T Integer](dst []int32, a, b []T, sel []int32, negate bool) (done, n int) {
 	return runOn(job{test: equal32}, dst, a, b, sel, negate)
+}
+
+func vectorInBitmap[T Integer](dst []int32, values []T, words []uint64, least int64, sel []int32) (done, n int) {
+	last := int64(len(words) - 1)
+	if unsafe.Sizeof(values[0]) == 4 { // These take half a word each, and their differences wrap around.
+		if least < math.MinInt32 || least > math.MaxInt32-64*last {
+			return 0, 0
+		}
+		last *= 2
+	}
+	return runOn(job{test: bitmap32, words: &words[0], shift: least, limit: last}, dst, values, values, sel, false)
+}
+
+func vectorInBloom[T Integer](dst []int32, values []T, words []uint64, sel []int32) (done, n int) {
+	j := job{test: bloom32, words: &words[0], shift: int64(bloomShift(words)), limit: bloomFactor - 1<<64}
+	return runOn(j, dst, values, values, sel, false)
 }

@@ -1,4 +1,4 @@
-// Package simd compares integer columns, listing the rows that pass, and searches text. It uses AVX2
+// Package simd filters, hashes, multiplies and sums up integer columns, and searches text. It uses AVX2
 // where the processor has it. The build tag purego leaves only the portable code.
 //
 // Invariants:

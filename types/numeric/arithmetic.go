@@ -71,12 +71,13 @@ func (n Number) Add(m Number) (Number, error) { return n.Plus(m).Checked() }
 func (n Number) Sub(m Number) (Number, error) { return n.Minus(m).Checked() }
 
 // Mul is Times within the limits: it rounds a product that has too many decimal places.
-func (n Number) Mul(m Number) (Number, error) {
-	product := n.Times(m)
-	if product.scale > MaxScale {
-		product = product.rescale(MaxScale, halfUp)
+func (n Number) Mul(m Number) (Number, error) { return n.Times(m).limitedProduct() }
+
+func (n Number) limitedProduct() (Number, error) {
+	if n.scale > MaxScale {
+		n = n.rescale(MaxScale, halfUp)
 	}
-	return product.Checked()
+	return n.Checked()
 }
 
 // Div returns n / m, rounded at the scale that PostgreSQL chooses.

@@ -6,7 +6,7 @@
 // calculating.
 //
 // Invariants:
-//   - A Number is immutable, and its scale is both its exponent and its display scale.
+//   - A Number is immutable, unless it belongs to a Workspace or a Sum. Its scale is both its exponent and its display scale.
 //   - Zero is never negative.
 //   - Nothing allocates while magnitudes fit in 128 bits, the transcendental functions aside.
 //   - An operation that could pass the limits fails before it does a large amount of work.

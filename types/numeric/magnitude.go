@@ -6,7 +6,9 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 	"strconv"
+	"unsafe"
 )
 
 // magnitude is an immutable natural number. It uses wide exactly when it needs more than 128 bits.
@@ -68,11 +70,20 @@ func loadMagnitude(s string) magnitude {
 	case len(s) <= 16:
 		return magnitude{hi: littleEndian(s[8:]), lo: littleEndian(s[:8])}
 	}
-	words := make([]big.Word, (len(s)+wordSize-1)/wordSize)
-	for i := range words {
-		words[i] = big.Word(littleEndian(s[i*wordSize : min((i+1)*wordSize, len(s))]))
-	}
-	return magnitude{wide: new(big.Int).SetBits(words)}
+	return magnitude{wide: loadWide(new(big.Int), s)}
+}
+
+func loadWide(z *big.Int, s string) *big.Int {
+	n := (len(s) + wordSize - 1) / wordSize
+	words := slices.Grow(z.Bits()[:0], n)[:n]
+	words[n-1] = 0
+	copy(bytesOf(words), s)
+	return z.SetBits(words)
+}
+
+// bytesOf counts on a little-endian machine, as storage does.
+func bytesOf(words []big.Word) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*wordSize)
 }
 
 func littleEndian(s string) (x uint64) {
@@ -91,10 +102,7 @@ func (m magnitude) appendBytes(dst []byte) []byte {
 	if m.wide == nil {
 		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, m.lo), m.hi)[:end]
 	}
-	for _, word := range m.wide.Bits() {
-		dst = binary.LittleEndian.AppendUint64(dst, uint64(word))[:len(dst)+wordSize]
-	}
-	return dst[:end]
+	return append(dst, bytesOf(m.wide.Bits())...)[:end]
 }
 
 func (m magnitude) appendDigits(dst []byte) []byte {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/simd"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -69,6 +70,13 @@ func (e extremum) combine(order types.Order, f *fold, groups []int32, v *types.V
 func extremeIntegers[T integer](e extremum, f *fold, groups []int32, v *types.Vector, sel types.Selection) {
 	state, empty, values := types.Values[T](&f.state), f.state.Nulls, types.Values[T](v)
 	flip := T(e >> 1) // inverting both sides reverses a comparison
+	if len(state) == 1 && len(sel) > 1 && types.Dense(sel) {
+		least, most := simd.Range(values[:len(sel)])
+		if x := max(T(least)^flip, T(most)^flip); empty[0] || x > state[0]^flip {
+			state[0], empty[0] = x^flip, false
+		}
+		return
+	}
 	for _, row := range sel {
 		if group, x := groups[row], values[row]; empty[group] || x^flip > state[group]^flip {
 			state[group], empty[group] = x, false

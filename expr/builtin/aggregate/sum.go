@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/simd"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/numeric"
@@ -40,12 +41,13 @@ type exactSum struct {
 	scale    int16
 	hasScale bool
 	rows     rowFilter
+	long     *numeric.Workspace // once there is a vector that is not scaled
 }
 
 type quickSum struct{ sum, count int64 }
 
 type restSum struct {
-	sum   numeric.Number
+	sum   numeric.Sum
 	count int64
 }
 
@@ -71,6 +73,8 @@ func (s *exactSum) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel
 		addAll[int32](s, groups, v, sel)
 	case v.Kind != types.KindNumeric && v.Scale == s.scale:
 		addAll[int64](s, groups, v, sel)
+	case v.Kind == types.KindNumeric:
+		s.addEncoded(explicit(groups), types.Values[string](v), sel)
 	default:
 		groups = explicit(groups)
 		for _, row := range sel {
@@ -80,9 +84,21 @@ func (s *exactSum) Update(_ *expr.Env, groups []int32, args []*types.Vector, sel
 	return nil
 }
 
+func (s *exactSum) addEncoded(groups []int32, values []string, sel types.Selection) {
+	if s.long == nil {
+		s.long = new(numeric.Workspace)
+	}
+	for _, row := range sel {
+		s.addToRest(groups[row], s.long.Decode(values[row]), 1)
+	}
+}
+
 // addAll runs a quick loop, which stops at each row that needs more care.
 func addAll[T integer](s *exactSum, groups []int32, v *types.Vector, sel types.Selection) {
 	values := types.Values[T](v)
+	if groups == nil && types.Dense(sel) && addColumn(&s.quick[0], values[:len(sel)]) {
+		return
+	}
 	for len(sel) > 0 {
 		var done int
 		switch first, end := int(sel[0]), types.Span(sel); {
@@ -104,6 +120,16 @@ func addAll[T integer](s *exactSum, groups []int32, v *types.Vector, sel types.S
 // fits reports whether the sum of a quick part and any int64 is a true scaled value. A sum that has
 // wrapped around is not, and nor is one that includes ScaledNaN.
 func fits(sum int64) bool { return uint64(sum+numeric.MaxScaled) <= 2*numeric.MaxScaled }
+
+// addColumn adds all of the values or, if they may be too large, none.
+func addColumn[T integer](state *quickSum, values []T) bool {
+	sum, size := simd.Sum(values)
+	if size > 62 || !fits(state.sum+sum) {
+		return false
+	}
+	state.sum, state.count = state.sum+sum, state.count+int64(len(values))
+	return true
+}
 
 func addUngrouped[T integer](state *quickSum, values []T, sel types.Selection) (done int) {
 	total := state.sum
@@ -165,7 +191,8 @@ func (s *exactSum) addToRest(group int32, n numeric.Number, count int64) {
 		s.rest = resize(s.rest, len(s.quick))
 	}
 	rest := &s.rest[group]
-	rest.sum, rest.count = rest.sum.Plus(n), rest.count+count
+	rest.sum.Add(n)
+	rest.count += count
 }
 
 func (s *exactSum) count(group int) int64 {
@@ -181,9 +208,9 @@ func (s *exactSum) total(group int) numeric.Number {
 	case len(s.rest) == 0:
 		return quick
 	case s.quick[group].count == 0: // its scale must not show
-		return s.rest[group].sum
+		return s.rest[group].sum.Total()
 	}
-	return s.rest[group].sum.Plus(quick)
+	return s.rest[group].sum.Total().Plus(quick)
 }
 
 // filled resets out to NULL for each group that has fewer than least rows, and selects the others.

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/simd"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/numeric"
@@ -100,20 +101,7 @@ func subIntegers[T integer](a, b, result []T) bool {
 	return overflow >= 0
 }
 
-func mulIntegers[T integer](a, b, result []T) bool { return multiply(a, b, result) < width[T]()-1 }
-
-// multiply returns n such that no true product is further than 2^n from zero.
-func multiply[T integer](a, b, result []T) int {
-	a, b = a[:len(result)], b[:len(result)]
-	var sizeA, sizeB int64
-	for i := range result {
-		x, y := int64(a[i]), int64(b[i])
-		result[i] = T(x * y)
-		sizeA |= x ^ x>>63
-		sizeB |= y ^ y>>63
-	}
-	return bitLen(sizeA) + bitLen(sizeB)
-}
+func mulIntegers[T integer](a, b, result []T) bool { return simd.Multiply(a, b, result) < width[T]()-1 }
 
 func bitLen(x int64) int { return bits.Len64(uint64(x)) }
 

@@ -19,9 +19,9 @@ func numericFuncs() []*expr.Func {
 	log10 := func(n decimal) (decimal, error) { return numeric.FromInt(10).Log(n) }
 	trunc := func(n decimal, scale int) (decimal, error) { return n.Trunc(scale), nil }
 	return []*expr.Func{
-		binary(1724, "numeric_add", t, scaledFirst(addScaled(1), decimal.Add)).AsOperator("+"),
-		binary(1725, "numeric_sub", t, scaledFirst(addScaled(-1), decimal.Sub)).AsOperator("-"),
-		binary(1726, "numeric_mul", t, scaledFirst(mulScaled, decimal.Mul)).AsOperator("*"),
+		binary(1724, "numeric_add", t, scaledFirst(addScaled(1), decimal.Add, (*numeric.Workspace).Add)).AsOperator("+"),
+		binary(1725, "numeric_sub", t, scaledFirst(addScaled(-1), decimal.Sub, (*numeric.Workspace).Sub)).AsOperator("-"),
+		binary(1726, "numeric_mul", t, scaledFirst(mulScaled, decimal.Mul, (*numeric.Workspace).Mul)).AsOperator("*"),
 		two(1727, "numeric_div", decimal.Div).AsOperator("/"),
 		two(1729, "numeric_mod", decimal.Mod).AsOperator("%"),
 		two(1739, "numeric_power", decimal.Pow).AsOperator("^"),

@@ -2,6 +2,7 @@ package number
 
 import (
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/expr/simd"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/numeric"
 )
@@ -13,13 +14,21 @@ const safeBits = 61
 // scaledOperator computes on scaled vectors, and reports whether it is sure of its results.
 type scaledOperator func(args []*types.Vector, sel types.Selection, out *types.Vector) bool
 
-func scaledFirst(quick scaledOperator, exact func(a, b decimal) (decimal, error)) expr.Kernel {
+// longOperator computes on encoded values without allocating for each.
+type longOperator func(w *numeric.Workspace, a, b string) (decimal, error)
+
+// scaledFirst makes the kernel of an operator from its definition for each form of vector.
+func scaledFirst(quick scaledOperator, exact func(a, b decimal) (decimal, error), long longOperator) expr.Kernel {
 	careful := numeric2(exact)
 	return func(env *expr.Env, args []*types.Vector, sel types.Selection, out *types.Vector) error {
 		if args[0].Kind == types.KindScaled && args[1].Kind == types.KindScaled && quick(args, sel, out) {
 			return nil
 		}
-		return careful(env, args, sel, out)
+		if args[0].Kind == types.KindScaled || args[1].Kind == types.KindScaled || len(sel) == 1 {
+			return careful(env, args, sel, out)
+		}
+		a, b, w := types.Values[string](args[0]), types.Values[string](args[1]), new(numeric.Workspace)
+		return setNumbers(env, sel, out, func(i int32) (decimal, error) { return long(w, a[i], b[i]) })
 	}
 }
 
@@ -35,21 +44,9 @@ func addScaled(sign int64) scaledOperator {
 		room := safeBits - 1 - bitLen(numeric.Pow10(max(shiftA, shiftB)))
 		out.MakeScaled(scale)
 		return loop[int64](func(a, b, result []int64) bool {
-			return combine(a, b, result, factorA, factorB) <= room
+			return simd.Combine(a, b, result, factorA, factorB) <= room
 		}).run(args, sel, out)
 	}
-}
-
-// combine computes a*factorA + b*factorB, and returns n such that no input is further than 2^n from zero.
-func combine(a, b, result []int64, factorA, factorB int64) int {
-	a, b = a[:len(result)], b[:len(result)]
-	var size int64
-	for i := range result {
-		x, y := a[i], b[i]
-		result[i] = x*factorA + y*factorB
-		size |= (x ^ x>>63) | (y ^ y>>63)
-	}
-	return bitLen(size)
 }
 
 func mulScaled(args []*types.Vector, sel types.Selection, out *types.Vector) bool {
@@ -58,7 +55,7 @@ func mulScaled(args []*types.Vector, sel types.Selection, out *types.Vector) boo
 		return false
 	}
 	out.MakeScaled(scale)
-	return loop[int64](func(a, b, result []int64) bool { return multiply(a, b, result) <= safeBits }).run(args, sel, out)
+	return loop[int64](func(a, b, result []int64) bool { return simd.Multiply(a, b, result) <= safeBits }).run(args, sel, out)
 }
 
 func integerToNumeric[T integer]() expr.Kernel {
