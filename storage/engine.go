@@ -57,6 +57,8 @@ type Engine struct {
 	disk  *disk
 	cache *cache.Cache
 	log   *wal.Log
+
+	inRecovery atomic.Bool
 }
 
 // Open opens an engine, creating or recovering its directory as needed.
@@ -139,6 +141,17 @@ func (e *Engine) LSN() uint64 {
 		return 0
 	}
 	return e.log.End()
+}
+
+// InRecovery reports whether the engine only replays a log that comes from elsewhere.
+func (e *Engine) InRecovery() bool { return e.inRecovery.Load() }
+
+// History is that of the engine's timeline.
+func (e *Engine) History() *wal.History {
+	if e.log == nil {
+		return &wal.History{Timeline: wal.FirstTimeline}
+	}
+	return e.log.History()
 }
 
 // check fails once the engine has stopped or closed.

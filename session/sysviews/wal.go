@@ -28,8 +28,8 @@ func walFuncs() expr.Family {
 }
 
 // walFileName names the segment that holds the byte before a position.
-func walFileName(_ *source, args []types.Value) (types.Value, error) {
-	return text(wal.FileName(args[0].LSN() - 1))
+func walFileName(s *source, args []types.Value) (types.Value, error) {
+	return text(wal.SegmentName(s.env.Session.Database().Engine().History().Timeline, args[0].LSN()-1))
 }
 
 func resetShared(s *source, args []types.Value) (types.Value, error) {

@@ -14,7 +14,7 @@ import (
 // Create makes an empty log, and syncs all but its directory's name. It fails with fs.ErrExist if
 // anything has been logged there.
 func Create(disk vfs.FS, dir string) error {
-	s := segments{fs: disk, dir: dir}
+	s := newSegments(disk, dir, &History{Timeline: FirstTimeline})
 	if err := disk.MakeDir(dir); err != nil {
 		return err
 	}
@@ -37,8 +37,12 @@ func Create(disk vfs.FS, dir string) error {
 // ready to append. Start must come from Cut, or be 0. A record's memory is valid only during the
 // call. Damage is reported as wire.ErrMalformed, and changes no file.
 func Open(disk vfs.FS, dir string, start LSN, salt uint32, replay func(record []byte) error) (*Log, error) {
-	r := recovery{segments: segments{fs: disk, dir: dir}, salt: salt, start: start, end: start}
-	err := r.survey()
+	history, err := readHistory(disk, dir)
+	if err != nil {
+		return nil, err
+	}
+	r := recovery{segments: newSegments(disk, dir, history), salt: salt, start: start, end: start}
+	err = r.survey()
 	if err == nil {
 		err = r.replay(replay)
 	}
@@ -49,7 +53,7 @@ func Open(disk vfs.FS, dir string, start LSN, salt uint32, replay func(record []
 		return nil, errors.Join(err, r.close())
 	}
 	l := &Log{files: r.segments, salt: salt, start: r.end, opened: r.end}
-	l.space.files, l.space.last = segments{fs: disk, dir: dir}, r.last
+	l.space.files, l.space.last = r.another(), r.last
 	for i := range l.turn {
 		l.turn[i].L = &l.mu
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/storage/vfs"
 )
@@ -14,28 +15,41 @@ const (
 	// The least and the most zeros that follow a small flush when it lengthens a file.
 	minPadding, maxPadding = 64 << 10, 1 << 20
 
-	segmentName = "00000001%08X%08X"
-	perLogID    = 1 << 32 / segmentSize
+	perLogID = 1 << 32 / segmentSize
 )
 
 // segments presents the segment files as one range of bytes. One goroutine uses it at a time.
 type segments struct {
 	fs  vfs.FS
 	dir string
+	// history names the files. All who use the directory share it.
+	history *atomic.Pointer[History]
 
 	file   vfs.File // nil if none is open
+	named  *History // what named it
 	number uint64
 	size   int64
 }
 
-func (s *segments) path(number uint64) string {
-	return filepath.Join(s.dir, FileName(number*segmentSize))
+func newSegments(disk vfs.FS, dir string, h *History) segments {
+	s := segments{fs: disk, dir: dir, history: new(atomic.Pointer[History])}
+	s.history.Store(h)
+	return s
 }
 
-// FileName names the segment that holds a position.
-func FileName(at LSN) string {
-	number := at / segmentSize
-	return fmt.Sprintf(segmentName, number/perLogID, number%perLogID)
+// another returns the same files for another goroutine.
+func (s *segments) another() segments { return segments{fs: s.fs, dir: s.dir, history: s.history} }
+
+func (s *segments) path(number uint64) string {
+	return filepath.Join(s.dir, s.history.Load().FileName(number*segmentSize))
+}
+
+// ParseSegmentName returns the timeline of a segment's file and the position at which it begins.
+func ParseSegmentName(name string) (t Timeline, start LSN, ok bool) {
+	var high, low uint64
+	_, err := fmt.Sscanf(name, "%08X%08X%08X", &t, &high, &low)
+	start = (high*perLogID + low) * segmentSize
+	return t, start, err == nil && SegmentName(t, start) == name
 }
 
 // place names the file that holds a position, and the offset in it.
@@ -47,9 +61,8 @@ func (s *segments) place(at LSN) string {
 func (s *segments) list() (numbers []uint64, err error) {
 	names, err := s.fs.List(s.dir)
 	for _, name := range names {
-		var high, low uint64
-		if _, err := fmt.Sscanf(name, segmentName, &high, &low); err == nil && filepath.Base(s.path(high*perLogID+low)) == name {
-			numbers = append(numbers, high*perLogID+low)
+		if _, start, ok := ParseSegmentName(name); ok && s.history.Load().FileName(start) == name {
+			numbers = append(numbers, start/segmentSize)
 		}
 	}
 	return numbers, err
@@ -65,10 +78,10 @@ func (s *segments) create(number uint64) error {
 
 // removeBefore may be called by any goroutine.
 func (s *segments) removeBefore(at LSN) error {
-	numbers, err := s.list()
-	for _, number := range numbers {
-		if err == nil && number < at/segmentSize {
-			err = s.fs.Remove(s.path(number))
+	names, err := s.fs.List(s.dir)
+	for _, name := range names {
+		if _, start, ok := ParseSegmentName(name); ok && err == nil && start+segmentSize <= at {
+			err = s.fs.Remove(filepath.Join(s.dir, name))
 		}
 	}
 	return err
@@ -83,7 +96,8 @@ func (s *segments) close() error {
 }
 
 func (s *segments) open(number uint64) (err error) {
-	if s.file != nil && s.number == number {
+	named := s.history.Load()
+	if s.file != nil && s.number == number && s.named == named {
 		return nil
 	}
 	if err = s.close(); err != nil {
@@ -92,7 +106,7 @@ func (s *segments) open(number uint64) (err error) {
 	if s.file, err = s.fs.Open(s.path(number)); err != nil {
 		return err
 	}
-	s.number = number
+	s.number, s.named = number, named
 	s.size, err = s.file.Size()
 	return err
 }
