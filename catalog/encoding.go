@@ -26,6 +26,8 @@ type record struct {
 	Role         *Role         `json:",omitempty"`
 	Membership   *Membership   `json:",omitempty"`
 	Grants       *Grants       `json:",omitempty"`
+	Publication  *Publication  `json:",omitempty"`
+	Listing      *Listing      `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -41,6 +43,8 @@ func recordOf(object Object) (r record) {
 	r.Comment, _ = object.(*Comment)
 	r.Type, _ = object.(*Type)
 	r.Collation, _ = object.(*Collation)
+	r.Publication, _ = object.(*Publication)
+	r.Listing, _ = object.(*Listing)
 	r.Role, _ = object.(*Role)
 	r.Membership, _ = object.(*Membership)
 	return r
@@ -64,6 +68,10 @@ func (r record) object() Object {
 		return r.Grants
 	case r.Comment != nil:
 		return r.Comment
+	case r.Publication != nil:
+		return r.Publication
+	case r.Listing != nil:
+		return r.Listing
 	case r.Role != nil:
 		return r.Role
 	case r.Membership != nil:

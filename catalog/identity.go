@@ -9,11 +9,16 @@ const (
 	IdentityByDefault IdentityKind = 'd'
 )
 
-// ReplicaIdentity is pg_class.relreplident, but 0 for the default. Nothing is replicated, so it is only kept.
+// ReplicaIdentity is pg_class.relreplident, which may also be 0 for the default.
 type ReplicaIdentity byte
 
-// ReplicaUsingIndex is the replica identity that names an index.
-const ReplicaUsingIndex ReplicaIdentity = 'i'
+// The choices of REPLICA IDENTITY.
+const (
+	ReplicaDefault    ReplicaIdentity = 'd'
+	ReplicaNothing    ReplicaIdentity = 'n'
+	ReplicaFull       ReplicaIdentity = 'f'
+	ReplicaUsingIndex ReplicaIdentity = 'i'
+)
 
 // HasDefault reports whether the column has a value of its own for a row that gives none.
 func (c Column) HasDefault() bool { return c.Default != "" || c.Identity != 0 }

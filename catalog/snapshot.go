@@ -13,18 +13,19 @@ import (
 // Snapshot is the catalog at one moment. It is immutable, so equal pointers mean equal contents.
 // Look-ups return nil for what does not exist.
 type Snapshot struct {
-	objects     *tree[id, entry]
-	owners      *tree[id, types.OID] // the relation of each constraint and trigger
-	names       *tree[name, types.OID]
-	dependents  *tree[dependency, struct{}]
-	comments    *tree[dependency, struct{}] // by their holder
-	partitions  *tree[id, Partitions]       // by their parent
-	information func() []*Relation          // the views of information_schema
-	packages    []*Package
-	grants      int              // how many Grants it has
-	user        Authority        // of the session that holds the snapshot, unless that is SuperuserOID
-	temporary   types.OID        // the schema of the session that holds the snapshot
-	locale      collation.Locale // of the database
+	objects      *tree[id, entry]
+	owners       *tree[id, types.OID] // the relation of each constraint and trigger
+	names        *tree[name, types.OID]
+	dependents   *tree[dependency, struct{}]
+	comments     *tree[dependency, struct{}] // by their holder
+	partitions   *tree[id, Partitions]       // by their parent
+	information  func() []*Relation          // the views of information_schema
+	packages     []*Package
+	grants       int              // how many Grants it has
+	publications int              // and how many publications
+	user         Authority        // of the session that holds the snapshot, unless that is SuperuserOID
+	temporary    types.OID        // the schema of the session that holds the snapshot
+	locale       collation.Locale // of the database
 }
 
 // entry is an object and the row that holds it.
@@ -56,6 +57,8 @@ const (
 	grantsClass
 	roleClass
 	membershipClass
+	publicationClass
+	listingClass
 )
 
 type name struct {
@@ -270,9 +273,7 @@ func (s *Snapshot) put(e entry) {
 	}
 	s.objects = s.objects.put(id(oid), e)
 	s.names = s.names.put(e.object.name(), oid)
-	if _, ok := e.object.(*Grants); ok {
-		s.grants++
-	}
+	s.count(e.object, 1)
 	if comment, ok := e.object.(*Comment); ok {
 		s.comments = s.comments.put(dependency{comment.Holder, oid}, struct{}{})
 	}
@@ -304,9 +305,7 @@ func (s *Snapshot) remove(oid types.OID) {
 	}
 	s.objects = s.objects.remove(id(oid))
 	s.names = s.names.remove(object.name())
-	if _, ok := object.(*Grants); ok {
-		s.grants--
-	}
+	s.count(object, -1)
 	if comment, ok := object.(*Comment); ok {
 		s.comments = s.comments.remove(dependency{comment.Holder, oid})
 	}
@@ -328,6 +327,15 @@ func (s *Snapshot) remove(oid types.OID) {
 		}
 		s.listPartition(relation, false)
 		s.listIndexes(relation)
+	}
+}
+
+func (s *Snapshot) count(object Object, change int) {
+	switch object.(type) {
+	case *Grants:
+		s.grants += change
+	case *Publication:
+		s.publications += change
 	}
 }
 
