@@ -41,10 +41,9 @@ type Server struct {
 	limits      *settings.Values
 	decoySecret func() string
 	// pending counts the connections that have no session yet.
-	pending    atomic.Int32
-	lastReader atomic.Pointer[lingeringSocket]
-	ctx        context.Context // ends at Close
-	stop       context.CancelCauseFunc
+	pending atomic.Int32
+	ctx     context.Context // ends at Close
+	stop    context.CancelCauseFunc
 
 	mu      sync.Mutex // orders each new goroutine before or after Close
 	running sync.WaitGroup
@@ -117,7 +116,7 @@ func (s *Server) accept(listener net.Listener, certificate *Certificate) {
 		case err != nil:
 			s.logger.Warn("could not accept a connection", "error", err)
 			time.Sleep(acceptPause)
-		case s.spawn(func() { s.serve(lingering(socket, &s.lastReader), originOf(socket), certificate) }) != nil:
+		case s.spawn(func() { s.serve(socket, originOf(socket), certificate) }) != nil:
 			_ = socket.Close()
 		}
 	}
