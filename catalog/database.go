@@ -89,6 +89,10 @@ const (
 	roleUse
 	roleRow
 	roleName
+	subscriptionRow
+	subscriptionName
+	originName
+	originNumber
 )
 
 // The modes in which a database's entrance is locked.

@@ -150,6 +150,9 @@ func (e Editor) RemoveWithSchema(object Object) error {
 	if err := e.eraseComments(object.ID(), nil); err != nil {
 		return err
 	}
+	if err := e.unsubscribe(object); err != nil {
+		return err
+	}
 	if err := e.eraseListings(object); err != nil {
 		return err
 	}

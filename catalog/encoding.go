@@ -14,20 +14,23 @@ const formatVersion = 1
 // record is a row of the catalog's table. At most one field is set: with none, the row says that a
 // built-in object was dropped.
 type record struct {
-	Schema       *Schema       `json:",omitempty"`
-	Relation     *Relation     `json:",omitempty"`
-	AccessMethod *AccessMethod `json:",omitempty"`
-	Database     *Database     `json:",omitempty"`
-	Function     *Function     `json:",omitempty"`
-	Type         *Type         `json:",omitempty"`
-	Extension    *Extension    `json:",omitempty"`
-	Collation    *Collation    `json:",omitempty"`
-	Comment      *Comment      `json:",omitempty"`
-	Role         *Role         `json:",omitempty"`
-	Membership   *Membership   `json:",omitempty"`
-	Grants       *Grants       `json:",omitempty"`
-	Publication  *Publication  `json:",omitempty"`
-	Listing      *Listing      `json:",omitempty"`
+	Schema       *Schema          `json:",omitempty"`
+	Relation     *Relation        `json:",omitempty"`
+	AccessMethod *AccessMethod    `json:",omitempty"`
+	Database     *Database        `json:",omitempty"`
+	Function     *Function        `json:",omitempty"`
+	Type         *Type            `json:",omitempty"`
+	Extension    *Extension       `json:",omitempty"`
+	Collation    *Collation       `json:",omitempty"`
+	Comment      *Comment         `json:",omitempty"`
+	Role         *Role            `json:",omitempty"`
+	Membership   *Membership      `json:",omitempty"`
+	Grants       *Grants          `json:",omitempty"`
+	Publication  *Publication     `json:",omitempty"`
+	Listing      *Listing         `json:",omitempty"`
+	Subscription *Subscription    `json:",omitempty"`
+	Subscribed   *SubscribedTable `json:",omitempty"`
+	Origin       *Origin          `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -45,6 +48,9 @@ func recordOf(object Object) (r record) {
 	r.Collation, _ = object.(*Collation)
 	r.Publication, _ = object.(*Publication)
 	r.Listing, _ = object.(*Listing)
+	r.Subscription, _ = object.(*Subscription)
+	r.Subscribed, _ = object.(*SubscribedTable)
+	r.Origin, _ = object.(*Origin)
 	r.Role, _ = object.(*Role)
 	r.Membership, _ = object.(*Membership)
 	return r
@@ -72,6 +78,12 @@ func (r record) object() Object {
 		return r.Publication
 	case r.Listing != nil:
 		return r.Listing
+	case r.Subscription != nil:
+		return r.Subscription
+	case r.Subscribed != nil:
+		return r.Subscribed
+	case r.Origin != nil:
+		return r.Origin
 	case r.Role != nil:
 		return r.Role
 	case r.Membership != nil:

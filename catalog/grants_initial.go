@@ -24,7 +24,7 @@ func (of Securable) InitialACL() acl.List {
 	case acl.Table:
 		switch of.Name {
 		case "pg_authid", "pg_shadow", "pg_statistic", "pg_statistic_ext_data", "pg_hba_file_rules", "pg_ident_file_mappings", "pg_file_settings",
-			"pg_config", "pg_user_mapping", "pg_largeobject", "pg_replication_origin_status":
+			"pg_config", "pg_user_mapping", "pg_largeobject", "pg_replication_origin_status", "pg_subscription":
 			return acl.List{own}
 		case "pg_backend_memory_contexts", "pg_shmem_allocations":
 			return acl.List{own, to(ReadAllStatsRole, acl.Select)}
@@ -34,4 +34,18 @@ func (of Securable) InitialACL() acl.List {
 		return acl.List{own, to(acl.Public, acl.Select)}
 	}
 	return nil
+}
+
+// initialColumnACLs opens all of pg_subscription but its connection strings. No other built-in starts with any.
+func initialColumnACLs(kind acl.Kind, holder types.OID) map[int16]acl.List {
+	if kind != acl.Table || holder != SubscriptionCatalog {
+		return nil
+	}
+	const columns, connInfo = 17, 13
+	lists := map[int16]acl.List{}
+	for attnum := range int16(columns) {
+		lists[attnum+1] = acl.List{{Grantee: acl.Public, Grantor: SuperuserOID, Privileges: acl.Select}}
+	}
+	delete(lists, connInfo)
+	return lists
 }

@@ -30,6 +30,8 @@ func ownerField(object Object) *types.OID {
 		return &o.Owner
 	case *Extension:
 		return &o.Owner
+	case *Subscription:
+		return &o.Owner
 	case *Publication:
 		return &o.Owner
 	case *Database:

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog/acl"
@@ -112,11 +111,13 @@ func (s *Snapshot) ACL(of Securable) acl.List {
 }
 
 // ColumnACL returns what has been granted on one column of a relation.
-func (s *Snapshot) ColumnACL(of Securable, attnum int16) acl.List {
+func (s *Snapshot) ColumnACL(of Securable, attnum int16) acl.List { return s.columnACLs(of)[attnum] }
+
+func (s *Snapshot) columnACLs(of Securable) map[int16]acl.List {
 	if g := s.Grants(of); g != nil {
-		return g.Columns[attnum]
+		return g.Columns
 	}
-	return nil
+	return initialColumnACLs(of.Kind, of.OID)
 }
 
 // Rules returns those for changing the lists of an owner's objects.
@@ -192,7 +193,7 @@ func (a Authority) ColumnPrivileges(s *Snapshot, of Securable, attnum int16) (he
 
 // AnyColumnPrivileges returns what the role was granted on one column or another.
 func (a Authority) AnyColumnPrivileges(s *Snapshot, of Securable) (held, grantable acl.Privileges) {
-	for attnum := range cmp.Or(s.Grants(of), &Grants{}).Columns {
+	for attnum := range s.columnACLs(of) {
 		if attnum > 0 {
 			onColumn, options := a.ColumnPrivileges(s, of, attnum)
 			held, grantable = held|onColumn, grantable|options

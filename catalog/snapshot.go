@@ -57,6 +57,9 @@ const (
 	grantsClass
 	roleClass
 	membershipClass
+	subscriptionClass
+	subscribedClass
+	originClass
 	publicationClass
 	listingClass
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
-// TryLock is Lock on a relation that reports whether it got the lock without a wait.
+// TryLock is Lock that reports whether it got the lock without a wait.
 func (tx *Tx) TryLock(tag LockTag, mode LockMode) bool {
 	return tx.locks.TryAcquire(tx.here(tag), mode)
 }
@@ -19,7 +19,9 @@ func (tx *Tx) WaitForLockers(ctx context.Context, tag LockTag, mode LockMode) er
 }
 
 func (tx *Tx) here(tag LockTag) LockTag {
-	tag.Database = tx.database.id
+	if tag.Kind != LockDatabase {
+		tag.Database = tx.database.id
+	}
 	return tag
 }
 
