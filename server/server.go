@@ -42,6 +42,7 @@ type Server struct {
 	decoySecret func() string
 	// pending counts the connections that have no session yet.
 	pending atomic.Int32
+	monitor monitor
 	ctx     context.Context // ends at Close
 	stop    context.CancelCauseFunc
 
@@ -116,7 +117,7 @@ func (s *Server) accept(listener net.Listener, certificate *Certificate) {
 		case err != nil:
 			s.logger.Warn("could not accept a connection", "error", err)
 			time.Sleep(acceptPause)
-		case s.spawn(func() { s.serve(socket, originOf(socket), certificate) }) != nil:
+		case s.spawn(func() { s.serve(direct(socket, &s.monitor), originOf(socket), certificate) }) != nil:
 			_ = socket.Close()
 		}
 	}
