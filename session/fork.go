@@ -1,6 +1,9 @@
 package session
 
-import "github.com/pgcalf/pgcalf/storage"
+import (
+	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/storage"
+)
 
 // Config returns what the instance was opened with, and its settings as they are now.
 func (in *Instance) Config() Config {
@@ -18,6 +21,9 @@ func (in *Instance) Fork(config Config) (*Instance, error) {
 		defer d.catalog.Freeze()()
 	}
 	engine, err := in.engine.Fork()
+	if err == nil && config.Settings.Replication.WalLevel == settings.WalLogical {
+		err = engine.LogInMemory(retention(config.Settings))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -93,6 +93,7 @@ func Open(config Config) (*Instance, error) {
 	engine, err := storage.Open(storage.Options{
 		Dir: config.Dir, FS: config.FS, Fsync: config.Settings.Fsync, MaxLogSize: int64(config.Settings.MaxWalSize), Logger: config.Logger,
 		CacheSize: int64(config.Settings.SharedBuffers), CheckpointTimeout: config.Settings.CheckpointTimeout,
+		Retention: retention(config.Settings), Logical: config.Settings.Replication.WalLevel == settings.WalLogical,
 	})
 	if err != nil {
 		return nil, err

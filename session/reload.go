@@ -20,7 +20,11 @@ func (in *Instance) Reload() error {
 			return err
 		}
 		for setting := range settings.All() {
-			if setting.Raw(before.Values) != setting.Raw(after.Values) {
+			switch {
+			case setting.Raw(before.Values) == setting.Raw(after.Values):
+			case setting.Is(settings.Secret):
+				logger.Info("parameter changed", "name", setting.Name)
+			default:
 				logger.Info("parameter changed", "name", setting.Name, "value", setting.Show(after.Values))
 			}
 		}
@@ -28,6 +32,7 @@ func (in *Instance) Reload() error {
 			logger.Warn("parameter cannot be changed without restarting the server", "name", name)
 		}
 		in.engine.Tune(int64(after.Values.MaxWalSize), after.Values.CheckpointTimeout)
+		in.engine.Retain(retention(after.Values))
 		in.autovacuum.Configure(after.Values)
 		return nil
 	})

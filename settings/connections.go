@@ -18,10 +18,7 @@ const maxSCRAMIterations = 5_000_000
 
 func connections() []*Setting {
 	atStartup := func(name, value, description string, f field[string]) *Setting {
-		return parsed(name, value, description, func(v *Values, value string) (string, error) {
-			f.store(v, value)
-			return value, nil
-		}).in(AtStartup)
+		return kept(name, value, description, f).in(AtStartup)
 	}
 	return []*Setting{
 		atStartup("listen_addresses", "localhost", "The hosts on which the server listens, or * for all.",

@@ -25,7 +25,7 @@ const (
 const maxInt = math.MaxInt32
 
 var declarations = sync.OnceValue(func() []*Setting {
-	return slices.Concat(facts(), client(), transactions(), resources(), connections(), vacuuming(), logging(), plpgsql(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
+	return slices.Concat(facts(), client(), transactions(), resources(), connections(), replication(), vacuuming(), logging(), plpgsql(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
 })
 
 func flagged(flag Flag, list []*Setting) []*Setting {
@@ -126,7 +126,7 @@ func transactions() []*Setting {
 		}).in(PerServer).with(readOnce),
 		boolean("fsync", true, "Whether writes are forced to disk.", func(v *Values) *bool { return &v.Fsync }).in(PerServer).with(readOnce),
 		enum("synchronous_commit", "on", []string{"local", "remote_write", "remote_apply", "on", "off"},
-			"Whether a commit waits until it is on disk.", func(v *Values) *string { return &v.SynchronousCommit }),
+			"Whether a commit waits until it is on disk, and for how much of the synchronous standbys.", func(v *Values) *string { return &v.SynchronousCommit }),
 	}
 }
 

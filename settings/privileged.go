@@ -13,6 +13,6 @@ var superuserOnly = strings.Fields(`allow_system_table_mods backtrace_functions 
 // SuperuserOnly reports whether only a superuser may change the setting in a session.
 func (s *Setting) SuperuserOnly() bool {
 	name := s.Name
-	return !s.Is(custom) && (slices.Contains(superuserOnly, name) ||
+	return !s.Is(custom) && name != "wal_sender_timeout" && (slices.Contains(superuserOnly, name) ||
 		slices.ContainsFunc([]string{"log_", "track_", "wal_", "pg_stat_statements."}, func(prefix string) bool { return strings.HasPrefix(name, prefix) }))
 }

@@ -37,7 +37,7 @@ const (
 )
 
 // Flag is a property of a setting.
-type Flag uint8
+type Flag uint16
 
 // The flags.
 const (
@@ -46,6 +46,8 @@ const (
 	AffectsPlans                  // binding or planning reads it
 	List                          // SET takes several values
 	QuotedList                    // and quotes each as an identifier
+	Secret                        // only privileged roles may see it, and it is never logged
+	octal                         // SHOW prints it so
 	readOnce                      // it needs a restart here, though not in PostgreSQL
 	custom
 )
@@ -66,6 +68,10 @@ func (s *Setting) Raw(v *Values) string {
 
 // Show returns the value as SHOW prints it, in the largest unit that fits.
 func (s *Setting) Show(v *Values) string {
+	if s.Is(octal) {
+		n, _ := strconv.Atoi(s.Raw(v)) // It is canonical.
+		return "0" + strconv.FormatInt(int64(n), 8)
+	}
 	if s.Unit == "" {
 		return s.Raw(v)
 	}

@@ -37,6 +37,7 @@ var (
 		size int64
 	}{
 		"":    {&dimension{}, 1},
+		"B":   {memory, 1},
 		"kB":  {memory, 1 << 10},
 		"8kB": {memory, 8 << 10},
 		"MB":  {memory, 1 << 20},

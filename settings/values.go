@@ -77,6 +77,11 @@ type Values struct {
 	Logging        Logging
 	StatementStats StatementStats
 
+	Replication    Replication
+	Standby        Standby
+	Archive        Archive
+	RecoveryTarget RecoveryTarget
+
 	VacuumCost VacuumCost
 	Autovacuum Autovacuum
 

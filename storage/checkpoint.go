@@ -84,7 +84,7 @@ func (e *Engine) awaitCheckpoint(waiter waitevent.Waiter) {
 }
 
 func (e *Engine) logIsOverlong() bool {
-	return e.log != nil && e.log.End()-e.disk.redo.Load() > e.disk.maxLogSize.Load()
+	return e.log != nil && e.disk != nil && e.log.End()-e.disk.redo.Load() > e.disk.maxLogSize.Load()
 }
 
 // checkpoint makes one. The last of an engine keeps what a crash would lose: the contents of unlogged
@@ -99,8 +99,11 @@ func (e *Engine) checkpoint(last bool) (err error) {
 	}
 	defer func() { e.stopOnPanic(recover(), &err) }()
 	m, err := e.freeze(last)
-	if m == nil {
+	if err != nil {
 		return err
+	}
+	if m == nil { // A slot may have moved all the same.
+		return reclaimed(e.trimLog(d.redo.Load()))
 	}
 	if err := e.save(m); err != nil {
 		return err
@@ -108,9 +111,13 @@ func (e *Engine) checkpoint(last bool) (err error) {
 	d.durable.release()
 	d.durable, d.exact = m, last
 	d.redo.Store(m.redo)
-	if err = e.log.RemoveBefore(m.redo); err == nil {
+	if err = e.trimLog(m.redo); err == nil {
 		err = d.data.Shrink()
 	}
+	return reclaimed(err)
+}
+
+func reclaimed(err error) error {
 	if err != nil {
 		return diskError(err, "could not reclaim space after a checkpoint")
 	}

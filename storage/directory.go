@@ -116,7 +116,10 @@ func (e *Engine) openDirectory(options Options) (err error) {
 		return err
 	}
 	e.cache = cache.New(d.data, cmp.Or(options.CacheSize, defaultCacheSize))
-	return e.recover(manifest)
+	if err := e.slots.Load(d.fs, d.dir, slotJournal{e}); err != nil {
+		return err
+	}
+	return e.recover(manifest, options.Retention)
 }
 
 // create makes an empty directory, and returns its manifest. That comes last, so after a crash it
@@ -157,7 +160,7 @@ func (d *disk) switchManifest() error {
 }
 
 // recover restores the checkpoint, replays the log, and rolls back what did not commit.
-func (e *Engine) recover(manifest []byte) error {
+func (e *Engine) recover(manifest []byte, retention Retention) error {
 	d := e.disk
 	redo, err := e.restore(manifest)
 	if err != nil {
@@ -171,7 +174,9 @@ func (e *Engine) recover(manifest []byte) error {
 	if err != nil {
 		return err
 	}
-	e.log = log
+	if err := e.attachLog(log, retention); err != nil {
+		return err
+	}
 	if err := e.markStart(); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/cache"
 	"github.com/pgcalf/pgcalf/storage/lock"
+	"github.com/pgcalf/pgcalf/storage/slot"
 	"github.com/pgcalf/pgcalf/storage/ssi"
 	"github.com/pgcalf/pgcalf/storage/txn"
 	"github.com/pgcalf/pgcalf/storage/vfs"
@@ -31,6 +32,8 @@ type Options struct {
 	CheckpointTimeout time.Duration // the longest that a change waits for a checkpoint; 0 is for ever
 	CacheSize         int64         // bytes of blocks kept in memory, with a directory; 0 is 128 MiB
 	DeadlockTimeout   time.Duration // 0 is one second
+	Retention         Retention
+	Logical           bool // wal_level=logical
 }
 
 const defaultCacheSize = 128 << 20
@@ -53,19 +56,26 @@ type Engine struct {
 	closed  atomic.Bool
 
 	files *files // nil in memory, unless forked from a directory
-	// Nil in memory; the log also during replay.
+	// Nil in memory, but for the log of LogInMemory. The log is nil during replay too.
 	disk  *disk
 	cache *cache.Cache
 	log   *wal.Log
 
+	slots    slot.Store
+	keepSize atomic.Uint64
+	trimmed  atomic.Uint64 // where a log in memory ended when it was last trimmed
+
 	inRecovery atomic.Bool
+	logical    bool
 }
 
 // Open opens an engine, creating or recovering its directory as needed.
 func Open(options Options) (*Engine, error) {
 	e := newEngine(cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), cmp.Or(options.DeadlockTimeout, time.Second))
-	if options.Dir == "" {
-		e.initialize()
+	if e.logical = options.Logical; options.Dir == "" {
+		if e.initialize(); options.Logical {
+			return e, e.LogInMemory(options.Retention)
+		}
 		return e, nil
 	}
 	if err := e.openDirectory(options); err != nil {
@@ -135,13 +145,16 @@ func (e *Engine) flush(upTo wal.LSN) error {
 	return nil
 }
 
-// LSN is the end of the log, or 0 in memory.
+// LSN is the end of the log, or 0 if there is none.
 func (e *Engine) LSN() uint64 {
 	if e.log == nil {
 		return 0
 	}
 	return e.log.End()
 }
+
+// Logical reports whether the log has what decoding needs.
+func (e *Engine) Logical() bool { return e.logical }
 
 // InRecovery reports whether the engine only replays a log that comes from elsewhere.
 func (e *Engine) InRecovery() bool { return e.inRecovery.Load() }
@@ -193,7 +206,11 @@ func (e *Engine) leave(err *error) {
 		e.gate.RUnlock()
 		return
 	}
-	e.scheduleCheckpoint()
+	if e.disk != nil {
+		e.scheduleCheckpoint()
+	} else {
+		e.trimMemory()
+	}
 	e.gate.RUnlock()
 	if cause := e.log.Throttle(); cause != nil {
 		*err = e.stop(cause)

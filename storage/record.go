@@ -38,6 +38,9 @@ const (
 	recordSequence                  // the bound
 )
 
+// recordSlot has a record of package slot.
+const recordSlot recordKind = 30
+
 // log appends a record, if there is a log, and returns its end. Body may be nil.
 func (tx *Tx) log(kind recordKind, subject ref, body func(dst []byte) []byte) wal.LSN {
 	if tx.engine.log == nil {

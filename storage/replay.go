@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"math"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/storage/block"
@@ -28,10 +29,12 @@ func (e *replayer) replay(record []byte) error {
 		_ = e.cache.MakeRoom(nil) // On a full disk, recovery goes on in memory.
 	}
 	r := wire.NewReader(record)
-	kind, xid, name := recordKind(r.Int(int(recordSequence))), r.Uint(), readRef(r)
+	kind, xid, name := recordKind(r.Int(math.MaxUint8)), r.Uint(), readRef(r)
 	switch {
 	case r.Err() != nil || kind == recordStart:
 		return r.Close()
+	case kind == recordSlot:
+		return e.slots.Replay(r)
 	case kind < recordAddColumn && xid != 0:
 		return e.replayTransaction(r, kind, e.begin(xid, nil), name)
 	}

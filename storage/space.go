@@ -19,7 +19,7 @@ const (
 // that a change never fails halfway, nor a commit or a rollback at all.
 func (tx *Tx) prepare() error {
 	e := tx.engine
-	if e.log == nil {
+	if e.log == nil || e.disk == nil {
 		return nil
 	}
 	if err := e.check(); err != nil {

@@ -33,6 +33,10 @@ const (
 	Termination
 	Sleep
 	VacuumDelay
+	SlotDrop
+	SyncRep
+	SenderIdle
+	SenderAwaitsLog
 )
 
 var names = [...]struct{ class, name string }{
@@ -57,6 +61,10 @@ var names = [...]struct{ class, name string }{
 	Termination:            {"IPC", "BackendTermination"},
 	Sleep:                  {"Timeout", "PgSleep"},
 	VacuumDelay:            {"Timeout", "VacuumDelay"},
+	SlotDrop:               {"IPC", "ReplicationSlotDrop"},
+	SyncRep:                {"IPC", "SyncRep"},
+	SenderIdle:             {"Activity", "WalSenderMain"},
+	SenderAwaitsLog:        {"Client", "WalSenderWaitForWAL"},
 }
 
 // Class is wait_event_type, or "" for None.

@@ -21,6 +21,8 @@
 //     every commit is one pwrite and one fdatasync that change no metadata. Segments are never
 //     recycled, so nothing but zeros lies past the end of the log.
 //   - The goroutine that needs a flush leads it. Those that arrive meanwhile share the next one.
+//   - A Reader sees only what is flushed. Nothing is removed that a Hold keeps; Open removes only what a gap
+//     cuts off, so that holds can be taken again.
 //   - The mutex of the space comes before that of the log.
 //   - The first failed write or sync is the log's last: it is never retried.
 //

@@ -33,10 +33,12 @@ const (
 type Log struct {
 	files  segments // the flush's leader owns it
 	space  space
+	memory *memory // in place of those two, or nil
 	salt   uint32
 	opened LSN // the end that Open found
 
 	end, flushed atomic.Uint64
+	retention    retention
 
 	mu sync.Mutex
 	// buffer is the frame being gathered, which will lie at start; spare was the one before.
@@ -51,6 +53,8 @@ type Log struct {
 	due   time.Duration // the armed timer's delay, or 0
 	err   error
 	stats Stats
+	// advanced is closed by the next flush. It is nil unless somebody waits for that.
+	advanced chan struct{}
 }
 
 // End is the position after the last record.
@@ -137,6 +141,7 @@ func (l *Log) stop(cause error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.err = cmp.Or(l.err, cause)
+	l.announce()
 	l.turn[(l.round+1)%2].Broadcast()
 }
 
@@ -167,15 +172,9 @@ func (l *Log) lead(waits *waitevent.Slot) {
 	l.flushing = true
 	l.round++
 	l.mu.Unlock()
-	if waits.Begin(waitevent.LogWrite); vfs.Syncs(l.files.fs) {
-		waits.Begin(waitevent.LogSync)
-	}
-	seal(frame, at, l.salt)
-	err := l.allocate(at + LSN(len(frame)))
-	if err == nil {
-		err = l.files.write(frame, at)
-	}
+	err := l.write(frame, at, waits)
 	l.mu.Lock()
+	defer l.announce()
 	if l.flushing = false; cap(frame) <= 2*maxBacklog {
 		l.spare = frame
 	}
@@ -186,15 +185,26 @@ func (l *Log) lead(waits *waitevent.Slot) {
 		return
 	}
 	segments := int64((l.start-1)/segmentSize - at/segmentSize + 1)
-	if l.stats.Writes += segments; vfs.Syncs(l.files.fs) {
+	if l.stats.Writes += segments; l.memory == nil && vfs.Syncs(l.files.fs) {
 		l.stats.Syncs += segments
 	}
 	l.flushed.Store(l.start)
 	l.turn[(l.round+1)%2].Signal()
 }
 
-// RemoveBefore deletes the segments that lie wholly before a flushed position.
-func (l *Log) RemoveBefore(at LSN) error { return l.files.removeBefore(at) }
+func (l *Log) write(frame []byte, at LSN, waits *waitevent.Slot) error {
+	if seal(frame, at, l.salt); l.memory != nil {
+		l.memory.append(frame)
+		return nil
+	}
+	if waits.Begin(waitevent.LogWrite); vfs.Syncs(l.files.fs) {
+		waits.Begin(waitevent.LogSync)
+	}
+	if err := l.allocate(at + LSN(len(frame))); err != nil {
+		return err
+	}
+	return l.files.write(frame, at)
+}
 
 // Close waits for a flush under way and closes the log. What is unflushed is lost.
 func (l *Log) Close() error {
@@ -207,6 +217,7 @@ func (l *Log) Close() error {
 	}
 	healthy := l.err == nil
 	l.err = errors.Join(l.err, fs.ErrClosed)
+	l.announce()
 	l.turn[(l.round+1)%2].Broadcast()
 	err := l.files.close()
 	l.mu.Unlock()

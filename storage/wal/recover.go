@@ -52,26 +52,32 @@ func Open(disk vfs.FS, dir string, start LSN, salt uint32, replay func(record []
 	if err != nil {
 		return nil, errors.Join(err, r.close())
 	}
-	l := &Log{files: r.segments, salt: salt, start: r.end, opened: r.end}
+	l := newLog(r.segments, salt, r.oldest, r.end)
 	l.space.files, l.space.last = r.another(), r.last
+	l.space.end.Store(r.end)
+	return l, nil
+}
+
+func newLog(files segments, salt uint32, oldest, end LSN) *Log {
+	l := &Log{files: files, salt: salt, start: end, opened: end, retention: retention{oldest: oldest}}
 	for i := range l.turn {
 		l.turn[i].L = &l.mu
 	}
-	l.end.Store(r.end)
-	l.flushed.Store(r.end)
-	l.space.end.Store(r.end)
-	return l, nil
+	l.end.Store(end)
+	l.flushed.Store(end)
+	return l
 }
 
 // recovery reads the log.
 type recovery struct {
 	segments
-	salt  uint32
-	start LSN
-	last  uint64 // the last segment
-	limit LSN    // nothing was written past it
-	end   LSN    // of the frames replayed so far
-	frame []byte // the last of those
+	salt   uint32
+	start  LSN
+	oldest LSN    // where the unbroken run of segments that has the start begins
+	last   uint64 // the last segment
+	limit  LSN    // nothing was written past it
+	end    LSN    // of the frames replayed so far
+	frame  []byte // the last of those
 }
 
 // survey finds the last segment and the limit, and checks that no segment before them is missing.
@@ -81,7 +87,12 @@ func (r *recovery) survey() error {
 		return err
 	}
 	next := r.end / segmentSize
-	r.limit = next * segmentSize
+	r.limit, r.oldest = next*segmentSize, next*segmentSize
+	for _, number := range slices.Backward(numbers) {
+		if (number+1)*segmentSize == r.oldest {
+			r.oldest -= segmentSize
+		}
+	}
 	for _, number := range numbers {
 		if number > next {
 			return r.missing(next)
@@ -216,7 +227,7 @@ func (r *recovery) settle() error {
 	if err := r.discard(r.end, r.last, true); err != nil {
 		return err
 	}
-	if err := r.removeBefore(r.start); err != nil { // a crash may have brought them back
+	if err := r.removeBefore(r.oldest); err != nil { // a crash may have brought them back
 		return err
 	}
 	return r.fs.SyncDir(r.dir)

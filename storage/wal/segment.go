@@ -18,6 +18,12 @@ const (
 	perLogID = 1 << 32 / segmentSize
 )
 
+// SegmentSize is wal_segment_size.
+const SegmentSize = segmentSize
+
+// SegmentStart is where the segment that holds a position begins.
+func SegmentStart(at LSN) LSN { return at - at%segmentSize }
+
 // segments presents the segment files as one range of bytes. One goroutine uses it at a time.
 type segments struct {
 	fs  vfs.FS

@@ -26,7 +26,7 @@ func (l *Log) Reserve(n int64) error { return l.allocate(l.End() + LSN(n)) }
 // allocate makes room for frames that end at the position, and for the header of the next.
 func (l *Log) allocate(upTo LSN) error {
 	s := &l.space
-	if upTo += headerSize; upTo < s.end.Load() {
+	if upTo += headerSize; upTo < s.end.Load() || l.memory != nil {
 		return nil
 	}
 	s.mu.Lock()
