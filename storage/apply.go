@@ -122,6 +122,8 @@ func (e *Engine) revert(u *undoRecord, usage *Usage, log func()) (err error) {
 	case u.change == created:
 		e.remove(u.subject)
 	case u.change == dropped:
+	case u.change == relocated:
+		err = e.revertRelocate(u)
 	case t == nil:
 		return wire.ErrMalformed
 	case u.change == widened:

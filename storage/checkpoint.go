@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -112,7 +113,7 @@ func (e *Engine) checkpoint(last bool) (err error) {
 	d.durable, d.exact = m, last
 	d.redo.Store(m.redo)
 	if err = e.trimLog(m.redo); err == nil {
-		err = d.data.Shrink()
+		err = errors.Join(d.data.Shrink(), e.sweepTablespaces(), d.leaveBackup(m.redo))
 	}
 	return reclaimed(err)
 }
@@ -215,7 +216,7 @@ func (e *Engine) save(m *manifest) error {
 		if err := e.flush(e.LSN()); err != nil {
 			return err
 		}
-		if err := d.data.Sync(); err != nil {
+		if err := errors.Join(d.data.Sync(), d.tablespaces.sync()); err != nil {
 			return e.stop(err)
 		}
 		if err = d.stageManifest(m); err != nil && !diskFull(err) {

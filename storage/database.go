@@ -81,7 +81,7 @@ func (e *Engine) addDatabase(id DatabaseID, template *Database) {
 	}
 	d := &Database{engine: e, id: id}
 	columns := []Column{{Kind: types.KindInt64}, {Kind: types.KindBytes}}
-	d.add(newTable(identity{d, CatalogTable, Logged}, &layout{columns: columns}))
+	d.add(newTable(identity{d, CatalogTable, Logged, DefaultTablespace}, &layout{columns: columns}))
 	e.databases.add(id, d)
 }
 
@@ -89,8 +89,8 @@ func (e *Engine) addDatabase(id DatabaseID, template *Database) {
 func (d *Database) share(e *Engine, id DatabaseID) *Database {
 	share := &Database{engine: e, id: id}
 	share.relations.lastID.Store(d.relations.lastID.Load())
-	for id, r := range d.relations.each {
-		share.add(r.share(identity{share, id, r.base().persistence}))
+	for _, r := range d.relations.each {
+		share.add(r.share(r.base().in(share)))
 	}
 	return share
 }

@@ -34,9 +34,10 @@ const (
 // files is what an engine's forks need of its directory: the blocks, and the lock that keeps others
 // from overwriting them.
 type files struct {
-	lock  io.Closer
-	data  *extent.File
-	users atomic.Int32
+	lock        io.Closer
+	data        *extent.File
+	tablespaces tablespaceFiles
+	users       atomic.Int32
 }
 
 // disk is an open data directory.
@@ -59,6 +60,8 @@ type disk struct {
 	durable       *manifest
 	exact         bool          // it has what a crash would lose
 	redo          atomic.Uint64 // its redo
+	restored      bool          // from a backup, and not yet recovered to its end
+	backupEnd     wal.LSN
 }
 
 func (d *disk) path(name string) string { return filepath.Join(d.dir, name) }
@@ -93,6 +96,9 @@ func (e *Engine) openDirectory(options Options) (err error) {
 	if d.lock, err = d.fs.Lock(d.path(lockFile)); errors.Is(err, vfs.ErrLocked) {
 		return pgerr.New(pgerr.LockFileExists, "another instance of pgcalf, or a fork of one, is using it")
 	} else if err != nil {
+		return err
+	}
+	if err := d.noticeBackup(options.exporting); err != nil {
 		return err
 	}
 	manifest, err := vfs.ReadFile(d.fs, d.path(manifestFile))
@@ -169,12 +175,18 @@ func (e *Engine) recover(manifest []byte, retention Retention) error {
 	d.durable, d.exact = e.describe(redo), true
 	d.redo.Store(redo)
 	d.nextCheckpoint.Store(redo + d.maxLogSize.Load()/2)
+	if err := d.trimBackup(redo); err != nil {
+		return err
+	}
 	r := replayer{Engine: e}
 	log, err := wal.Open(d.fs, d.path(logDirectory), redo, d.salt, r.replay)
 	if err != nil {
 		return err
 	}
 	if err := e.attachLog(log, retention); err != nil {
+		return err
+	}
+	if err := d.leaveBackup(log.End()); err != nil {
 		return err
 	}
 	if err := e.markStart(); err != nil {
@@ -225,14 +237,20 @@ func (e *Engine) closeFiles() (err error) {
 	if e.log != nil {
 		err = e.log.Close()
 	}
-	if e.files == nil || e.files.users.Add(-1) > 0 {
-		return err
+	return errors.Join(err, e.files.leave())
+}
+
+// leave closes the files after their last user.
+func (f *files) leave() error {
+	if f == nil || f.users.Add(-1) > 0 {
+		return nil
 	}
-	if e.files.data != nil {
-		err = errors.Join(err, e.files.data.Close())
+	err := f.tablespaces.close()
+	if f.data != nil {
+		err = errors.Join(err, f.data.Close())
 	}
-	if e.files.lock != nil {
-		err = errors.Join(err, e.files.lock.Close())
+	if f.lock != nil {
+		err = errors.Join(err, f.lock.Close())
 	}
 	return err
 }

@@ -34,6 +34,8 @@ type Options struct {
 	DeadlockTimeout   time.Duration // 0 is one second
 	Retention         Retention
 	Logical           bool // wal_level=logical
+
+	exporting bool // see WriteDirectory
 }
 
 const defaultCacheSize = 128 << 20
@@ -61,9 +63,10 @@ type Engine struct {
 	cache *cache.Cache
 	log   *wal.Log
 
-	slots    slot.Store
-	keepSize atomic.Uint64
-	trimmed  atomic.Uint64 // where a log in memory ended when it was last trimmed
+	slots      slot.Store
+	unarchived *wal.Hold
+	keepSize   atomic.Uint64
+	trimmed    atomic.Uint64 // where a log in memory ended when it was last trimmed
 
 	inRecovery atomic.Bool
 	logical    bool

@@ -68,7 +68,7 @@ func (x *Index) share(i identity) stored {
 
 func (x *Index) crashed() stored {
 	if x.persistence == Unlogged {
-		return emptyIndex(x.identity, x.method())
+		return emptyIndex(x.in(x.database), x.method())
 	}
 	return x
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/cache"
@@ -30,6 +31,8 @@ type manifest struct {
 	writers      []openWriter
 	undo         *txn.UndoImage[undoRecord]
 	databases    []*Database
+
+	pins atomic.Int32 // of backups, each of which releases it too
 }
 
 // openWriter is what rolling back a transaction takes, besides the undo log.
@@ -62,6 +65,9 @@ func (m *manifest) flush() error {
 }
 
 func (m *manifest) release() {
+	if m.pins.Add(-1) >= 0 {
+		return
+	}
 	for _, blocks := range m.blocks() {
 		blocks.Release()
 	}
@@ -128,7 +134,11 @@ func (e *Engine) restore(body []byte) (redo wal.LSN, err error) {
 		e.undoCodec.keep(w, e.txns.Undo.End()+1)
 	}
 	for range r.Count() {
-		e.restoreDatabase(r)
+		if d := e.restoreDatabase(r); d.id == SharedDatabase && r.Err() == nil {
+			if err := e.openTablespaces(r); err != nil {
+				return 0, err
+			}
+		}
 	}
 	for w, state := range prepared {
 		r.Check(e.applyPrepare(w, wire.NewReader(state)) == nil)
@@ -139,7 +149,7 @@ func (e *Engine) restore(body []byte) (redo wal.LSN, err error) {
 	return redo, nil
 }
 
-func (e *Engine) restoreDatabase(r *cache.Manifest) {
+func (e *Engine) restoreDatabase(r *cache.Manifest) *Database {
 	d := &Database{engine: e, id: r.Uint()}
 	d.relations.lastID.Store(r.Uint())
 	for range r.Count() {
@@ -149,4 +159,5 @@ func (e *Engine) restoreDatabase(r *cache.Manifest) {
 	}
 	r.Check(d.Table(CatalogTable) != nil)
 	e.databases.add(d.id, d)
+	return d
 }

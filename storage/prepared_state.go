@@ -130,7 +130,7 @@ func (e *Engine) unsettle(tx *Tx, position txn.Position) error {
 				subject.built.Store(&snap)
 			}
 		case *Table:
-			if p := subject.block(int(u.block)); u.change >= inserted && p != nil {
+			if p := subject.block(int(u.block)); u.change.ofRows() && p != nil {
 				p.newest.Store(max(p.newest.Load(), uint64(position)))
 			}
 		}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -24,6 +25,7 @@ const (
 	tableKind relationKind = iota
 	indexKind
 	sequenceKind
+	tablespaceKind
 )
 
 // stored is a table, an index or a sequence.
@@ -58,13 +60,14 @@ type identity struct {
 	database    *Database
 	id          RelID
 	persistence Persistence
+	firstIn     TablespaceID // where it was when it was made or shared
 }
 
 func (i identity) ref() ref { return ref{i.database.id, i.id} }
 
 // home is where its blocks belong.
 func (i identity) home() cache.Home {
-	return cache.Home{Cache: i.database.engine.cache, Explain: func(number int, cause error) error {
+	return cache.Home{Cache: i.database.engine.cacheOf(i.firstIn), Explain: func(number int, cause error) error {
 		return diskError(cause, "could not read block %d of %s", number, i.database.name(i.id))
 	}}
 }
@@ -74,9 +77,17 @@ type relation struct {
 	identity
 	engine  *Engine
 	removed atomic.Bool
+	placed  atomic.Uint32 // its tablespace
 }
 
-func (r *relation) init(i identity) { r.identity, r.engine = i, i.database.engine }
+func (r *relation) init(i identity) {
+	r.identity, r.engine = i, i.database.engine
+	r.placed.Store(i.firstIn)
+}
+
+// in is the identity of a copy in a database.
+func (r *relation) in(d *Database) identity { return identity{d, r.id, r.persistence, r.Tablespace()} }
+
 func (r *relation) base() *relation { return r }
 
 // enter begins an operation that changes the relation. Its caller's locks keep the relation from
@@ -131,16 +142,19 @@ func release(r stored) {
 	}
 }
 
-// appendRelation appends a relation's persistence and definition.
+// appendRelation appends a relation's persistence plus twice its tablespace, and its definition.
 func appendRelation(dst []byte, r stored) []byte {
-	return r.appendDefinition(wire.Append(dst, r.base().persistence))
+	return r.appendDefinition(wire.Append(dst, uint64(r.base().persistence)|uint64(r.base().Tablespace())<<1))
 }
 
 // readRelation reads what appendRelation wrote, and returns an empty relation.
 func readRelation(r *wire.Reader, d *Database, id RelID) stored {
 	r.Check(id != 0 && d.relations.get(id) == nil)
-	i := identity{d, id, Persistence(r.Int(int(Unlogged)))}
-	switch relationKind(r.Int(int(sequenceKind))) {
+	kept := r.Int(math.MaxUint32<<1 | 1)
+	i := identity{d, id, Persistence(kept & 1), TablespaceID(kept >> 1)}
+	switch relationKind(r.Int(int(tablespaceKind))) {
+	case tablespaceKind:
+		return readListedTablespace(r, i)
 	case indexKind:
 		return readIndex(r, i)
 	case sequenceKind:
@@ -151,8 +165,12 @@ func readRelation(r *wire.Reader, d *Database, id RelID) stored {
 }
 
 // create makes an empty relation, which a rollback removes.
-func (tx *Tx) create(p Persistence, build func(identity) stored) (id RelID, err error) {
-	e, d := tx.engine, tx.database
+func (tx *Tx) create(p Persistence, build func(identity) stored) (RelID, error) {
+	return tx.createIn(tx.database, p, build)
+}
+
+func (tx *Tx) createIn(d *Database, p Persistence, build func(identity) stored) (id RelID, err error) {
+	e := tx.engine
 	if err := tx.enter(); err != nil {
 		return 0, err
 	}
@@ -161,7 +179,7 @@ func (tx *Tx) create(p Persistence, build func(identity) stored) (id RelID, err 
 		return 0, errNoDatabase(d.id)
 	}
 	id = d.relations.lastID.Add(1)
-	r := build(identity{d, id, p})
+	r := build(identity{d, id, p, DefaultTablespace})
 	e.applyCreate(tx.write(), r)
 	tx.log(recordCreate, r.base().ref(), func(dst []byte) []byte { return appendRelation(dst, r) })
 	return id, nil

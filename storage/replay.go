@@ -33,6 +33,10 @@ func (e *replayer) replay(record []byte) error {
 	switch {
 	case r.Err() != nil || kind == recordStart:
 		return r.Close()
+	case kind == recordPadding || kind == recordRestorePoint:
+		return nil
+	case kind == recordRelocate || kind == recordRelocated:
+		return e.replayRelocation(r, kind, xid, name)
 	case kind == recordSlot:
 		return e.slots.Replay(r)
 	case kind < recordAddColumn && xid != 0:
@@ -69,6 +73,7 @@ func (e *replayer) replayTransaction(r *wire.Reader, kind recordKind, w *writer,
 	case kind == recordCreate && d != nil:
 		if created := readRelation(r, d, name.relation); r.Close() == nil {
 			e.applyCreate(w, created)
+			return e.replayCreateTablespace(created)
 		}
 	case kind == recordCreateDatabase && d == nil:
 		var template *Database

@@ -14,10 +14,14 @@ const trimInterval = 256 << 10
 type Retention struct {
 	KeepSize int64 // wal_keep_size
 	Slots    slot.Limits
+	Archive  bool // nothing is removed until the Unarchived hold is moved
 }
 
 // Log returns the log, for reading it and holding it back. It is nil in memory, unless LogInMemory was called.
 func (e *Engine) Log() *wal.Log { return e.log }
+
+// Unarchived is the hold that Retention.Archive asks for, or nil.
+func (e *Engine) Unarchived() *wal.Hold { return e.unarchived }
 
 // Slots returns the replication slots.
 func (e *Engine) Slots() *slot.Store { return &e.slots }
@@ -47,7 +51,9 @@ func (e *Engine) LogInMemory(r Retention) error {
 
 // attachLog begins the use of a log that has been replayed. Nothing of it has been removed yet.
 func (e *Engine) attachLog(log *wal.Log, r Retention) error {
-	e.log = log
+	if e.log = log; r.Archive && e.disk != nil {
+		e.unarchived = log.HoldAll()
+	}
 	e.Retain(r)
 	return e.slots.Attach(log, e.logger)
 }

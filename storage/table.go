@@ -123,7 +123,7 @@ func (t *Table) share(i identity) stored {
 
 func (t *Table) crashed() stored {
 	if t.persistence == Unlogged {
-		return newTable(t.identity, t.layout.Load())
+		return newTable(t.in(t.database), t.layout.Load())
 	}
 	return t
 }

@@ -17,13 +17,17 @@ const (
 	created change = iota + 1
 	dropped
 	widened
-	// The rest are changes of rows.
+	// Changes of rows.
 	inserted
 	updated
 	deleted
 	moved   // away; the row's arrival is a record of its own
 	rekeyed // moved, with another key
+	// Not of rows.
+	relocated // from the tablespace in movedTo
 )
+
+func (c change) ofRows() bool { return c >= inserted && c <= rekeyed }
 
 // mode is the row lock that a change holds.
 func (c change) mode() RowLockMode {

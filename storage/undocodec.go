@@ -77,7 +77,9 @@ func (c *undoCodec) Append(dst []byte, u *undoRecord, end txn.Position) []byte {
 	for _, n := range [...]uint64{u.writer.id, commit, uint64(u.command), uint64(u.previous)} {
 		dst = wire.Append(dst, n)
 	}
-	if dst = u.subject.append(dst); u.change < inserted {
+	if dst = u.subject.append(dst); u.change == relocated {
+		return wire.Append(dst, u.movedTo)
+	} else if !u.change.ofRows() {
 		return dst
 	}
 	dst = block.AppendSlots(wire.Append(dst, u.block), u.slots)
@@ -92,12 +94,15 @@ func (c *undoCodec) Append(dst []byte, u *undoRecord, end txn.Position) []byte {
 }
 
 func (c *undoCodec) Read(r *wire.Reader, u *undoRecord) int {
-	if u.change = change(r.Int(int(rekeyed))); u.change == 0 {
+	if u.change = change(r.Int(int(relocated))); u.change == 0 {
 		return 0
 	}
 	u.writer = c.recall(r.Uint(), r.Uint())
 	u.command, u.previous, u.subject = txn.Command(r.Uint()), txn.Position(r.Uint()), readRef(r)
-	if u.change < inserted {
+	if u.change == relocated {
+		u.movedTo = r.Int64()
+	}
+	if !u.change.ofRows() {
 		return u.outside()
 	}
 	if u.block, u.slots = int32(r.Int(math.MaxInt32)), block.ReadSlots(r); r.Err() != nil {

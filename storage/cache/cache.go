@@ -16,9 +16,14 @@ const (
 	maxSkips = 32
 )
 
-// Cache is the memory limit of the frames in one file.
+// Cache keeps the frames of one file within a memory limit, which it may share with others.
 type Cache struct {
-	file  *extent.File
+	*pool
+	file   *extent.File
+	number uint32
+}
+
+type pool struct {
 	limit int64
 	used  atomic.Int64
 
@@ -29,7 +34,7 @@ type Cache struct {
 
 // New returns an empty Cache.
 func New(file *extent.File, limit int64) *Cache {
-	c := &Cache{file: file, limit: limit}
+	c := &Cache{pool: &pool{limit: limit}, file: file}
 	c.probation.init()
 	c.main.init()
 	return c

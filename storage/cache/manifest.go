@@ -2,6 +2,7 @@ package cache
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pgcalf/pgcalf/storage/extent"
 	"github.com/pgcalf/pgcalf/storage/wire"
@@ -35,7 +36,8 @@ type anyChunk interface{ release() }
 type Written map[anyChunk]int
 
 // Append appends a flushed Map: its length and its chunks. A chunk is the number under which it was
-// written before, or else a zero and for each of its places a zero, or a one and the frame.
+// written before, or else a zero and for each of its places a zero, or one more than the number
+// of its file and the frame.
 func (m *frames[T]) Append(dst []byte, written Written) []byte {
 	dst = wire.Append(dst, m.Len())
 	for _, c := range m.array.chunks {
@@ -47,7 +49,7 @@ func (m *frames[T]) Append(dst []byte, written Written) []byte {
 			if f == nil {
 				dst = append(dst, 0)
 			} else {
-				dst = f.Append(append(dst, 1))
+				dst = f.Append(wire.Append(dst, uint64(f.cache.number)+1))
 			}
 		}
 	}
@@ -58,29 +60,41 @@ func (m *frames[T]) Append(dst []byte, written Written) []byte {
 // shared are shared again.
 type Manifest struct {
 	*wire.Reader
-	cache  *Cache
-	frames map[extent.Extent]content
+	caches []*Cache
+	frames map[address]content
 	chunks []anyChunk
+}
+
+type address struct {
+	cache  *Cache
+	extent extent.Extent
 }
 
 // NewManifest returns a Manifest of frames in the cache's file.
 func NewManifest(r *wire.Reader, c *Cache) *Manifest {
-	return &Manifest{Reader: r, cache: c, frames: map[extent.Extent]content{}}
+	return &Manifest{Reader: r, caches: []*Cache{c}, frames: map[address]content{}}
 }
 
 // ReadFrame reads what Frame.Append wrote, and returns a reference; or nil, if the reader has failed.
-func ReadFrame[T any](r *Manifest, codec Codec[T]) *Frame[T] {
+func ReadFrame[T any](r *Manifest, codec Codec[T]) *Frame[T] { return readFrame(r, codec, 0) }
+
+func readFrame[T any](r *Manifest, codec Codec[T], file uint64) *Frame[T] {
+	i := slices.IndexFunc(r.caches, func(c *Cache) bool { return uint64(c.number) == file })
+	if !r.Check(i >= 0) {
+		return nil
+	}
+	c := r.caches[i]
 	e := extent.Read(r.Reader)
 	summary := Summary{int32(r.Int(math.MaxInt32)), int32(r.Int(math.MaxInt32)), r.Int64(), uint16(r.Int(math.MaxUint16)), int32(r.Int(math.MaxInt32))}
-	if f, ok := r.frames[e].(*Frame[T]); ok {
+	if f, ok := r.frames[address{c, e}].(*Frame[T]); ok {
 		f.Retain()
 		return f
 	}
-	if r.Err() != nil || !r.Check(r.cache.file.Claim(e)) {
+	if r.Err() != nil || !r.Check(c.file.Claim(e)) {
 		return nil
 	}
-	f := NewFrame(r.cache, codec, nil)
-	f.extent, f.summary, r.frames[e] = e, summary, f
+	f := NewFrame(c, codec, nil)
+	f.extent, f.summary, r.frames[address{c, e}] = e, summary, f
 	return f
 }
 
@@ -96,8 +110,8 @@ func readChunk[T any](r *Manifest, codec Codec[T], places int) *chunk[T] {
 	}
 	c := newChunk(make([]*Frame[T], places))
 	for i := range c.frames {
-		if r.Int(1) == 1 {
-			c.frames[i] = ReadFrame(r, codec)
+		if file := r.Uint(); file > 0 {
+			c.frames[i] = readFrame(r, codec, file-1)
 		}
 	}
 	if r.chunks = append(r.chunks, c); r.Err() != nil {

@@ -17,6 +17,8 @@ type Home struct {
 type Blocks interface {
 	// Flush gives every frame an extent. The Map must be a share that nobody changes.
 	Flush() error
+	// ListExtents adds those of the flushed frames.
+	ListExtents(to Extents)
 	// Release drops the frames, after which reads fail.
 	Release()
 }

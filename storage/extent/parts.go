@@ -68,7 +68,13 @@ type part struct {
 }
 
 func (r *Reader) open(e Extent) error {
-	r.extent, r.parts, r.window, r.windowAt = e, r.parts[:0], r.window[:0], 0
+	r.extent, r.window, r.windowAt = e, r.window[:0], 0
+	return r.readDirectory()
+}
+
+func (r *Reader) readDirectory() error {
+	e := r.extent
+	r.parts = r.parts[:0]
 	data, err := r.read(0, int(e.directory), e.checksum)
 	if err != nil {
 		return err
@@ -84,12 +90,7 @@ func (r *Reader) open(e Extent) error {
 
 func (r *Reader) read(at, n int, checksum uint32) ([]byte, error) {
 	if at < r.windowAt || at+n > r.windowAt+len(r.window) {
-		size := min(max(n, readAhead), r.extent.size-at)
-		r.window, r.windowAt = slices.Grow(r.window[:0], size)[:size], at
-		if got, err := r.file.file.ReadAt(r.window, r.extent.offset()+int64(at)); got < size {
-			if r.window = r.window[:0]; errors.Is(err, io.EOF) {
-				err = fmt.Errorf("the file is cut short: %w", wire.ErrMalformed)
-			}
+		if err := r.fill(at, min(max(n, readAhead), r.extent.size-at)); err != nil {
 			return nil, err
 		}
 	}
@@ -98,6 +99,18 @@ func (r *Reader) read(at, n int, checksum uint32) ([]byte, error) {
 		return nil, fmt.Errorf("wrong checksum: %w", wire.ErrMalformed)
 	}
 	return data, nil
+}
+
+func (r *Reader) fill(at, size int) error {
+	r.window, r.windowAt = slices.Grow(r.window[:0], size)[:size], at
+	got, err := r.file.file.ReadAt(r.window, r.extent.offset()+int64(at))
+	if got == size {
+		return nil
+	}
+	if r.window = r.window[:0]; errors.Is(err, io.EOF) {
+		return fmt.Errorf("the file is cut short: %w", wire.ErrMalformed)
+	}
+	return err
 }
 
 // Part returns a part, which is valid until the next call.

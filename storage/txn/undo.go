@@ -179,6 +179,13 @@ func (i *UndoImage[R]) Append(dst []byte) []byte {
 	return dst
 }
 
+// ListExtents adds those of the flushed blocks.
+func (i *UndoImage[R]) ListExtents(to cache.Extents) {
+	for _, block := range i.blocks {
+		block.ListExtent(to)
+	}
+}
+
 // Release drops the blocks.
 func (i *UndoImage[R]) Release() {
 	for _, block := range i.blocks {

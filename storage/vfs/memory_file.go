@@ -14,15 +14,16 @@ type inode struct {
 	dirty        map[int]bool // the sectors that the next sync writes
 	shortest     int          // the least size since the last sync
 	allocated    int64        // at least the size
+	target       string       // of a link
 }
 
 func (n *inode) clone() *inode {
-	return &inode{slices.Clone(n.data), slices.Clone(n.synced), maps.Clone(n.dirty), n.shortest, n.allocated}
+	return &inode{slices.Clone(n.data), slices.Clone(n.synced), maps.Clone(n.dirty), n.shortest, n.allocated, n.target}
 }
 
 func (n *inode) afterCrash(survives func() bool) *inode {
 	data := n.writeBack(slices.Clone(n.synced), survives)
-	return &inode{data: data, synced: slices.Clone(data), shortest: len(data), allocated: max(n.allocated, int64(len(data)))}
+	return &inode{data: data, synced: slices.Clone(data), shortest: len(data), allocated: max(n.allocated, int64(len(data))), target: n.target}
 }
 
 // writeBack applies some of the unsynced changes to what is on the disk.

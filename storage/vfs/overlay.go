@@ -11,7 +11,7 @@ import (
 )
 
 // Overlay shows a file system with changes that stay in memory. Of its base it calls only Open,
-// List and Lock, and of the base's files only what reads.
+// List, ReadLink and Lock, and of the base's files only what reads.
 type Overlay struct {
 	base FS
 
@@ -70,7 +70,12 @@ func (o *Overlay) Open(name string) (File, error) {
 	return file, nil
 }
 
-func (o *Overlay) Remove(name string) error { return o.Rename(name, name) }
+func (o *Overlay) Remove(name string) error {
+	if _, err := o.ReadLink(name); err == nil {
+		_ = o.Link("", name) // so that nothing follows it
+	}
+	return o.Rename(name, name)
+}
 
 func (o *Overlay) Rename(from, to string) error {
 	o.mu.Lock()
@@ -115,11 +120,12 @@ func (*Overlay) SyncDir(string) error { return nil }
 func (o *Overlay) Lock(name string) (io.Closer, error) { return o.base.Lock(name) }
 
 type overlayFile struct {
-	mu    sync.Mutex
-	base  File
-	shown int64 // how much of the base no truncation has cut off
-	size  int64
-	pages map[int64][]byte // those that were written, by offset
+	mu     sync.Mutex
+	base   File
+	shown  int64 // how much of the base no truncation has cut off
+	size   int64
+	pages  map[int64][]byte // those that were written, by offset
+	target string           // of a link
 }
 
 // read fills a range that lies in one page.

@@ -35,6 +35,10 @@ type FS interface {
 	Open(name string) (File, error)
 	Remove(name string) error
 	Rename(from, to string) error
+	// Link makes a symbolic link, which Remove removes. Only the operating system follows one.
+	Link(target, name string) error
+	// ReadLink fails if the name is not that of a link.
+	ReadLink(name string) (string, error)
 	// MakeDir creates a directory and its parents, unless they exist.
 	MakeDir(dir string) error
 	// List returns the names in a directory, sorted.
