@@ -33,7 +33,7 @@ func Explain(c *Context, p *plan.Plan, options ExplainOptions, planning time.Dur
 		report.Execution = time.Since(began)
 		report.Profile.Counters(p.Root, explain.Leader).AddWrites(before, c.Tx.Usage())
 	}
-	return report.Lines(), nil
+	return report.Lines()
 }
 
 func (r *Run) exhaust(c *Context) error {

@@ -135,7 +135,7 @@ func (g *gather) enlist(number int) *worker {
 
 func (g *gather) newParticipant(w *worker) *participant {
 	input := g.node.Input()
-	return &participant{worker: w, root: w.build(input), columns: newPicker(g.layout(), input.Info().Output)}
+	return &participant{worker: w, root: w.bound(w.build(input), g.node.Limit), columns: newPicker(g.layout(), input.Info().Output)}
 }
 
 func (g *gather) launch() error {

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -28,13 +29,18 @@ func (w *worker) newNestedLoop(n *plan.NestedLoop) *nestedLoop {
 	l := &nestedLoop{
 		worker: w, node: n, outer: rationer{input: w.build(n.Inputs[0])},
 		params: w.compileAll(w.refs(n.Params), outer), output: w.newPairColumns(n.Output, outer, inner),
-		nulls: types.NewVectors(len(inner)), right: newStore(len(inner)),
+		nulls: w.nullRow(inner), right: newStore(len(inner)),
 	}
 	w.forRestarts(func() { l.inner.input = w.build(n.Inputs[1]) })
-	for i, id := range inner {
-		l.nulls[i].Fill(w.typeOf(id).Kind, types.Null(), 1)
-	}
 	return l
+}
+
+func (w *worker) nullRow(columns []expr.ColumnID) []*types.Vector {
+	row := types.NewVectors(len(columns))
+	for i, id := range columns {
+		row[i].Fill(w.typeOf(id).Kind, types.Null(), 1)
+	}
+	return row
 }
 
 func (l *nestedLoop) open() error {
@@ -65,7 +71,7 @@ func (l *nestedLoop) next(wanted int) (_ *types.Batch, err error) {
 			return nil, err
 		}
 	}
-	if kind := l.node.Kind; kind == plan.SemiJoin || kind == plan.AntiJoin {
+	if l.node.Kind.TestsExistence() {
 		return l.output.outerOnly(l.batch.Columns, l.left, &l.right), nil
 	}
 	return l.output.pairs(l.batch.Columns, l.left, l.right.columns, types.All(len(l.left))), nil
@@ -83,7 +89,7 @@ func (l *nestedLoop) advance(wanted int) error {
 		}
 		l.running, l.matched = true, false
 	}
-	existence := kind == plan.SemiJoin || kind == plan.AntiJoin
+	existence := kind.TestsExistence()
 	if existence {
 		wanted = 1
 	}

@@ -98,10 +98,17 @@ func (s *sortOperator) fill() error {
 		}
 		return s.add(keys, s.payload.pick(batch.Columns), batch.Sel)
 	})
-	if s.sorted = true; err == nil {
-		err = s.finish()
+	if err != nil {
+		return err
 	}
-	s.counters.Memory, s.counters.Disk, s.counters.TopN = max(s.counters.Memory, s.bytes()), max(s.counters.Disk, s.onDisk()), s.cutoff != nil
+	return s.seal()
+}
+
+// seal sorts the rows that have been added.
+func (s *sortOperator) seal() error {
+	err, c := s.finish(), s.counters
+	c.Memory, c.Disk, c.TopN = max(c.Memory, s.bytes()), max(c.Disk, s.onDisk()), s.cutoff != nil
+	s.sorted, c.Sorts, c.SortedBytes = true, c.Sorts+1, c.SortedBytes+s.bytes()+s.onDisk()
 	return err
 }
 

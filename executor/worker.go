@@ -124,6 +124,10 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 		return w.newProjection(n.Input(), n.Items, n.Output)
 	case *plan.HashJoin:
 		return w.newHashJoin(n, counters)
+	case *plan.MergeJoin:
+		return w.newMergeJoin(n, counters)
+	case *plan.Memoize:
+		return w.newMemoize(n, counters)
 	case *plan.NestedLoop:
 		return w.newNestedLoop(n)
 	case *plan.Aggregate:
@@ -136,12 +140,18 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 	case *plan.Window:
 		return w.newWindow(n, counters)
 	case *plan.Sort:
+		if n.Presorted > 0 {
+			return w.newIncrementalSort(n, counters)
+		}
 		return w.newSort(n, counters)
 	case *plan.Unique:
 		return w.newUnique(n)
 	case *plan.Limit:
 		return w.renewing(w.newLimit(n), n.Renews)
 	case *plan.Append:
+		if n.Keys != nil {
+			return w.newMergeAppend(n)
+		}
 		if n.Parent != nil {
 			return w.newPartitionScan(n)
 		}

@@ -31,7 +31,9 @@ func (p *planner) aggregate(n *logical.Aggregate, order []query.SortKey) paths {
 	template.Sorted = true
 	sorted := p.grouping(template, plan.Simple, p.sorted(input, keyOrder, nil, allRows), groups)
 	if ps.consider(paths{whole: sorted}); givesOrder {
-		ps.sorted = sorted
+		if ps.sorted = sorted; input.leading != nil && p.hurries(order) {
+			ps.sorted = p.grouping(template, plan.Simple, p.sorted(input, keyOrder, nil, sortedGoal), groups)
+		}
 	}
 	return ps
 }

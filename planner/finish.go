@@ -42,6 +42,8 @@ func (p *planner) prune(n plan.Node, needed logical.ColumnSet) (free logical.Col
 	switch n := n.(type) {
 	case *plan.Hash:
 		n.Reusable = free.Minus(p.fixed).Empty()
+	case *plan.Memoize:
+		n.Keys = free.List()
 	case *plan.RecursiveUnion:
 		free = free.Minus(logical.SetOf(n.Iteration))
 	}
@@ -81,7 +83,7 @@ func outputs(n plan.Node, available []expr.ColumnID) (all []expr.ColumnID, choos
 		return logical.SetOf(all...).List(), true
 	case *plan.Window:
 		return append(available, n.Results()...), true
-	case *plan.Filter, *plan.Limit, *plan.Unique, *plan.LockRows:
+	case *plan.Filter, *plan.Limit, *plan.Unique, *plan.LockRows, *plan.Memoize:
 		return available, false
 	case *plan.CTEScan, *plan.RecursiveUnion, *plan.Append, *plan.SetOp, *plan.Modify:
 		return n.Info().Output, false
@@ -102,7 +104,7 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 		return p.evaluated(slices.Concat(n.Recheck, n.Filter)...)
 	case *plan.BitmapIndexScan:
 		return p.evaluated(n.Conditions()...)
-	case *plan.BitmapAnd, *plan.BitmapOr:
+	case *plan.BitmapAnd, *plan.BitmapOr, *plan.Memoize:
 		return nil
 	case *plan.TidScan:
 		return p.evaluated(n.Filter...).Union(p.evaluated(n.Bound.Condition))
@@ -133,6 +135,8 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 		return p.evaluated(logical.ItemExprs(n.Items)...)
 	case *plan.HashJoin:
 		return p.evaluated(slices.Concat(n.OuterKeys, n.Filter)...)
+	case *plan.MergeJoin:
+		return sortColumns(slices.Concat(n.OuterKeys, n.InnerKeys)).Union(p.evaluated(n.Filter...))
 	case *plan.Hash:
 		return p.evaluated(n.Keys...)
 	case *plan.NestedLoop:
@@ -157,7 +161,7 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 	case *plan.Limit:
 		return p.evaluated(n.Offset, n.Count).Union(sortColumns(n.Ties))
 	case *plan.Append:
-		dropUnneeded(n, needed)
+		dropUnneeded(n, needed.Union(sortColumns(n.Keys)))
 		return logical.SetOf(slices.Concat(n.Sources...)...)
 	case *plan.SetOp:
 		return logical.SetOf(slices.Concat(n.Sources...)...)

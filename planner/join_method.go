@@ -15,6 +15,7 @@ import (
 type joinStep struct {
 	*planner
 	left, right *joined
+	order       []query.SortKey // that is wanted of all the relations
 	kind        query.JoinKind
 	on          []expr.Expr
 	after       []expr.Expr // filters the result
@@ -27,7 +28,7 @@ func (g *joinGraph) step(a, b *joined) *joinStep {
 	if a.dependent() {
 		a, b = b, a
 	}
-	s := &joinStep{planner: g.planner, left: a, right: b, on: g.between(a.set, b.set)}
+	s := &joinStep{planner: g.planner, left: a, right: b, order: g.order, on: g.between(a.set, b.set)}
 	if b.dependent() && b.leaf.kind != query.InnerJoin {
 		s.kind, s.on, s.after = b.leaf.kind, b.leaf.on, s.on
 	} else {
@@ -113,6 +114,9 @@ func (s *joinStep) paths(rows float64) (ps paths) {
 		if right || !left {
 			ps.consider(s.hashJoin(kinds[1], s.right, s.left))
 		}
+		if s.mayMerge() {
+			ps.consider(s.mergeJoins(kinds))
+		}
 		switch s.kind {
 		case query.InnerJoin:
 			ps.consider(s.nestedLoop(plan.InnerJoin, s.right.paths, s.right.output, s.left))
@@ -144,7 +148,8 @@ func (s *joinStep) hashJoin(kind plan.JoinKind, outer, inner *joined) paths {
 			hash = cheapest(allRows, alone, s.hash(inner.partial, inner.rows, innerKeys))
 		}
 		building := hash.Info().Total
-		if s.iterates(input) && !s.iterates(hash) {
+		// A table that spills is read back at each iteration.
+		if s.iterates(input) && !s.iterates(hash) && inner.rows*float64(innerWidth) < float64(s.Settings.WorkMem) {
 			building /= expectedIterations
 		}
 		n := &plan.HashJoin{Base: s.joinBase(kind, input, hash, building, probing), Kind: kind, OuterKeys: outerKeys, Filter: rest}
@@ -152,9 +157,12 @@ func (s *joinStep) hashJoin(kind plan.JoinKind, outer, inner *joined) paths {
 		return n
 	})
 	if kind != plan.InnerJoin && kind != plan.SemiJoin && kind != plan.AntiJoin {
-		ps.sorted = nil // Padded and inner rows come after the others.
-	} else if join, ok := ps.sorted.(*plan.HashJoin); ok {
-		join.KeepsOrder = true
+		ps.sorted, ps.leading = nil, nil // Padded and inner rows come after the others.
+	}
+	for _, ordered := range [...]plan.Node{ps.sorted, ps.leading} {
+		if join, ok := ordered.(*plan.HashJoin); ok {
+			join.KeepsOrder = true
+		}
 	}
 	if len(outerKeys) > 0 && !s.Settings.EnableHashJoin {
 		ps.consider(s.withoutKeys().hashJoin(kind, outer, inner))
@@ -213,13 +221,18 @@ func (s *joinStep) nestedLoop(kind plan.JoinKind, outer paths, outerColumns logi
 		})
 	}
 	wanted := allRows
-	if kind == plan.SemiJoin || kind == plan.AntiJoin {
+	if kind.TestsExistence() {
 		wanted = 1
 	}
 	params := logical.ColumnsOf(s.on...).Union(logical.PropertiesOf(r.node).Free).Intersect(outerColumns).List()
-	work := max(1, outer.rows()) * (restartCost + costOf(r.lookups[i].plan, wanted))
+	repeatable := logical.PropertiesOf(r.node).Repeatable() && !slices.ContainsFunc(s.on, logical.Volatile)
 	return outer.each(func(input plan.Node) plan.Node {
-		n := &plan.NestedLoop{Base: s.joinBase(kind, input, r.lookups[i].plan, 0, work), Kind: kind, Params: params}
+		inner, cost := r.lookups[i].plan, costOf(r.lookups[i].plan, wanted)
+		if repeatable {
+			inner, cost = s.memoized(inner, params, input.Info().Rows, wanted)
+		}
+		work := max(1, outer.rows()) * (restartCost + cost)
+		n := &plan.NestedLoop{Base: s.joinBase(kind, input, inner, 0, work), Kind: kind, Params: params}
 		penalize(&n.Base, s.Settings.EnableNestLoop)
 		return n
 	})

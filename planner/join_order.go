@@ -31,6 +31,9 @@ func (p *planner) joins(root logical.Node, order []query.SortKey) paths {
 	for i, r := range g.relations {
 		leaf := &joined{set: 1 << i, neighbors: r.neighbors, output: r.output, leaf: r}
 		p.within(p.rescanned || r.lateral, func() { leaf.paths = p.paths(r.node, order) })
+		if leaf.leadingPartial = nil; !p.hurries(order) { // Each further path slows the search.
+			leaf.leading = nil
+		}
 		leaf.rows, leaves[i] = max(1, leaf.paths.rows()), leaf
 	}
 	if p.Env.Interrupted() != nil {

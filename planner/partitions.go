@@ -75,6 +75,9 @@ func (p *planner) scanPartitions(read reader, table *query.Table, conditions []e
 		all := n.(*plan.Append)
 		if all.Pruning = tree; tree.Pinpoints() {
 			count := float64(len(all.Inputs))
+			if all.Keys != nil {
+				all.Startup /= count
+			}
 			all.Rows, all.Total = max(1, all.Rows/count), max(all.Startup, all.Total/count)
 		}
 		return all
@@ -172,23 +175,26 @@ func (p *planner) scanChildren(read reader, parent *query.Table, relations []*ca
 	if len(children) == 1 {
 		return onlyChild(parent, children[0], children[0].scan(read, conditions, order))
 	}
-	if !inOrder || children[0].order(order) == nil {
+	if children[0].order(order) == nil {
 		order = nil
 	}
 	var whole, partial, sorted []plan.Node
 	for _, c := range children {
 		ps := c.scan(read, conditions, order)
 		whole, partial = append(whole, ps.whole), append(partial, ps.partial)
-		if order != nil {
-			ps.partial = nil
-			sorted = append(sorted, p.sorted(ps, c.order(order), nil, sortedGoal))
+		if len(order) > 0 {
+			sorted = append(sorted, p.sortedArm(ps, c.order(order)))
 		}
 	}
 	ps := paths{whole: p.appendChildren(parent, children, whole)}
 	if !slices.Contains(partial, nil) {
 		ps.partial = p.appendChildren(parent, children, partial)
 	}
-	if order != nil && slices.ContainsFunc(sorted, func(n plan.Node) bool { _, sorts := n.(*plan.Sort); return !sorts }) {
+	switch {
+	case !slices.ContainsFunc(sorted, savesSort):
+	case !inOrder:
+		ps.sorted = mergeInputs(p.appendChildren(parent, children, sorted), order)
+	default:
 		if order[0].Order.Descending {
 			slices.Reverse(children)
 			slices.Reverse(sorted)
@@ -217,7 +223,7 @@ func onlyChild(parent *query.Table, c *child, ps paths) paths {
 	})
 }
 
-func (p *planner) appendChildren(parent *query.Table, children []*child, inputs []plan.Node) plan.Node {
+func (p *planner) appendChildren(parent *query.Table, children []*child, inputs []plan.Node) *plan.Append {
 	first := inputs[0].Info()
 	n := &plan.Append{Parent: parent, Places: make(map[types.OID]int, len(inputs)), Base: plan.Base{
 		Inputs: inputs, Output: liveColumns(parent), Workers: first.Workers, Width: first.Width, Startup: first.Startup,

@@ -3,7 +3,6 @@ package planner
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/expr"
@@ -17,6 +16,8 @@ type paths struct {
 	whole   plan.Node // all the rows, without a Gather on top
 	partial plan.Node // a share of them, or nil
 	sorted  plan.Node // all of them in the order asked for, without a Sort on top, or nil
+	// leading and leadingPartial, unless nil, may be in the order of the first keys asked for: see presorted.
+	leading, leadingPartial plan.Node
 	// wholeIsSorted says that whole is in that order too.
 	wholeIsSorted bool
 }
@@ -25,7 +26,7 @@ func (ps paths) rows() float64 { return ps.whole.Info().Rows }
 
 // each puts a streaming node on top of every path.
 func (ps paths) each(top func(input plan.Node) plan.Node) paths {
-	for _, path := range []*plan.Node{&ps.whole, &ps.partial, &ps.sorted} {
+	for _, path := range []*plan.Node{&ps.whole, &ps.partial, &ps.sorted, &ps.leading, &ps.leadingPartial} {
 		if *path != nil {
 			*path = top(*path)
 		}
@@ -41,6 +42,8 @@ func (ps *paths) consider(other paths) {
 	ps.whole, ps.wholeIsSorted = cheapest(allRows, ps.whole, other.whole), false
 	ps.partial = cheapest(allRows, ps.partial, other.partial)
 	ps.sorted = cheapest(sortedGoal, ps.sorted, other.sorted)
+	ps.leading = cheapest(sortedGoal, ps.leading, other.leading)
+	ps.leadingPartial = cheapest(allRows, ps.leadingPartial, other.leadingPartial)
 }
 
 // abandoned stands for the rest of a cancelled statement, whose plan is never run.
@@ -83,6 +86,8 @@ func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
 		return p.window(n, order)
 	case *logical.Sets:
 		return p.sets(n, p.paths(n.Input, nil))
+	case *logical.Append:
+		return p.append(n.Inputs, n.Columns, order)
 	}
 	return paths{whole: p.onlyPath(n)}
 }
@@ -108,10 +113,8 @@ func (p *planner) onlyPath(n logical.Node) plan.Node {
 		unique := &plan.Unique{Base: above(p.complete(p.paths(n.Input, nil), allRows), 0, sortKeyCost), Keys: n.Keys}
 		unique.Rows = p.Groups(n.Keys, unique.Rows)
 		return unique
-	case *logical.Append:
-		return p.append(n.Inputs, n.Columns)
 	case *logical.SetOp:
-		op := &plan.SetOp{Append: *p.append([]logical.Body{n.Left, n.Right}, n.Columns), Kind: n.Kind, All: n.All}
+		op := &plan.SetOp{Append: *p.append([]logical.Body{n.Left, n.Right}, n.Columns, nil).whole.(*plan.Append), Kind: n.Kind, All: n.All}
 		op.Total += op.Rows * hashInsertCost
 		op.Startup, op.Rows = op.Total, op.Input().Info().Rows
 		return op
@@ -193,39 +196,30 @@ func (p *planner) sets(n *logical.Sets, input paths) paths {
 	})
 }
 
-func (p *planner) append(arms []logical.Body, columns []expr.ColumnID) *plan.Append {
-	n := &plan.Append{Base: plan.Base{Output: columns, Width: p.width(columns)}}
+func (p *planner) append(arms []logical.Body, columns []expr.ColumnID, order []query.SortKey) paths {
+	var whole, sorted []plan.Node
 	for _, arm := range arms {
-		input := p.complete(p.paths(arm.Root, nil), allRows)
-		n.Inputs, n.Sources = append(n.Inputs, input), append(n.Sources, arm.Output)
-		n.Rows, n.Total = n.Rows+input.Info().Rows, n.Total+input.Info().Total
+		own := p.armOrder(order, columns, arm)
+		ps := p.paths(arm.Root, own)
+		if whole = append(whole, p.complete(ps, allRows)); len(own) > 0 {
+			sorted = append(sorted, p.sortedArm(ps, own))
+		}
 	}
-	n.Startup = n.Input().Info().Startup
-	p.Derived(columns, n.Rows)
-	return n
+	ps := paths{whole: p.appendArms(arms, columns, whole)}
+	p.Derived(columns, ps.rows())
+	if slices.ContainsFunc(sorted, savesSort) {
+		ps.sorted = mergeInputs(p.appendArms(arms, columns, sorted), order)
+	}
+	return ps
 }
 
-// sorted gives the cheapest way to get the first wanted rows in order. limit may be nil.
-func (p *planner) sorted(input paths, keys []query.SortKey, limit *plan.Limit, wanted float64) plan.Node {
-	if input.wholeIsSorted {
-		return cheapest(wanted, input.whole, input.sorted)
+func (p *planner) appendArms(arms []logical.Body, columns []expr.ColumnID, inputs []plan.Node) *plan.Append {
+	n := &plan.Append{Base: plan.Base{Inputs: inputs, Output: columns, Width: p.width(columns), Startup: inputs[0].Info().Startup}}
+	for i, input := range inputs {
+		n.Sources = append(n.Sources, arms[i].Output)
+		n.Rows, n.Total = n.Rows+input.Info().Rows, n.Total+input.Info().Total
 	}
-	sort := func(input plan.Node) plan.Node {
-		in := input.Info()
-		kept := max(2, in.Rows)
-		if limit != nil {
-			kept = max(2, min(kept, wanted))
-		}
-		perRow := sortKeyCost + (compareCost*math.Log2(kept)+2*copyCost(in.Width))*kept/max(2, in.Rows)
-		n := &plan.Sort{Base: blocking(input, perRow), Keys: keys, Limit: limit}
-		penalize(&n.Base, p.Settings.EnableSort)
-		return n
-	}
-	best := cheapest(wanted, input.sorted, sort(p.complete(input, allRows)))
-	if input.partial == nil {
-		return best
-	}
-	return cheapest(wanted, best, p.gather(sort(input.partial), input.rows(), keys))
+	return n
 }
 
 // firstRows gives the cheapest way to get the first wanted rows of a node. limit may be nil.
@@ -235,6 +229,9 @@ func (p *planner) firstRows(n logical.Node, limit *plan.Limit, wanted float64) p
 	}
 	switch n := n.(type) {
 	case *logical.Sort:
+		if wanted < allRows && len(n.Keys) > 0 {
+			p.limitedBy.Add(n.Keys[0].Column)
+		}
 		return p.sorted(p.paths(n.Input, n.Keys), n.Keys, limit, wanted)
 	case *logical.Lock:
 		return p.lock(n, wanted)
@@ -263,6 +260,9 @@ func (p *planner) limit(n *logical.Limit) plan.Node {
 		bound = nil
 	}
 	input := p.firstRows(n.Input, bound, offset+count)
+	if counts := []expr.Expr{n.Offset, n.Count}; bound != nil && n.Count != nil && !slices.ContainsFunc(counts, logical.Volatile) && !slices.ContainsFunc(counts, logical.HasSubquery) {
+		passDown(limit, input)
+	}
 	limit.Base = above(input, 0, 0)
 	limit.Rows, limit.Total = max(1, min(count, limit.Rows-offset)), costOf(input, offset+count)
 	return limit

@@ -49,6 +49,8 @@ type planner struct {
 	prover   logical.Prover
 	indexes  map[*query.Table][]usableIndex // of the tables whose indexes have SQL
 	computed map[expr.ColumnID]expr.Expr    // see noteOrder
+	// limitedBy has the first column of each order of which only the first rows are wanted.
+	limitedBy logical.ColumnSet
 	// rescanned is set while planning a part that runs once for each outer row.
 	rescanned bool
 	// recursion is the union whose recursive term is being planned. workTables has each by its Iteration.

@@ -150,13 +150,15 @@ func without(conditions, others []expr.Expr) []expr.Expr {
 
 // through gives the paths over an index, if it narrows or orders the rows, or else as a last resort.
 func (s *tableScan) through(x *indexSearch, order []query.SortKey, lastResort bool) (ps paths) {
-	backward, ordered := s.matchOrder(x, order)
-	if x.Index.Inverted() || !x.narrows() && (x.Index.Hashed || !ordered && !lastResort) {
+	backward, leading := s.matchOrder(x, order)
+	ordered := leading > 0 && leading == len(order)
+	if x.Index.Inverted() || !x.narrows() && (x.Index.Hashed || leading == 0 && !lastResort) {
 		return ps
 	}
 	n := plan.IndexScan{
 		Scan:   plan.Scan{Table: s.table, Filter: without(s.conditions, x.settled)},
 		Search: plan.Search{Index: x.Relation, Keys: x.bounds, Backward: backward},
+		Order:  order[:leading],
 	}
 	n.Only = s.covers(&n, s.tree.Used)
 	for _, bound := range slices.Concat(x.bounds...) {
@@ -177,9 +179,13 @@ func (s *tableScan) through(x *indexSearch, order []query.SortKey, lastResort bo
 	}
 	if ps.whole = path(0); ordered {
 		ps.sorted = ps.whole
+	} else if leading > 0 {
+		ps.leading = ps.whole
 	}
 	if workers := s.workersFor(entries*entrySize, s.Settings.MinParallelIndexScanSize); workers > 0 {
-		ps.partial = path(workers)
+		if ps.partial = path(workers); leading > 0 {
+			ps.leadingPartial = ps.partial
+		}
 	}
 	return ps
 }
@@ -213,37 +219,39 @@ func (s *tableScan) matchKeys(index *usableIndex, r *restriction) (keys [][]plan
 
 func fixesValue(b plan.Bound) bool { return !b.Any && (b.Op == expr.Eq || b.Op == expr.NotDistinct) }
 
-// matchOrder reports whether a scan of the index, in either direction, gives the order.
-func (s *tableScan) matchOrder(x *indexSearch, order []query.SortKey) (backward, ok bool) {
+// matchOrder returns how many leading keys of the order a scan of the index gives, in either direction.
+func (s *tableScan) matchOrder(x *indexSearch, order []query.SortKey) (backward bool, keys int) {
 	sortsBy := func(i int, id expr.ColumnID) bool {
 		if key := x.Index.Keys[i]; !key.Computed() {
 			return id == s.table.Columns[key.Column]
 		}
 		return expr.Equal(s.computed[id], x.keys[i])
 	}
-	matches := func(backward bool) bool {
-		rest := order
+	matches := func(backward bool) int {
+		rest, varies := order, false
 		for i, key := range x.Index.Keys {
 			if backward {
 				key.Order = key.Order.Reversed()
 			}
 			fixed := i < len(x.bounds) && fixesValue(x.bounds[i][0])
 			if len(rest) > 0 && sortsBy(i, rest[0].Column) && (fixed || rest[0].Order == key.Order) {
-				rest = rest[1:]
+				rest, varies = rest[1:], varies || !fixed
 			} else if !fixed {
 				break
 			}
 		}
-		return len(rest) == 0
+		if len(rest) > 0 && (!varies || !s.Settings.EnableIncrementalSort) {
+			return 0
+		}
+		return len(order) - len(rest)
 	}
 	if len(order) == 0 || !x.Index.Ordered() {
-		return false, false
+		return false, 0
 	}
-	if matches(false) {
-		return false, true
+	if keys = matches(false); keys < len(order) && matches(true) > keys {
+		return true, matches(true)
 	}
-	ok = matches(true)
-	return ok, ok
+	return false, keys
 }
 
 // noteOrder records the expressions behind the columns of an order, which an index may have as keys.

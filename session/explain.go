@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor"
+	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/parser"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -16,6 +17,9 @@ import (
 
 // planAsJSON is the type of the result of EXPLAIN (FORMAT JSON), which travels as text does.
 var planAsJSON = &types.Type{OID: 114, Name: "json", SQLName: "json", Kind: types.KindBytes, Length: -1, IO: types.Text.IO}
+
+// planAsXML is that of FORMAT XML.
+var planAsXML = &types.Type{OID: 142, Name: "xml", SQLName: "xml", Kind: types.KindBytes, Length: -1, IO: types.Text.IO}
 
 func explainOptions(stmt *pg_query.ExplainStmt) (executor.ExplainOptions, error) {
 	options := make([]catalog.Option, len(stmt.Options))
@@ -29,8 +33,11 @@ func explainOptions(stmt *pg_query.ExplainStmt) (executor.ExplainOptions, error)
 func describeExplain(stmt *pg_query.ExplainStmt) (Result, error) {
 	options, err := explainOptions(stmt)
 	result := textResult("QUERY PLAN")
-	if options.JSON {
+	switch options.Format {
+	case explain.JSON:
 		result.Columns[0].Typ = planAsJSON
+	case explain.XML:
+		result.Columns[0].Typ = planAsXML
 	}
 	return result, err
 }
@@ -40,6 +47,7 @@ func (s *Session) explain(p *portal, stmt *pg_query.ExplainStmt) (*textRows, err
 	if err != nil {
 		return nil, err
 	}
+	options.Query = p.statement.Text
 	var lines []string
 	explain := func(bound *query.Statement) (_ int64, err error) {
 		lines, err = s.explainQuery(&p.frame, bound, options)

@@ -177,6 +177,9 @@ func planning() []*Setting {
 		enable("indexscan", "index scans", func(v *Values) *bool { return &v.EnableIndexScan }),
 		enable("indexonlyscan", "index-only scans", func(v *Values) *bool { return &v.EnableIndexOnlyScan }),
 		enable("hashjoin", "hash joins", func(v *Values) *bool { return &v.EnableHashJoin }),
+		enable("mergejoin", "merge joins", func(v *Values) *bool { return &v.EnableMergeJoin }),
+		enable("memoize", "caching the inner rows of nested loops", func(v *Values) *bool { return &v.EnableMemoize }),
+		enable("incremental_sort", "incremental sorts", func(v *Values) *bool { return &v.EnableIncrementalSort }),
 		enable("nestloop", "nested loops", func(v *Values) *bool { return &v.EnableNestLoop }),
 		enable("hashagg", "hashed aggregation", func(v *Values) *bool { return &v.EnableHashAgg }),
 		enable("sort", "explicit sorts", func(v *Values) *bool { return &v.EnableSort }),
@@ -211,8 +214,8 @@ func hints() []*Setting {
 	}
 	for _, name := range []string{
 		"geqo", "row_security", "synchronize_seqscans",
-		"enable_material", "enable_mergejoin",
-		"enable_async_append", "enable_incremental_sort", "enable_memoize", "enable_parallel_append",
+		"enable_material",
+		"enable_async_append", "enable_parallel_append",
 		"enable_presorted_aggregate", "enable_tidscan",
 	} {
 		list = append(list, boolean(name, true, hintDescription, nil))

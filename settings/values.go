@@ -98,6 +98,9 @@ type Values struct {
 	EnableBitmapScan       bool
 	EnableIndexScan        bool
 	EnableIndexOnlyScan    bool
+	EnableMergeJoin        bool
+	EnableMemoize          bool
+	EnableIncrementalSort  bool
 	EnableHashJoin         bool
 	EnableNestLoop         bool
 	EnableHashAgg          bool

@@ -1,4 +1,4 @@
-// Package explain writes plans as PostgreSQL's EXPLAIN does, in text or JSON.
+// Package explain writes plans as PostgreSQL's EXPLAIN does, in text, JSON, YAML or XML, and draws them as HTML.
 //
 // PostgreSQL has no nodes that only filter or project, so those are shown as part of the node below.
 //
@@ -21,7 +21,24 @@ import (
 )
 
 // Options says what to show, and how.
-type Options struct{ Analyze, Verbose, Costs, Timing, Summary, Buffers, WAL, JSON bool }
+type Options struct {
+	Analyze, Verbose, Costs, Timing, Summary, Buffers, WAL bool
+
+	Format Format
+	Query  string // for the page of HTML
+}
+
+// Format is the value of the option FORMAT. Without one it is empty, which means text.
+type Format string
+
+// The formats.
+const (
+	Text Format = "text"
+	JSON Format = "json"
+	YAML Format = "yaml"
+	XML  Format = "xml"
+	HTML Format = "html"
+)
 
 // ParseOptions reads the options as written. A bare word has an empty value.
 func ParseOptions(list []catalog.Option) (o Options, err error) {
@@ -29,7 +46,7 @@ func ParseOptions(list []catalog.Option) (o Options, err error) {
 	for _, option := range list {
 		switch option.Name {
 		case "format":
-			o.JSON, err = parseFormat(option.Value)
+			o.Format, err = parseFormat(option.Value)
 		case "analyze", "verbose", "costs", "timing", "summary", "buffers", "wal", "settings", "generic_plan":
 			given[option.Name], err = parseSwitch(option)
 		default:
@@ -58,14 +75,12 @@ func ParseOptions(list []catalog.Option) (o Options, err error) {
 	return o, nil
 }
 
-func parseFormat(format string) (json bool, err error) {
-	switch format {
-	case "text", "json":
-		return format == "json", nil
-	case "xml", "yaml":
-		return false, pgerr.Unsupported("EXPLAIN format %s", strings.ToUpper(format))
+func parseFormat(format string) (Format, error) {
+	switch known := Format(format); known {
+	case Text, JSON, YAML, XML, HTML:
+		return known, nil
 	}
-	return false, pgerr.New(pgerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, format)
+	return "", pgerr.New(pgerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, format)
 }
 
 func parseSwitch(option catalog.Option) (bool, error) {
@@ -101,6 +116,8 @@ type Counters struct {
 	Batches                  int    // of a hash table, if more than one
 	Temp                     spill.Usage
 	TopN                     bool
+	Sorts, SortedBytes       int
+	Cache                    CacheCounts
 	Blocks                   storage.Usage // read by the node itself, if BUFFERS was asked for
 	writes                   usage
 }
@@ -140,6 +157,8 @@ func (p *Profile) sum(n plan.Node, test func(*Counters) bool) (sum Counters) {
 			sum.HeapFetches, sum.Launched = sum.HeapFetches+c.HeapFetches, max(sum.Launched, c.Launched)
 			sum.Inserted, sum.Conflicting = sum.Inserted+c.Inserted, sum.Conflicting+c.Conflicting
 			sum.Candidates += c.Candidates
+			sum.Sorts, sum.SortedBytes = sum.Sorts+c.Sorts, sum.SortedBytes+c.SortedBytes
+			sum.Cache.add(c.Cache)
 			for command, rows := range c.Merged {
 				sum.Merged[command] += rows
 			}
@@ -165,7 +184,7 @@ type Report struct {
 }
 
 // Lines returns the rows of EXPLAIN's result.
-func (r Report) Lines() []string {
+func (r Report) Lines() ([]string, error) {
 	root := newDescriber(r).root()
 	var times, end []property
 	if r.Summary {
@@ -174,16 +193,27 @@ func (r Report) Lines() []string {
 			end = append(end, property{name: "Execution Time", value: milliseconds(r.Execution), unit: " ms"})
 		}
 	}
-	if r.JSON {
-		members := jsonMembers(times)
+	query := func() value {
+		members := append([]property{{name: "Plan", value: root.object()}}, times...)
 		if r.Analyze {
-			members = append(members, triggersAsJSON(r.triggers(), jsonIndent))
+			members = append(members, property{name: "Triggers", value: objects(r.triggers())})
 		}
-		return []string{formatJSON(root, append(members, jsonMembers(end)...))}
+		return object(append(members, end...))
+	}
+	switch r.Format {
+	case JSON:
+		return []string{formatJSON(query())}, nil
+	case YAML:
+		return []string{formatYAML(query())}, nil
+	case XML:
+		return []string{formatXML(query())}, nil
+	case HTML:
+		page, err := r.html(root, append(times, end...))
+		return []string{page}, err
 	}
 	lines := formatText(root, times)
 	for _, d := range r.triggers() {
 		lines = append(lines, d.title)
 	}
-	return appendProperties(lines, end, "")
+	return appendProperties(lines, end, ""), nil
 }

@@ -1,14 +1,13 @@
 package explain
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// A description is a node as it is shown, in either format.
+// A description is a node as it is shown, in any format.
 type description struct {
 	heading    string // above a subquery's plan, in text
 	title      string // in text
@@ -17,6 +16,7 @@ type description struct {
 	subPlans   []*description // that come before its inputs
 	inputs     []*description
 	usage      usageByWorker
+	effort     effort
 	number     int // of a worker
 }
 
@@ -33,44 +33,39 @@ type format uint8
 const (
 	both format = iota
 	textOnly
-	jsonOnly
+	jsonOnly // and YAML and XML
 )
 
-// A value is a string, a list of strings, or a literal: a number or a boolean.
+// A value has texts, members or elements, as its shape says.
 type value struct {
-	texts           []string
-	isList, literal bool
+	shape    shape
+	texts    []string
+	members  []property
+	elements []value
 }
 
+type shape uint8
+
+const (
+	stringShape  shape = iota
+	literalShape       // a number or a boolean
+	listShape          // of strings
+	objectShape
+	arrayShape // of objects or lists
+)
+
 func text(s string) value       { return value{texts: []string{s}} }
-func list(items []string) value { return value{texts: items, isList: true} }
-func boolean(b bool) value      { return value{texts: []string{strconv.FormatBool(b)}, literal: true} }
+func list(items []string) value { return value{texts: items, shape: listShape} }
+func boolean(b bool) value      { return value{texts: []string{strconv.FormatBool(b)}, shape: literalShape} }
 func integer(n int) value       { return number(float64(n), 0) }
 
 func number(f float64, decimals int) value {
-	return value{texts: []string{strconv.FormatFloat(f, 'f', decimals, 64)}, literal: true}
+	return value{texts: []string{strconv.FormatFloat(f, 'f', decimals, 64)}, shape: literalShape}
 }
 
 func milliseconds(d time.Duration) value { return number(d.Seconds()*1000, 3) }
 
 func (v value) String() string { return strings.Join(v.texts, ", ") }
-
-func (v value) json() string {
-	if v.literal {
-		return v.String()
-	}
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	for _, s := range v.texts {
-		_ = encoder.Encode(s) // A string always encodes.
-	}
-	items := strings.ReplaceAll(strings.TrimSuffix(b.String(), "\n"), "\n", ", ")
-	if v.isList {
-		return "[" + items + "]"
-	}
-	return items
-}
 
 func (d *description) add(in format, name string, v value) {
 	d.properties = append(d.properties, property{name: name, value: v, in: in})
@@ -105,41 +100,4 @@ func appendProperties(lines []string, properties []property, indent string) []st
 		}
 	}
 	return lines
-}
-
-const jsonIndent = "    "
-
-func formatJSON(root *description, others []string) string {
-	members := append([]string{`"Plan": ` + root.json(jsonIndent)}, others...)
-	return "[\n  " + enclose("{", members, "}", "  ") + "\n]"
-}
-
-// json writes an object that starts on a line with the given indentation.
-func (d *description) json(indent string) string {
-	members := jsonMembers(d.properties)
-	array := func(name string, elements []*description) {
-		var objects []string
-		for _, element := range elements {
-			objects = append(objects, element.json(indent+"    "))
-		}
-		if len(objects) > 0 {
-			members = append(members, `"`+name+`": `+enclose("[", objects, "]", indent+"  "))
-		}
-	}
-	array("Workers", d.workers)
-	array("Plans", d.children())
-	return enclose("{", members, "}", indent)
-}
-
-func jsonMembers(properties []property) (members []string) {
-	for _, p := range properties {
-		if p.in != textOnly {
-			members = append(members, `"`+p.name+`": `+p.value.json())
-		}
-	}
-	return members
-}
-
-func enclose(opening string, items []string, closing, indent string) string {
-	return opening + "\n" + indent + "  " + strings.Join(items, ",\n"+indent+"  ") + "\n" + indent + closing
 }

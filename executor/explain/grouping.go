@@ -28,7 +28,7 @@ func (n *node) expand(expand *plan.Expand) {
 
 // groupingSets shows the keys of each set, and the empty sets last.
 func (n *node) groupingSets(aggregate *plan.Aggregate) {
-	var sets []string
+	var sets []value
 	for _, empty := range []bool{false, true} {
 		for _, set := range aggregate.Sets.Sets {
 			if empty != (len(set) == 0) {
@@ -39,8 +39,8 @@ func (n *node) groupingSets(aggregate *plan.Aggregate) {
 				kind = "Group Key"
 			}
 			n.details.add(textOnly, kind, text(cmp.Or(strings.Join(keys, ", "), "()")))
-			sets = append(sets, `{"`+kind+`s": [`+list(keys).json()+`]}`)
+			sets = append(sets, object([]property{{name: kind + "s", value: array(list(keys))}}))
 		}
 	}
-	n.details.add(jsonOnly, "Grouping Sets", value{texts: []string{"[" + strings.Join(sets, ", ") + "]"}, literal: true})
+	n.details.add(jsonOnly, "Grouping Sets", array(sets...))
 }

@@ -56,6 +56,10 @@ func (n *node) identify(relationship string) {
 	case *plan.Hash:
 		aware = shown.Workers > 0 && len(shown.Keys) > 0
 		n.hash(shown)
+	case *plan.MergeJoin:
+		n.mergeJoin(shown)
+	case *plan.Memoize:
+		n.memoize(shown)
 	case *plan.NestedLoop:
 		n.join("Nested Loop", shown.Kind)
 	case *plan.Aggregate:
@@ -70,11 +74,7 @@ func (n *node) identify(relationship string) {
 		n.name("Limit")
 		n.printAll(shown.Offset, shown.Count)
 	case *plan.Append:
-		if n.name("Append"); shown.Parent == nil {
-			n.inherit(shown)
-		} else if removed := len(shown.Inputs) - len(n.unpruned(shown)); removed > 0 {
-			n.details.add(both, "Subplans Removed", integer(removed))
-		}
+		n.append(shown)
 	case *plan.SetOp:
 		n.setOp(shown)
 	case *plan.Gather:
@@ -254,10 +254,7 @@ func (n *node) hashJoin(join *plan.HashJoin) {
 		n.join("Hash Join", join.Kind)
 		n.details.add(both, "Hash Cond", n.conditions(keys))
 	}
-	if len(join.Filter) > 0 {
-		n.details.add(both, "Join Filter", n.conditions(join.Filter))
-		n.addRemoved("Join Filter", n.counters(join).Removed)
-	}
+	n.joinFilter(join.Filter)
 }
 
 func (n *node) hash(hash *plan.Hash) {
@@ -320,19 +317,33 @@ func (n *node) aggregation(aggregate *plan.Aggregate) {
 }
 
 func (n *node) sort(sort *plan.Sort) {
+	if sort.Presorted > 0 {
+		n.incrementalSort(sort)
+		return
+	}
 	n.name("Sort")
 	n.details.add(both, "Sort Key", n.sortKeys(sort.Keys))
 	if c := n.counters(sort); c.Loops > 0 {
-		method, place, bytes := "radix", "Memory", c.Memory
-		if c.Disk > 0 {
-			method, place, bytes = "external merge", "Disk", c.Disk
-		} else if c.TopN {
-			method = "top-N radix"
-		}
+		method, place, bytes := c.sortMethod()
 		n.details.add(textOnly, "Sort Method", text(fmt.Sprintf("%s  %s: %dkB", method, place, kilobytes(bytes))))
 		n.details.add(jsonOnly, "Sort Method", text(method))
 		n.details.add(jsonOnly, "Sort Space Used", integer(kilobytes(bytes)))
 		n.details.add(jsonOnly, "Sort Space Type", text(place))
+	}
+}
+
+func (n *node) append(all *plan.Append) {
+	if all.Parent == nil {
+		n.inherit(all)
+	}
+	if all.Keys == nil {
+		n.name("Append")
+	} else {
+		n.name("Merge Append")
+		n.details.add(both, "Sort Key", n.sortKeys(all.Keys))
+	}
+	if removed := len(all.Inputs) - len(n.unpruned(all)); removed > 0 {
+		n.details.add(both, "Subplans Removed", integer(removed))
 	}
 }
 

@@ -46,7 +46,7 @@ func (n *node) finish(output []expr.ColumnID) *description {
 		n.details.add(both, "Filter", n.conditions(n.filter))
 		n.addRemoved("Filter", n.removed)
 	}
-	n.own = nil
+	n.own, n.effort.name = nil, n.title
 	if base := n.top.Info(); n.Costs {
 		startup, total, rows := number(base.Startup, 2), number(base.Total, 2), number(base.Rows, 0)
 		n.title += fmt.Sprintf("  (cost=%s..%s rows=%s width=%d)", startup, total, rows, base.Width)

@@ -37,14 +37,3 @@ func (r Report) triggers() (list []*description) {
 	}
 	return list
 }
-
-func triggersAsJSON(triggers []*description, indent string) string {
-	if len(triggers) == 0 {
-		return `"Triggers": [` + "\n" + indent + "]"
-	}
-	var objects []string
-	for _, d := range triggers {
-		objects = append(objects, d.json(indent+"  "))
-	}
-	return `"Triggers": ` + enclose("[", objects, "]", indent)
-}

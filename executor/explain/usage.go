@@ -100,6 +100,7 @@ func (d *describer) addUsage(out *description, nodes []plan.Node) {
 			delete(d.unscanned, scan.CTE)
 		}
 	}
+	d.measure(out, nodes, below)
 	for _, child := range below {
 		for worker, u := range child.usage {
 			out.usage.add(worker, u)

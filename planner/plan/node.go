@@ -59,6 +59,8 @@ type IndexScan struct {
 	// Recheck has the conditions of the bounds, if the index also finds rows that fail them.
 	Recheck []expr.Expr
 	Only    bool // the index has every column that is read
+	// Order is as much as it gives of the order that the planner asked for.
+	Order []query.SortKey
 }
 
 // TidScan reads the rows whose ctid equals the value of Bound.
@@ -200,6 +202,8 @@ type Sort struct {
 	Base
 	Keys  []query.SortKey
 	Limit *Limit
+	// Presorted is how many of the keys the input is in order by. With any, it is an Incremental Sort.
+	Presorted int
 }
 
 // Unique keeps the first of each run of rows with equal keys.
@@ -227,6 +231,8 @@ type Limit struct {
 type Append struct {
 	Base
 	Sources [][]expr.ColumnID // for each input, its columns in the order of Output
+	// Keys, unless nil, make it a Merge Append: each input is in their order, and so is the result.
+	Keys []query.SortKey
 
 	// Parent, unless nil, is the table whose partitions the inputs read. Places finds each by its OID.
 	Parent *query.Table
@@ -246,6 +252,8 @@ type SetOp struct {
 type Gather struct {
 	Base
 	Keys []query.SortKey
+	// Limit, unless nil, gets all its rows, so no participant need give more than that can use.
+	Limit *Limit
 }
 
 // Modify writes the rows of its input, and gives those of RETURNING.
