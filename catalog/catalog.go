@@ -159,6 +159,7 @@ func (c *Catalog) reserveOIDs() error {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "out of OIDs")
 	}
 	tx, limit := c.database.NewTx(), c.oids.limit+oidsPerLimit
+	tx.Hide()
 	row, err := c.insertRow(tx, 0, record{OIDLimit: limit})
 	if err == nil {
 		err = c.deleteRow(context.Background(), tx, c.oids.row)

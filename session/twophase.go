@@ -71,7 +71,7 @@ func (s *Session) finishPrepared(command, name string, commit bool) error {
 				return err
 			}
 			defer s.review(catalogChanges{objects: changes.ChangedSince(0)})
-			if commit {
+			if tx.SetOrigin(s.tx.storage.Origin()); commit {
 				return changes.Commit(tx, true)
 			}
 			return tx.Rollback()

@@ -139,6 +139,7 @@ func (e *Engine) freeze(last bool) (m *manifest, err error) {
 	})
 	if m != nil && !last {
 		m.crash()
+		e.restartAfterCheckpoint()
 	}
 	return m, err
 }

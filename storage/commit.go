@@ -27,8 +27,9 @@ type writer struct {
 	prepared *Prepared // until it begins to roll back
 
 	// In the commit queue.
-	next    *writer
-	visible func()
+	unlisted bool // by restart points, since it is known to have no decodable change
+	next     *writer
+	visible  func()
 }
 
 // chains are the ends of a writer's chains of undo records, by Persistence. Unlogged changes have
@@ -62,12 +63,13 @@ func (e *Engine) begin(id uint64, locks *lock.Owner) *writer {
 	q := &e.commits
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if id == 0 {
+	fresh := id == 0
+	if fresh {
 		id = q.lastID + 1
 	} else if w := q.open[id]; w != nil {
 		return w
 	}
-	w := &writer{id: id, locks: locks}
+	w := &writer{id: id, locks: locks, unlisted: fresh}
 	q.open[id], q.lastID = w, max(q.lastID, id)
 	e.txns.Begin(&w.Writer)
 	return w
@@ -120,7 +122,7 @@ func (tx *Tx) logCommit(sync bool) (durable wal.LSN, err error) {
 	defer e.leave(&err)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if end := tx.log(recordCommit, ref{}, nil); sync {
+	if end := tx.logEnd(recordCommit, nil); sync {
 		q.lastSync = end
 	}
 	e.applyCommit(tx.writer)

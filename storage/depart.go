@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/block"
+	"github.com/pgcalf/pgcalf/storage/logical"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -19,8 +20,10 @@ func (t *Table) Depart(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID
 }
 
 func (t *Table) deleteRows(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID, sel types.Selection, to RowID) (done int, stop Conflict, err error) {
+	defer t.repay(t.borrow(tx.imagesSize(t, len(sel))))
 	w := t.newWrite(tx, snap, ForUpdate)
 	return w.each(ctx, rows, sel, func(p *tableBlock, b *block.Block, slots, _ types.Selection) {
+		tx.captureRows(t, b, slots, nil, logical.Delete)
 		p.applyDelete(w.begin(), b, slots, deleted, to)
 		tx.logRows(recordDelete, p, slots, nil)
 	})

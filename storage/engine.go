@@ -68,8 +68,10 @@ type Engine struct {
 	keepSize   atomic.Uint64
 	trimmed    atomic.Uint64 // where a log in memory ended when it was last trimmed
 
-	inRecovery atomic.Bool
-	logical    bool
+	inRecovery   atomic.Bool
+	logical      bool
+	restarts     restartPoints
+	timesCommits atomic.Bool
 }
 
 // Open opens an engine, creating or recovering its directory as needed.

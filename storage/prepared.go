@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage/logical"
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
@@ -106,6 +107,11 @@ func (tx *Tx) logPrepared(p *Prepared) (end wal.LSN, err error) {
 	if err := tx.CheckSerializable(); err != nil {
 		return 0, err
 	}
+	if tx.engine.Logical() {
+		if err := tx.BeginDecodable(); err != nil {
+			return 0, err
+		}
+	}
 	// A Move copies row locks, so none may come between noting them and the record.
 	e, gate := tx.engine, tx.engine.gate.RLocker()
 	if len(tx.rowLockers) > 0 {
@@ -117,7 +123,7 @@ func (tx *Tx) logPrepared(p *Prepared) (end wal.LSN, err error) {
 		return 0, err
 	}
 	p.adopt(tx.detach())
-	return p.tx.log(recordPrepare, ref{}, p.append), nil
+	return p.tx.logEnd(recordPrepare, p), nil
 }
 
 // detach moves the open transaction to a Tx of its own.
@@ -125,8 +131,9 @@ func (tx *Tx) detach() *Tx {
 	tx.ReleaseSnapshots()
 	detached := &Tx{
 		engine: tx.engine, database: tx.database, locks: tx.locks, command: tx.command,
-		writer: tx.writer, serial: tx.serial, rowLockers: tx.rowLockers,
+		writer: tx.writer, serial: tx.serial, rowLockers: tx.rowLockers, origin: tx.origin,
 	}
+	tx.decodable.reset()
 	tx.locks, tx.command, tx.writer, tx.serial, tx.rowLockers, tx.sealedLockers = tx.locks.Detach(), 0, nil, nil, nil, 0
 	return detached
 }
@@ -160,6 +167,7 @@ func (d *Database) ClaimPrepared(name string) (*Prepared, error) {
 // Otherwise it stays prepared.
 func (p *Prepared) Finish(end func(*Tx) error) error {
 	e := p.tx.engine
+	p.tx.origin, p.tx.decodable.finishing = logical.Origin{}, true
 	err := end(p.tx)
 	if p.tx.writer != nil {
 		e.commits.prepared.mu.Lock()

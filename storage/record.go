@@ -13,7 +13,7 @@ import (
 //	kind | transaction id | database | relation | body
 //
 // with zero for what it has none of. Rows are a block's number and its slots. Kinds are stored in
-// the log: never renumber them.
+// the log: never renumber them. Package logical has kind 100, an envelope around any of these.
 type recordKind uint8
 
 // The kinds, with their bodies.
@@ -46,22 +46,34 @@ func (tx *Tx) log(kind recordKind, subject ref, body func(dst []byte) []byte) wa
 	if tx.engine.log == nil {
 		return 0
 	}
-	tx.record = subject.append(wire.Append(wire.Append(tx.record[:0], kind), tx.ID()))
-	if body != nil {
-		tx.record = body(tx.record)
+	tx.record = tx.appendRecord(tx.record[:0], kind, subject, body)
+	return tx.emit()
+}
+
+func (tx *Tx) appendRecord(dst []byte, kind recordKind, subject ref, body func(dst []byte) []byte) []byte {
+	if dst = subject.append(wire.Append(wire.Append(dst, kind), tx.ID())); body != nil {
+		dst = body(dst)
 	}
+	return dst
+}
+
+// emit appends the record in hand to the log.
+func (tx *Tx) emit() wal.LSN {
 	tx.usage.LogRecords++
 	tx.usage.LogBytes += int64(wire.Size(len(tx.record)) + len(tx.record))
 	return tx.engine.log.Append(tx.record)
 }
 
 func (tx *Tx) logRows(kind recordKind, p *tableBlock, slots types.Selection, rest func(dst []byte) []byte) {
-	p.table.log(tx, kind, func(dst []byte) []byte {
+	body := func(dst []byte) []byte {
 		if dst = block.AppendSlots(wire.Append(dst, p.Number()), slots); rest != nil {
 			dst = rest(dst)
 		}
 		return dst
-	})
+	}
+	if !tx.decodable.listed || !tx.logDecodable(kind, p.table, body) {
+		p.table.log(tx, kind, body)
+	}
 }
 
 func (tx *Tx) logRun(kind recordKind, x *Index, run *entries.Run) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/storage/block"
+	"github.com/pgcalf/pgcalf/storage/logical"
 	"github.com/pgcalf/pgcalf/storage/wire"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -27,6 +28,12 @@ func (e *replayer) replay(record []byte) error {
 	}
 	if e.cache != nil {
 		_ = e.cache.MakeRoom(nil) // On a full disk, recovery goes on in memory.
+	}
+	if logical.Is(record) {
+		var err error
+		if record, err = e.unwrap(record); err != nil || len(record) == 0 {
+			return err
+		}
 	}
 	r := wire.NewReader(record)
 	kind, xid, name := recordKind(r.Int(math.MaxUint8)), r.Uint(), readRef(r)

@@ -26,7 +26,8 @@ type Table struct {
 	roomy     []int32 // blocks that may not be full, under inserting
 	vacuuming sync.Mutex
 	// backdating keeps new rows from pointing to their undo. See Backdate.
-	backdating bool
+	backdating  bool
+	description atomic.Pointer[Description] // the last that Describe made
 }
 
 func newTable(i identity, l *layout) *Table {

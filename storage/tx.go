@@ -6,6 +6,7 @@ import (
 	"github.com/pgcalf/pgcalf/storage/block"
 	"github.com/pgcalf/pgcalf/storage/entries"
 	"github.com/pgcalf/pgcalf/storage/lock"
+	"github.com/pgcalf/pgcalf/storage/logical"
 	"github.com/pgcalf/pgcalf/storage/ssi"
 	"github.com/pgcalf/pgcalf/storage/txn"
 )
@@ -25,6 +26,9 @@ type Tx struct {
 	rowLockers    []*rowLocker
 	sealedLockers int        // how many of them a savepoint has closed
 	place         queuePlace // held at the head of a row's queue
+
+	origin    logical.Origin
+	decodable decodable
 
 	// Scratch space.
 	record []byte
@@ -116,11 +120,12 @@ type Savepoint struct {
 	undo                     txn.Position
 	locks                    lock.Mark
 	rowLockers, sealedBefore int
+	decodable                decodableMark
 }
 
 // Savepoint returns the current place.
 func (tx *Tx) Savepoint() Savepoint {
-	s := Savepoint{locks: tx.locks.Mark(), rowLockers: len(tx.rowLockers), sealedBefore: tx.sealedLockers}
+	s := Savepoint{locks: tx.locks.Mark(), rowLockers: len(tx.rowLockers), sealedBefore: tx.sealedLockers, decodable: tx.decodable.mark()}
 	tx.sealedLockers = len(tx.rowLockers)
 	if tx.writer != nil {
 		s.undo = tx.writer.last.end()
@@ -130,10 +135,16 @@ func (tx *Tx) Savepoint() Savepoint {
 
 // Release says that the transaction will not roll back to a savepoint or a later one, which saves
 // memory where there are many.
-func (tx *Tx) Release(s Savepoint) { tx.sealedLockers = s.sealedBefore }
+func (tx *Tx) Release(s Savepoint) {
+	tx.sealedLockers = s.sealedBefore
+	tx.releaseDecodable(s.decodable)
+}
 
 // RollbackTo undoes the changes and releases the locks since a savepoint, which stays valid.
 func (tx *Tx) RollbackTo(s Savepoint) error {
+	if err := tx.rollBackDecodable(s.decodable); err != nil {
+		return err
+	}
 	for tx.writer != nil && tx.writer.last.end() > s.undo {
 		if err := tx.undoLast(); err != nil {
 			return err
@@ -181,7 +192,7 @@ func (tx *Tx) abort() (err error) {
 		return err
 	}
 	defer e.leave(&err)
-	tx.log(recordAbort, ref{}, nil)
+	tx.logEnd(recordAbort, nil)
 	e.applyAbort(tx.writer)
 	return nil
 }
@@ -216,6 +227,7 @@ func (tx *Tx) end() {
 	tx.locks.ReleaseTo(lock.Mark{})
 	tx.engine.txns.Release(&tx.pin)
 	tx.writer, tx.command = nil, 0
+	tx.decodable.reset()
 	if cap(tx.record) > maxScratch || cap(tx.cells) > maxScratch || cap(tx.run.Bytes()) > maxScratch {
 		tx.record, tx.cells, tx.run = nil, nil, entries.Run{}
 	}

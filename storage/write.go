@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/block"
+	"github.com/pgcalf/pgcalf/storage/logical"
 	"github.com/pgcalf/pgcalf/storage/wire"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -92,7 +93,7 @@ func (t *Table) Update(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID
 		return 0, stop, err
 	}
 	size, _ := t.logSize(values, sel)
-	defer t.repay(t.borrow(size))
+	defer t.repay(t.borrow(size + tx.imagesSize(t, len(sel))))
 	w := t.newWrite(tx, snap, ForNoKeyUpdate)
 	return w.each(ctx, rows, sel, func(p *tableBlock, b *block.Block, slots, sel types.Selection) {
 		cells := tx.cells[:0]
@@ -102,6 +103,7 @@ func (t *Table) Update(ctx context.Context, tx *Tx, snap *Snapshot, rows []RowID
 			}
 		}
 		w.begin()
+		tx.captureRows(t, b, slots, cells, logical.Update)
 		tx.logRows(recordUpdate, p, slots, func(dst []byte) []byte { return appendChanges(dst, b, slots, cells) })
 		p.applyUpdate(tx.writer, b, slots, cells)
 		tx.keepCells(cells)
@@ -267,6 +269,7 @@ func (w *write) tryMove(row RowID, columns []int, values []*types.Vector, i int3
 	}
 	w.begin()
 	to = MakeRowID(target.Number(), target.slot)
+	tx.captureRows(t, b, types.Only(slot), cells, logical.Update)
 	tx.logRows(recordMove, p, types.Only(slot), func(dst []byte) []byte { return appendMove(wire.Append(dst, c-moved), b, slot, to, cells) })
 	applyMove(tx.writer, place{p, b, slot}, target, cells, c)
 	tx.keepCells(cells)

@@ -35,9 +35,14 @@ func (s *Store) Expand(packed string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return s.codecs.expand(h)
+}
+
+// expand returns the value of a header whose data is inline.
+func (r *Registry) expand(h header) (string, error) {
 	value := h.body
 	if h.handler != "" {
-		codec, err := s.codecs.codec(h.handler)
+		codec, err := r.codec(h.handler)
 		if err != nil {
 			return "", err
 		}
@@ -101,7 +106,7 @@ func (r *chunkReader) read(table *storage.Table, p pointer) (data string, err er
 		data = strings.Join(types.Values[string](r.chunks[0]), "")
 	}
 	if len(data) != p.size {
-		return "", errDamaged("Some of its chunks are missing.")
+		return "", errMissingChunks()
 	}
 	return data, nil
 }

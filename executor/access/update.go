@@ -45,6 +45,9 @@ func (w *Writer) update(c *Context, snap *storage.Snapshot, rows []storage.RowID
 	if err := w.findMoves(c, snap, columns, n); err != nil {
 		return 0, stop, err
 	}
+	if err := w.makeReplacementDecodable(c, snap, w.ids, types.All(n)); err != nil {
+		return 0, stop, err
+	}
 	if err := w.convert(c, columns, n, usesChunks); err != nil {
 		return 0, stop, err
 	}

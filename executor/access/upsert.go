@@ -278,7 +278,7 @@ func (u *Upserter) speculate(c *Context) error {
 	if len(u.step.Rows) == 0 {
 		return nil
 	}
-	before := c.Tx.Savepoint()
+	before := c.Tx.Speculate()
 	defer c.Tx.Release(before)
 	err := u.inserter.Insert(c, u.step.Proposed, u.step.Rows)
 	if errors.Is(err, errLostRace) {

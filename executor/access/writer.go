@@ -29,6 +29,7 @@ type Writer struct {
 	links     links
 	firing    firing
 	doubts    doubts
+	described *described // nil until logical decoding needs it
 
 	generation generation
 
@@ -114,6 +115,9 @@ func (w *Writer) Insert(c *Context, columns []*types.Vector, sel types.Selection
 
 func (w *Writer) insertBatch(c *Context, columns []*types.Vector, sel types.Selection) error {
 	w.failed, w.ids = 0, w.ids[:0]
+	if _, err := w.makeDecodable(c); err != nil {
+		return err
+	}
 	if err := w.generate(c, columns, sel); err != nil {
 		return err
 	}
@@ -173,6 +177,9 @@ func (w *Writer) Delete(c *Context, snap *storage.Snapshot, rows []storage.RowID
 
 func (w *Writer) deleteBatch(c *Context, snap *storage.Snapshot, rows []storage.RowID, sel types.Selection) (done int, stop storage.Conflict, err error) {
 	defer func() { w.count(c, activity.Writes{Deleted: int64(done)}) }()
+	if err := w.makeReplacementDecodable(c, snap, rows, sel); err != nil {
+		return 0, stop, err
+	}
 	var owners []int // of chunks
 	if w.findLinks(c); w.hasChunks(c) {
 		owners = w.toastable

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/acl"
+	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -64,6 +65,9 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 		if err := c.eachOwnedSequence(table, c.rewindSequence); err != nil {
 			return err
 		}
+	}
+	if err := access.LogTruncation(c.access(), tables, stmt.Behavior == pg_query.DropBehavior_DROP_CASCADE, stmt.RestartSeqs); err != nil {
+		return err
 	}
 	return c.Triggers.FireTruncate(catalog.After, tables)
 }
