@@ -153,9 +153,6 @@ func (e Editor) RemoveWithSchema(object Object) error {
 	if err := e.unsubscribe(object); err != nil {
 		return err
 	}
-	if err := e.eraseListings(object); err != nil {
-		return err
-	}
 	if err := e.eraseGrants(object); err != nil {
 		return err
 	}

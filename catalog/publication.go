@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -25,6 +26,8 @@ type Publication struct {
 	AllTables bool `json:",omitempty"`
 	Publish   TriggerEvent
 	ViaRoot   bool `json:",omitempty"` // publish_via_partition_root
+	// DDL and Sequences are publish_ddl and publish_sequences, which PostgreSQL lacks.
+	DDL, Sequences bool `json:",omitempty"`
 }
 
 // ID returns the OID.
@@ -32,7 +35,7 @@ func (p *Publication) ID() types.OID           { return p.OID }
 func (p *Publication) name() name              { return name{class: publicationClass, text: p.Name} }
 func (p *Publication) references() []types.OID { return nil }
 
-// Listing puts a table or a schema in a publication. The Editor removes it together with either.
+// Listing puts a table or a schema in a publication.
 type Listing struct {
 	OID         types.OID
 	Publication types.OID
@@ -129,14 +132,7 @@ func (s *Snapshot) Publishings(table *Relation) (all []Publishing) {
 	return all
 }
 
-// eraseListings removes those that cannot outlive an object.
-func (e Editor) eraseListings(object Object) error {
-	if before := e.Snapshot(); before.HasPublications() {
-		for listing := range before.Listings(object.ID()) {
-			if err := e.erase(listing.OID); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+// UndefinedPublication is the error for a name that no publication has.
+func UndefinedPublication(name string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedObject, `publication "%s" does not exist`, name)
 }

@@ -7,10 +7,19 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
+// PublicationRef names a publication in the log.
+type PublicationRef struct {
+	OID  types.OID
+	Name string
+}
+
+// Ref returns the publication's name in the log.
+func (p *Publication) Ref() PublicationRef { return PublicationRef{p.OID, p.Name} }
+
 // Published is a Publishing that stands without the catalog, for the log's description of a table.
 // Its columns are places in that table's own Columns.
 type Published struct {
-	Publication string
+	Publication PublicationRef
 	Publish     TriggerEvent
 
 	// These describe the table under which the changes go, which is Level steps up.
@@ -32,19 +41,25 @@ func (s *Snapshot) Published(table *Relation) (all []Published) {
 			continue
 		}
 		p := Published{
-			Publication: how.Name, Publish: how.Publish,
+			Publication: how.Ref(), Publish: how.Publish,
 			Level: slices.Index(slices.Collect(s.Lineage(table)), how.As),
 			OID:   how.As.OID, Schema: s.schemaName(how.As.Schema), Name: how.As.Name,
 			Identity: cmp.Or(how.As.ReplicaIdentity, ReplicaDefault),
 			Key:      MapColumns(how.As, table, s.IdentityColumns(how.As)),
 			Columns:  MapColumns(how.As, table, how.Columns()),
-		}
-		if how.Listing != nil {
-			p.Filter = how.Listing.Filter
+			Filter:   how.Filter(),
 		}
 		all = append(all, p)
 	}
 	return all
+}
+
+// Filter returns the row filter, or "".
+func (p Publishing) Filter() string {
+	if p.Listing == nil {
+		return ""
+	}
+	return p.Listing.Filter
 }
 
 // Columns lists those of As that are sent.

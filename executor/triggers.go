@@ -43,7 +43,7 @@ type triggered struct {
 
 // around returns the operator's work with its statement triggers.
 func (t *triggered) around(w *worker, n *plan.Modify, write func() error) func() error {
-	if !trigger.Concern(n.Table.Relation) {
+	if write = identified(w, n, write); !trigger.Concern(n.Table.Relation) {
 		return write
 	}
 	events, updated := n.Events()

@@ -18,7 +18,7 @@ var (
 
 // assignDateStyle keeps the format or the order, if the value names none.
 func assignDateStyle(v *Values, value string) (string, error) {
-	words, ok := splitIdentifiers(value)
+	words, ok := SplitIdentifiers(value)
 	if !ok {
 		return "", errInvalidValue("DateStyle", value).WithDetail("List syntax is invalid.")
 	}

@@ -118,7 +118,7 @@ func assignBacktraceFunctions(v *Values, value string) (string, error) {
 }
 
 func assignLibraries(_ *Values, value string) (string, error) {
-	names, ok := splitIdentifiers(value)
+	names, ok := SplitIdentifiers(value)
 	if !ok || slices.ContainsFunc(names, func(name string) bool { return name != "" && name != "pg_stat_statements" && name != "plpgsql" }) {
 		return "", errUnsupportedValue("shared_preload_libraries", value)
 	}

@@ -37,7 +37,7 @@ func plpgsql() []*Setting {
 func extraChecks(name, description string, f field[ExtraChecks]) *Setting {
 	return parsed(name, "none", description, func(v *Values, value string) (string, error) {
 		var checks ExtraChecks
-		switch words, ok := splitIdentifiers(value); {
+		switch words, ok := SplitIdentifiers(value); {
 		case strings.EqualFold(value, "all"):
 			checks = ShadowedVariables | TooManyRows | StrictMultiAssignment
 		case strings.EqualFold(value, "none"):

@@ -7,7 +7,7 @@ import (
 )
 
 func assignSearchPath(v *Values, value string) (string, error) {
-	names, ok := splitIdentifiers(value)
+	names, ok := SplitIdentifiers(value)
 	if !ok {
 		return "", errInvalidValue("search_path", value).WithDetail("List syntax is invalid.")
 	}
@@ -20,8 +20,8 @@ func assignSearchPath(v *Values, value string) (string, error) {
 	return value, nil
 }
 
-// splitIdentifiers reads a comma-separated list of names, folding the unquoted ones to lower case.
-func splitIdentifiers(list string) (names []string, ok bool) {
+// SplitIdentifiers reads a comma-separated list of names, folding the unquoted ones to lower case.
+func SplitIdentifiers(list string) (names []string, ok bool) {
 	for rest := strings.TrimSpace(list); rest != ""; {
 		var name string
 		if name, rest, ok = cutIdentifier(rest); !ok {

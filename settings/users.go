@@ -80,7 +80,7 @@ func (v *Values) WithRole(role Role, named bool) *Values {
 }
 
 func assignSelfGrant(v *Values, value string) (string, error) {
-	options, ok := splitIdentifiers(value)
+	options, ok := SplitIdentifiers(value)
 	if !ok {
 		return "", errInvalidValue("createrole_self_grant", value).WithDetail("List syntax is invalid.")
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/storage"
@@ -24,7 +25,7 @@ func (w *Writer) Update(c *Context, snap *storage.Snapshot, rows []storage.RowID
 }
 
 func (w *Writer) updateBatch(c *Context, snap *storage.Snapshot, rows []storage.RowID, columns []int, values []*types.Vector, sel types.Selection) (done int, stop storage.Conflict, err error) {
-	if err := w.confinement.refresh(c); err != nil {
+	if err := cmp.Or(w.CheckIdentity(c, catalog.OnUpdate), w.confinement.refresh(c)); err != nil {
 		return 0, stop, err
 	}
 	if len(w.generation.generators) > 0 {

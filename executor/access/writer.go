@@ -29,6 +29,7 @@ type Writer struct {
 	links     links
 	firing    firing
 	doubts    doubts
+	identity  IdentityCheck
 	described *described // nil until logical decoding needs it
 
 	generation generation
@@ -176,6 +177,9 @@ func (w *Writer) Delete(c *Context, snap *storage.Snapshot, rows []storage.RowID
 }
 
 func (w *Writer) deleteBatch(c *Context, snap *storage.Snapshot, rows []storage.RowID, sel types.Selection) (done int, stop storage.Conflict, err error) {
+	if err := w.CheckIdentity(c, w.deletionEvent()); err != nil {
+		return 0, stop, err
+	}
 	defer func() { w.count(c, activity.Writes{Deleted: int64(done)}) }()
 	if err := w.makeReplacementDecodable(c, snap, rows, sel); err != nil {
 		return 0, stop, err

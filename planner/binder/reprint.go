@@ -36,6 +36,8 @@ func Reprint(c *Context, before, after *catalog.Snapshot, oid types.OID) (object
 		object = r.relation(before.Relation(oid), current.Clone())
 	case *catalog.Type:
 		object = r.domain(before.Definition(oid), current.Clone())
+	case *catalog.Listing:
+		object = r.listing(*current)
 	case *catalog.Function:
 		object = r.function(before.Function(oid), *current)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/pgcalf/pgcalf/storage/logical"
 	"github.com/pgcalf/pgcalf/storage/wal"
 	"github.com/pgcalf/pgcalf/types"
+	"github.com/pgcalf/pgcalf/types/charset"
 )
 
 // Table describes a table as it was at a change. A Decoder gives the same pointer for as long as the
@@ -147,6 +148,7 @@ type Setup struct {
 	Output     Output
 	Style      *types.Style
 	SearchPath []string
+	Encoding   *charset.Charset // of the client, or nil for UTF8
 	// Catalog returns the database's newest catalog, which may be newer than any change.
 	Catalog func() *catalog.Snapshot
 	// OriginName returns "" for an origin that has been dropped.

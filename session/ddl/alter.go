@@ -156,7 +156,7 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 			return pgerr.New(pgerr.FeatureNotSupported, "cannot change persistence setting twice")
 		}
 		a.table.Unlogged = action.Subtype == pg_query.AlterTableType_AT_SetUnLogged
-		return nil
+		return a.checkUnlisted(a.table)
 	case pg_query.AlterTableType_AT_SetRelOptions:
 		a.table.Options, err = setParameters(a.table.Options, action.Def.GetList().Items, parametersOf(a.table))
 		return err

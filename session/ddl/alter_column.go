@@ -123,6 +123,9 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 		return err
 	}
 	d.addTriggersReading(a.table, i, description)
+	for _, listing := range slices.Backward(a.listingsReading(a.table, i)) {
+		d.addListing(listing, 0, description)
+	}
 	*column = catalog.Column{
 		Name: fmt.Sprintf("........pg.dropped.%d........", i+1), Type: column.Type, Typmod: column.Typmod, Strategy: column.Strategy, Dropped: true,
 	}
@@ -159,7 +162,7 @@ func hasKey(index *catalog.Relation, column int) bool {
 }
 
 func (a *alteration) setType(i int, def *pg_query.ColumnDef) error {
-	if err := cmp.Or(a.checkRetypable(i, def.RawDefault), a.checkNoTriggerReads(a.table, i)); err != nil {
+	if err := cmp.Or(a.checkRetypable(i, def.RawDefault), a.checkNoTriggerReads(a.table, i), a.checkNoListingReads(a.table, i)); err != nil {
 		return err
 	}
 	t, err := binder.BindType(a.Binder, def.TypeName)

@@ -85,6 +85,8 @@ func (c *command) lockSubject(kind pg_query.ObjectType, node *pg_query.Node) (su
 	case pg_query.ObjectType_OBJECT_EXTENSION:
 		missing := pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, name)
 		return lockWhole(c, catalog.ExtensionCatalog, missing, func(s *catalog.Snapshot) *catalog.Extension { return s.ExtensionByName(name) })
+	case pg_query.ObjectType_OBJECT_PUBLICATION:
+		return lockWhole(c, catalog.PublicationCatalog, catalog.UndefinedPublication(name), publicationNamed(name))
 	case pg_query.ObjectType_OBJECT_ACCESS_METHOD:
 		return lockWhole(c, catalog.MethodCatalog, undefinedMethod(name), func(s *catalog.Snapshot) *catalog.AccessMethod { return s.AccessMethodByName(name) })
 	}

@@ -92,6 +92,9 @@ func (c *command) run(stmt parser.Statement) (tag string, err error) {
 	if tag, err := c.aboutExtension(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}
+	if tag, err := c.aboutPublication(stmt.Node); tag != "" || err != nil {
+		return tag, err
+	}
 	if tag, err := c.aboutCollation(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}

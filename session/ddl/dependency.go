@@ -92,6 +92,10 @@ func (d *deletion) addDependent(oid types.OID, object catalog.Object, cause stri
 	if err != nil || locked == nil || !d.snapshot().DependsOn(oid, object.ID()) {
 		return err
 	}
+	if listing, ok := locked.(*catalog.Listing); ok {
+		d.addListing(listing, object.ID(), cause)
+		return nil
+	}
 	dependent, ok := locked.(*catalog.Relation)
 	if t, isType := locked.(*catalog.Type); isType && t.Domain != nil && d.addDomainChecks(t, object, cause) {
 		return nil

@@ -73,6 +73,8 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 		return c.lockDroppedFunction(stmt.RemoveType, node.GetObjectWithArgs(), stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_TYPE, pg_query.ObjectType_OBJECT_DOMAIN:
 		return c.lockDroppedType(node.GetTypeName(), stmt)
+	case pg_query.ObjectType_OBJECT_PUBLICATION:
+		return c.lockPublication(name, stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_EXTENSION:
 		return c.lockExtension(name, stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_COLLATION:

@@ -128,6 +128,10 @@ func (c *command) describe(object catalog.Object) string {
 		return "extension " + object.Name
 	case *catalog.Collation:
 		return "collation " + c.collationName(object.OID)
+	case *catalog.Publication:
+		return "publication " + object.Name
+	case *catalog.Listing:
+		return "publication of " + c.describe(c.snapshot().Object(object.Subject)) + " in " + c.describe(c.snapshot().Object(object.Publication))
 	case *catalog.Database:
 		return "database " + object.Name
 	case *catalog.AccessMethod:

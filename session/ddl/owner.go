@@ -29,6 +29,8 @@ func (c *command) alterOwner(stmt *pg_query.AlterOwnerStmt) error {
 		object, err = c.lockCollation(stmt.Object.GetList().Items, storage.AccessExclusive)
 	case kind == pg_query.ObjectType_OBJECT_DATABASE:
 		object, err = c.lockOwnDatabase(name)
+	case kind == pg_query.ObjectType_OBJECT_PUBLICATION:
+		object, err = c.lockPublication(name, false)
 	case isRoutine(kind):
 		object, err = c.lockAlteredRoutine(kind, stmt.Object)
 	default:
@@ -100,7 +102,9 @@ func (c *command) changeOwner(object catalog.Object, role *catalog.Role) error {
 		return nil
 	}
 	err := c.checkMayReceive(role, catalog.SchemaOf(object))
-	switch object.(type) {
+	switch object := object.(type) {
+	case *catalog.Publication:
+		err = cmp.Or(err, c.checkMayOwnPublication(object, role))
 	case *catalog.Database:
 		if err := cmp.Or(err, c.checkCreatesDatabases("change owner of")); err != nil {
 			return err

@@ -56,6 +56,8 @@ func listDependencies(s *source, add func(pgDepend)) {
 			l.definedType(object)
 		case *catalog.Function:
 			l.function(object)
+		case *catalog.Listing:
+			l.listing(object)
 		case *catalog.Extension:
 			l.extension(object)
 		case *catalog.Collation:

@@ -49,6 +49,8 @@ func (s *source) describe(class, id oid, attnum int) string {
 		if extension, ok := object.(*catalog.Extension); ok {
 			return "extension " + extension.Name
 		}
+	case catalog.PublicationCatalog, catalog.PublicationTableCatalog, catalog.PublicationSchemaCatalog:
+		return s.describePublication(class, id)
 	case catalog.MethodCatalog:
 		if method, ok := object.(*catalog.AccessMethod); ok {
 			return "access method " + method.Name

@@ -43,7 +43,7 @@ func isVisible(s *source, r *catalog.Relation, _ []types.Value) (types.Value, er
 }
 
 func isPublishable(s *source, r *catalog.Relation, _ []types.Value) (types.Value, error) {
-	return boolean(r.Kind == catalog.KindTable && !r.Computed && !r.Unlogged && !s.IsTemporary(r))
+	return boolean(s.Publishable(r))
 }
 
 // builtinIsVisible is for the kinds of object that are all in pg_catalog, which is always searched.
