@@ -3,6 +3,7 @@ package pgcalf
 import (
 	"fmt"
 
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/gofunc"
 	"github.com/pgcalf/pgcalf/session"
@@ -18,6 +19,8 @@ const (
 	Stable
 	// ParallelSafe lets one query call the function from several goroutines at once.
 	ParallelSafe
+	// ParallelRestricted lets a query that calls the function have workers, which do not call it.
+	ParallelRestricted
 )
 
 // Function lets SQL call fn by name, in every database and every fork. The name is taken as it is, so
@@ -69,7 +72,9 @@ func (t Trait) apply(f *expr.Func) error {
 	case Stable:
 		f.Volatility = min(f.Volatility, expr.Stable)
 	case ParallelSafe:
-		f.LeaderOnly = false
+		f.Label(catalog.ParallelSafe)
+	case ParallelRestricted:
+		f.Label(catalog.ParallelRestricted)
 	default:
 		return fmt.Errorf("unknown trait %d", t)
 	}

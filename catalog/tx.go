@@ -185,3 +185,13 @@ func (tx *Tx) RollbackTo(savepoint Savepoint) {
 	}
 	tx.changes = tx.changes[:min(savepoint, tx.Savepoint())]
 }
+
+// Copy returns a transaction that sees the changes so far and makes none, for another goroutine.
+func (tx *Tx) Copy() *Tx {
+	tx.mutex.Lock()
+	defer tx.mutex.Unlock()
+	return &Tx{
+		catalog: tx.catalog, changes: slices.Clip(tx.changes), temporary: tx.temporary,
+		base: tx.base, overlay: tx.overlay, seen: tx.seen, replaced: slices.Clone(tx.replaced),
+	}
+}

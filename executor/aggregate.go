@@ -128,7 +128,7 @@ func (a *aggregate) accumulate(wanted int) (err error) {
 		if err := a.add(batch, wanted); err != nil {
 			return err
 		}
-		if a.measure(); a.node.Phase == plan.Partial && a.isFull() {
+		if a.measure(); a.node.Phase == plan.Partial && a.isFull() && !a.remembersRows() {
 			break
 		}
 	}
@@ -164,6 +164,11 @@ func (a *aggregate) measure() {
 		}
 	}
 	a.counters.Memory = max(a.counters.Memory, a.table.measure(fixed)+growing)
+}
+
+// remembersRows reports whether a group that was given out early could take the same row again.
+func (a *aggregate) remembersRows() bool {
+	return slices.ContainsFunc(a.calls, func(c *aggregateCall) bool { return c.seen != nil })
 }
 
 func (a *aggregate) isFull() bool {

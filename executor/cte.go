@@ -14,7 +14,7 @@ import (
 func (w *worker) newCTEScan(n *plan.CTEScan, counters *explain.Counters) operator {
 	cte := n.CTE
 	switch _, writes := cte.Root.(*plan.Modify); {
-	case writes || w.plan.SharesCTEs:
+	case writes || w.plan.SharesCTEs && !cte.LeaderOnly:
 		return &wholeCTEScan{worker: w, cte: cte, counters: counters, scan: w.newSpoolScan(counters, len(cte.Result))}
 	case cte.Scans == 1 && !w.restarted && len(cte.Params) == 0:
 		return w.results(cte.Body)

@@ -30,14 +30,17 @@ import (
 	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/executor/trigger"
 	"github.com/pgcalf/pgcalf/planner/plan"
+	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // Context is the surroundings of a running statement.
 type Context struct {
 	access.Context
-	Workers *Workers
-	Keys    *foreignkey.Enforcer
+	Workers *Workers // or nil, if there are to be none
+	// Suspends says that the session may run other statements before this one ends.
+	Suspends bool
+	Keys     *foreignkey.Enforcer
 	// RepeatableRead makes a concurrent update an error, instead of a reason to read the row again.
 	RepeatableRead bool
 	// ComputedRows gives the columns of a system relation. Only the rows in which the columns at some
@@ -73,6 +76,7 @@ type Run struct {
 	unions   []*recursiveUnion
 
 	// The rest is shared with the workers.
+	settings   *settings.Values // as the run started
 	space      spill.Space
 	subPlans   []sharedRows // by SubPlan.Number-1
 	ctes       []sharedRows
@@ -107,7 +111,7 @@ func (p *Prepared) newRun(profile *explain.Profile) *Run {
 }
 
 func (r *Run) start(c *Context) error {
-	r.Context, r.affected, r.unsound = c, 0, true
+	r.Context, r.settings, r.affected, r.unsound = c, c.Settings, 0, true
 	r.leader.inherit(c.Env)
 	r.space.Open(c.Database.Engine(), c.Settings.WorkMem)
 	if err := r.result.open(); err != nil {

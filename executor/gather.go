@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pgcalf/pgcalf/executor/explain"
+	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/storage/waitevent"
@@ -71,7 +72,14 @@ func (q *queue) receive(t *team, waits *waitevent.Slot) (*types.Batch, error) {
 		q.empty <- q.lent
 	}
 	// A worker that fails cancels the team before it leaves, and every worker leaves once it is cancelled.
-	q.lent = <-q.full
+	for waiting := true; waiting; {
+		select {
+		case q.lent = <-q.full:
+			waiting = false
+		case <-t.crew.Noticed():
+			t.crew.Relay()
+		}
+	}
 	if err := context.Cause(t); err != nil {
 		return nil, err
 	}
@@ -90,6 +98,7 @@ type gather struct {
 	leader  *participant // nil if it takes no part
 	queues  []*queue     // one for all the workers, or for each if their rows are merged
 	local   bool         // the leader's copy may have more rows
+	counted bool         // among the instance's teams
 	merger  *merger
 }
 
@@ -118,19 +127,49 @@ func (g *gather) close() {
 		}
 	}
 	for _, state := range g.own.states.Range {
-		if table, ok := state.(*hashTable); ok {
-			table.release(&g.space)
+		if rows, ok := state.(interface{ release(*spill.Space) }); ok {
+			rows.release(&g.space)
 		}
+	}
+	if g.uncount(); g.own.crew != nil {
+		g.own.crew.Disband()
 	}
 	g.own, g.workers, g.leader, g.queues, g.merger = nil, nil, nil, nil, nil
 }
 
+func (g *gather) uncount() {
+	if g.counted {
+		g.counted = false
+		g.Workers.removeTeam()
+	}
+}
+
 // enlist runs on the leader's goroutine, which goes on to change its environment.
-func (g *gather) enlist(number int) *worker {
+func (g *gather) enlist(number int, isLeader bool) *worker {
 	w := g.newWorker(number)
 	w.inherit(&g.env)
 	w.env.Context, w.team = g.own, g.own
+	if !isLeader {
+		w.env.Process = w.env.Process.AddWorker(g.own.cancel)
+	}
+	if g.own.crew != nil {
+		w.env.Yield = (&pacer{Workers: g.Workers}).yield
+		g.own.crew.Enlist(&w.env, isLeader)
+	}
 	return w
+}
+
+// recruit reserves workers. Functions must not run ahead of a suspended statement, since by its next
+// fetch the session may have another user or other settings.
+func (g *gather) recruit() int {
+	if g.Workers == nil || g.Suspends && g.plan.CallsRoutines {
+		return 0
+	}
+	g.own.crew = g.env.Caller.NewCrew(g.plan.CallsRoutines)
+	if g.counted = g.team == nil; g.counted {
+		g.Workers.addTeam()
+	}
+	return g.Workers.reserve(g.node.Input().Info().Workers, g.settings.MaxParallelWorkers)
 }
 
 func (g *gather) newParticipant(w *worker) *participant {
@@ -141,23 +180,24 @@ func (g *gather) newParticipant(w *worker) *participant {
 func (g *gather) launch() error {
 	g.own = new(team)
 	g.own.Context, g.own.cancel = context.WithCancelCause(g.env.Context)
-	for len(g.workers) < g.node.Input().Info().Workers && g.Workers.acquire(g.Settings.MaxParallelWorkers) {
-		g.workers = append(g.workers, nil)
+	g.workers = make([]*participant, g.recruit())
+	g.counters.Launched, g.own.size = len(g.workers), len(g.workers)
+	if g.local = len(g.workers) == 0 || g.settings.ParallelLeaderParticipation; g.local {
+		g.own.size++
 	}
-	g.counters.Launched = len(g.workers)
 	for i := range g.workers {
 		if g.node.Keys != nil {
 			g.queues = append(g.queues, newQueue(1))
 		} else if i == 0 {
 			g.queues = append(g.queues, newQueue(len(g.workers)))
 		}
-		w, q := g.enlist(i), g.queues[len(g.queues)-1]
+		w, q := g.enlist(i, false), g.queues[len(g.queues)-1]
 		g.own.running.Go(func() { g.work(w, q) })
 	}
-	if g.local = len(g.workers) == 0 || g.Settings.ParallelLeaderParticipation; !g.local {
+	if !g.local {
 		return nil
 	}
-	g.leader = g.newParticipant(g.enlist(g.number))
+	g.leader = g.newParticipant(g.enlist(g.number, true))
 	return g.leader.root.open()
 }
 
@@ -170,9 +210,9 @@ func (g *gather) work(w *worker, q *queue) {
 			close(q.full)
 		}
 	}()
+	defer w.env.Process.Leave()
 	p := g.newParticipant(w)
-	g.workers[w.number], p.env.Process = p, p.env.Process.AddWorker(g.own.cancel)
-	defer p.env.Process.Leave()
+	g.workers[w.number] = p
 	err := drain(p.root, func(batch *types.Batch) error {
 		return q.send(g.own, &types.Batch{Columns: p.columns.pick(batch.Columns), Sel: batch.Sel}, p.Waits())
 	})
@@ -182,6 +222,17 @@ func (g *gather) work(w *worker, q *queue) {
 }
 
 func (g *gather) next(wanted int) (*types.Batch, error) {
+	batch, err := g.fetch(wanted)
+	if g.own.crew != nil {
+		g.own.crew.Relay()
+	}
+	if batch == nil && err == nil {
+		g.uncount()
+	}
+	return batch, err
+}
+
+func (g *gather) fetch(wanted int) (*types.Batch, error) {
 	if g.own == nil {
 		if err := g.launch(); err != nil {
 			return nil, err

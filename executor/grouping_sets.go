@@ -81,6 +81,7 @@ type withEmptySets struct {
 	operator
 	ofNoRows operator
 	current  source // nil before the first batch
+	deal     *deal  // of its input, if it is partial
 }
 
 func (w *worker) newGroupingSets(n *plan.Aggregate, counters *explain.Counters) operator {
@@ -93,7 +94,11 @@ func (w *worker) newGroupingSets(n *plan.Aggregate, counters *explain.Counters) 
 	empty := *n.Sets
 	empty.Sets = slices.DeleteFunc(slices.Clone(empty.Sets), func(set []expr.ColumnID) bool { return len(set) > 0 })
 	ofNoRows := &plan.Expand{Base: plan.Base{Inputs: []plan.Node{totals}, Output: n.Output}, Expansion: &empty}
-	return &withEmptySets{operator: groups, ofNoRows: w.newExpand(ofNoRows)}
+	e := &withEmptySets{operator: groups, ofNoRows: w.newExpand(ofNoRows)}
+	if input, partial := n.Input().(*plan.Redistribute); partial {
+		e.deal = w.dealOf(input)
+	}
+	return e
 }
 
 func (e *withEmptySets) open() error {
@@ -109,7 +114,7 @@ func (e *withEmptySets) close() {
 func (e *withEmptySets) next(wanted int) (*types.Batch, error) {
 	if e.current == nil {
 		e.current = e.operator
-		if batch, err := e.operator.next(wanted); batch != nil || err != nil {
+		if batch, err := e.operator.next(wanted); batch != nil || err != nil || e.deal != nil && !e.deal.claimEmpty() {
 			return batch, err
 		}
 		e.current = e.ofNoRows

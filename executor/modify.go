@@ -71,6 +71,9 @@ func (m *modify) close() {
 // writeAll writes the rows as they come, unless the statement has spilled. They may then come a
 // partition at a time, and each would read and write every block again, so it sorts them first.
 func (m *modify) writeAll() error {
+	if m.plan.Gathers { // No worker may be left when the statement's events fire.
+		defer m.input.close()
+	}
 	var byRowID *sorter
 	err := drain(m.input, func(batch *types.Batch) error {
 		if byRowID == nil && m.node.Recheck != nil && m.home.place < 0 && m.affected == 0 && m.space.Spilled() {

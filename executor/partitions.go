@@ -11,8 +11,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// partitionScan is an Append of partitions. It builds the operators of those that it comes to read.
-// The copies of a partial one all go through them in order, and share each scan.
+// partitionScan is an Append of partitions, or a Parallel Append. It builds the operators of the inputs that it comes to read.
 type partitionScan struct {
 	*worker
 	node     *plan.Append
@@ -26,6 +25,7 @@ type partitionScan struct {
 	isOpen []bool
 	at     int // in chosen
 	begun  bool
+	claims *inputClaims // of a Parallel Append, from its first row on
 	batch  types.Batch
 }
 
@@ -37,7 +37,7 @@ func (w *worker) newPartitionScan(n *plan.Append) *partitionScan {
 }
 
 func (s *partitionScan) open() error {
-	s.chosen, s.at, s.begun = s.chosen[:0], 0, false
+	s.chosen, s.at, s.begun, s.claims = s.chosen[:0], 0, false, nil
 	if s.node.Pruning == nil {
 		for i := range s.inputs {
 			s.chosen = append(s.chosen, i)
@@ -85,7 +85,12 @@ func (s *partitionScan) begin(place int) error {
 }
 
 func (s *partitionScan) next(wanted int) (*types.Batch, error) {
-	for ; s.at < len(s.chosen); s.at, s.begun = s.at+1, false {
+	if s.node.Aware && s.claims == nil {
+		orderForClaims(s.node, s.chosen)
+		s.claims = sharedState(s.worker, s.node, &inputClaims{closed: make([]bool, len(s.inputs))})
+		s.at = s.claims.claim(s.node, s.chosen, -1)
+	}
+	for ; s.at < len(s.chosen); s.advance() {
 		place := s.chosen[s.at]
 		if !s.begun {
 			if err := s.begin(place); err != nil {
@@ -100,6 +105,14 @@ func (s *partitionScan) next(wanted int) (*types.Batch, error) {
 		}
 	}
 	return nil, nil
+}
+
+func (s *partitionScan) advance() {
+	if s.begun = false; s.claims == nil {
+		s.at++
+	} else {
+		s.at = s.claims.claim(s.node, s.chosen, s.at)
+	}
 }
 
 // close lets go of the operators if there are many, since each keeps vectors for a batch.

@@ -83,7 +83,7 @@ func (s *bitmapHeapScan) makeMarks() error {
 		return nil
 	}
 	// Half is for the bitmap that is being combined with this one.
-	budget := min(s.Settings.WorkMem, s.account.Room()) / 2
+	budget := min(s.settings.WorkMem, s.account.Room()) / 2
 	m.set.Reset(budget)
 	if err := s.input.mark(&m.set, budget); err != nil {
 		return err

@@ -152,12 +152,14 @@ func (w *worker) operator(n plan.Node, counters *explain.Counters) operator {
 		if n.Keys != nil {
 			return w.newMergeAppend(n)
 		}
-		if n.Parent != nil {
+		if n.Parent != nil || n.Aware {
 			return w.newPartitionScan(n)
 		}
 		return w.newAppend(n)
 	case *plan.SetOp:
 		return w.newSetOp(n, counters)
+	case *plan.Redistribute:
+		return w.newRedistribute(n, counters)
 	case *plan.Gather:
 		return w.newGather(n, counters)
 	case *plan.Modify:

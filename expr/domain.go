@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -27,7 +28,11 @@ func (r *DomainRules) Func() *Func {
 	f := &Func{Name: r.Domain.Name, Args: []*types.Type{r.Domain.Underlying()}, Result: r.Domain, Volatility: Stable, NewKernel: r.newKernel}
 	for _, check := range r.Checks {
 		Walk(check.Condition, func(e Expr) bool {
-			f.LeaderOnly = f.LeaderOnly || NeedsLeader(e)
+			call, calls := e.(*Call)
+			if calls && call.Func.Safety() == catalog.ParallelUnsafe {
+				f.Label(catalog.ParallelUnsafe)
+			}
+			f.LeaderOnly = f.LeaderOnly || NeedsLeader(e) || calls && call.Func.Routine != nil // which no plan knows of
 			return true
 		})
 	}

@@ -26,10 +26,15 @@ type Env struct {
 	StatementTime time.Time
 	// Process is the session or the worker that the goroutine is, or nil.
 	Process *activity.Process
+	// Yield, unless nil, lets other statements have the core if it is their turn.
+	Yield func()
 }
 
 // Interrupted returns the reason to stop the statement, if there is one. Loops call it once a batch.
 func (env *Env) Interrupted() error {
+	if env.Yield != nil {
+		env.Yield()
+	}
 	if env.Context.Err() == nil {
 		return nil
 	}
@@ -41,8 +46,8 @@ type Expander interface {
 	Expand(packed string) (string, error)
 }
 
-// Session is what functions ask of the connection that runs them. Workers may call the methods that
-// only read; a function that needs the others is LeaderOnly.
+// Session is what functions ask of the connection that runs them. A worker has a copy, of which
+// only the methods that read are of use; a function that needs the others is LeaderOnly.
 type Session interface {
 	Setting(name string) (value string, err error)
 	SetSetting(name, value string, local bool) (shown string, err error)

@@ -43,7 +43,9 @@ func (f *Func) Listed() *catalog.Function {
 		Volatility: catalog.Volatility("isv"[f.Volatility]), Parallel: catalog.ParallelSafe, Strict: f.Strict, Cost: 1,
 		Language: catalog.Compiled, Body: f.Name, Code: f, Extension: f.Extension,
 	}
-	if f.LeaderOnly {
+	if f.Parallel != 0 {
+		listed.Parallel = f.Parallel
+	} else if f.LeaderOnly {
 		listed.Parallel = catalog.ParallelRestricted
 	}
 	if listed.ReturnsSet {

@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/pgcalf/pgcalf/types"
+import (
+	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/types"
+)
 
 // Volatility is pg_proc.provolatile.
 type Volatility uint8
@@ -32,6 +35,8 @@ type Func struct {
 	Strict     bool
 	// LeaderOnly marks a function that touches the session, so that workers may not call it.
 	LeaderOnly bool
+	// Parallel is the label that its author gave it, or 0: see Safety.
+	Parallel catalog.ParallelSafety
 	// ReadsPacked asks for column arguments as stored, with TOAST headers unexpanded.
 	ReadsPacked bool
 	Arguments

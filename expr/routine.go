@@ -18,7 +18,7 @@ type Routine struct {
 	// Inline, unless nil, is the body as an expression in which the Params are the arguments.
 	Inline Expr
 	// Ahead, unless nil, is the body, bound and locked with the calling statement. Running it then
-	// needs nothing of the session, so that workers may do it.
+	// needs no look-up and no lock.
 	Ahead BoundBody
 }
 
@@ -38,6 +38,8 @@ type Caller interface {
 	Call(env *Env, f *Func, args []types.Value, out []*types.Vector) (earlier RowReader, _ error)
 	// ActAs is Session.ActAs for a part of the statement itself, while none of its workers runs.
 	ActAs(role types.OID, why settings.Confinement, do func() error) error
+	// NewCrew comes before a Gather starts, in a statement that may or may not call Routines.
+	NewCrew(callsRoutines bool) Crew
 }
 
 // RowReader gives rows that may be in a file. It is closed with its statement at the latest.
@@ -47,9 +49,10 @@ type RowReader interface {
 	Close()
 }
 
-// DeclareRoutine returns the Func that calls r. It is LeaderOnly.
+// DeclareRoutine returns the Func that calls r.
 func DeclareRoutine(r *Routine, args []*types.Type, result *types.Type, columns []ResultColumn) *Func {
-	f := &Func{OID: r.OID, Name: r.Name, Args: args, Result: result, Columns: columns, Strict: r.Strict, LeaderOnly: true, Routine: r}
+	f := &Func{OID: r.OID, Name: r.Name, Args: args, Result: result, Columns: columns, Strict: r.Strict, Routine: r}
+	f.Label(r.Parallel)
 	switch r.Volatility {
 	case catalog.Stable:
 		f.Volatility = Stable

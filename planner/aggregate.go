@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"math"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/expr"
@@ -14,14 +15,12 @@ func (p *planner) aggregate(n *logical.Aggregate, order []query.SortKey) paths {
 	template := plan.Aggregate{Aggregates: n.Aggregates}
 	template.Keys, template.Carried = p.Determinants(n.Keys)
 	keyOrder, givesOrder := groupOrder(template.Keys, order)
-	input := p.paths(n.Input, keyOrder)
+	input := p.inputOf(n, n.Input, keyOrder)
 	groups := p.Groups(template.Keys, input.rows())
 	p.Derived(logical.AggregateColumns(n.Aggregates), groups)
 
-	ps := paths{whole: p.grouping(template, plan.Simple, p.complete(input, allRows), groups)}
-	if input.partial != nil && !slices.ContainsFunc(n.Aggregates, needsAllRows) {
-		ps.consider(paths{whole: p.inTwoPhases(template, input.partial, groups)})
-	}
+	ps := p.hashedGroups(template, input, groups)
+	ps.consider(p.aggregateByPartition(n, template, groups))
 	if len(template.Keys) == 0 {
 		if first := p.extremeRow(n); first != nil {
 			ps.consider(paths{whole: p.grouping(template, plan.Simple, first, 1)})
@@ -34,6 +33,15 @@ func (p *planner) aggregate(n *logical.Aggregate, order []query.SortKey) paths {
 		if ps.sorted = sorted; input.leading != nil && p.hurries(order) {
 			ps.sorted = p.grouping(template, plan.Simple, p.sorted(input, keyOrder, nil, sortedGoal), groups)
 		}
+	}
+	return ps
+}
+
+// hashedGroups has the ways to group rows that come in any order.
+func (p *planner) hashedGroups(template plan.Aggregate, input paths, groups float64) paths {
+	ps := paths{whole: p.grouping(template, plan.Simple, p.complete(input, allRows), groups)}
+	if input.partial != nil {
+		ps.consider(p.parallelGroups(template, input.partial, groups))
 	}
 	return ps
 }
@@ -64,11 +72,6 @@ func typesOf(exprs []expr.Expr) []*types.Type {
 	return list
 }
 
-func (p *planner) inTwoPhases(template plan.Aggregate, partial plan.Node, groups float64) plan.Node {
-	template.States = p.stateColumns(template.Aggregates)
-	return p.grouping(template, plan.Finalize, p.gatherPartial(template, partial, groups), groups)
-}
-
 // stateColumns makes the columns of each aggregate's partial result.
 func (p *planner) stateColumns(aggregates []*query.Aggregate) [][]expr.ColumnID {
 	states := make([][]expr.ColumnID, len(aggregates))
@@ -80,19 +83,22 @@ func (p *planner) stateColumns(aggregates []*query.Aggregate) [][]expr.ColumnID 
 	return states
 }
 
-// gatherPartial collects each participant's partial results.
-func (p *planner) gatherPartial(template plan.Aggregate, partial plan.Node, groups float64) plan.Node {
+// partialGroups gives each participant's partial results.
+func (p *planner) partialGroups(template plan.Aggregate, partial plan.Node, groups float64) plan.Node {
 	in := partial.Info()
-	// Half-way between groups that every participant meets and groups that only one does.
-	own := min(in.Rows, max(1, (groups+p.share(groups, in.Workers))/2))
-	return p.gather(p.grouping(template, plan.Partial, partial, own), own*p.participants(in.Workers), nil)
+	// Half-way between groups that every participant meets and groups that only one does, unless they follow the table's order.
+	scattered, alone := 0.5, p.share(groups, in.Workers)
+	if groups >= manyGroups && len(template.Keys) > 0 {
+		scattered *= 1 - math.Abs(p.Correlation(template.Keys[0]))
+	}
+	return p.grouping(template, plan.Partial, partial, min(in.Rows, alone+scattered*(groups-alone)))
 }
 
 func (p *planner) grouping(n plan.Aggregate, phase plan.AggregatePhase, input plan.Node, groups float64) plan.Node {
 	width := p.width(slices.Concat(n.Keys, n.Carried)) + 8*len(n.Aggregates)
 	perRow := accumulateCost*float64(len(n.Aggregates)) + hashCost*float64(len(n.Keys))
 	if phase != plan.Finalize {
-		perRow += p.evalCost(logical.AggregateInputs(n.Aggregates...)...)
+		perRow += p.evalCost(logical.AggregateInputs(n.Aggregates...)...) + keepingCost(n.Aggregates, input.Info().Rows)
 	}
 	if n.Sorted {
 		n.Base = above(input, restartCost, perRow)

@@ -15,7 +15,7 @@ const expectedIterations = 10
 func (p *planner) cte(n *logical.CTE) *plan.CTE {
 	cte := p.ctes[n]
 	if cte == nil {
-		cte = &plan.CTE{Name: n.Name, Params: logical.PropertiesOf(n.Root).Free.List()}
+		cte = &plan.CTE{Name: n.Name, Params: logical.PropertiesOf(n.Root).Free.List(), LeaderOnly: p.tree.Restricted && n.NeedsLeader()}
 		p.within(len(cte.Params) > 0, func() {
 			if union, ok := n.Root.(*logical.RecursiveUnion); ok {
 				cte.Body = plan.Body{Root: p.recursiveUnion(union, cte), Result: n.Output}

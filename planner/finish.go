@@ -24,7 +24,7 @@ func (p *planner) prune(n plan.Node, needed logical.ColumnSet) (free logical.Col
 	base := n.Info()
 	free = p.reads(n, needed)
 	if _, ok := n.(*plan.Gather); ok {
-		p.gathered++
+		p.gathered, p.result.Gathers = p.gathered+1, true
 		defer func() { p.gathered-- }()
 	}
 	var available []expr.ColumnID
@@ -138,6 +138,8 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 	case *plan.MergeJoin:
 		return sortColumns(slices.Concat(n.OuterKeys, n.InnerKeys)).Union(p.evaluated(n.Filter...))
 	case *plan.Hash:
+		return p.evaluated(n.Keys...)
+	case *plan.Redistribute:
 		return p.evaluated(n.Keys...)
 	case *plan.NestedLoop:
 		return logical.SetOf(n.Params...)

@@ -11,7 +11,7 @@ import (
 
 // groupingSets groups rows that have been repeated for each set.
 func (p *planner) groupingSets(n *logical.GroupingSets) paths {
-	input := p.paths(n.Input, nil)
+	input := p.inputOf(n, n.Input, nil)
 	for _, key := range n.Copies {
 		p.Computed(key.ID, p.tree.Columns.Ref(key.Source))
 	}
@@ -29,13 +29,15 @@ func (p *planner) groupingSets(n *logical.GroupingSets) paths {
 	template := plan.Aggregate{Keys: n.Keys(), Carried: n.GroupingColumns(), Aggregates: n.Aggregates, Sets: n.Expansion}
 	expanded := expand(p.complete(input, allRows))
 	ps := paths{whole: p.grouping(template, plan.Simple, expanded, groups)}
-	if !slices.ContainsFunc(n.Aggregates, needsAllRows) {
-		if input.partial != nil {
-			ps.consider(paths{whole: p.inTwoPhases(template, expand(input.partial), groups)})
-		}
-		if len(n.Sources()) > 0 && !slices.ContainsFunc(n.Aggregates, dependsOnOrder) {
-			template.States = p.stateColumns(n.Aggregates)
-			ps.consider(paths{whole: p.grouping(template, plan.Finalize, expand(p.finestGroups(template, input)), groups)})
+	if input.partial != nil {
+		ps.consider(p.parallelGroups(template, expand(input.partial), groups))
+	}
+	if len(n.Sources()) > 0 && !slices.ContainsFunc(n.Aggregates, needsAllRows) && !slices.ContainsFunc(n.Aggregates, dependsOnOrder) {
+		template.States = p.stateColumns(n.Aggregates)
+		finest := p.finestGroups(template, input)
+		ps.consider(paths{whole: p.grouping(template, plan.Finalize, expand(finest.whole), groups)})
+		if finest.partial != nil && groups >= manyGroups {
+			ps.consider(paths{partial: p.ownGroups(template, plan.Finalize, expand(finest.partial), groups)})
 		}
 	}
 	if !p.Settings.EnableHashAgg {
@@ -51,12 +53,13 @@ func dependsOnOrder(a *query.Aggregate) bool {
 }
 
 // finestGroups gives partial results by all the keys at once, so that only those need repeating.
-func (p *planner) finestGroups(sets plan.Aggregate, input paths) plan.Node {
+func (p *planner) finestGroups(sets plan.Aggregate, input paths) paths {
 	finest := plan.Aggregate{Keys: sets.Sets.Sources(), Aggregates: sets.Aggregates, States: sets.States}
 	groups := p.Groups(finest.Keys, input.rows())
-	best := p.grouping(finest, plan.Partial, p.complete(input, allRows), groups)
-	if input.partial == nil {
-		return best
+	ps := paths{whole: p.grouping(finest, plan.Partial, p.complete(input, allRows), groups)}
+	if input.partial != nil {
+		ps.partial = p.partialGroups(finest, input.partial, groups)
+		ps.whole = cheapest(allRows, ps.whole, p.gatherAll(ps.partial))
 	}
-	return cheapest(allRows, best, p.gatherPartial(finest, input.partial, groups))
+	return ps
 }

@@ -41,7 +41,7 @@ func (g *joinGraph) step(a, b *joined) *joinStep {
 func (p *planner) fullJoin(n *logical.Join) paths {
 	side := func(n logical.Node) *joined {
 		ps := p.paths(n, nil)
-		return &joined{paths: ps, output: logical.PropertiesOf(n).Output, rows: max(1, ps.rows())}
+		return &joined{paths: ps, output: logical.PropertiesOf(n).Output, rows: max(1, ps.rows()), needsLeader: p.needsLeader(n)}
 	}
 	s := &joinStep{planner: p, left: side(n.Left), right: side(n.Right), kind: query.FullJoin, on: n.On}
 	s.estimate()
@@ -73,7 +73,7 @@ func (s *joinStep) estimate() {
 func (s *joinStep) result() *joined {
 	return &joined{
 		set: s.left.set | s.right.set, neighbors: s.left.neighbors | s.right.neighbors,
-		output: s.left.output.Union(s.right.output), rows: s.rows,
+		output: s.left.output.Union(s.right.output), rows: s.rows, needsLeader: s.restricted() || s.planner.restricted(s.after...),
 	}
 }
 
@@ -101,6 +101,9 @@ var joinKinds = [...][2]plan.JoinKind{
 // paths tries every method. All the steps that make one set must agree on its rows.
 func (s *joinStep) paths(rows float64) (ps paths) {
 	s.unfiltered = max(1, s.unfiltered*rows/s.rows)
+	if s.restricted() {
+		s.keepInLeader()
+	}
 	kinds := joinKinds[s.kind]
 	if s.kind != query.FullJoin {
 		ps.consider(s.nestedLoop(kinds[0], s.left.paths, s.left.output, s.right))

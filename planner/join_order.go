@@ -21,6 +21,8 @@ type joined struct {
 	output    logical.ColumnSet
 	rows      float64
 	leaf      *relation // if it is a single one
+	// needsLeader says that workers may not compute some part of it.
+	needsLeader bool
 }
 
 func (j *joined) dependent() bool { return j.leaf != nil && j.leaf.dependent() }
@@ -29,7 +31,7 @@ func (p *planner) joins(root logical.Node, order []query.SortKey) paths {
 	g := p.newJoinGraph(root, order)
 	leaves := make([]*joined, len(g.relations))
 	for i, r := range g.relations {
-		leaf := &joined{set: 1 << i, neighbors: r.neighbors, output: r.output, leaf: r}
+		leaf := &joined{set: 1 << i, neighbors: r.neighbors, output: r.output, leaf: r, needsLeader: p.needsLeader(r.node)}
 		p.within(p.rescanned || r.lateral, func() { leaf.paths = p.paths(r.node, order) })
 		if leaf.leadingPartial = nil; !p.hurries(order) { // Each further path slows the search.
 			leaf.leading = nil

@@ -71,7 +71,7 @@ func (p *planner) attachKeyFilter(n plan.Node, column expr.ColumnID, number int)
 				attached = p.attachKeyFilter(input, n.Sources[i][place], number) || attached
 			}
 		}
-	case *plan.Filter, *plan.Hash, *plan.NestedLoop, *plan.Gather:
+	case *plan.Filter, *plan.Hash, *plan.NestedLoop, *plan.Gather, *plan.Redistribute:
 		return p.attachKeyFilter(n.Info().Input(), column, number)
 	case *plan.Aggregate:
 		return slices.Contains(n.Keys, column) && p.attachKeyFilter(n.Input(), column, number)

@@ -22,7 +22,10 @@ type expansions struct {
 	used     map[partition.Use]bool
 	// siblingBytes is the size of all the tables under the Append that is being planned.
 	siblingBytes float64
-	err          error
+	// Both are nil until a partition-wise plan is considered.
+	layouts  map[*query.Table]*layout
+	confined map[*query.Table]*confinement
+	err      error
 }
 
 type childKey struct {
@@ -62,7 +65,14 @@ func (p *planner) scanPartitions(read reader, table *query.Table, conditions []e
 	if p.Settings.EnablePartitionPruning {
 		x.Conditions = conditions
 	}
+	confined := p.confined[table]
+	if confined != nil {
+		x.Only = confined.partition
+	}
 	tree, err := x.Expand()
+	if confined != nil && !confined.scanned {
+		confined.scanned, confined.empty = true, len(x.Leaves) == 0
+	}
 	if p.err = cmp.Or(p.err, err); err != nil {
 		return paths{whole: p.noRows(table)}
 	}
@@ -178,18 +188,17 @@ func (p *planner) scanChildren(read reader, parent *query.Table, relations []*ca
 	if children[0].order(order) == nil {
 		order = nil
 	}
-	var whole, partial, sorted []plan.Node
-	for _, c := range children {
+	var whole, sorted []plan.Node
+	inputs := make([]paths, len(children))
+	for i, c := range children {
 		ps := c.scan(read, conditions, order)
-		whole, partial = append(whole, ps.whole), append(partial, ps.partial)
+		inputs[i], whole = ps, append(whole, ps.whole)
 		if len(order) > 0 {
 			sorted = append(sorted, p.sortedArm(ps, c.order(order)))
 		}
 	}
-	ps := paths{whole: p.appendChildren(parent, children, whole)}
-	if !slices.Contains(partial, nil) {
-		ps.partial = p.appendChildren(parent, children, partial)
-	}
+	serial := p.appendChildren(parent, children, whole)
+	ps := paths{whole: serial, partial: p.partialAppend(serial, inputs)}
 	switch {
 	case !slices.ContainsFunc(sorted, savesSort):
 	case !inOrder:
@@ -226,7 +235,7 @@ func onlyChild(parent *query.Table, c *child, ps paths) paths {
 func (p *planner) appendChildren(parent *query.Table, children []*child, inputs []plan.Node) *plan.Append {
 	first := inputs[0].Info()
 	n := &plan.Append{Parent: parent, Places: make(map[types.OID]int, len(inputs)), Base: plan.Base{
-		Inputs: inputs, Output: liveColumns(parent), Workers: first.Workers, Width: first.Width, Startup: first.Startup,
+		Inputs: inputs, Output: liveColumns(parent), Width: first.Width, Startup: first.Startup,
 	}}
 	for i, input := range inputs {
 		n.Sources, n.Places[children[i].Relation.OID] = append(n.Sources, children[i].sources), i

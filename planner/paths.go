@@ -61,10 +61,10 @@ func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
 		switch input := n.Input.(type) {
 		case *logical.Scan:
 			effects, rest := logical.SplitEffects(n.Conditions)
-			return p.filter(p.scan(input.Table, rest, order), effects)
+			return p.filter(p.filteredScan(input.Table, rest, order), effects)
 		case *logical.Join:
 			if input.Kind != query.FullJoin {
-				return p.joins(n, order)
+				return p.joinByPartition(n, func() paths { return p.joins(n, order) })
 			}
 		}
 		return p.filter(p.paths(n.Input, order), n.Conditions)
@@ -75,9 +75,9 @@ func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
 		return p.project(p.paths(n.Input, order), n.Items)
 	case *logical.Join:
 		if n.Kind == query.FullJoin {
-			return p.fullJoin(n)
+			return p.joinByPartition(n, func() paths { return p.fullJoin(n) })
 		}
-		return p.joins(n, order)
+		return p.joinByPartition(n, func() paths { return p.joins(n, order) })
 	case *logical.Aggregate:
 		return p.aggregate(n, order)
 	case *logical.GroupingSets:
@@ -85,7 +85,7 @@ func (p *planner) paths(n logical.Node, order []query.SortKey) paths {
 	case *logical.Window:
 		return p.window(n, order)
 	case *logical.Sets:
-		return p.sets(n, p.paths(n.Input, nil))
+		return p.sets(n, p.inputOf(n, n.Input, nil))
 	case *logical.Append:
 		return p.append(n.Inputs, n.Columns, order)
 	}
@@ -128,7 +128,7 @@ func (p *planner) filter(input paths, conditions []expr.Expr) paths {
 	}
 	conditions = p.inEvaluationOrder(conditions)
 	cost, selectivity := p.filterCost(conditions), p.Selectivity(conditions...)
-	return input.each(func(input plan.Node) plan.Node {
+	return p.toEvaluate(input, conditions...).each(func(input plan.Node) plan.Node {
 		n := &plan.Filter{Base: above(input, 0, cost), Conditions: conditions}
 		n.Rows = max(1, n.Rows*selectivity)
 		return n
@@ -179,8 +179,9 @@ func (p *planner) project(input paths, items []logical.Item) paths {
 	for _, item := range items {
 		p.Computed(item.ID, item.Expr)
 	}
-	cost := p.evalCost(logical.ItemExprs(items)...)
-	return input.each(func(input plan.Node) plan.Node { return &plan.Project{Base: above(input, 0, cost), Items: items} })
+	exprs := logical.ItemExprs(items)
+	cost := p.evalCost(exprs...)
+	return p.toEvaluate(input, exprs...).each(func(input plan.Node) plan.Node { return &plan.Project{Base: above(input, 0, cost), Items: items} })
 }
 
 func (p *planner) sets(n *logical.Sets, input paths) paths {
@@ -198,14 +199,19 @@ func (p *planner) sets(n *logical.Sets, input paths) paths {
 
 func (p *planner) append(arms []logical.Body, columns []expr.ColumnID, order []query.SortKey) paths {
 	var whole, sorted []plan.Node
-	for _, arm := range arms {
+	inputs := make([]paths, len(arms))
+	for i, arm := range arms {
 		own := p.armOrder(order, columns, arm)
 		ps := p.paths(arm.Root, own)
-		if whole = append(whole, p.complete(ps, allRows)); len(own) > 0 {
+		if inputs[i], whole = ps, append(whole, p.complete(ps, allRows)); len(own) > 0 {
 			sorted = append(sorted, p.sortedArm(ps, own))
 		}
 	}
-	ps := paths{whole: p.appendArms(arms, columns, whole)}
+	serial := p.appendArms(arms, columns, whole)
+	ps := paths{whole: serial}
+	if !slices.ContainsFunc(arms, func(arm logical.Body) bool { return p.needsLeader(arm.Root) }) {
+		ps.partial = p.partialAppend(serial, inputs)
+	}
 	p.Derived(columns, ps.rows())
 	if slices.ContainsFunc(sorted, savesSort) {
 		ps.sorted = mergeInputs(p.appendArms(arms, columns, sorted), order)
@@ -256,7 +262,7 @@ func (p *planner) limit(n *logical.Limit) plan.Node {
 	}
 	offset, count := p.RowCount(n.Offset, 0), p.RowCount(n.Count, allRows)
 	bound := limit
-	if n.Ties != nil {
+	if n.Ties != nil || p.restricted(n.Offset, n.Count) {
 		bound = nil
 	}
 	input := p.firstRows(n.Input, bound, offset+count)

@@ -80,6 +80,7 @@ func Plan(stmt *query.Statement, c Context) (*plan.Plan, error) {
 	}
 	body := p.whole(tree.Body, tree.Modify)
 	p.result.Body, p.result.BatchesVolatile = body, tree.Modify != nil && !tree.Effects.Entangled
+	p.result.CallsRoutines = tree.CallsRoutines
 	p.addWrites(tree.Writes)
 	p.finish(body)
 	p.finishRechecks()

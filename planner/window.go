@@ -14,24 +14,34 @@ func (p *planner) window(n *logical.Window, order []query.SortKey) paths {
 	if _, stacked := n.Input.(*logical.Window); stacked && len(keys) == 0 {
 		asked = order // The window below has one order, whatever is asked of it.
 	}
-	input := p.paths(n.Input, asked)
+	input := p.inputOf(n, n.Input, asked)
 	p.Derived(n.Results(), input.rows())
 	perRow := sortKeyCost * float64(len(n.Calls))
 	for _, call := range n.Calls {
 		perRow += p.evalCost(call.Inputs()...)
 	}
-	over := func(wanted float64) plan.Node {
-		rows := p.complete(input, wanted)
-		if len(keys) > 0 {
-			rows = p.sorted(input, keys, nil, wanted)
-		}
+	over := func(rows plan.Node) plan.Node {
 		base := above(rows, restartCost, perRow+2*copyCost(rows.Info().Width))
 		base.Width += p.width(n.Results())
 		return &plan.Window{Base: base, Windowing: n.Windowing}
 	}
-	ps := paths{whole: over(allRows), wholeIsSorted: len(keys) == 0 && input.wholeIsSorted}
+	serially := func(wanted float64) plan.Node {
+		switch {
+		case len(keys) > 0:
+			return over(p.sorted(input, keys, nil, wanted))
+		case input.wholeIsSorted:
+			return over(input.whole)
+		}
+		return over(p.complete(input, wanted))
+	}
+	ps := paths{whole: serially(allRows), wholeIsSorted: len(keys) == 0 && input.wholeIsSorted}
+	if rows := p.ownPartitions(n, input); rows != nil {
+		ps.partial = over(rows)
+	}
 	if len(order) > 0 && len(order) <= len(keys) && slices.Equal(order, keys[:len(order)]) {
-		ps.sorted, ps.wholeIsSorted = over(sortedGoal), true
+		if ps.sorted, ps.wholeIsSorted = serially(sortedGoal), true; ps.partial != nil {
+			ps.whole = cheapest(allRows, ps.whole, p.gather(ps.partial, ps.rows(), order))
+		}
 	}
 	return ps
 }
@@ -39,7 +49,7 @@ func (p *planner) window(n *logical.Window, order []query.SortKey) paths {
 // firstWindowRows is firstRows for a window, which may start sooner over an index than over a sort.
 func (p *planner) firstWindowRows(n *logical.Window, wanted float64) plan.Node {
 	ps := p.window(n, n.Keys())
-	return cheapest(wanted, ps.whole, ps.sorted)
+	return cheapest(wanted, p.complete(ps, wanted), ps.sorted)
 }
 
 // windowReads returns the columns that a window reads, once it has dropped the calls that are not needed.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
@@ -38,7 +37,6 @@ type caller struct {
 	// interprets is set if it runs PL/pgSQL, and mayCommit if that may end the transaction.
 	interprets, mayCommit bool
 	results               []*keptRows
-	resultsMu             sync.Mutex // Workers add to them.
 }
 
 // BoundBody lets a binding be the body of a function.
@@ -61,7 +59,7 @@ func (c *caller) Call(env *expr.Env, f *expr.Func, args []types.Value, out []*ty
 	defer s.callees.Put(p)
 	defer p.leaveCall()
 	call := call{portal: p, session: s, outer: env, function: f, args: args, out: out}
-	if ahead, ok := f.Routine.Ahead.(*binding); ok && c.frame.hasSnapshot() {
+	if ahead, ok := f.Routine.Ahead.(*binding); ok && c.frame.hasSnapshot() && c.frame.Settings.Users == s.settings.Users {
 		return call.earlier(c, call.runAhead(ahead))
 	}
 	return call.earlier(c, s.inFunction(f.Routine.Function, call.run))
@@ -125,8 +123,7 @@ type call struct {
 	kept     *keptRows // the rows before those in out
 }
 
-// runAhead runs a body that was bound with the calling statement. It leaves the session alone, since
-// it may be on a worker's goroutine.
+// runAhead runs a body that was bound with the calling statement.
 func (c *call) runAhead(body *binding) error {
 	from := c.caller.parent.frame
 	c.style, c.Settings = *c.outer.Style, from.Settings

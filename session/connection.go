@@ -24,9 +24,21 @@ func (s *Session) Inbox() *notify.Endpoint {
 	return s.channels
 }
 
-func (c connection) Notify(channel, payload string) error { return c.channels.Notify(channel, payload) }
-func (c connection) Channels() []string                   { return c.channels.Channels() }
-func (c connection) QueueUsage() float64                  { return c.database.notifications.Usage() }
+func (c connection) Notify(channel, payload string) error {
+	if err := c.refuseInWorker("send notifications"); err != nil {
+		return err
+	}
+	return c.channels.Notify(channel, payload)
+}
+
+func (c connection) Channels() []string {
+	if c.isWorker() {
+		return nil
+	}
+	return c.channels.Channels()
+}
+
+func (c connection) QueueUsage() float64 { return c.database.notifications.Usage() }
 
 func (c connection) PreparedStatements() (list []expr.PreparedStatement) {
 	for _, name := range slices.Sorted(maps.Keys(c.prepared)) {

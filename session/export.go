@@ -24,6 +24,9 @@ type export struct {
 // ExportSnapshot lets other transactions import the current snapshot until this one ends, by the
 // name that it returns.
 func (s *Session) ExportSnapshot() (name string, err error) {
+	if err := s.refuseInWorker("export a snapshot"); err != nil {
+		return "", err
+	}
 	if len(s.tx.savepoints) > 0 {
 		return "", pgerr.New(pgerr.ActiveSQLTransaction, "cannot export a snapshot from a subtransaction")
 	}

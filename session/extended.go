@@ -289,6 +289,7 @@ func (s *Session) Execute(name string, limit int64) (suspended bool, err error) 
 	if name != "" && (p.run != nil || p.cursor.backlog != nil) {
 		defer s.attend(p)()
 	}
+	p.Suspends = limit > 0
 	tag, suspended, err := s.fetch(p, limit)
 	s.tx.pipelined = s.tx.phase == implicit
 	switch {

@@ -46,8 +46,6 @@ func (k *keptRows) Close() {
 
 // own has the result of a function closed with the calling statement, if it is not read to its end.
 func (c *caller) own(result *keptRows) {
-	c.resultsMu.Lock()
-	defer c.resultsMu.Unlock()
 	c.results = append(slices.DeleteFunc(c.results, func(k *keptRows) bool { return k.closed.Load() }), result)
 }
 

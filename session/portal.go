@@ -189,7 +189,7 @@ func (s *Session) open(p *portal, st *statement, b *binding) error {
 	result, err := s.describe(st, b)
 	result.Formats = p.result.Formats[:0]
 	p.statement, p.binding, p.result, p.depth, p.stage = st, b, result, len(s.tx.savepoints), opened
-	p.env.Params = p.env.Params[:0]
+	p.env.Params, p.Suspends = p.env.Params[:0], p.cursor != nil
 	s.refreshFrame(&p.frame)
 	return err
 }
@@ -246,7 +246,7 @@ func commandOf(bound *query.Statement) string {
 
 // checkQuery refuses to write in a read-only transaction.
 func (s *Session) checkQuery(bound *query.Statement) error {
-	if !s.readOnly || s.writesOnlyTemporary(bound) {
+	if !s.isWorker() && (!s.readOnly || s.writesOnlyTemporary(bound)) {
 		return nil
 	}
 	switch command := commandOf(bound); command {

@@ -10,7 +10,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// authorityOf is Authority for a frame's user. It does not read the session's settings, so workers may call it.
+// authorityOf is Authority for a frame's user.
 func (s *Session) authorityOf(user types.OID) catalog.Authority {
 	return catalog.Authority{Shared: s.SharedCatalog(), Role: user, Database: s.database.oid}
 }
@@ -45,7 +45,7 @@ func (s *Session) planOnce(bound *query.Statement, f *frame) (*readyPlan, error)
 func (c *caller) checkExecute(f *expr.Func) error {
 	s, inQuery := c.session, c.frame.hasSnapshot() && !c.interprets
 	var user types.OID
-	if inQuery { // As whom it started, and perhaps on a worker.
+	if inQuery { // As whom it started.
 		user = c.frame.Settings.Users.Current
 	} else {
 		user = s.settings.Users.Current
@@ -60,7 +60,7 @@ func (c *caller) checkExecute(f *expr.Func) error {
 	return s.authorityOf(user).Require(snapshot, catalog.SecurableOf(f.Routine.Function), acl.Execute)
 }
 
-// ActAs changes the frame's user too, since calls that may be on a worker go by that.
+// ActAs changes the frame's user too, since the calls of its statement go by that.
 func (c *caller) ActAs(role types.OID, why settings.Confinement, do func() error) error {
 	s, f := c.session, c.frame
 	return s.ActAs(role, why, func() error {

@@ -163,6 +163,9 @@ func (h *host) Notice(level string, notice *pgerr.Error) { h.session.tell(level,
 
 func (h *host) Protect(do func() error) (err error) {
 	s := h.session
+	if s.isWorker() {
+		return s.protectInWorker(do)
+	}
 	index := len(s.tx.savepoints)
 	s.pushSavepoint("")
 	defer s.popSavepoints(index)
@@ -180,7 +183,7 @@ func (h *host) Recover(e *pgerr.Error) bool {
 	cancelled := s.interrupter.ctx
 	if cancelled.Err() == nil {
 		return true
-	} else if e.Code != pgerr.QueryCanceled || s.Context().Err() != nil {
+	} else if e.Code != pgerr.QueryCanceled || s.isWorker() || s.Context().Err() != nil {
 		return false
 	}
 	s.interrupter.begin()

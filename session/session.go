@@ -57,6 +57,9 @@ type Session struct {
 	spare    *frame // for what no statement runs; made at the first need
 	ending   *frame // likewise, for deferred events, whose triggers may need the spare
 
+	// lent is the only snapshot of a parallel worker, and nil for any other session.
+	lent *storage.Snapshot
+
 	confined confinement
 	drawn    drawnValues
 	random   expr.Random
@@ -130,6 +133,7 @@ func (s *Session) Activity() *activity.Database { return s.database.activity }
 // enter begins the work of one message, inside a transaction. The caller defers leave.
 func (s *Session) enter(source string) {
 	s.source, s.received = source, time.Now()
+	s.instance.workers.Announce(s.received)
 	if s.configured != s.instance.configuration.State() {
 		s.followReload()
 	}
@@ -192,6 +196,9 @@ func (s *Session) initFrame(f *frame) {
 		ComputedRows: func(rel *catalog.Relation, keys map[int]types.Value) ([]*types.Vector, error) {
 			return sysviews.Rows(&f.env, rel, keys)
 		},
+	}
+	if s.isWorker() {
+		f.Workers = nil
 	}
 }
 

@@ -47,6 +47,9 @@ func (s *Session) Setting(name string) (string, error) {
 
 // SetSetting changes a setting for the session, or if local for the transaction, and shows it.
 func (s *Session) SetSetting(name, value string, local bool) (shown string, err error) {
+	if err := s.refuseInWorker("set parameters"); err != nil {
+		return "", err
+	}
 	if err := s.set(name, value, local); err != nil {
 		return "", err
 	}

@@ -56,7 +56,7 @@ func (s *Session) writesOnlyTemporary(bound *query.Statement) bool {
 
 // checkWritableRelation is checkWritable for a command that changes one relation.
 func (s *Session) checkWritableRelation(command string, relation *catalog.Relation) error {
-	if s.readOnly && s.Catalog().IsTemporary(relation) {
+	if s.readOnly && !s.isWorker() && s.Catalog().IsTemporary(relation) {
 		return nil
 	}
 	return s.checkWritable(command)

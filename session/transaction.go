@@ -216,6 +216,9 @@ func errFailedTransaction() error {
 }
 
 func (s *Session) checkWritable(command string) error {
+	if s.isWorker() {
+		return s.refuseInWorker("execute " + command)
+	}
 	if s.readOnly {
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", command)
 	}
@@ -224,6 +227,10 @@ func (s *Session) checkWritable(command string) error {
 
 // takeSnapshot starts a command in f. Its relations must be locked.
 func (s *Session) takeSnapshot(f *frame) {
+	if s.isWorker() {
+		f.Catalog, f.Snapshot, f.RepeatableRead = s.Catalog(), *s.lent, true
+		return
+	}
 	tx := &s.tx
 	tx.storage.NextCommand()
 	f.Catalog = s.Catalog()

@@ -16,6 +16,11 @@ import (
 
 // runUtility runs any statement but a query. If it has rows, it leaves them in the portal.
 func (s *Session) runUtility(p *portal) (tag Tag, err error) {
+	if s.isWorker() {
+		if err := s.checkUtilityInWorker(p.statement.Node); err != nil {
+			return tag, err
+		}
+	}
 	if users := &s.settings.Users; users.Current != catalog.SuperuserOID || users.Confinement == settings.Restricted {
 		if err := s.permit(p.statement.Node); err != nil {
 			return tag, err

@@ -186,6 +186,11 @@ func planning() []*Setting {
 		enable("partition_pruning", "partition pruning", func(v *Values) *bool { return &v.EnablePartitionPruning }),
 		enable("gathermerge", "Gather Merge", func(v *Values) *bool { return &v.EnableGatherMerge }),
 		enable("parallel_hash", "shared hash tables", func(v *Values) *bool { return &v.EnableParallelHash }),
+		enable("parallel_append", "Parallel Append", func(v *Values) *bool { return &v.EnableParallelAppend }),
+		boolean("enable_partitionwise_join", false, "Whether the planner considers joining matching partitions.",
+			func(v *Values) *bool { return &v.EnablePartitionwiseJoin }),
+		boolean("enable_partitionwise_aggregate", false, "Whether the planner considers grouping each partition apart.",
+			func(v *Values) *bool { return &v.EnablePartitionwiseAggregate }),
 	}
 }
 
@@ -215,15 +220,10 @@ func hints() []*Setting {
 	for _, name := range []string{
 		"geqo", "row_security", "synchronize_seqscans",
 		"enable_material",
-		"enable_async_append", "enable_parallel_append",
+		"enable_async_append",
 		"enable_presorted_aggregate", "enable_tidscan",
 	} {
 		list = append(list, boolean(name, true, hintDescription, nil))
 	}
-	for _, name := range []string{
-		"jit", "enable_partitionwise_aggregate", "enable_partitionwise_join",
-	} {
-		list = append(list, boolean(name, false, hintDescription, nil))
-	}
-	return list
+	return append(list, boolean("jit", false, hintDescription, nil))
 }

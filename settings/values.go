@@ -94,21 +94,24 @@ type Values struct {
 	MinParallelIndexScanSize      int
 	ParallelLeaderParticipation   bool
 
-	EnableSeqScan          bool
-	EnableBitmapScan       bool
-	EnableIndexScan        bool
-	EnableIndexOnlyScan    bool
-	EnableMergeJoin        bool
-	EnableMemoize          bool
-	EnableIncrementalSort  bool
-	EnableHashJoin         bool
-	EnableNestLoop         bool
-	EnableHashAgg          bool
-	EnablePartitionPruning bool
-	EnableSort             bool
-	EnableGatherMerge      bool
-	EnableParallelHash     bool
-	PlanCacheMode          string
+	EnableSeqScan                bool
+	EnableBitmapScan             bool
+	EnableIndexScan              bool
+	EnableIndexOnlyScan          bool
+	EnableMergeJoin              bool
+	EnableMemoize                bool
+	EnableIncrementalSort        bool
+	EnableHashJoin               bool
+	EnableNestLoop               bool
+	EnableHashAgg                bool
+	EnablePartitionPruning       bool
+	EnableSort                   bool
+	EnableGatherMerge            bool
+	EnableParallelAppend         bool
+	EnablePartitionwiseJoin      bool
+	EnablePartitionwiseAggregate bool
+	EnableParallelHash           bool
+	PlanCacheMode                string
 
 	changed map[string]assignment // by lower-case name
 	planKey string

@@ -58,6 +58,9 @@ func (k AdvisoryKey) tag() LockTag {
 
 // LockAdvisory takes an advisory lock, or unless it is patient, reports that it would have to wait.
 func (tx *Tx) LockAdvisory(ctx context.Context, key AdvisoryKey, mode LockMode, scope lock.Scope, patient bool) (got bool, err error) {
+	if tx.leader != nil {
+		return false, errInWorker("take advisory locks")
+	}
 	return tx.locks.Advise(ctx, tx.here(key.tag()), mode, scope, patient)
 }
 

@@ -18,6 +18,7 @@ type Tx struct {
 	database *Database
 	usage    TxUsage
 	locks    *lock.Owner
+	leader   *lock.Owner // that takes its locks, if it is a worker's
 	pin      txn.Pin
 	command  txn.Command
 	writer   *writer  // nil until the first write
@@ -64,6 +65,9 @@ func (tx *Tx) ID() uint64 {
 
 // AssignID returns the transaction's id, giving it one if it has none.
 func (tx *Tx) AssignID() (id uint64, err error) {
+	if tx.leader != nil {
+		return 0, errInWorker("assign XIDs")
+	}
 	if err := tx.enter(); err != nil {
 		return 0, err
 	}
@@ -108,7 +112,7 @@ func (tx *Tx) Lock(ctx context.Context, tag LockTag, mode LockMode) error {
 	if tag.Kind != LockDatabase {
 		tag.Database = tx.database.id
 	}
-	if err := tx.locks.Acquire(ctx, tag, mode); err != nil {
+	if err := tx.acquire(ctx, tag, mode); err != nil {
 		return err
 	}
 	// A commit that failed may have removed what the lock is for, and left the catalog naming it.

@@ -44,3 +44,13 @@ func (n *node) groupingSets(aggregate *plan.Aggregate) {
 	}
 	n.details.add(jsonOnly, "Grouping Sets", array(sets...))
 }
+
+func (n *node) redistribute(redistribute *plan.Redistribute) {
+	n.name("Redistribute")
+	keys := make([]string, len(redistribute.Keys))
+	for i, key := range redistribute.Keys {
+		keys[i] = n.print(key)
+	}
+	n.details.add(both, "Hash Key", list(keys))
+	n.addMemory("Batches", true)
+}

@@ -74,7 +74,10 @@ func (n *node) identify(relationship string) {
 		n.name("Limit")
 		n.printAll(shown.Offset, shown.Count)
 	case *plan.Append:
+		aware = shown.Aware
 		n.append(shown)
+	case *plan.Redistribute:
+		n.redistribute(shown)
 	case *plan.SetOp:
 		n.setOp(shown)
 	case *plan.Gather:

@@ -38,17 +38,29 @@ func (a *Account) NewPartitioner(n, level int) *Partitioner {
 
 // Add writes at most a batch of rows of the columns. The keys are canonical.
 func (p *Partitioner) Add(keys, columns []*types.Vector, rows []int32) error {
+	for tape, some := range p.Divide(keys, rows) {
+		if err := p.AddTo(tape, columns, some); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Divide returns the rows that Add would write to each tape, until the next call.
+func (p *Partitioner) Divide(keys []*types.Vector, rows []int32) [][]int32 {
+	for i := range p.rows {
+		p.rows[i] = p.rows[i][:0]
+	}
 	for i, hash := range p.hash(keys, rows) {
 		tape, _ := bits.Mul64(hash, uint64(len(p.writers)))
 		p.rows[tape] = append(p.rows[tape], rows[i])
 	}
-	for i, some := range p.rows {
-		if err := p.writers[i].Add(columns, some); err != nil {
-			return err
-		}
-		p.rows[i] = some[:0]
-	}
-	return nil
+	return p.rows
+}
+
+// AddTo writes rows that Divide has chosen a tape for.
+func (p *Partitioner) AddTo(tape int, columns []*types.Vector, rows []int32) error {
+	return p.writers[tape].Add(columns, rows)
 }
 
 func (p *Partitioner) hash(keys []*types.Vector, rows []int32) []uint64 {

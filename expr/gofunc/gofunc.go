@@ -31,7 +31,7 @@ type function struct {
 	result       mapping
 }
 
-// Declare returns the Func that calls code. It is volatile and LeaderOnly, and has no OID yet.
+// Declare returns the Func that calls code. It is volatile and PARALLEL UNSAFE, and has no OID yet.
 func Declare(name string, code any) (*expr.Func, error) {
 	f := &function{name: name, code: reflect.ValueOf(code)}
 	if name == "" || len(name) > catalog.MaxNameLength || types.ValidateText(name) != nil {
@@ -43,7 +43,8 @@ func Declare(name string, code any) (*expr.Func, error) {
 	if err := f.readSignature(f.code.Type()); err != nil {
 		return nil, err
 	}
-	declared := &expr.Func{Name: name, Result: f.result.sql, Volatility: expr.Volatile, Strict: true, LeaderOnly: true}
+	declared := &expr.Func{Name: name, Result: f.result.sql, Volatility: expr.Volatile, Strict: true}
+	declared.Label(catalog.ParallelUnsafe)
 	for _, p := range f.params {
 		declared.Args, declared.Strict = append(declared.Args, p.sql), declared.Strict && !p.nullable
 	}

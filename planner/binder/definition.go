@@ -163,7 +163,7 @@ func InsertFrom(c *Context, rel *catalog.Relation, source *query.Statement) (*qu
 	if err != nil {
 		return nil, err
 	}
-	insert := &query.Insert{Into: dest}
+	insert := &query.Insert{Into: dest, Fills: true}
 	if err := b.insertRow(&insertion{Insert: insert, columns: allColumns(rel)}, &selection{Select: sel}); err != nil {
 		return nil, err
 	}

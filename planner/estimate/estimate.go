@@ -126,8 +126,12 @@ func PlainColumn(x expr.Expr) *expr.Column {
 }
 
 // Correlation says how closely a table column's values follow the order of its rows, from -1 to 1.
+// It is 0 for any other column.
 func (e *Estimator) Correlation(id expr.ColumnID) float64 {
-	return e.summary(e.sources[id]).Correlation
+	if s := e.sources[id]; s != nil {
+		return e.summary(s).Correlation
+	}
+	return 0
 }
 
 // Derived records that the columns come from a node with so many rows.

@@ -18,7 +18,15 @@ func Build(stmt *query.Statement, env *expr.Env, custom bool) (*Tree, error) {
 
 		wholeRows: wholeRowsOf(stmt.Columns),
 	}
+	switch command := stmt.Command.(type) {
+	case *query.Select:
+	case *query.Insert: // Which of two conflicting rows comes first would be left to chance.
+		b.LeaderOnly, b.inserting = command.OnConflict != nil, !command.Fills
+	default:
+		b.LeaderOnly = true
+	}
 	for _, cte := range stmt.Writes {
+		b.LeaderOnly = true
 		b.write(cte)
 	}
 	b.command(stmt.Command)
@@ -38,6 +46,7 @@ type builder struct {
 	// arguments replace the Params of the function body that is being inlined.
 	arguments []expr.Expr
 	bodyNodes int
+	inserting bool           // into a table that the statement may read
 	unlocked  []*query.Table // marked by a locking clause, but under no Lock yet
 }
 
@@ -104,7 +113,6 @@ func (b *builder) rowsToChange(table *query.Destination, others []query.FromItem
 }
 
 func (b *builder) modify(command Command, table *query.Destination, assigned []int, returning []query.Target) {
-	b.LeaderOnly = true
 	b.Modify = &Modify{Command: command, Table: table, Assigned: assigned}
 	b.prepareTriggers()
 	for _, check := range table.ViewChecks {
@@ -159,10 +167,10 @@ func (b *builder) resolve(e expr.Expr) expr.Expr {
 		if e.Func.Routine != nil {
 			return b.routineCall(e)
 		}
-		b.LeaderOnly = b.LeaderOnly || expr.NeedsLeader(e)
+		b.noteSafety(e)
 		b.Effects.Add(e)
 	case *expr.Cast:
-		b.LeaderOnly = b.LeaderOnly || expr.NeedsLeader(e)
+		b.noteSafety(e)
 	case *expr.Subquery:
 		return b.subquery(e)
 	}

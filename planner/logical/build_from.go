@@ -26,7 +26,7 @@ func (b *builder) rowSource(item query.FromItem, nullable bool) Node {
 	switch item := item.(type) {
 	case *query.Table:
 		b.Tables = append(b.Tables, item)
-		b.LeaderOnly = b.LeaderOnly || item.Relation.Computed
+		b.Restricted = b.Restricted || item.Relation.Computed
 		if item.Relation.Unpopulated && b.err == nil {
 			b.err = pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, item.Relation.Name).
 				WithHint("Use the REFRESH MATERIALIZED VIEW command.")

@@ -22,7 +22,7 @@ func (b *builder) setCalls(calls []query.SetCall) []query.SetCall {
 	for i := range calls {
 		call := *calls[i].Call
 		call.Args, calls[i].Call = b.exprs(call.Args), &call
-		b.LeaderOnly = b.LeaderOnly || call.Func.LeaderOnly
+		b.noteSafety(&call)
 	}
 	return calls
 }

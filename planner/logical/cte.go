@@ -49,9 +49,7 @@ func (b *builder) cteRef(ref *query.CTERef, nullable bool) Node {
 		cte.Root, cte.Output = b.materialize(root, outputs)
 	}
 	b.ctes[ref.CTE] = cte
-	// Workers share a CTE's rows, so they could not each have their own outer values. And they need
-	// them all at once, while a recursion may have no end.
-	b.LeaderOnly = b.LeaderOnly || ref.CTE.Recursion != nil || !PropertiesOf(cte.Root).Free.Empty()
+	b.Restricted = b.Restricted || ref.CTE.Recursion != nil || !PropertiesOf(cte.Root).Free.Empty()
 	return &CTEScan{CTE: cte, Alias: ref.Alias, Columns: ref.Columns}
 }
 

@@ -18,7 +18,7 @@ func (b *builder) routineCall(bound *expr.Call) expr.Expr {
 		defer b.enterBody(r, call.Args)()
 		return b.resolve(r.Inline)
 	}
-	b.LeaderOnly = b.LeaderOnly || call.Func.LeaderOnly
+	b.noteSafety(call)
 	b.Effects.Add(call)
 	return call
 }
@@ -63,13 +63,11 @@ func repeatable(arg expr.Expr) bool { return inlinable(arg) && !expr.CallsRoutin
 
 // function builds a function in FROM, as a subquery if the binder has bound its body.
 func (b *builder) function(item *query.Function, nullable bool) Node {
-	leaderOnly := b.LeaderOnly
 	calls := b.setCalls(item.Calls)
 	call := calls[0].Call
 	if item.Inline == nil || slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return !repeatable(arg) }) {
 		return &Sets{Input: oneRow(), Calls: calls, Ordinality: item.Ordinality, Alias: item.Alias}
 	}
-	b.LeaderOnly = leaderOnly || slices.ContainsFunc(call.Args, needsLeader)
 	defer b.enterBody(call.Func.Routine, call.Args)()
 	root := b.query(item.Inline, nullable)
 	if shape := calls[0].Unpacked; shape != nil {
@@ -82,10 +80,4 @@ func (b *builder) function(item *query.Function, nullable bool) Node {
 		b.inlined[calls[0].Columns[i]] = b.inlined[output.ID]
 	}
 	return root
-}
-
-func needsLeader(e expr.Expr) bool {
-	return contains(e, func(e expr.Expr) bool {
-		return expr.NeedsLeader(e)
-	})
 }

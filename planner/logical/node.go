@@ -141,9 +141,10 @@ type Tree struct {
 	Tables  []*query.Table
 	// Used holds every column that some expression or output reads.
 	Used ColumnSet
-	// LeaderOnly says that part of the statement must run on the session's goroutine.
-	LeaderOnly bool
-	Effects    expr.Effects
+	// LeaderOnly says that the statement may have no workers, and Restricted that NeedsLeader may hold for some part.
+	LeaderOnly, Restricted bool
+	CallsRoutines          bool
+	Effects                expr.Effects
 	// ForTheseParams says that the tree holds only for the parameter values that it was built with.
 	ForTheseParams bool
 	// unnested holds the aggregates of the subqueries that have become joins.

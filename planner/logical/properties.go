@@ -14,6 +14,8 @@ type Properties struct {
 	Free     ColumnSet // the outer columns that it reads
 	Volatile bool
 	Locks    bool // it has a Lock
+
+	needsLeader, knowsLeader bool // see NeedsLeader
 }
 
 // Repeatable reports whether running the subtree more or less often changes nothing.

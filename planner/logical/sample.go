@@ -14,6 +14,6 @@ func (b *builder) scan(table *query.Table, sample *query.Sample) Node {
 	if sample == nil {
 		return &Scan{Table: table}
 	}
-	b.LeaderOnly = b.LeaderOnly || sample.Seed == nil // Each worker would draw its own.
+	b.Restricted = b.Restricted || sample.Seed == nil
 	return &SampleScan{Table: table, Sample: &query.Sample{Method: sample.Method, Percent: b.expr(sample.Percent), Seed: b.expr(sample.Seed)}}
 }

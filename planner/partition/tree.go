@@ -41,6 +41,8 @@ type Expansion struct {
 	Mode       storage.LockMode
 	Conditions []expr.Expr
 	Values     Values
+	// Only, unless 0, is the one of the table's own partitions that is to be read.
+	Only types.OID
 
 	// Leaves are those that hold rows, in the order of their bounds. Uses has the others too.
 	Leaves []*catalog.Relation
@@ -57,6 +59,9 @@ func (x *Expansion) expand(parent *catalog.Relation) (*Tree, error) {
 	}
 	x.Uses = append(x.Uses, t.Use)
 	for _, slot := range t.choose(x.Values) {
+		if x.Only != 0 && parent == x.Table.Relation && slot.OID != x.Only {
+			continue
+		}
 		if err := x.Session.LockRelation(slot.OID, x.Mode); err != nil {
 			return nil, err
 		}

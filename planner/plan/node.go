@@ -237,6 +237,8 @@ type Append struct {
 	// Parent, unless nil, is the table whose partitions the inputs read. Places finds each by its OID.
 	Parent *query.Table
 	Places map[types.OID]int
+	// Aware makes a partial one a Parallel Append, whose participants spread over its inputs. Those need not be partial.
+	Aware bool
 	// Pruning, unless nil, may rule out more of them each time that it starts.
 	Pruning *partition.Tree
 }
@@ -254,6 +256,12 @@ type Gather struct {
 	Keys []query.SortKey
 	// Limit, unless nil, gets all its rows, so no participant need give more than that can use.
 	Limit *Limit
+}
+
+// Redistribute deals the rows of its partial input out again, so that those with equal keys come to one participant.
+type Redistribute struct {
+	Base
+	Keys []expr.Expr
 }
 
 // Modify writes the rows of its input, and gives those of RETURNING.

@@ -4,6 +4,7 @@
 //   - A finished plan is immutable, and may run any number of times at once.
 //   - A partial node (Workers > 0) runs once in each participant of the Gather above it, and each
 //     copy gives a share of the rows. Every other node runs on one goroutine.
+//   - Nothing below a Gather is parallel restricted, and there is none in a statement that is parallel unsafe.
 //   - There is no Gather in a part of the plan that is run again for each outer row.
 //
 // This package is internal to pgcalf; its API may change.
@@ -28,6 +29,8 @@ type Plan struct {
 	Writes    []*CTE // those of CTEs that must run even if nothing reads them, in their order
 	// SharesCTEs says that a worker may read a CTE.
 	SharesCTEs bool
+	// Gathers says that it has a Gather, and CallsRoutines that it calls a function that CREATE FUNCTION made.
+	Gathers, CallsRoutines bool
 	// SubPlanCount is the highest Number of a SubPlan.
 	SubPlanCount int
 	// KeyFilters counts the filters that hash joins pass down to scans.
@@ -66,6 +69,8 @@ type CTE struct {
 	Name   string
 	Params []expr.ColumnID
 	Scans  int // the nodes that read it
+	// LeaderOnly says that no worker reads it, whatever Plan.SharesCTEs says.
+	LeaderOnly bool
 }
 
 // TableSize is the size of a table that the plan was made for.

@@ -372,6 +372,8 @@ type Insert struct {
 	Row        []expr.Expr
 	OnConflict *OnConflict
 	Returning  []Target
+	// Fills says that the table is new, as under CREATE TABLE AS, so that nothing in Source reads it.
+	Fills bool
 }
 
 // Update is UPDATE. In RETURNING, the table's columns are those of the new row.

@@ -12,6 +12,7 @@ const MaxLocks = 1_000_000
 // Advise takes an advisory lock, or unless it is patient, reports that it would have to wait. A lock
 // taken ForSession is held until it has been given to Unkeep as many times.
 func (o *Owner) Advise(ctx context.Context, tag Tag, mode Mode, scope Scope, patient bool) (got bool, err error) {
+	defer o.takeTurn().end()
 	r := request{tag, mode}
 	if len(o.held)+len(o.kept) >= MaxLocks {
 		return false, pgerr.New(pgerr.OutOfMemory, "too many advisory locks").WithDetail("A session may hold %d locks.", MaxLocks)

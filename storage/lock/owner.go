@@ -8,12 +8,14 @@ import (
 )
 
 // Owner holds a transaction's locks, and those that its session keeps.
-// One goroutine uses it at a time, except for Epoch.
+// One goroutine uses it at a time, except for Epoch, and see Share.
 type Owner struct {
 	manager *Manager
 	stripe  *stripe
 
 	process atomic.Pointer[Process]
+
+	shared *sharing // nil unless workers may be taking locks
 
 	notes []note // changed under the stripe's mutex
 	held  []request
@@ -43,12 +45,14 @@ func (m *Manager) NewOwner() *Owner {
 
 // Acquire takes a lock until ReleaseTo. It fails with the context's cause or a deadlock error.
 func (o *Owner) Acquire(ctx context.Context, tag Tag, mode Mode) error {
+	defer o.takeTurn().end()
 	_, err := o.acquire(ctx, request{tag, mode}, true)
 	return err
 }
 
 // TryAcquire is Acquire that reports whether it got the lock without a wait.
 func (o *Owner) TryAcquire(tag Tag, mode Mode) bool {
+	defer o.takeTurn().end()
 	got, _ := o.acquire(context.Background(), request{tag, mode}, false) // Only a wait can fail.
 	return got
 }
@@ -110,6 +114,7 @@ func (o *Owner) take(ctx context.Context, r request, scope Scope, patient bool) 
 
 // Enter waits to be the first in the tag's queue. The place is kept until Leave, not ReleaseTo.
 func (o *Owner) Enter(ctx context.Context, tag Tag) error {
+	defer o.takeTurn().end()
 	_, err := o.take(ctx, request{tag, Exclusive}, ForTransaction, true)
 	return err
 }
@@ -121,10 +126,17 @@ func (o *Owner) Leave(tag Tag) { o.manager.release(o, request{tag, Exclusive}, F
 type Mark struct{ notes, held int }
 
 // Mark returns the locks held now.
-func (o *Owner) Mark() Mark { return Mark{len(o.notes), len(o.held)} }
+func (o *Owner) Mark() Mark {
+	defer o.takeTurn().end()
+	return Mark{len(o.notes), len(o.held)}
+}
 
 // ReleaseTo gives up the locks taken since the mark, and wakes those in WaitFor.
 func (o *Owner) ReleaseTo(mark Mark) {
+	if o.shared != nil && mark != (Mark{}) {
+		o.wakeWatchers()
+		return
+	}
 	if len(o.notes) > mark.notes {
 		o.releaseNotes(mark.notes)
 	}

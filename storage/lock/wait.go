@@ -29,6 +29,7 @@ func (o *Owner) WaitFor(ctx context.Context, other *Owner, epoch uint64) error {
 }
 
 func (o *Owner) waitFor(ctx context.Context, other *Owner, epoch uint64, kind Kind) error {
+	defer o.takeTurn().end()
 	o.manager.mu.Lock()
 	defer o.manager.mu.Unlock()
 	if other.watched.Store(true); other.Epoch() != epoch {
