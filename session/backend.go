@@ -164,3 +164,9 @@ func (b backend) LogDeadlock(detail string, pids []int32) {
 	}
 	b.s.log(logEntry{level: slog.LevelWarn, report: plainReport("deadlock detected").WithDetail("%s", detail), others: statements})
 }
+
+// Instance returns what the session shares with the others.
+func (s *Session) Instance() *Instance { return s.instance }
+
+// Process returns what others see of the session.
+func (s *Session) Process() *activity.Process { return s.presence.process }

@@ -2,15 +2,36 @@ package session
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/access"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
+	"github.com/pgcalf/pgcalf/storage"
 )
 
 // Checked counts what Check has looked at.
 type Checked struct{ Databases, Tables, Indexes int }
+
+// CheckDirectory opens an existing directory, with none of its settings or of the given ones, and checks
+// it. The file system is an overlay, so that not even recovery changes it.
+func CheckDirectory(ctx context.Context, config Config, report func(problem error)) (_ Checked, err error) {
+	if err := storage.MustExist(config.FS, config.Dir); err != nil {
+		return Checked{}, err
+	}
+	if config.Settings, err = settings.Defaults().Configure("autovacuum", "off"); err != nil {
+		return Checked{}, err
+	}
+	config.IgnoreFiles, config.Logger = true, slog.New(slog.DiscardHandler)
+	in, err := Open(config)
+	if err != nil {
+		return Checked{}, err
+	}
+	defer func() { err = errors.Join(err, in.Close()) }()
+	return in.Check(ctx, report)
+}
 
 // Check verifies every block on disk, every value of every table, and every index against its
 // table, and reports each problem. No session may run meanwhile.

@@ -28,6 +28,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/session/archive"
 	"github.com/pgcalf/pgcalf/session/autovacuum"
 	"github.com/pgcalf/pgcalf/session/configuration"
 	"github.com/pgcalf/pgcalf/settings"
@@ -65,6 +66,9 @@ type Instance struct {
 
 	statements       activity.Statements
 	countsStatements atomic.Bool
+
+	archiver      *archive.Archiver
+	archiverReset atomic.Int64 // in microseconds
 
 	exports     exports
 	logBaseline atomic.Pointer[logBaseline]
@@ -111,6 +115,8 @@ func newInstance(config Config, store *configuration.Store, engine *storage.Engi
 	in.databases.open = map[types.OID]*database{}
 	in.autovacuum = autovacuum.NewLauncher(config.Settings, config.Logger, &in.processes)
 	in.resetLogStats()
+	in.archiverReset.Store(in.logBaseline.Load().at.UnixMicro())
+	in.archiver = archive.Start(engine, config.FS, config.Dir, config.Settings.Archive, config.Logger)
 	return in
 }
 
@@ -136,6 +142,7 @@ func (in *Instance) load() (err error) {
 // Close stops autovacuum and closes the storage. Every session must have been closed.
 func (in *Instance) Close() error {
 	in.autovacuum.Close()
+	in.archiver.Close()
 	return in.engine.Close()
 }
 
@@ -214,3 +221,6 @@ func (in *Instance) Cancel(pid, secret int32) {
 		s.interrupter.interrupt(activity.Canceled("user request"))
 	}
 }
+
+// Engine returns the storage.
+func (in *Instance) Engine() *storage.Engine { return in.engine }

@@ -34,6 +34,7 @@ func (in *Instance) Reload() error {
 		in.engine.Tune(int64(after.Values.MaxWalSize), after.Values.CheckpointTimeout)
 		in.engine.Retain(retention(after.Values))
 		in.autovacuum.Configure(after.Values)
+		in.archiver.Configure(after.Values.Archive)
 		return nil
 	})
 	if err != nil {

@@ -8,5 +8,5 @@ import (
 
 func retention(v *settings.Values) storage.Retention {
 	r := &v.Replication
-	return storage.Retention{KeepSize: r.WalKeepSize, Slots: slot.Limits{Slots: r.MaxReplicationSlots, Bytes: r.MaxSlotWalKeepSize}}
+	return storage.Retention{KeepSize: r.WalKeepSize, Archive: v.Archive.Mode != "off", Slots: slot.Limits{Slots: r.MaxReplicationSlots, Bytes: r.MaxSlotWalKeepSize}}
 }

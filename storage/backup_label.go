@@ -20,9 +20,10 @@ const (
 	IncompleteFile = "backup_incomplete"
 
 	// labelFile marks a backup that has not been recovered to its end. Its lines are like PostgreSQL's,
-	// and only that of stopField is read.
-	labelFile = "backup_label"
-	stopField = "\nSTOP WAL LOCATION: "
+	// and only those of these two fields are read.
+	labelFile  = "backup_label"
+	startField = "START WAL LOCATION: "
+	stopField  = "\nSTOP WAL LOCATION: "
 )
 
 func (b *Backup) label(name string) []byte {
@@ -30,26 +31,30 @@ func (b *Backup) label(name string) []byte {
 	if b.engine.InRecovery() {
 		from = "standby"
 	}
-	text := fmt.Appendf(nil, "START WAL LOCATION: %s (file %s)", wal.FormatLSN(b.Start), b.History.FileName(b.Start))
+	text := fmt.Appendf(nil, "%s%s (file %s)", startField, wal.FormatLSN(b.Start), b.History.FileName(b.Start))
 	text = fmt.Appendf(text, "%s%s (file %s)\n", stopField, wal.FormatLSN(b.Stop), b.History.FileName(max(b.Stop, 1)-1))
 	return fmt.Appendf(text, "CHECKPOINT LOCATION: %s\nBACKUP METHOD: streamed\nBACKUP FROM: %s\nSTART TIME: %s\nLABEL: %s\nSTART TIMELINE: %d\n",
 		wal.FormatLSN(b.Start), from, b.began.UTC().Format("2006-01-02 15:04:05 MST"), strings.ReplaceAll(name, "\n", " "), b.History.TimelineAt(b.Start))
 }
 
-// BackupEnd returns how far the backup in a directory must be recovered, or 0 if it is none.
-func BackupEnd(disk vfs.FS, dir string) (wal.LSN, error) {
+// BackupRange returns the part of the log that the backup in a directory needs, which is empty if it is none.
+func BackupRange(disk vfs.FS, dir string) (start, end wal.LSN, err error) {
 	text, err := vfs.ReadFile(disk, filepath.Join(dir, labelFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
+		return 0, 0, nil
 	} else if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	var high, low uint32
-	_, field, _ := bytes.Cut(text, []byte(stopField))
-	if _, err := fmt.Sscanf(string(field), "%X/%X (", &high, &low); err != nil {
-		return 0, fmt.Errorf("invalid data in file %q: %w", labelFile, wire.ErrMalformed)
+	position := func(field string) wal.LSN {
+		var high, low uint32
+		_, value, _ := bytes.Cut(text, []byte(field))
+		if _, cause := fmt.Sscanf(string(value), "%X/%X (", &high, &low); cause != nil {
+			err = fmt.Errorf("invalid data in file %q: %w", labelFile, wire.ErrMalformed)
+		}
+		return wal.LSN(high)<<32 | wal.LSN(low)
 	}
-	return wal.LSN(high)<<32 | wal.LSN(low), nil
+	start, end = position(startField), position(stopField)
+	return start, end, err
 }
 
 // noticeBackup finds out whether the directory is a backup, before anything in it is used.
@@ -64,7 +69,7 @@ func (d *disk) noticeBackup(exporting bool) error {
 	case !d.restored:
 		return nil
 	}
-	if d.backupEnd, err = BackupEnd(d.fs, d.dir); err != nil {
+	if _, d.backupEnd, err = BackupRange(d.fs, d.dir); err != nil {
 		return err
 	}
 	return d.directory().FollowMap()

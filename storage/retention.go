@@ -53,6 +53,7 @@ func (e *Engine) LogInMemory(r Retention) error {
 func (e *Engine) attachLog(log *wal.Log, r Retention) error {
 	if e.log = log; r.Archive && e.disk != nil {
 		e.unarchived = log.HoldAll()
+		e.TimeCommits()
 	}
 	e.Retain(r)
 	return e.slots.Attach(log, e.logger)

@@ -9,6 +9,7 @@ type TaskKind uint8
 const (
 	Copying TaskKind = iota + 1
 	Indexing
+	BackingUp
 )
 
 // The phases of an index's build, in the words of pg_stat_progress_create_index.
@@ -19,7 +20,7 @@ const (
 	WaitingForReaders Phase = "waiting for readers before dropping"
 )
 
-// Task is how far a COPY or the build of an index has come.
+// Task is how far a COPY, a base backup or the build of an index has come.
 type Task struct {
 	Kind         TaskKind
 	Command      string
@@ -28,6 +29,7 @@ type Task struct {
 	Phase        Phase
 
 	Bytes, Blocks, Rows Share
+	Tablespaces         Share
 	RowsExcluded        int64
 }
 

@@ -6,11 +6,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/pgcalf/pgcalf/session"
-	"github.com/pgcalf/pgcalf/settings"
-	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/toast"
 )
@@ -35,20 +32,8 @@ func check(ctx context.Context, args []string, stdout io.Writer) (err error) {
 	}
 	fs := vfs.ReadOnly()
 	defer func() { err = errors.Join(err, fs.Close()) }()
-	if err := storage.MustExist(fs, dir); err != nil {
-		return fmt.Errorf("pgcalf: %w", err)
-	}
-	values, err := settings.Defaults().Configure("autovacuum", "off")
-	if err != nil {
-		return err
-	}
-	instance, err := session.Open(session.Config{Dir: dir, FS: fs, IgnoreFiles: true, Settings: values, Logger: slog.New(slog.DiscardHandler), Codecs: toast.NewRegistry()})
-	if err != nil {
-		return fmt.Errorf("pgcalf: %w", err)
-	}
-	defer func() { err = errors.Join(err, instance.Close()) }()
 	problems := 0
-	checked, err := instance.Check(ctx, func(problem error) {
+	checked, err := session.CheckDirectory(ctx, session.Config{Dir: dir, FS: fs, Codecs: toast.NewRegistry()}, func(problem error) {
 		problems++
 		printError(stdout, problem)
 	})

@@ -1,4 +1,4 @@
-// Command pgcalf runs a pgcalf database as a server for PostgreSQL's clients, runs SQL in one, or checks its files.
+// Command pgcalf runs a pgcalf database as a server for PostgreSQL's clients, runs SQL in one, or copies or checks its files.
 package main
 
 import (
@@ -21,6 +21,7 @@ const usage = `pgcalf is PostgreSQL 16 as a Go library. This command runs it as 
 Usage:
   pgcalf serve [-D DIR] [-p PORT] [-k DIR] [--pwfile FILE] [-c NAME=VALUE]...
   pgcalf sql [-D DIR] [-d DATABASE] [-c SQL | -f FILE]...
+  pgcalf backup [--progress] [--no-verify] URL|DIR COPY
   pgcalf check DIR
   pgcalf version
 
@@ -41,6 +42,10 @@ sql runs statements without a server, and prints their results as tables. They c
 from each -c and -f in turn, or else from standard input, and may be the output of
 pg_dump. It stops at the first error, and exits with 1. Without -D the database is
 in memory; with it, DIR must not be in use.
+
+backup copies the server at a postgres:// URL while it is written to, or a data
+directory that is not in use, to the empty directory COPY, and then verifies that as
+check does. It shows its progress on a terminal. If it fails, it leaves nothing.
 
 check verifies a data directory that is not in use: its log, the checksum of every
 block, every large value, and every index against its table. It changes nothing,
@@ -106,6 +111,8 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) erro
 		return serve(ctx, args[1:], stdout, stderr)
 	case "sql":
 		return runSQL(ctx, args[1:], stdout, stderr)
+	case "backup":
+		return backUp(ctx, args[1:], stdout, stderr)
 	case "check":
 		return check(ctx, args[1:], stdout)
 	case "version", "--version", "-V":

@@ -7,6 +7,12 @@ import (
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
+// The files in a data directory that ask for recovery: as a standby, or from the archive.
+const (
+	SignalFile         = "standby.signal"
+	RecoverySignalFile = "recovery.signal"
+)
+
 // Plan says where recovery finds the log besides pg_wal and the primary, and where it ends. With the
 // zero Plan it ends at the end of pg_wal, or on a standby at promotion.
 type Plan struct {

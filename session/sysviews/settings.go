@@ -3,11 +3,13 @@ package sysviews
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/archive"
 	"github.com/pgcalf/pgcalf/session/configuration"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
@@ -18,6 +20,8 @@ import (
 type Instance interface {
 	Configuration() *configuration.Store
 	Reload() error
+	ArchiverStats() (_ archive.Stats, reset time.Time)
+	ResetArchiverStats()
 	Statements() *activity.Statements
 	// ActivityOf returns the counts of a database, or nil if that is not in use.
 	ActivityOf(database types.OID) *activity.Database

@@ -37,7 +37,10 @@ func resetShared(s *source, args []types.Value) (types.Value, error) {
 	case "wal":
 		s.env.Session.ResetLogStats()
 		return text("")
-	case "archiver", "bgwriter", "io", "recovery_prefetch":
+	case "archiver":
+		s.instance().ResetArchiverStats()
+		return text("")
+	case "bgwriter", "io", "recovery_prefetch":
 		return types.Value{}, pgerr.Unsupported("pg_stat_%s", target)
 	default:
 		return types.Value{}, pgerr.New(pgerr.InvalidParameterValue, `unrecognized reset target: "%s"`, target).

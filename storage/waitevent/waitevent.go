@@ -33,6 +33,8 @@ const (
 	Termination
 	Sleep
 	VacuumDelay
+	BackupThrottle
+	BackupArchive
 	SlotDrop
 	SyncRep
 	SenderIdle
@@ -61,6 +63,8 @@ var names = [...]struct{ class, name string }{
 	Termination:            {"IPC", "BackendTermination"},
 	Sleep:                  {"Timeout", "PgSleep"},
 	VacuumDelay:            {"Timeout", "VacuumDelay"},
+	BackupThrottle:         {"Timeout", "BaseBackupThrottle"},
+	BackupArchive:          {"IPC", "BackupWaitWalArchive"},
 	SlotDrop:               {"IPC", "ReplicationSlotDrop"},
 	SyncRep:                {"IPC", "SyncRep"},
 	SenderIdle:             {"Activity", "WalSenderMain"},
