@@ -29,7 +29,9 @@ type Table struct {
 	Key         []int                   `json:",omitempty"` // the columns of the identity, ascending
 	Partitioned bool                    `json:",omitempty"`
 	Ancestors   []types.OID             `json:",omitempty"` // of a partition, its parent first
-	Published   []catalog.Published     `json:",omitempty"`
+	// Rewrite marks the description under which ALTER TABLE inserts the rows that the table had already.
+	Rewrite   bool                `json:",omitempty"`
+	Published []catalog.Published `json:",omitempty"`
 }
 
 // stored is the form of a Table in the log, as JSON.
@@ -40,9 +42,9 @@ type stored struct {
 }
 
 // Encode describes a table of a snapshot.
-func Encode(s *catalog.Snapshot, table *catalog.Relation) ([]byte, error) {
+func Encode(s *catalog.Snapshot, table *catalog.Relation, rewrite bool) ([]byte, error) {
 	d := stored{Table: Table{
-		OID: table.OID, Schema: s.Schema(table.Schema).Name, Name: table.Name, Partitioned: table.Partitioning != nil,
+		Rewrite: rewrite, OID: table.OID, Schema: s.Schema(table.Schema).Name, Name: table.Name, Partitioned: table.Partitioning != nil,
 		Identity: cmp.Or(table.ReplicaIdentity, catalog.ReplicaDefault), Key: s.IdentityColumns(table), Published: s.Published(table),
 	}}
 	for ancestor := range s.Lineage(s.Parent(table)) {

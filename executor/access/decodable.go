@@ -30,7 +30,7 @@ func beginDecodable(c *Context) (*catalog.Snapshot, error) {
 	return c.Env.Session.Catalog(), nil
 }
 
-// makeDecodable comes before a batch is written, and reports whether decoding will see it. A rewrite does not call it.
+// makeDecodable comes before a batch is written, and reports whether decoding will see it.
 func (w *Writer) makeDecodable(c *Context) (decoded bool, err error) {
 	if !c.Database.Engine().Logical() || !c.Catalog.Publishable(w.dest.Relation) {
 		return false, nil
@@ -50,7 +50,7 @@ func newDescribed(s *catalog.Snapshot, relation *catalog.Relation, table *storag
 	if newest := s.Relation(relation.OID); newest != nil && newest.Storage == relation.Storage {
 		relation = newest // Its types may have new labels or names.
 	}
-	data, err := description.Encode(s, relation)
+	data, err := description.Encode(s, relation, false)
 	if err != nil {
 		return nil, err
 	}
@@ -85,6 +85,21 @@ func (w *Writer) makeReplacementDecodable(c *Context, snap *storage.Snapshot, ro
 	return nil
 }
 
+// DescribeRewrite comes before ALTER TABLE fills a table's new storage. Only a plugin that asks gets those rows.
+func DescribeRewrite(c *Context, table *catalog.Relation) error {
+	if !c.Database.Engine().Logical() || !c.Catalog.Publishable(table) {
+		return nil
+	}
+	data, err := description.Encode(c.Catalog, table, true)
+	if err == nil {
+		err = c.Tx.BeginDecodable()
+	}
+	if err == nil {
+		c.Tx.Decode(c.Database.Table(table.Storage).Describe(data, nil, table.Toast))
+	}
+	return err
+}
+
 // LogTruncation tells logical decoding of a TRUNCATE.
 func LogTruncation(c *Context, tables []*catalog.Relation, cascade, restartIdentity bool) error {
 	if !c.Database.Engine().Logical() || !slices.ContainsFunc(tables, c.Catalog.Publishable) {
@@ -99,7 +114,7 @@ func LogTruncation(c *Context, tables []*catalog.Relation, cascade, restartIdent
 		if !newest.Publishable(table) {
 			continue
 		}
-		data, err := description.Encode(newest, table)
+		data, err := description.Encode(newest, table, false)
 		if err != nil {
 			return err
 		}

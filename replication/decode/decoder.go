@@ -42,6 +42,7 @@ type Stats struct {
 type Decoder struct {
 	Config
 	streaming bool
+	rewrites  bool
 	stats     Stats
 
 	numbered map[uint32]*table    // since the last restart point
@@ -69,7 +70,7 @@ func New(config Config) *Decoder {
 	d := &Decoder{Config: config, numbered: map[uint32]*table{}, byOID: map[types.OID]*table{}, open: map[uint64]*transaction{}}
 	if d.player.Decoder = d; d.Plugin != nil {
 		can := d.Plugin.Capabilities()
-		d.streaming, d.TwoPhase = can.Streaming, d.TwoPhase && !can.NoTwoPhase
+		d.streaming, d.rewrites, d.TwoPhase = can.Streaming, can.Rewrites, d.TwoPhase && !can.NoTwoPhase
 	}
 	return d
 }
@@ -175,7 +176,7 @@ func (d *Decoder) ageTables() {
 func (d *Decoder) wants(t *table, operations catalog.TriggerEvent) bool {
 	for unasked := operations &^ t.asked; unasked != 0; unasked &= unasked - 1 {
 		operation := unasked & -unasked
-		if t.asked |= operation; d.Plugin.WantsTable(t.Table, operation) {
+		if t.asked |= operation; (d.rewrites || !t.Rewrite) && d.Plugin.WantsTable(t.Table, operation) {
 			t.wanted |= operation
 		}
 	}

@@ -124,6 +124,7 @@ type Plugin interface {
 type Capabilities struct {
 	Binary    bool // its output is not text
 	Streaming bool
+	Rewrites  bool // it wants the rows that ALTER TABLE copies, as insertions
 	// TwoPhase asks for two-phase decoding, on a slot that may not have it yet. NoTwoPhase says that the
 	// plugin cannot take it, even if the slot has.
 	TwoPhase, NoTwoPhase bool

@@ -126,7 +126,5 @@ func (p *plugin) Truncate(tx *decode.Transaction, t *decode.Truncate) error {
 
 // formatTime uses the ISO style, whatever DateStyle is.
 func (p *plugin) formatTime(t time.Time) string {
-	style := *p.Style
-	style.DateFormat = datetime.ISO
-	return string(types.Timestamptz.IO.Format(&style, nil, types.IntValue(int64(datetime.FromTime(t)))))
+	return string(datetime.FromTime(t).AppendIn(nil, p.Style.Zone))
 }

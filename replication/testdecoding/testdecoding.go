@@ -30,7 +30,7 @@ type plugin struct {
 
 	inBlock bool // between StreamStart and StreamStop
 	// opening is what the first change is to print before itself, with skipEmpty.
-	opening   string
+	opening string
 	// wrote has the streamed transactions that have had a change.
 	wrote  map[uint32]bool
 	labels map[types.OID]*labels
@@ -142,7 +142,9 @@ func (p *plugin) Prepare(tx *decode.Transaction) error {
 	return p.writeNamed(tx, "PREPARE TRANSACTION")
 }
 
-func (p *plugin) CommitPrepared(tx *decode.Transaction) error { return p.writeNamed(tx, "COMMIT PREPARED") }
+func (p *plugin) CommitPrepared(tx *decode.Transaction) error {
+	return p.writeNamed(tx, "COMMIT PREPARED")
+}
 
 func (p *plugin) RollbackPrepared(tx *decode.Transaction) error {
 	return p.writeNamed(tx, "ROLLBACK PREPARED")

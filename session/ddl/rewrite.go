@@ -21,6 +21,11 @@ func (c *command) rewriteInOrder(old, table *catalog.Relation, computed map[int]
 	if err := c.swapStorage(table); err != nil {
 		return err
 	}
+	if order == nil {
+		if err := access.DescribeRewrite(c.access(), table); err != nil {
+			return err
+		}
+	}
 	if err := access.CopyRows(c.access(), old, table, computed, order); err != nil {
 		return err
 	}
