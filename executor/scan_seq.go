@@ -23,6 +23,7 @@ type seqScan struct {
 	claimed *atomic.Int64
 	own     atomic.Int64
 	view    storage.View
+	compact types.Batch
 }
 
 func (s *seqScan) open() error {
@@ -65,8 +66,29 @@ func (s *seqScan) next(int) (*types.Batch, error) {
 			s.scans.Read += int64(len(s.pending))
 			continue
 		}
-		if batch, err := s.filterPending(&s.view); batch != nil || err != nil {
-			return batch, err
+		batch, err := s.filterPending(&s.view)
+		if err != nil {
+			return nil, err
+		}
+		if batch != nil {
+			return s.compacted(batch), nil
 		}
 	}
+}
+
+// compacted copies a few scattered rows together. That meets all their cache misses at once, and
+// lets what follows run its dense loops.
+func (s *seqScan) compacted(batch *types.Batch) *types.Batch {
+	const sparse = 6
+	if len(batch.Sel)*sparse > types.Span(batch.Sel) || types.Span(batch.Sel) < types.BatchSize/8 {
+		return batch
+	}
+	if s.compact.Columns == nil {
+		s.compact.Columns = types.NewVectors(len(batch.Columns))
+	}
+	for i, v := range batch.Columns {
+		s.compact.Columns[i].Gather(v, batch.Sel)
+	}
+	s.compact.Sel = types.All(len(batch.Sel))
+	return &s.compact
 }

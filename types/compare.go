@@ -3,6 +3,7 @@ package types
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/pgcalf/pgcalf/types/numeric"
@@ -52,6 +53,9 @@ func Canonical(t *Type, v *Vector, sel Selection, scratch *Vector) *Vector {
 		mapRows(v, t.Kind, sel, scratch, func(row int32) string { return scratch.Arena.encode(v.Number(row).Trim()) })
 	case t == Bpchar:
 		padded := Values[string](v)
+		if !v.HasNulls() && !slices.ContainsFunc(sel, func(row int32) bool { return strings.HasSuffix(padded[row], " ") }) {
+			return v
+		}
 		mapRows(v, t.Kind, sel, scratch, func(row int32) string { return TrimPadding(padded[row]) })
 	case ordered:
 		values, arena := Values[string](v), &scratch.Arena

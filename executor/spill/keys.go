@@ -64,7 +64,10 @@ func (s *KeySorter) NewWriter() *KeyWriter {
 func (w *KeyWriter) Add(key []byte, row uint64) error {
 	tag := row<<sizeBits | uint64(len(key))
 	if len(key) > keysort.PrefixSize {
-		tag = uint64(len(w.long)) << sizeBits
+		if tag = uint64(len(w.long)) << sizeBits; len(w.entries) == types.BatchSize {
+			// Those so far tell what the rest will need, which spares copying it all as it grows.
+			w.long = slices.Grow(w.long, min(len(w.long)/types.BatchSize*5/4*cap(w.entries), w.sorter.share/2))
+		}
 		w.long = appendKeyRecord(doubled(w.long, len(key)+2*binary.MaxVarintLen64), key, row)
 	}
 	w.entries = append(doubled(w.entries, 1), keysort.Entry{Prefix: keysort.Prefix(key), Tag: tag})

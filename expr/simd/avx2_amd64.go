@@ -53,16 +53,45 @@ type job struct {
 func run(j *job, dst *int32, end int) int
 
 // runOn runs a job on as much of sel as it can. It returns how many rows it took and how many passed.
-// For a selection with gaps, neither gathering nor masking is faster than the portable loop.
 func runOn[T Integer](j job, dst []int32, a, b []T, sel []int32, negate bool) (done, n int) {
 	done, width := len(sel)&^(lanes-1), int(unsafe.Sizeof(a[0]))
-	if done == 0 || int(sel[done-1]) != done-1 || width < 4 || !cpu.X86.HasAVX2 {
+	if done == 0 || width < 4 || !cpu.X86.HasAVX2 {
 		return 0, 0
+	}
+	j.test, j.flip, j.setLanes = j.test+width/8, Bit(negate)*0xff, &setLanes
+	if int(sel[done-1]) != done-1 {
+		return done, runOnGathered(j, dst, a, b, sel[:done])
 	}
 	_, _, _ = dst[done-1], a[done-1], b[done-1]
 	j.a, j.b = unsafe.Pointer(&a[0]), unsafe.Pointer(&b[0])
-	j.test, j.flip, j.setLanes = j.test+width/8, Bit(negate)*0xff, &setLanes
 	return done, run(&j, &dst[0], done)
+}
+
+// runOnGathered takes a selection with gaps. A loop that only copies has many cache misses under way at
+// once, which one whose stores depend on the values has not.
+func runOnGathered[T Integer](j job, dst []int32, a, b []T, sel []int32) (n int) {
+	const chunk = 32 * lanes
+	var someA, someB [chunk]T
+	var passed [chunk]int32
+	j.a, j.b = unsafe.Pointer(&someA), unsafe.Pointer(&someA)
+	for len(sel) > 0 {
+		rows := sel[:min(chunk, len(sel))]
+		if gather(someA[:], a, rows); &a[0] != &b[0] {
+			gather(someB[:], b, rows)
+			j.b = unsafe.Pointer(&someB)
+		}
+		count := run(&j, &passed[0], len(rows))
+		gather(dst[n:], rows, passed[:count])
+		n, sel = n+count, sel[len(rows):]
+	}
+	return n
+}
+
+func gather[T Integer](dst, src []T, rows []int32) {
+	dst = dst[:len(rows)]
+	for i, row := range rows {
+		dst[i] = src[row]
+	}
 }
 
 func vectorBetween[T Integer](dst []int32, values []T, low, high T, sel []int32, negate bool) (done, n int) {

@@ -4,7 +4,7 @@
 // Invariants:
 //   - A selection lists rows in ascending order, and every column is long enough to hold its last.
 //   - dst is at least as long as the selection, and may be the selection itself.
-//   - The vector kernels take a selection without gaps in groups of eight rows; the portable ones
+//   - The vector kernels take rows in groups of eight; the portable ones
 //     take the rest, and both give the same rows.
 //
 // This package is internal to pgcalf; its API may change.

@@ -31,7 +31,7 @@ func randomSelection(r *rand.Rand, rows, percent int) (sel []int32) {
 func testKernels[T Integer](t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
-		rows, negate := r.IntN(100), r.IntN(2) == 0
+		rows, negate := r.IntN(1<<r.IntN(11)), r.IntN(2) == 0
 		a, b, ends := edgyColumn[T](r, rows), edgyColumn[T](r, rows), edgyColumn[T](r, 2)
 		low, high := slices.Min(ends), slices.Max(ends)
 		sel := randomSelection(r, rows, []int{100, 95, 40}[r.IntN(3)])
