@@ -39,18 +39,14 @@ func readOwner(changes []byte, r *wire.Reader) types.OID {
 // since the storage transaction is open.
 func (c *Catalog) Resume(changes []byte) (*Tx, error) {
 	tx, r := c.NewTx(), wire.NewReader(changes)
-	table, snapshot, stored := c.database.Table(storage.CatalogTable), storage.AnyVersion(), types.NewVectors(1)
 	for readOwner(changes, r); r.Len() > 0; {
 		next := change{oid: types.OID(r.Int(math.MaxUint32))}
 		if row := r.Int64() - 1; row >= 0 {
-			found, err := table.Fetch(&snapshot, []storage.RowID{row}, []int{1}, stored, nil, nil)
+			_, data, err := c.readRow(row)
 			if err != nil {
 				return nil, err
 			}
-			if !r.Check(len(found) == 1) {
-				break
-			}
-			record, err := decodeRecord(stored[0].Get(0).Str)
+			record, err := decodeRecord(data)
 			if err != nil {
 				return nil, err
 			}
@@ -59,4 +55,17 @@ func (c *Catalog) Resume(changes []byte) (*Tx, error) {
 		tx.changes = append(tx.changes, next)
 	}
 	return tx, r.Err()
+}
+
+// readRow returns a row that an open transaction has inserted or deleted.
+func (c *Catalog) readRow(row storage.RowID) (oid types.OID, data string, err error) {
+	snapshot, stored := storage.AnyVersion(), types.NewVectors(2)
+	found, err := c.database.Table(storage.CatalogTable).Fetch(&snapshot, []storage.RowID{row}, []int{0, 1}, stored, nil, nil)
+	if err == nil && len(found) != 1 {
+		err = wire.ErrMalformed
+	}
+	if err != nil {
+		return 0, "", err
+	}
+	return types.OID(stored[0].Get(0).Int), stored[1].Get(0).Str, nil
 }

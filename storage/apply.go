@@ -30,7 +30,11 @@ func (t *Table) applyAddColumn(w *writer, column Column, fill Cell) {
 	t.engine.pushUndo(w, Logged, widened, t.ref(), nil)
 }
 
-func (s *Sequence) applyBound(bound SequenceState) { s.state, s.bound = bound, bound }
+func (s *Sequence) applyBound(bound SequenceState) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.state, s.bound = bound, bound
+}
 
 // applyExtend adds an empty block. The insertion mutex is held.
 func (t *Table) applyExtend() *tableBlock {
@@ -94,6 +98,8 @@ func applyMove(w *writer, from, to place, row []block.Cell, c change) {
 
 // applyVacuum frees Dead slots. The insertion mutex is held.
 func (p *tableBlock) applyVacuum(b *block.Block, slots types.Selection, usage *Usage) {
+	p.quarantined = true
+	p.sweptAt.Store(uint64(p.table.engine.txns.Now()))
 	b = p.Change(b, usage)
 	b.Release(slots)
 	p.forgetLocks(slots)

@@ -36,7 +36,7 @@ func (d *disk) tune(maxLogSize int64, timeout time.Duration) {
 // makes sure that the timer runs. It is called inside the gate, which orders it before Close's wait.
 func (e *Engine) scheduleCheckpoint() {
 	switch d := e.disk; {
-	case e.log.End() >= d.nextCheckpoint.Load():
+	case e.LSN() >= d.nextCheckpoint.Load():
 		e.startCheckpoint()
 	case d.timeout.Load() > 0 && d.timer.Load() == nil:
 		// Of several that get here at once, one starts it.
@@ -99,6 +99,7 @@ func (e *Engine) checkpoint(last bool) (err error) {
 		return err
 	}
 	defer func() { e.stopOnPanic(recover(), &err) }()
+	defer e.undoKept.Store(0)
 	m, err := e.freeze(last)
 	if err != nil {
 		return err
@@ -112,6 +113,9 @@ func (e *Engine) checkpoint(last bool) (err error) {
 	d.durable.release()
 	d.durable, d.exact = m, last
 	d.redo.Store(m.redo)
+	if r := e.Recovery(); r != nil && !last {
+		r.host.Restarted(m.redo)
+	}
 	if err = e.trimLog(m.redo); err == nil {
 		err = errors.Join(d.data.Shrink(), e.sweepTablespaces(), d.leaveBackup(m.redo))
 	}
@@ -130,11 +134,17 @@ func (e *Engine) freeze(last bool) (m *manifest, err error) {
 	d := e.disk
 	err = e.atInstant(e.LSN, func(end wal.LSN) {
 		d.stopTimer()
-		d.checkpointWanted.Store(false)
+		if d.checkpointWanted.Store(false); e.postponesCheckpoint() {
+			return
+		}
 		// Half of the limit is left for what is logged while this checkpoint is written.
 		d.nextCheckpoint.Store(end + d.maxLogSize.Load()/2)
 		if end != d.durable.redo || last && !d.exact {
 			m = e.describe(end)
+			// A standby that starts from it must find who wrote the rows, even if they end before the blocks are written.
+			if len(m.writers) > 0 {
+				e.undoKept.Store(uint64(e.txns.Bound()))
+			}
 		}
 	})
 	if m != nil && !last {
@@ -168,7 +178,7 @@ func (e *Engine) atInstant(durable func() wal.LSN, f func(end wal.LSN)) error {
 func (e *Engine) describe(redo wal.LSN) *manifest {
 	m := &manifest{
 		salt: e.disk.salt, redo: redo, lastXID: e.commits.lastID, lastDatabase: e.databases.lastID.Load(),
-		writers: e.openWriters(), undo: e.txns.ShareUndo(),
+		writers: e.openWriters(), undo: e.txns.ShareUndo(), history: e.History(),
 	}
 	for _, d := range e.databases.all() {
 		m.databases = append(m.databases, d.share(e, d.id))
@@ -178,7 +188,7 @@ func (e *Engine) describe(redo wal.LSN) *manifest {
 
 func (e *Engine) openWriters() (writers []openWriter) {
 	for _, w := range e.unfinished() {
-		open := openWriter{id: w.id, last: w.last, drops: slices.Clone(w.drops)}
+		open := openWriter{id: w.id, last: w.last, drops: slices.Clone(w.drops), exclusive: slices.Clone(w.exclusive)}
 		if w.prepared != nil {
 			open.prepared = w.prepared.append(nil)
 		}

@@ -16,13 +16,17 @@ import (
 type writer struct {
 	txn.Writer
 	id      uint64
-	locks   *lock.Owner // to wait on; nil in replay
+	locks   *lock.Owner // to wait on; may be nil in replay
 	command txn.Command
 	last    chains
 	drops   []ref
 	changes int64  // in its logged chain
 	usage   *Usage // nil in replay
 	aborted atomic.Bool
+
+	// For standbys.
+	wroteCatalog bool
+	exclusive    []ref // the relations that it has locked against readers
 
 	prepared *Prepared // until it begins to roll back
 
@@ -129,7 +133,7 @@ func (tx *Tx) logCommit(sync bool) (durable wal.LSN, err error) {
 	return q.lastSync, nil
 }
 
-// applyCommit queues a writer to become visible. The queue's mutex is held, except in replay.
+// applyCommit queues a writer to become visible. The queue's mutex is held.
 func (e *Engine) applyCommit(w *writer) {
 	q := &e.commits
 	delete(q.open, w.id)

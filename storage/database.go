@@ -79,10 +79,14 @@ func (e *Engine) addDatabase(id DatabaseID, template *Database) {
 		e.databases.add(id, template.share(e, id))
 		return
 	}
+	e.databases.add(id, e.newDatabase(id))
+}
+
+func (e *Engine) newDatabase(id DatabaseID) *Database {
 	d := &Database{engine: e, id: id}
 	columns := []Column{{Kind: types.KindInt64}, {Kind: types.KindBytes}}
 	d.add(newTable(identity{d, CatalogTable, Logged, DefaultTablespace}, &layout{columns: columns}))
-	e.databases.add(id, d)
+	return d
 }
 
 // share returns a copy, for an engine, that shares its blocks. The gate is closed.

@@ -84,7 +84,12 @@ func (tx *Tx) ConsistentPoint(ctx context.Context) (p ConsistentPoint, err error
 	if tx.writer != nil {
 		return p, pgerr.New(pgerr.ActiveSQLTransaction, "cannot create logical replication slot in transaction that has performed writes")
 	}
-	point, _, err := tx.LogRestartPoint()
+	var point logical.RestartPoint
+	if r := tx.engine.Recovery(); r != nil {
+		point, err = r.awaitRestartPoint(ctx)
+	} else {
+		point, _, err = tx.LogRestartPoint()
+	}
 	for i := 0; i < len(point.Open) && err == nil; i++ {
 		err = tx.awaitEnd(ctx, point.Open[i])
 	}

@@ -46,6 +46,7 @@ type disk struct {
 	fs         vfs.FS
 	dir        string
 	salt       uint32
+	history    *wal.History // as the manifest had it at Open
 	maxLogSize atomic.Uint64
 	tempFiles  atomic.Uint64
 
@@ -102,7 +103,10 @@ func (e *Engine) openDirectory(options Options) (err error) {
 		return err
 	}
 	manifest, err := vfs.ReadFile(d.fs, d.path(manifestFile))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && options.Recover {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "it is to be recovered, but has no file %q", manifestFile).
+			WithHint("Restore a base backup into it first.")
+	} else if errors.Is(err, fs.ErrNotExist) {
 		manifest, err = d.create()
 	}
 	if err == nil {
@@ -122,6 +126,7 @@ func (e *Engine) openDirectory(options Options) (err error) {
 		return err
 	}
 	e.cache = cache.New(d.data, cmp.Or(options.CacheSize, defaultCacheSize))
+	e.inRecovery.Store(options.Recover)
 	if err := e.slots.Load(d.fs, d.dir, slotJournal{e}); err != nil {
 		return err
 	}
@@ -175,6 +180,9 @@ func (e *Engine) recover(manifest []byte, retention Retention) error {
 	d.durable, d.exact = e.describe(redo), true
 	d.redo.Store(redo)
 	d.nextCheckpoint.Store(redo + d.maxLogSize.Load()/2)
+	if e.InRecovery() {
+		return e.startRecovery(redo, retention)
+	}
 	if err := d.trimBackup(redo); err != nil {
 		return err
 	}
@@ -216,7 +224,9 @@ func (e *Engine) rollBackUnfinished() (n int, err error) {
 			err = e.resumePrepared(w.prepared)
 		} else {
 			tx := e.newTx(nil)
-			tx.writer = w
+			if tx.writer = w; w.locks != nil { // A standby has taken the locks.
+				tx.locks = w.locks
+			}
 			n, err = n+1, tx.Rollback()
 		}
 		if err != nil {
@@ -236,6 +246,9 @@ func (e *Engine) closeFiles() (err error) {
 	}
 	if e.log != nil {
 		err = e.log.Close()
+	}
+	if r := e.Recovery(); r != nil {
+		err = errors.Join(err, r.reader.Close())
 	}
 	return errors.Join(err, e.files.leave())
 }

@@ -34,6 +34,8 @@ type Options struct {
 	DeadlockTimeout   time.Duration // 0 is one second
 	Retention         Retention
 	Logical           bool // wal_level=logical
+	// Recover leaves a directory in recovery, with nothing replayed yet. See Engine.Recovery.
+	Recover bool
 
 	exporting bool // see WriteDirectory
 }
@@ -68,7 +70,11 @@ type Engine struct {
 	keepSize   atomic.Uint64
 	trimmed    atomic.Uint64 // where a log in memory ended when it was last trimmed
 
-	inRecovery   atomic.Bool
+	inRecovery atomic.Bool
+	recovery   atomic.Pointer[Recovery] // It ends a little before inRecovery.
+	feedback   feedbackList
+	// undoKept, unless 0, is where the undo positions begin that a checkpoint under way must write.
+	undoKept     atomic.Uint64
 	logical      bool
 	restarts     restartPoints
 	timesCommits atomic.Bool
@@ -150,10 +156,13 @@ func (e *Engine) flush(upTo wal.LSN) error {
 	return nil
 }
 
-// LSN is the end of the log, or 0 if there is none.
+// LSN is the end of the log, or 0 if there is none. In recovery it is the end of what has been replayed.
 func (e *Engine) LSN() uint64 {
 	if e.log == nil {
 		return 0
+	}
+	if r := e.Recovery(); r != nil {
+		return r.Replayed()
 	}
 	return e.log.End()
 }

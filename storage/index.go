@@ -8,6 +8,7 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/btree"
 	"github.com/pgcalf/pgcalf/storage/entries"
+	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
 // Index is a set of (key, row id), in a B-tree or a hash table. The keys of the latter are what
@@ -135,14 +136,15 @@ func (x *Index) anyLive(ctx context.Context, tx *Tx, t *Table, keys [][]byte, ro
 			tx.run.Add(keys[i], row)
 		}
 	}
-	return false, x.remove(tx, &tx.run)
+	return false, x.remove(tx, t, &tx.run)
 }
 
 // Prune removes those of some entries whose rows nobody can see any more, so that later scans need
 // not pass them, and returns their number. The caller holds a snapshot that is older than its reading
 // of the entries, which keeps their slots from being reused.
 func (x *Index) Prune(t *Table, keys [][]byte, rows []RowID) (removed int, err error) {
-	if x.engine.logIsOverlong() { // A reader should not wait for the checkpoint as writers do.
+	// A reader should not wait for the checkpoint as writers do.
+	if x.engine.InRecovery() || x.engine.logIsOverlong() {
 		return 0, nil
 	}
 	// Pruning is not undone, so this transaction only carries its record.
@@ -157,11 +159,11 @@ func (x *Index) Prune(t *Table, keys [][]byte, rows []RowID) (removed int, err e
 			tx.run.Add(keys[i], row)
 		}
 	}
-	return tx.run.Len(), x.remove(tx, &tx.run)
+	return tx.run.Len(), x.remove(tx, t, &tx.run)
 }
 
 // remove deletes the entries of rows that nobody can see.
-func (x *Index) remove(tx *Tx, run *entries.Run) (err error) {
+func (x *Index) remove(tx *Tx, t *Table, run *entries.Run) (err error) {
 	if run.Len() == 0 {
 		return nil
 	}
@@ -171,6 +173,6 @@ func (x *Index) remove(tx *Tx, run *entries.Run) (err error) {
 	}
 	defer x.engine.leave(&err)
 	// The record comes first, because a vacuum that misses the entries may log their slots' release.
-	tx.logRun(recordIndexRemove, x, run)
+	x.log(tx, recordIndexPrune, func(dst []byte) []byte { return append(wire.Append(dst, t.id), run.Bytes()...) })
 	return x.structure.Remove(run.Bytes(), &tx.usage.Blocks)
 }

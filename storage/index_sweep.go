@@ -8,7 +8,7 @@ import (
 const entryOverhead = 16
 
 // sweep removes the entries of the doomed rows, and calls pace after each batch of entries.
-func (x *Index) sweep(tx *Tx, doomed func(RowID) bool, pace func(VacuumStep) error) error {
+func (x *Index) sweep(tx *Tx, t *Table, doomed func(RowID) bool, pace func(VacuumStep) error) error {
 	cursor := Cursor{Usage: &tx.usage.Blocks}
 	for x.Seek(&cursor, nil, nil, false); ; {
 		rows, keys, err := cursor.Next(types.BatchSize, true)
@@ -22,7 +22,7 @@ func (x *Index) sweep(tx *Tx, doomed func(RowID) bool, pace func(VacuumStep) err
 				tx.run.Add(keys[i], row)
 			}
 		}
-		if err := x.remove(tx, &tx.run); err != nil {
+		if err := x.remove(tx, t, &tx.run); err != nil {
 			return err
 		}
 		step.Changed = tx.run.Len() > 0

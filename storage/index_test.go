@@ -73,7 +73,7 @@ func TestHashIndexSurvivesCrashesAndIsForked(t *testing.T) {
 					delete(model, row)
 				}
 			}
-			f.ok(f.Index(id).remove(tx, &doomed))
+			f.ok(f.Index(id).remove(tx, f.Table(CatalogTable), &doomed))
 			f.insert(tx, account(int64(round), 0)) // so that the commit is flushed
 		})
 		if !maps.Equal(fork.entriesOf(id), forked) {

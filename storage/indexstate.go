@@ -90,13 +90,3 @@ func (x *Index) restoreContents(r *cache.Manifest) {
 		x.structure = btree.Restore(x.home(), r)
 	}
 }
-
-func (x *Index) replay(kind recordKind, run []byte) error {
-	switch kind {
-	case recordIndexInsert:
-		return x.structure.Load(run, nil)
-	case recordIndexRemove:
-		return x.structure.Remove(run, nil)
-	}
-	return wire.ErrMalformed
-}

@@ -10,12 +10,16 @@ import (
 
 // TryLock is Lock that reports whether it got the lock without a wait.
 func (tx *Tx) TryLock(tag LockTag, mode LockMode) bool {
-	return tx.locks.TryAcquire(tx.here(tag), mode)
+	before := tx.locks.Mark()
+	return tx.locks.TryAcquire(tx.here(tag), mode) && tx.logLock(tx.here(tag), mode, before) == nil
 }
 
 // WaitForLockers waits until those who now hold a relation against the mode have let go of it.
 func (tx *Tx) WaitForLockers(ctx context.Context, tag LockTag, mode LockMode) error {
-	return tx.locks.WaitForHolders(ctx, tx.here(tag), mode)
+	if err := tx.locks.WaitForHolders(ctx, tx.here(tag), mode); err != nil || mode != AccessExclusive {
+		return err
+	}
+	return tx.logNote(recordAwaitLockers, ref{tx.database.id, tag.A})
 }
 
 func (tx *Tx) here(tag LockTag) LockTag {
@@ -32,7 +36,7 @@ func (tx *Tx) Blocking() bool { return tx.locks.Blocking() }
 func (tx *Tx) Attach(p lock.Process) {
 	p.Transactions = tx.engine.transactionIDs
 	tx.locks.Attach(&p)
-	tx.usage.Blocks.Waiter = tx
+	tx.usage.Blocks.Waiter, tx.pin.PID = tx, p.PID
 }
 
 // Waits returns where the transaction publishes its waits, or nil.

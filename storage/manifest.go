@@ -31,16 +31,18 @@ type manifest struct {
 	writers      []openWriter
 	undo         *txn.UndoImage[undoRecord]
 	databases    []*Database
+	history      *wal.History
 
 	pins atomic.Int32 // of backups, each of which releases it too
 }
 
 // openWriter is what rolling back a transaction takes, besides the undo log.
 type openWriter struct {
-	id       uint64
-	last     chains
-	drops    []ref
-	prepared []byte // empty unless it is
+	id        uint64
+	last      chains
+	drops     []ref
+	prepared  []byte // empty unless it is
+	exclusive []ref  // in a section of their own
 }
 
 func (m *manifest) blocks() []cache.Blocks {
@@ -94,7 +96,42 @@ func (m *manifest) encode() []byte {
 			dst = r.appendContents(appendRelation(wire.Append(dst, r.base().id), r), written)
 		}
 	}
+	dst = m.appendSections(dst)
 	return binary.LittleEndian.AppendUint32(dst, wire.Checksum(0, dst))
+}
+
+// The sections, which end a manifest. Each is its kind and its bytes, and is left out if it has none.
+const (
+	sectionLocks    = 1 // see appendLocks
+	sectionTimeline = 2 // its number and the text of its history, unless it is the first
+)
+
+func (m *manifest) appendSections(dst []byte) []byte {
+	add := func(kind int, body []byte) {
+		if len(body) > 0 {
+			dst = wire.AppendBytes(wire.Append(dst, kind), body)
+		}
+	}
+	add(sectionLocks, m.appendLocks(nil))
+	if m.history.Timeline != wal.FirstTimeline {
+		add(sectionTimeline, append(wire.Append(nil, m.history.Timeline), m.history.Text()...))
+	}
+	return dst
+}
+
+func (e *Engine) restoreSections(r *wire.Reader) {
+	e.disk.history = &wal.History{Timeline: wal.FirstTimeline}
+	for r.Len() > 0 && r.Err() == nil {
+		var err error
+		kind, body := r.Uint(), wire.NewReader(r.Bytes())
+		switch kind {
+		case sectionLocks:
+			e.restoreLocks(body)
+		case sectionTimeline:
+			e.disk.history, err = wal.ParseHistory(wal.Timeline(body.Int(math.MaxUint32)), body.Take(body.Len()))
+		}
+		r.Check(err == nil && body.Close() == nil)
+	}
 }
 
 // manifestBody checks a manifest's version and checksum, and returns its fields.
@@ -140,6 +177,7 @@ func (e *Engine) restore(body []byte) (redo wal.LSN, err error) {
 			}
 		}
 	}
+	e.restoreSections(r.Reader)
 	for w, state := range prepared {
 		r.Check(e.applyPrepare(w, wire.NewReader(state)) == nil)
 	}

@@ -68,7 +68,7 @@ func (e *Engine) applyPrepare(w *writer, r *wire.Reader) error {
 	p := &Prepared{Name: string(r.Bytes()), Database: r.Uint(), ID: w.id, Time: time.UnixMicro(r.Signed()), Note: slices.Clone(r.Bytes())}
 	p.serializable, p.tableLocks = r.Int(1) == 1, slices.Clone(r.Bytes())
 	p.tx = e.newTx(e.Database(p.Database))
-	p.tx.writer, w.locks, w.prepared = w, p.tx.locks, p
+	p.tx.writer, p.tx.locks, w.prepared = w, e.ownerInReplay(w), p
 	for r.Check(p.tx.database != nil); r.Len() > 0; {
 		t, _ := e.relation(readRef(r)).(*Table)
 		if !r.Check(t != nil) {
@@ -77,7 +77,9 @@ func (e *Engine) applyPrepare(w *writer, r *wire.Reader) error {
 		b, mode, slots := t.block(int(r.Int64())), RowLockMode(r.Int(int(ForUpdate))), block.ReadSlots(r)
 		// A crash empties an unlogged table.
 		for i := 0; b != nil && i < len(slots); i++ {
+			b.Latch.Lock()
 			b.grant(p.tx.rowLocker(), mode, slots[i])
+			b.Latch.Unlock()
 		}
 	}
 	p.rowLockers = slices.Clone(p.tx.rowLockers)
@@ -94,21 +96,20 @@ func (w *writer) replayEnd() {
 // resumePrepared brings back a transaction that is still prepared at the end of the log.
 func (e *Engine) resumePrepared(p *Prepared) error {
 	// Prepared transactions held their locks together, so none has to wait.
-	r := wire.NewReader(p.tableLocks)
-	for r.Len() > 0 {
-		tag := LockTag{Kind: LockKind(r.Int(math.MaxUint8)), Database: r.Uint(), A: r.Uint(), B: r.Uint()}
-		if mode := LockMode(r.Int(int(AccessExclusive))); r.Check(mode != 0) {
-			r.Check(p.tx.locks.TryAcquire(tag, mode))
+	err := readTableLocks(p.tableLocks, func(tag LockTag, mode LockMode) error {
+		if !p.tx.locks.TryAcquire(tag, mode) {
+			return wire.ErrMalformed
 		}
-	}
+		return nil
+	})
 	if p.listed = true; p.serializable {
 		p.tx.RecoverSerializable()
 	}
-	if r.Check(e.commits.prepared.add(p, math.MaxInt) == nil); r.Err() != nil {
-		return r.Err()
+	if err != nil || e.commits.prepared.add(p, math.MaxInt) != nil {
+		return wire.ErrMalformed
 	}
 	for _, position := range p.tx.writer.last {
-		if err := e.unsettle(p.tx, position); err != nil {
+		if err := e.unsettle(p.tx, p.tx.writer, position); err != nil {
 			return err
 		}
 	}
@@ -117,7 +118,7 @@ func (e *Engine) resumePrepared(p *Prepared) error {
 
 // unsettle tells the blocks and indexes in a chain that not every snapshot sees them, and keeps
 // room in the log to roll it back.
-func (e *Engine) unsettle(tx *Tx, position txn.Position) error {
+func (e *Engine) unsettle(tx *Tx, w *writer, position txn.Position) error {
 	defer tx.ReleaseSnapshots()
 	for position != 0 {
 		u, err := e.undoAt(position)
@@ -134,7 +135,7 @@ func (e *Engine) unsettle(tx *Tx, position txn.Position) error {
 				p.newest.Store(max(p.newest.Load(), uint64(position)))
 			}
 		}
-		e.owe(tx.writer)
+		e.owe(w)
 		position = u.previous
 	}
 	return nil

@@ -28,13 +28,13 @@ const (
 	recordDrop                      // of a relation or a database
 	recordAddColumn                 // layout | fill
 	recordExtend                    // by an empty block
-	recordInsert                    // rows | a vector for each column
+	recordInsert                    // rows | a vector for each column | perhaps backdated
 	recordUpdate                    // rows | column numbers | a change for each row and column
 	recordDelete                    // rows
 	recordMove                      // one row | 1 if a key changes | its new id | a change for each column
 	recordVacuum                    // rows
 	recordIndexInsert               // a run of entries
-	recordIndexRemove               // a run of entries
+	recordIndexRemove               // a run of entries; recordIndexPrune has replaced it
 	recordSequence                  // the bound
 )
 

@@ -3,7 +3,9 @@ package storage
 import (
 	"time"
 
+	"github.com/pgcalf/pgcalf/storage/logical"
 	"github.com/pgcalf/pgcalf/storage/wal"
+	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
 // PointKind is what a log record means to a recovery target.
@@ -24,4 +26,29 @@ type Point struct {
 	XID        uint64
 	Time       time.Time // of a commit or a named point; zero if it has none
 	Name       string    // of a named point
+}
+
+// pointOf leaves it to replay to find a record malformed.
+func pointOf(record wal.Record) Point {
+	p, data := Point{Start: record.Start, End: record.End}, record.Data
+	if logical.Is(data) {
+		envelope, _ := logical.Parse(data)
+		if data = envelope.Ordinary; envelope.Kind == logical.Commit || envelope.Kind == logical.Abort {
+			end, _ := logical.ReadEnd(envelope.Body)
+			p.Time = end.Time
+		}
+	}
+	r := wire.NewReader(data)
+	kind := r.Uint()
+	switch p.XID = r.Uint(); recordKind(kind) {
+	case recordCommit:
+		p.Kind = PointCommit
+	case recordAbort:
+		p.Kind = PointAbort
+	case recordRestorePoint:
+		readRef(r)
+		p.Kind = PointNamed
+		p.Time, p.Name = readRestorePoint(r)
+	}
+	return p
 }

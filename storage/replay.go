@@ -11,9 +11,10 @@ import (
 )
 
 // replayer applies log records, having checked that each fits the state that it finds. Nothing else
-// uses the engine meanwhile.
+// changes the engine meanwhile, but on a standby it is read.
 type replayer struct {
 	*Engine
+	standby *Recovery // nil after a crash
 	records int
 
 	// Scratch space.
@@ -44,6 +45,8 @@ func (e *replayer) replay(record []byte) error {
 		return nil
 	case kind == recordRelocate || kind == recordRelocated:
 		return e.replayRelocation(r, kind, xid, name)
+	case kind >= recordLock && kind <= recordSettled:
+		return e.replayNote(r, kind, xid, name)
 	case kind == recordSlot:
 		return e.slots.Replay(r)
 	case kind < recordAddColumn && xid != 0:
@@ -53,12 +56,31 @@ func (e *replayer) replay(record []byte) error {
 	case *Table:
 		return e.replayTable(r, kind, xid, subject)
 	case *Index:
-		return subject.replay(kind, r.Take(r.Len()))
+		return e.replayIndex(r, kind, subject)
 	case *Sequence:
 		if bound := readSequenceState(r); r.Check(kind == recordSequence) && r.Close() == nil {
 			subject.applyBound(bound)
 		}
 		return r.Err()
+	}
+	return wire.ErrMalformed
+}
+
+func (e *replayer) replayIndex(r *wire.Reader, kind recordKind, x *Index) error {
+	switch kind {
+	case recordIndexInsert:
+		return x.structure.Load(r.Take(r.Len()), nil)
+	case recordIndexRemove:
+		return x.structure.Remove(r.Take(r.Len()), nil)
+	case recordIndexPrune:
+		t, run := x.database.Table(r.Uint()), r.Take(r.Len())
+		if !r.Check(t != nil) {
+			break
+		}
+		if err := e.standby.awaitUnseen(t, rowsOfRun(run)); err != nil {
+			return err
+		}
+		return x.structure.Remove(run, nil)
 	}
 	return wire.ErrMalformed
 }
@@ -93,10 +115,10 @@ func (e *replayer) replayTransaction(r *wire.Reader, kind recordKind, w *writer,
 		}
 	case r.Close() != nil:
 	case kind == recordCommit:
-		e.applyCommit(w)
-		e.publishThrough(w)
+		return e.replayCommit(w)
 	case kind == recordAbort && w.last[Logged] == 0:
 		e.applyAbort(w)
+		e.standby.unlock(w)
 	case kind == recordUndo && w.last[Logged] != 0:
 		return e.applyUndo(w, Logged, func() {})
 	case kind == recordDrop && e.exists(name):
@@ -123,6 +145,11 @@ func (e *replayer) replayTable(r *wire.Reader, kind recordKind, xid uint64, t *T
 		if r.Err() != nil {
 			return r.Err()
 		}
+		if kind == recordVacuum {
+			if err := e.standby.awaitUnseen(t, rowsOfSlots(p, slots)); err != nil {
+				return err
+			}
+		}
 		return e.replayRows(r, kind, xid, p, slots)
 	}
 	return wire.ErrMalformed
@@ -139,6 +166,7 @@ func (e *replayer) replayRows(r *wire.Reader, kind recordKind, xid uint64, p *ta
 	state := block.Dead
 	if kind != recordVacuum {
 		w, state = e.begin(xid, nil), block.Live
+		w.wroteCatalog = w.wroteCatalog || p.table.id == CatalogTable
 	}
 	if kind == recordInsert {
 		return e.replayInsert(r, w, p, b, slots)
@@ -167,9 +195,9 @@ func (e *replayer) checkSettled(state block.State, b *block.Block, slots types.S
 	if slices.ContainsFunc(slots, func(slot int32) bool { return b.State(slot) != state }) {
 		return wire.ErrMalformed
 	}
-	horizon := e.txns.Horizon()
+	bound := e.txns.Bound() // What lies below may be dropped at any moment, by a standby's readers.
 	for _, slot := range slots {
-		if b.Undo(slot) < horizon {
+		if b.Undo(slot) < bound {
 			continue
 		}
 		u, err := e.undoAt(b.Undo(slot))
@@ -191,9 +219,11 @@ func (e *replayer) replayInsert(r *wire.Reader, w *writer, p *tableBlock, b *blo
 	for i := 0; i < len(columns) && r.Err() == nil; i++ {
 		block.ReadVector(r, columns[i], len(slots), e.vectors[i])
 	}
+	p.table.backdating = r.Len() > 0 && r.Check(r.Uint() == backdated)
 	if r.Check(b.Accepts(slots)); r.Close() == nil {
 		p.applyInsert(w, b, slots, e.vectors[:len(columns)], types.All(len(slots)))
 	}
+	p.table.backdating = false
 	return r.Err()
 }
 

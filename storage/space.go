@@ -25,6 +25,9 @@ func (tx *Tx) prepare() error {
 	if err := e.check(); err != nil {
 		return err
 	}
+	if e.InRecovery() {
+		return errInRecovery()
+	}
 	e.awaitCheckpoint(tx)
 	if err := e.cache.MakeRoom(&tx.usage.Blocks); err != nil {
 		return diskError(err, "could not write a block")

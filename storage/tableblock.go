@@ -102,7 +102,15 @@ func (p *tableBlock) reusable() bool {
 // blockCodec stores table blocks: the head is an extent's first part, and each column another.
 type blockCodec struct{ engine *Engine }
 
-func (c blockCodec) horizon() txn.Position             { return c.engine.txns.Undo.Start() }
+// horizon is where the undo positions begin that a block must keep.
+func (c blockCodec) horizon() txn.Position {
+	start := c.engine.txns.Undo.Start()
+	if kept := txn.Position(c.engine.undoKept.Load()); kept != 0 {
+		return min(start, kept)
+	}
+	return start
+}
+
 func (c blockCodec) Clone(b *block.Block) *block.Block { return b.Clone(c.horizon()) }
 func (blockCodec) Footprint(b *block.Block) int        { return b.Footprint() }
 

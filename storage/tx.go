@@ -43,7 +43,11 @@ type Tx struct {
 func (d *Database) NewTx() *Tx { return d.engine.newTx(d) }
 
 func (e *Engine) newTx(d *Database) *Tx {
-	return &Tx{engine: e, database: d, locks: e.locks.NewOwner()}
+	tx := &Tx{engine: e, database: d, locks: e.locks.NewOwner()}
+	if d != nil {
+		tx.pin.Database = d.id
+	}
+	return tx
 }
 
 // TxUsage is what a Tx's writes have cost since NewTx.
@@ -112,7 +116,11 @@ func (tx *Tx) Lock(ctx context.Context, tag LockTag, mode LockMode) error {
 	if tag.Kind != LockDatabase {
 		tag.Database = tx.database.id
 	}
-	if err := tx.acquire(ctx, tag, mode); err != nil {
+	if mode > RowExclusive {
+		if err := tx.lockStrongly(ctx, tag, mode); err != nil {
+			return err
+		}
+	} else if err := tx.acquire(ctx, tag, mode); err != nil {
 		return err
 	}
 	// A commit that failed may have removed what the lock is for, and left the catalog naming it.
@@ -124,6 +132,7 @@ type Savepoint struct {
 	undo                     txn.Position
 	locks                    lock.Mark
 	rowLockers, sealedBefore int
+	exclusiveLocks           int
 	decodable                decodableMark
 }
 
@@ -132,7 +141,7 @@ func (tx *Tx) Savepoint() Savepoint {
 	s := Savepoint{locks: tx.locks.Mark(), rowLockers: len(tx.rowLockers), sealedBefore: tx.sealedLockers, decodable: tx.decodable.mark()}
 	tx.sealedLockers = len(tx.rowLockers)
 	if tx.writer != nil {
-		s.undo = tx.writer.last.end()
+		s.undo, s.exclusiveLocks = tx.writer.last.end(), tx.exclusiveLocks()
 	}
 	return s
 }
@@ -153,6 +162,9 @@ func (tx *Tx) RollbackTo(s Savepoint) error {
 		if err := tx.undoLast(); err != nil {
 			return err
 		}
+	}
+	if err := tx.logUnlock(s.exclusiveLocks); err != nil {
+		return err
 	}
 	tx.leaveQueue()
 	tx.releaseRowLocks(s.rowLockers)
@@ -184,7 +196,7 @@ func (tx *Tx) Rollback() error {
 	if tx.abortSerial(); tx.writer == nil {
 		return nil
 	}
-	if err := tx.RollbackTo(Savepoint{locks: tx.locks.Mark(), rowLockers: len(tx.rowLockers)}); err != nil {
+	if err := tx.RollbackTo(Savepoint{locks: tx.locks.Mark(), rowLockers: len(tx.rowLockers), exclusiveLocks: tx.exclusiveLocks()}); err != nil {
 		return err
 	}
 	return tx.abort()
@@ -197,7 +209,9 @@ func (tx *Tx) abort() (err error) {
 	}
 	defer e.leave(&err)
 	tx.logEnd(recordAbort, nil)
-	e.applyAbort(tx.writer)
+	if e.applyAbort(tx.writer); e.disk != nil {
+		e.log.FlushSoon() // A standby may hold its locks, and keeps its undo.
+	}
 	return nil
 }
 

@@ -131,7 +131,7 @@ func (v *Vacuum) dooms(row RowID) bool {
 // latch held, and stops at its error.
 func (v *Vacuum) Sweep(x *Index, pace func(VacuumStep) error) error {
 	tx := v.table.newVacuumTx(x.Bytes())
-	return x.sweep(tx, v.dooms, func(step VacuumStep) error {
+	return x.sweep(tx, v.table, v.dooms, func(step VacuumStep) error {
 		tx.endStep(&step)
 		return pace(step)
 	})
@@ -165,8 +165,7 @@ func (p *tableBlock) release(tx *Tx, slots types.Selection) (size int64, err err
 	if err != nil {
 		return 0, err
 	}
-	size, p.quarantined = p.Summary().Size(), true
-	p.sweptAt.Store(uint64(t.engine.txns.Now()))
+	size = p.Summary().Size()
 	p.applyVacuum(b, slots, &tx.usage.Blocks)
 	tx.logRows(recordVacuum, p, slots, nil)
 	return size, nil
@@ -201,18 +200,23 @@ func (e *Engine) WhenHorizonPasses(h Horizon, notify func()) { e.txns.WhenHorizo
 // the time. The caller holds no snapshot, and a lock that keeps out the table's writers.
 func (t *Table) AwaitSettled(ctx context.Context, patience time.Duration) (bool, error) {
 	const interval = 5 * time.Millisecond
-	txns, newest := t.engine.txns, uint64(0)
-	for number := range t.Blocks() {
-		newest = max(newest, t.block(number).newest.Load())
-	}
+	txns, newest := t.engine.txns, t.newest()
 	now, deadline := txns.Now(), time.Now().Add(patience)
-	for txn.Position(newest) >= txns.Horizon() && !txns.Outlived(now) {
+	for newest >= txns.Horizon() && !txns.Outlived(now) {
 		if err := context.Cause(ctx); err != nil || !time.Now().Before(deadline) {
 			return false, err
 		}
 		time.Sleep(interval)
 	}
-	return true, nil
+	return true, t.database.NewTx().logNote(recordSettled, t.ref())
+}
+
+// newest is the position of the table's newest change.
+func (t *Table) newest() (newest txn.Position) {
+	for number := range t.Blocks() {
+		newest = max(newest, txn.Position(t.block(number).newest.Load()))
+	}
+	return newest
 }
 
 // Backdate runs fill, whose insertions every snapshot will see, however old. The table is new, and

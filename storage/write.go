@@ -77,6 +77,9 @@ func (t *Table) insertInBlock(tx *Tx, columns []*types.Vector, sel types.Selecti
 		for _, v := range columns {
 			dst = block.AppendVector(dst, v, sel)
 		}
+		if t.backdating {
+			dst = append(dst, backdated)
+		}
 		return dst
 	})
 	for _, slot := range slots {

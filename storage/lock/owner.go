@@ -151,5 +151,8 @@ func (o *Owner) ReleaseTo(mark Mark) {
 	o.wakeWatchers()
 }
 
+// Keep gives up all but the first locks of an owner that takes only strong ones.
+func (o *Owner) Keep(n int) { o.ReleaseTo(Mark{held: n}) }
+
 // maxSpareRequests is the room that a transaction's list of locks passes on to the next.
 const maxSpareRequests = 256

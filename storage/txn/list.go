@@ -5,6 +5,7 @@ type link struct {
 	previous, next *link // nil outside a list
 	floor          Position
 	ticket         Ticket
+	pin            *Pin // nil for a writer
 }
 
 // list is a ring of links, oldest first, that allocates nothing.

@@ -8,6 +8,8 @@ import (
 
 // Pin keeps the undo that a transaction's snapshots need. The zero Pin keeps nothing.
 type Pin struct {
+	Holder
+	commit uint64 // all its snapshots see this one
 	link   link
 	stripe *stripe
 	held   bool // unlike the link, changed only by its owner
@@ -54,6 +56,7 @@ func (m *Manager[R]) pin(pin *Pin) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	pin.held, pin.link.floor, pin.link.ticket = true, Position(m.bound.Load()), Ticket(m.ticket.Load())
+	pin.link.pin, pin.commit = pin, m.commit.Load()
 	if s.pins.push(&pin.link); s.pins.oldest() == &pin.link {
 		s.publish()
 	}
@@ -65,8 +68,15 @@ func (m *Manager[R]) Adopt(pin, other *Pin) {
 	s := other.stripe
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	pin.held, pin.stripe, pin.link.floor, pin.link.ticket = true, s, other.link.floor, other.link.ticket
-	pin.link.insertAfter(&other.link)
+	pin.adopt(other)
+}
+
+func (p *Pin) adopt(other *Pin) {
+	p.held, p.stripe, p.link.floor, p.link.ticket = true, other.stripe, other.link.floor, other.link.ticket
+	if p.link.pin, p.commit = p, other.commit; p.PID == 0 {
+		p.Holder = other.Holder
+	}
+	p.link.insertAfter(&other.link)
 }
 
 // Release ends the snapshots taken with the pin.

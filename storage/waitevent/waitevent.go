@@ -33,6 +33,12 @@ const (
 	Termination
 	Sleep
 	VacuumDelay
+	RecoveryConflictSnapshot
+	RecoveryPause
+	RecoveryApplyDelay
+	RecoveryStream
+	ReceiverMain
+	Promote
 	BackupThrottle
 	BackupArchive
 	SlotDrop
@@ -63,12 +69,19 @@ var names = [...]struct{ class, name string }{
 	Termination:            {"IPC", "BackendTermination"},
 	Sleep:                  {"Timeout", "PgSleep"},
 	VacuumDelay:            {"Timeout", "VacuumDelay"},
-	BackupThrottle:         {"Timeout", "BaseBackupThrottle"},
-	BackupArchive:          {"IPC", "BackupWaitWalArchive"},
-	SlotDrop:               {"IPC", "ReplicationSlotDrop"},
-	SyncRep:                {"IPC", "SyncRep"},
-	SenderIdle:             {"Activity", "WalSenderMain"},
-	SenderAwaitsLog:        {"Client", "WalSenderWaitForWAL"},
+
+	RecoveryConflictSnapshot: {"IPC", "RecoveryConflictSnapshot"},
+	RecoveryPause:            {"IPC", "RecoveryPause"},
+	RecoveryApplyDelay:       {"Timeout", "RecoveryApplyDelay"},
+	RecoveryStream:           {"Activity", "RecoveryWalStream"},
+	ReceiverMain:             {"Activity", "WalReceiverMain"},
+	Promote:                  {"IPC", "Promote"},
+	BackupThrottle:           {"Timeout", "BaseBackupThrottle"},
+	BackupArchive:            {"IPC", "BackupWaitWalArchive"},
+	SlotDrop:                 {"IPC", "ReplicationSlotDrop"},
+	SyncRep:                  {"IPC", "SyncRep"},
+	SenderIdle:               {"Activity", "WalSenderMain"},
+	SenderAwaitsLog:          {"Client", "WalSenderWaitForWAL"},
 }
 
 // Class is wait_event_type, or "" for None.

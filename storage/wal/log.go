@@ -53,6 +53,8 @@ type Log struct {
 	due   time.Duration // the armed timer's delay, or 0
 	err   error
 	stats Stats
+	// following is set while the log is a Follower's.
+	following bool
 	// advanced is closed by the next flush. It is nil unless somebody waits for that.
 	advanced chan struct{}
 }
@@ -65,6 +67,9 @@ func (l *Log) Append(record []byte) LSN {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.buffer) == 0 {
+		if l.following {
+			panic("a record was added to the copy of a log")
+		}
 		l.buffer = append(l.buffer, make([]byte, headerSize)...)
 	}
 	l.buffer = wire.AppendBytes(l.buffer, record)
@@ -184,12 +189,16 @@ func (l *Log) lead(waits *waitevent.Slot) {
 		l.turn[(l.round+1)%2].Broadcast()
 		return
 	}
-	segments := int64((l.start-1)/segmentSize - at/segmentSize + 1)
+	l.countWrite(at, l.start)
+	l.flushed.Store(l.start)
+	l.turn[(l.round+1)%2].Signal()
+}
+
+func (l *Log) countWrite(from, to LSN) {
+	segments := int64((to-1)/segmentSize - from/segmentSize + 1)
 	if l.stats.Writes += segments; l.memory == nil && vfs.Syncs(l.files.fs) {
 		l.stats.Syncs += segments
 	}
-	l.flushed.Store(l.start)
-	l.turn[(l.round+1)%2].Signal()
 }
 
 func (l *Log) write(frame []byte, at LSN, waits *waitevent.Slot) error {

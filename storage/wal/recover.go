@@ -42,7 +42,11 @@ func Open(disk vfs.FS, dir string, start LSN, salt uint32, replay func(record []
 		return nil, err
 	}
 	r := recovery{segments: newSegments(disk, dir, history), salt: salt, start: start, end: start}
-	err = r.survey()
+	return r.run(replay)
+}
+
+func (r *recovery) run(replay func(record []byte) error) (*Log, error) {
+	err := r.survey()
 	if err == nil {
 		err = r.replay(replay)
 	}
@@ -52,7 +56,7 @@ func Open(disk vfs.FS, dir string, start LSN, salt uint32, replay func(record []
 	if err != nil {
 		return nil, errors.Join(err, r.close())
 	}
-	l := newLog(r.segments, salt, r.oldest, r.end)
+	l := newLog(r.segments, r.salt, r.oldest, r.end)
 	l.space.files, l.space.last = r.another(), r.last
 	l.space.end.Store(r.end)
 	return l, nil
@@ -78,6 +82,7 @@ type recovery struct {
 	limit  LSN    // nothing was written past it
 	end    LSN    // of the frames replayed so far
 	frame  []byte // the last of those
+	copied bool   // it is a Follower's, and may end anywhere
 }
 
 // survey finds the last segment and the limit, and checks that no segment before them is missing.
@@ -160,7 +165,7 @@ func (r *recovery) readFrame(buffer []byte) (frame []byte, whole bool, err error
 
 func (r *recovery) readMore(frame []byte, n uint64) ([]byte, error) {
 	at := r.end + LSN(len(frame))
-	if (at+n)/segmentSize > r.last {
+	if (at+n)/segmentSize > r.last && !r.copied {
 		return nil, r.missing(r.last + 1)
 	}
 	if at+n > r.limit {
@@ -177,7 +182,10 @@ func (r *recovery) readMore(frame []byte, n uint64) ([]byte, error) {
 // never got some sector of it, and no frame follows it.
 func (r *recovery) checkTail(frame []byte) error {
 	damaged := fmt.Errorf("the log is damaged in the frame at %s: %w", r.place(r.end), wire.ErrMalformed)
-	if frame != nil && !hasBlankSector(frame, r.end) {
+	switch torn := frame == nil || hasBlankSector(frame, r.end); {
+	case torn && r.copied:
+		return nil
+	case !torn && !r.copied:
 		return damaged
 	}
 	const step = 64 << 10
@@ -223,6 +231,12 @@ func hasHeader(data []byte, at LSN, salt uint32) bool {
 func (r *recovery) settle() error {
 	if err := r.write(r.frame, r.end-LSN(len(r.frame))); err != nil {
 		return err
+	}
+	if next := (r.end + headerSize) / segmentSize; r.copied && next > r.last {
+		if err := r.create(next); err != nil {
+			return err
+		}
+		r.last = next
 	}
 	if err := r.discard(r.end, r.last, true); err != nil {
 		return err

@@ -1,0 +1,37 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/storage/logical"
+)
+
+// awaitRestartPoint is a standby's way to a place where decoding can begin: it waits for one of the
+// primary's that is not before the last checkpoint, and then for the transactions that were open there.
+func (r *Recovery) awaitRestartPoint(ctx context.Context) (logical.RestartPoint, error) {
+	e := r.engine
+	var point *logical.RestartPoint
+	for redo := e.Redo(); e.Recovery() != nil; {
+		at := r.Replayed()
+		if newest := e.restarts.replayed.Load(); point == nil && newest != nil && newest.From >= redo {
+			point = newest
+		}
+		if point != nil && !e.anyOpen(point.Open) {
+			return *point, nil
+		}
+		if err := cmp.Or(e.AwaitReplay(ctx, at+1), context.Cause(ctx)); err != nil {
+			return logical.RestartPoint{}, err
+		}
+	}
+	return logical.RestartPoint{}, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "recovery ended while the replication slot was being created").
+		WithHint("Create it again.")
+}
+
+func (e *Engine) anyOpen(ids []uint64) bool {
+	e.commits.mu.Lock()
+	defer e.commits.mu.Unlock()
+	return slices.ContainsFunc(ids, func(id uint64) bool { return e.commits.open[id] != nil })
+}
