@@ -21,6 +21,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/replication/subscriber"
 	"github.com/pgcalf/pgcalf/server"
 	"github.com/pgcalf/pgcalf/session"
 	"github.com/pgcalf/pgcalf/settings"
@@ -56,6 +57,7 @@ func Open(dir string, options ...Option) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pgcalf: %w", err)
 	}
+	subscriber.Attach(instance, false)
 	return newDB(instance, client, config.Logger), nil
 }
 
@@ -82,6 +84,7 @@ func (db *DB) Fork(options ...Option) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pgcalf: %w", err)
 	}
+	subscriber.Attach(instance, true)
 	return newDB(instance, db.config.Copy(), config.Logger), nil
 }
 

@@ -71,3 +71,8 @@ func (e Editor) NewOrigin(text string) (o *Origin, err error) {
 	}
 	return nil, pgerr.New(pgerr.ProgramLimitExceeded, "could not find free replication origin ID")
 }
+
+// UndefinedOrigin is the error for a name that no origin has.
+func UndefinedOrigin(name string) error {
+	return pgerr.New(pgerr.UndefinedObject, `replication origin "%s" does not exist`, name)
+}

@@ -1,8 +1,11 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
+	"strconv"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -26,6 +29,8 @@ type Subscription struct {
 	SynchronousCommit    string
 	Origin               string // "any" or "none"
 	SkipLSN              uint64 `json:",omitempty"`
+	// Nonce tells the slots of its first copies from those of other instances, whose OIDs may be the same.
+	Nonce uint64
 
 	Enabled, Binary, DisableOnError, PasswordRequired, RunAsOwner bool
 }
@@ -68,6 +73,11 @@ func (s *Subscription) OriginName(table types.OID) string {
 		return fmt.Sprintf("pg_%d", s.OID)
 	}
 	return fmt.Sprintf("pg_%d_%d", s.OID, table)
+}
+
+// SyncSlot names the slot of a table's first copy.
+func (s *Subscription) SyncSlot(table types.OID) string {
+	return fmt.Sprintf("pg_%d_sync_%d_%d", s.OID, table, s.Nonce)
 }
 
 // Subscription returns the subscription with that OID.
@@ -166,4 +176,26 @@ func (e Editor) unsubscribe(object Object) error {
 		}
 	}
 	return nil
+}
+
+// SyncOrigins returns by table the origins of first copies. Such an origin lasts for as long as the copy's slot may exist.
+func (s *Snapshot) SyncOrigins(sub *Subscription) map[types.OID]*Origin {
+	origins, prefix := map[types.OID]*Origin{}, sub.OriginName(0)+"_"
+	for o := range s.Origins() {
+		if suffix, ok := strings.CutPrefix(o.Name, prefix); ok {
+			table, _ := strconv.ParseUint(suffix, 10, 32) // Nobody else may make such a name.
+			origins[types.OID(table)] = o
+		}
+	}
+	return origins
+}
+
+// CheckSubscribable refuses a relation to which changes cannot be applied.
+func (s *Snapshot) CheckSubscribable(r *Relation) error {
+	if r.Kind == KindTable && !r.Computed && !s.IsTemporary(r) {
+		return nil
+	}
+	kinds := cmp.Or(map[RelationKind]string{KindIndex: "indexes", KindComposite: "composite types", KindTable: "system or temporary tables"}[r.Kind], SecurableOf(r).Noun+"s")
+	return pgerr.New(pgerr.WrongObjectType, `cannot use relation "%s.%s" as logical replication target`, s.schemaName(r.Schema), r.Name).
+		WithDetail("This operation is not supported for %s.", kinds)
 }

@@ -12,13 +12,18 @@ const (
 	maxBodyDepth = 3
 )
 
-// passwordClause matches up to the keyword PASSWORD, or what follows it, even inside a string or a comment.
+// passwordClause matches up to the keyword PASSWORD or a connection string, or what follows it, even inside a string or a comment.
 var passwordClause = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?is)(?:create|alter)\s+(?:role|user|group)\b.*?password\b|password(?:\s+(?:e'|u&|['$%])|\s*(?:/\*|--))`)
+	return regexp.MustCompile(`(?is)(?:create|alter)\s+(?:role|user|group)\b.*?password\b|password(?:\s+(?:e'|u&|['$%])|\s*(?:/\*|--))` +
+		`|\bsubscription\b.*?\bconnection\s*(?:[eu]?&?['"$%]|/\*|--)|primary_conninfo\W*(?:=|to\b)|\bpassword=`)
 })
 
 func hasPassword(text string) bool {
-	return strings.Contains(strings.ToLower(text), "password") && passwordClause().MatchString(text)
+	return mentionsSecret(strings.ToLower(text)) && passwordClause().MatchString(text)
+}
+
+func mentionsSecret(lower string) bool {
+	return strings.Contains(lower, "password") || strings.Contains(lower, "subscription") || strings.Contains(lower, "conninfo")
 }
 
 // HidePasswords returns SQL, valid or not, as others may see it. If it has a PASSWORD clause anywhere,
@@ -62,12 +67,12 @@ func hideStrings(shown *strings.Builder, sql string, depth int) {
 			if next := s.at(0); !isString || next != 0 && next != ';' && !isSpace(next) || strings.HasSuffix(t.text, `\'`) {
 				return // It is quoted wrongly, and might end anywhere.
 			}
-		case isString || t.kind == quotedName && hasPassword(t.text):
+		case isString || t.kind == quotedName && (hasPassword(t.text) || previous.is("connection")):
 			hideString(shown, t.text, depth)
 		default:
 			shown.WriteString(t.text)
 		}
-		aboutRole = aboutRole && t.text != ";" || (previous.is("create") || previous.is("alter")) && (t.is("role") || t.is("user") || t.is("group"))
+		aboutRole = aboutRole && t.text != ";" || (previous.is("create") || previous.is("alter")) && (t.is("role") || t.is("user") || t.is("group") || t.is("subscription"))
 	}
 }
 

@@ -13,6 +13,13 @@ func TestHidePasswords(t *testing.T) {
 		"create role ann password U&'clover'",
 		"create role ann password $$clover$$",
 		"create role ann password $$password 'x' clover$$",
+		"create subscription s connection 'host=h password = clover' publication p",
+		"alter subscription s connection/**/E'postgres://ann:clover@h'",
+		`create subscription s connection "postgres://ann:clover@h"`,
+		"create subscription s connection host=h password=clover",
+		"do $$ begin execute format('create subscription s connection %L publication p', 'postgres://ann:clover@h'); end $$",
+		"select subscribe('host=h password=clover')",
+		"alter system set primary_conninfo = 'postgres://ann:clover@h'",
 		"crate role ann password 'clover",
 		`create role ann password "clover"`,
 		"create role ann password = 'clover'",
@@ -48,7 +55,7 @@ func FuzzRewriting(f *testing.F) {
 	f.Add("do $a$ create role x password 'y' $a$; select -1, $2 order by 1")
 	f.Fuzz(func(t *testing.T, sql string) {
 		Fingerprint(Normalize(sql))
-		if HidePasswordsInMessage(sql); HidePasswords(sql) != sql && !strings.Contains(strings.ToLower(sql), "password") {
+		if HidePasswordsInMessage(sql); HidePasswords(sql) != sql && !mentionsSecret(strings.ToLower(sql)) {
 			t.Errorf("%q was changed", sql)
 		}
 	})

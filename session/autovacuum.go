@@ -65,6 +65,7 @@ func (s *Session) catalogChangesSince(point *savepoint) catalogChanges {
 func (s *Session) review(changes catalogChanges) {
 	if changes.databases {
 		s.instance.sharedAutovacuum.ReviewCatalog()
+		s.instance.ReviewSubscriptions()
 	}
 	if changes.databases || slices.Contains(changes.objects, types.StatementStatsExtension) {
 		s.instance.reviewStatementStats()

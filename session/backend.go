@@ -28,10 +28,12 @@ type presence struct {
 
 // appear lists a new session among the instance's processes, before it does anything else.
 func (s *Session) appear(login Login) {
-	p := s.instance.processes.Add(&activity.Process{
-		Kind: activity.ClientBackend, Database: s.database.oid, Role: s.settings.Users.Session, Client: unmapped(login.Client),
-		Cancel: s.interrupter.interrupt, Terminate: s.user.stop,
-	})
+	s.appearAs(&activity.Process{Kind: activity.ClientBackend, Client: unmapped(login.Client), Cancel: s.interrupter.interrupt})
+}
+
+func (s *Session) appearAs(p *activity.Process) {
+	p.Database, p.Role, p.Terminate = s.database.oid, s.settings.Users.Session, s.user.stop
+	s.instance.processes.Add(p)
 	s.presence.process, s.identity.PID, s.unnamed.env.Process = p, p.PID, p
 	s.tx.storage.Attach(lock.Process{PID: p.PID, Waits: p.Waits(), Session: backend{s}})
 	s.channels = s.database.notifications.Endpoint(p.PID, s.user.stop)
@@ -42,6 +44,7 @@ func unmapped(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Add
 // disappear follows the end of the session's last transaction.
 func (s *Session) disappear() {
 	s.presence.stopIdleTimer()
+	origins{s}.ResetOrigin()
 	s.tx.storage.UnlockAllAdvisory()
 	s.publish(activity.Idle, time.Now())
 	var ending []activity.Counter

@@ -31,6 +31,7 @@ import (
 	"github.com/pgcalf/pgcalf/session/archive"
 	"github.com/pgcalf/pgcalf/session/autovacuum"
 	"github.com/pgcalf/pgcalf/session/configuration"
+	"github.com/pgcalf/pgcalf/session/ddl"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/storage/vfs"
@@ -69,6 +70,10 @@ type Instance struct {
 
 	archiver      *archive.Archiver
 	archiverReset atomic.Int64 // in microseconds
+
+	subscriber  ddl.Subscriber // or nil
+	subscribing activity.Subscriptions
+	originUsers originUsers
 
 	exports     exports
 	logBaseline atomic.Pointer[logBaseline]
@@ -141,6 +146,9 @@ func (in *Instance) load() (err error) {
 
 // Close stops autovacuum and closes the storage. Every session must have been closed.
 func (in *Instance) Close() error {
+	if in.subscriber != nil {
+		in.subscriber.Close()
+	}
 	in.autovacuum.Close()
 	in.archiver.Close()
 	return in.engine.Close()

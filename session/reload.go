@@ -44,6 +44,7 @@ func (in *Instance) Reload() error {
 	for _, d := range in.openDatabases() {
 		d.autovacuum.ReviewAll()
 	}
+	in.ReviewSubscriptions()
 	return nil
 }
 

@@ -99,7 +99,7 @@ func (s *Session) ddlContext(f *frame, run func(*query.Statement) (int64, error)
 	f.Catalog = s.Catalog()
 	return &ddl.Context{
 		Context: f.Context.Context, CatalogTx: s.tx.catalog, Binder: s.binderContext(&resolver{session: s}), Stats: s.database.stats,
-		Databases: databaseCommands{s}, Functions: functionCommands{s}, InBlock: s.sharesTransaction() || s.tx.pipelined, ReadOnly: s.readOnly, Notice: s.notice, Warn: s.warn, Inform: s.inform,
+		Databases: databaseCommands{s}, Functions: functionCommands{s}, Subscriptions: origins{s}, InBlock: s.sharesTransaction() || s.tx.pipelined, ReadOnly: s.readOnly, Notice: s.notice, Warn: s.warn, Inform: s.inform,
 		BindSource: func(node *pg_query.Node) (*query.Statement, error) { return s.bindSource(f, node) },
 		Run:        run, Commit: s.commitAndGoOn,
 		Read: func(bound *query.Statement, consume func(*types.Batch) error) error {

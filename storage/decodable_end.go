@@ -22,6 +22,14 @@ func (e *Engine) TimeCommits() { e.timesCommits.Store(true) }
 
 // logEnd logs a commit, a prepare or an abort. For a commit the queue's mutex is held. P is nil but for a prepare.
 func (tx *Tx) logEnd(kind recordKind, p *Prepared) wal.LSN {
+	end := tx.appendEnd(kind, p)
+	if tx.origin.ID != 0 && (kind != recordAbort || tx.decodable.finishing) {
+		tx.engine.origins.advance(tx.origin.ID, tx.origin.LSN, end)
+	}
+	return end
+}
+
+func (tx *Tx) appendEnd(kind recordKind, p *Prepared) wal.LSN {
 	var body func(dst []byte) []byte
 	if p != nil {
 		body = p.append
@@ -56,6 +64,9 @@ func (tx *Tx) logEnd(kind recordKind, p *Prepared) wal.LSN {
 // unwrap replays an envelope, and returns the ordinary record in it, which may be empty.
 func (e *replayer) unwrap(record []byte) ([]byte, error) {
 	r, err := logical.Parse(record)
+	if err == nil && r.Origin != 0 {
+		err = e.replayProgress(&r)
+	}
 	switch {
 	case err != nil:
 	case r.Kind == logical.Restart:

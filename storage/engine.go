@@ -52,6 +52,7 @@ type Engine struct {
 	undoCodec       *undoCodec
 	databases       registry[*Database]
 	commits         commitQueue
+	origins         originProgress
 	debt            atomic.Int64 // changes that open transactions would have to undo
 
 	// gate is held for reading by each operation, and for writing to share blocks.

@@ -44,7 +44,7 @@ func (e *Engine) share() *Engine {
 	fork := newEngine(e.logger, e.deadlockTimeout)
 	// Every position in its blocks lies below its first snapshot's bound.
 	fork.txns = txn.NewManager(e.txns.Undo.End(), nil, fork.undoCodec)
-	fork.commits.lastID = e.commits.lastID
+	fork.commits.lastID, fork.origins.byID = e.commits.lastID, e.origins.all()
 	fork.databases.lastID.Store(e.databases.lastID.Load())
 	for _, d := range e.databases.all() {
 		fork.databases.add(d.id, d.share(fork, d.id))

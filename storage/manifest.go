@@ -9,6 +9,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/cache"
+	"github.com/pgcalf/pgcalf/storage/logical"
 	"github.com/pgcalf/pgcalf/storage/txn"
 	"github.com/pgcalf/pgcalf/storage/wal"
 	"github.com/pgcalf/pgcalf/storage/wire"
@@ -31,6 +32,7 @@ type manifest struct {
 	writers      []openWriter
 	undo         *txn.UndoImage[undoRecord]
 	databases    []*Database
+	origins      map[logical.OriginID]Progress
 	history      *wal.History
 
 	pins atomic.Int32 // of backups, each of which releases it too
@@ -97,6 +99,7 @@ func (m *manifest) encode() []byte {
 		}
 	}
 	dst = m.appendSections(dst)
+	dst = appendOrigins(dst, m.origins)
 	return binary.LittleEndian.AppendUint32(dst, wire.Checksum(0, dst))
 }
 
@@ -178,6 +181,7 @@ func (e *Engine) restore(body []byte) (redo wal.LSN, err error) {
 		}
 	}
 	e.restoreSections(r.Reader)
+	e.origins.restore(r.Reader)
 	for w, state := range prepared {
 		r.Check(e.applyPrepare(w, wire.NewReader(state)) == nil)
 	}

@@ -17,7 +17,7 @@ type doubts struct {
 func (w *Writer) insertDeferrable(c *Context, index *catalog.Relation, e storage.Entry) error {
 	d := &w.doubts
 	doubt, err := c.Database.Index(index.Storage).InsertDeferring(c.Env.Context, c.Tx, e, w.table(c), &d.cursor)
-	if err != nil || !doubt {
+	if err != nil || !doubt || c.Settings.ActsAsReplica() { // As in PostgreSQL, the check is an ordinary trigger.
 		return err
 	}
 	constraint := w.dest.Relation.KeyOf(index)

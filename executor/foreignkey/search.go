@@ -191,7 +191,7 @@ func (s *search) probeIndex(visit func() error) error {
 	defer func() { s.countScans(s.side.index.OID, scans) }()
 	for _, probe := range s.probes {
 		s.lower = append(s.lower[:0], probe...)
-		s.upper = appendSuccessor(s.upper[:0], probe)
+		s.upper = storage.AppendSuccessor(s.upper[:0], s.lower)
 		index.SeekFor(&s.snapshot, &s.cursor, s.lower, s.upper, false)
 		for more := true; more; {
 			room := types.BatchSize - len(s.candidates)
@@ -208,16 +208,6 @@ func (s *search) probeIndex(visit func() error) error {
 		}
 	}
 	return s.visitCandidates(visit)
-}
-
-// appendSuccessor appends the least key above all that start with prefix, or returns nil if there is none.
-func appendSuccessor(dst []byte, prefix string) []byte {
-	for i := len(prefix) - 1; i >= 0; i-- {
-		if prefix[i] != math.MaxUint8 {
-			return append(append(dst, prefix[:i]...), prefix[i]+1)
-		}
-	}
-	return nil
 }
 
 func (s *search) visitCandidates(visit func() error) error {

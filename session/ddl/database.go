@@ -160,13 +160,16 @@ func (c *command) dropDatabase(stmt *pg_query.DropdbStmt) error {
 	case c.isCurrent(d):
 		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
 	}
+	if err := c.checkNoSubscriptions(d); err != nil {
+		return err
+	}
 	force := len(stmt.Options) > 0 // The grammar has no other option.
 	if force {
 		if err := c.checkMayTerminate(d); err != nil {
 			return err
 		}
 	}
-	if err := c.vacate("database", d, force); err != nil {
+	if err := cmp.Or(c.vacate("database", d, force), c.checkNoSubscriptions(d)); err != nil {
 		return err
 	}
 	if d, err = editor.LockDatabaseRow(catalog.DatabaseNamed(d.Name)); err != nil {

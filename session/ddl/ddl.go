@@ -31,10 +31,11 @@ type Context struct {
 	access.Context
 	CatalogTx *catalog.Tx
 	// Binder must resolve names in CatalogTx's newest snapshot.
-	Binder    *binder.Context
-	Stats     *stats.Cache
-	Databases Databases
-	Functions Functions
+	Binder        *binder.Context
+	Stats         *stats.Cache
+	Databases     Databases
+	Functions     Functions
+	Subscriptions Subscriptions
 	// InBlock says that other statements share the transaction.
 	InBlock  bool
 	ReadOnly bool
@@ -90,6 +91,9 @@ func (c *command) run(stmt parser.Statement) (tag string, err error) {
 		return tag, err
 	}
 	if tag, err := c.aboutExtension(stmt.Node); tag != "" || err != nil {
+		return tag, err
+	}
+	if tag, err := c.aboutSubscription(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}
 	if tag, err := c.aboutPublication(stmt.Node); tag != "" || err != nil {

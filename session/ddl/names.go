@@ -134,6 +134,8 @@ func (c *command) describe(object catalog.Object) string {
 		return "publication of " + c.describe(c.snapshot().Object(object.Subject)) + " in " + c.describe(c.snapshot().Object(object.Publication))
 	case *catalog.Database:
 		return "database " + object.Name
+	case *catalog.Subscription:
+		return "subscription " + object.Name
 	case *catalog.AccessMethod:
 		return "access method " + object.Name
 	}

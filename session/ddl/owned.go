@@ -96,6 +96,9 @@ func (c *command) reassignOwned(stmt *pg_query.ReassignOwnedStmt) error {
 			return err
 		}
 	}
+	if err := c.reassignSubscriptions(owners, heir); err != nil {
+		return err
+	}
 	if err := c.giveStatistics(owners, heir.OID); err != nil {
 		return err
 	}

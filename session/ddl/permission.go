@@ -38,7 +38,7 @@ func ruleOf(node *pg_query.Node) rule {
 	case *pg_query.Node_CreateSchemaStmt, *pg_query.Node_CreateStmt, *pg_query.Node_CreateTableAsStmt, *pg_query.Node_SelectStmt,
 		*pg_query.Node_ViewStmt, *pg_query.Node_CreateSeqStmt, *pg_query.Node_CreateFunctionStmt, *pg_query.Node_CreateTrigStmt,
 		*pg_query.Node_CreateEnumStmt, *pg_query.Node_CompositeTypeStmt, *pg_query.Node_CreateDomainStmt, *pg_query.Node_CreateExtensionStmt,
-		*pg_query.Node_CreatePublicationStmt, *pg_query.Node_CreatedbStmt:
+		*pg_query.Node_CreatePublicationStmt, *pg_query.Node_CreateSubscriptionStmt, *pg_query.Node_CreatedbStmt:
 		return anyone
 	case *pg_query.Node_CreateRoleStmt, *pg_query.Node_AlterRoleStmt, *pg_query.Node_AlterRoleSetStmt, *pg_query.Node_DropRoleStmt,
 		*pg_query.Node_GrantRoleStmt, *pg_query.Node_ReassignOwnedStmt, *pg_query.Node_DropOwnedStmt:
@@ -52,7 +52,8 @@ func ruleOf(node *pg_query.Node) rule {
 		*pg_query.Node_RenameStmt, *pg_query.Node_AlterObjectSchemaStmt, *pg_query.Node_AlterOwnerStmt, *pg_query.Node_CommentStmt,
 		*pg_query.Node_IndexStmt, *pg_query.Node_CreateStatsStmt, *pg_query.Node_ReindexStmt, *pg_query.Node_ClusterStmt,
 		*pg_query.Node_RefreshMatViewStmt, *pg_query.Node_AlterDatabaseStmt, *pg_query.Node_AlterDatabaseSetStmt,
-		*pg_query.Node_AlterDatabaseRefreshCollStmt, *pg_query.Node_AlterPublicationStmt, *pg_query.Node_DropdbStmt:
+		*pg_query.Node_AlterDatabaseRefreshCollStmt, *pg_query.Node_AlterPublicationStmt, *pg_query.Node_AlterSubscriptionStmt,
+		*pg_query.Node_DropSubscriptionStmt, *pg_query.Node_DropdbStmt:
 		return owners
 	case *pg_query.Node_DropStmt:
 		if n.DropStmt.RemoveType == pg_query.ObjectType_OBJECT_TRIGGER {

@@ -95,20 +95,6 @@ func absentCatalogs() []definition {
 			Provider, Label  string
 		}](3592, "pg_shseclabel"),
 		empty[struct {
-			OID, SubDBID                                        oid
-			SubSkipLSN                                          lsn
-			SubName                                             name
-			SubOwner                                            oid
-			SubEnabled, SubBinary                               bool
-			SubStream, SubTwoPhaseState                         char
-			SubDisableOnErr, SubPasswordRequired, SubRunAsOwner bool
-			SubConnInfo                                         string
-			SubSlotName                                         *name
-			SubSyncCommit                                       string
-			SubPublications                                     []string
-			SubOrigin                                           *string
-		}](6100, "pg_subscription"),
-		empty[struct {
 			OID, TrfType, TrfLang oid
 			TrfFromSQL, TrfToSQL  regproc
 		}](3576, "pg_transform"),

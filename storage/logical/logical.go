@@ -54,6 +54,7 @@ const (
 	Commit                     // see End
 	Prepare                    // see End
 	Abort                      // see End
+	Progress                   // of the record's origin: its remote position, or 0 to forget it
 )
 
 // OriginID names a replication origin. Zero is none: the work was done here.
@@ -106,7 +107,7 @@ func Parse(record []byte) (parsed Record, err error) {
 	r := wire.NewReader(record)
 	r.Check(r.Uint() == envelope)
 	parsed.Header = Header{
-		Kind: Kind(r.Int(int(Abort))), XID: r.Uint(), Database: r.Uint(), Origin: OriginID(r.Int(math.MaxUint16)),
+		Kind: Kind(r.Int(int(Progress))), XID: r.Uint(), Database: r.Uint(), Origin: OriginID(r.Int(math.MaxUint16)),
 		Subtransaction: r.Uint(), Description: uint32(r.Int(math.MaxUint32)), Tentative: readBool(r),
 	}
 	parsed.Body = r.Bytes()

@@ -41,6 +41,9 @@ func join(days int64, clock Time) (Timestamp, error) {
 // FromTime converts a reading of the clock.
 func FromTime(t time.Time) Timestamp { return Timestamp(t.UnixMicro() + unixSeconds*MicrosPerSecond) }
 
+// Time is the reverse of FromTime.
+func (t Timestamp) Time() time.Time { return time.UnixMicro(int64(t) - unixSeconds*MicrosPerSecond) }
+
 // FromUnix is to_timestamp, of seconds since 1970.
 func FromUnix(seconds float64) (Timestamp, error) {
 	switch {
