@@ -33,6 +33,9 @@ var variants = []string{
 	eager + "set enable_seqscan = off; set parallel_leader_participation = off",
 	spilling + "set enable_nestloop = off",
 	spilling + eager,
+	spilling + "set enable_hashjoin = off; set enable_nestloop = off",
+	eager + "set enable_hashjoin = off; set enable_nestloop = off; set enable_sort = off",
+	eager + "set enable_hashjoin = off; set enable_mergejoin = off",
 }
 
 func connect(t *testing.T, url string, setUp string) *pgx.Conn {
@@ -69,15 +72,15 @@ func listen(t *testing.T, dir string, options ...pgcalf.Option) (url string) {
 	return url
 }
 
-func TestEveryPlanGivesTheSameRows(t *testing.T) {
+// connectAll gives a connection for each of the variants.
+func connectAll(t *testing.T) (reference *pgx.Conn, conns []*pgx.Conn) {
 	url, onDisk := listen(t, ""), listen(t, t.TempDir(), pgcalf.Set("fsync", "off"))
 	connect(t, onDisk, schema)
-	reference := connect(t, url, schema)
+	reference = connect(t, url, schema+"; set enable_mergejoin = off; set enable_memoize = off; set enable_incremental_sort = off")
 	if *verify != "" {
 		// The tables vanish with the transaction, which never commits.
 		reference = connect(t, *verify, "begin; create schema random; set search_path = random; set jit = off;"+schema+"analyze large, small, tiny")
 	}
-	var conns []*pgx.Conn
 	for _, settings := range variants {
 		if strings.HasPrefix(settings, spilling) {
 			conns = append(conns, connect(t, onDisk, settings))
@@ -85,6 +88,11 @@ func TestEveryPlanGivesTheSameRows(t *testing.T) {
 			conns = append(conns, connect(t, url, settings))
 		}
 	}
+	return reference, conns
+}
+
+func TestEveryPlanGivesTheSameRows(t *testing.T) {
+	reference, conns := connectAll(t)
 	for i := range uint64(*queries) {
 		g := &generator{Rand: rand.New(rand.NewPCG(*seed, i)), large: true}
 		query := g.query(nil, 1+g.IntN(3))
