@@ -28,10 +28,11 @@ const (
 
 // Database is an object of the shared catalog, which storage.SharedDatabase holds.
 type Database struct {
-	OID     types.OID
-	Name    string
-	Owner   types.OID
-	Storage storage.DatabaseID
+	OID        types.OID
+	Name       string
+	Owner      types.OID
+	Storage    storage.DatabaseID
+	Tablespace types.OID `json:",omitempty"` // see DefaultTablespace
 
 	LocaleNames
 	IsTemplate, AllowConnections bool
@@ -60,7 +61,7 @@ var sharedBuiltin = sync.OnceValue(func() *Snapshot {
 	first.Storage = storage.FirstDatabase
 	template0, template1 := NewDatabase(Template0OID, "template0"), NewDatabase(Template1OID, "template1")
 	template0.IsTemplate, template1.IsTemplate, template0.AllowConnections = true, true, false
-	return new(Snapshot).With(first, template0, template1).With(builtinRoles()...)
+	return new(Snapshot).With(first, template0, template1).With(builtinRoles()...).With(builtinTablespaces()...)
 })
 
 // Database returns the database with that OID.
@@ -89,6 +90,8 @@ const (
 	roleUse
 	roleRow
 	roleName
+	tablespaceRow
+	tablespaceName
 	subscriptionRow
 	subscriptionName
 	originName

@@ -31,6 +31,7 @@ type record struct {
 	Subscription *Subscription    `json:",omitempty"`
 	Subscribed   *SubscribedTable `json:",omitempty"`
 	Origin       *Origin          `json:",omitempty"`
+	Tablespace   *Tablespace      `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -51,6 +52,7 @@ func recordOf(object Object) (r record) {
 	r.Subscription, _ = object.(*Subscription)
 	r.Subscribed, _ = object.(*SubscribedTable)
 	r.Origin, _ = object.(*Origin)
+	r.Tablespace, _ = object.(*Tablespace)
 	r.Role, _ = object.(*Role)
 	r.Membership, _ = object.(*Membership)
 	return r
@@ -84,6 +86,8 @@ func (r record) object() Object {
 		return r.Subscribed
 	case r.Origin != nil:
 		return r.Origin
+	case r.Tablespace != nil:
+		return r.Tablespace
 	case r.Role != nil:
 		return r.Role
 	case r.Membership != nil:

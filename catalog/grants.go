@@ -72,9 +72,12 @@ func (g *Grants) mapped(change func(acl.List) acl.List) *Grants {
 func (e Editor) LockGrants(kind acl.Kind, holder, creator types.OID) (*Grants, error) {
 	g := &Grants{Kind: kind, Holder: holder, Creator: creator, Columns: initialColumnACLs(kind, holder)}
 	var err error
-	if kind == acl.Database {
+	switch kind {
+	case acl.Database:
 		err = e.lockShared(databaseRow, uint64(holder), storage.AccessExclusive)
-	} else {
+	case acl.Tablespace:
+		err = e.lockShared(tablespaceRow, uint64(holder), storage.AccessExclusive)
+	default:
 		_, err = e.LockName(g)
 	}
 	if old := e.Snapshot().DefaultGrants(kind, holder, creator); old != nil {

@@ -89,6 +89,8 @@ type Relation struct {
 
 	Storage uint64 // the storage id of all but a view; TRUNCATE and rewrites swap it
 	Toast   uint64 `json:",omitempty"` // the storage id of a table's TOAST chunks, or 0
+	// Tablespace has its storage, or with 0 the database's default does.
+	Tablespace types.OID `json:",omitempty"`
 	// Indexes lists a table's indexes, oldest first. The snapshot derives it from the indexes, so
 	// that two transactions can index one table at once.
 	Indexes     []types.OID  `json:"-"`

@@ -34,6 +34,8 @@ func ownerField(object Object) *types.OID {
 		return &o.Owner
 	case *Publication:
 		return &o.Owner
+	case *Tablespace:
+		return &o.Owner
 	case *Database:
 		return &o.Owner
 	}

@@ -42,6 +42,8 @@ func SecurableOf(object Object) Securable {
 		of.Kind, of.Noun, of.Name = acl.Function, o.Noun(), o.Name
 	case *Type:
 		of.Kind, of.Noun, of.Name = acl.Type, "type", o.Name
+	case *Tablespace:
+		of.Kind, of.Noun, of.Name = acl.Tablespace, "tablespace", o.Name
 	case *Database:
 		of.Kind, of.Noun, of.Name = acl.Database, "database", o.Name
 	}
@@ -130,7 +132,7 @@ func (a Authority) Privileges(s *Snapshot, of Securable) (held, grantable acl.Pr
 	if a.Superuser() {
 		return acl.Every, acl.Every
 	}
-	if of.Kind == acl.Database {
+	if of.Kind.Shared() {
 		s = a.Shared
 	}
 	if of.Kind == acl.Schema && s.Schema(of.OID).IsTemporary() {
@@ -168,7 +170,7 @@ func (a Authority) temporaryPrivileges(s *Snapshot, schema types.OID) acl.Privil
 
 // Has reports whether the role has any of some privileges.
 func (a Authority) Has(s *Snapshot, of Securable, anyOf acl.Privileges) bool {
-	if of.Kind != acl.Database && of.Kind.Public()&anyOf != 0 && s.Grants(of) == nil {
+	if !of.Kind.Shared() && of.Kind.Public()&anyOf != 0 && s.Grants(of) == nil {
 		return true
 	}
 	held, _ := a.Privileges(s, of)

@@ -57,6 +57,7 @@ const (
 	grantsClass
 	roleClass
 	membershipClass
+	tablespaceClass
 	subscriptionClass
 	subscribedClass
 	originClass

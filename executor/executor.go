@@ -113,7 +113,7 @@ func (p *Prepared) newRun(profile *explain.Profile) *Run {
 func (r *Run) start(c *Context) error {
 	r.Context, r.settings, r.affected, r.unsound = c, c.Settings, 0, true
 	r.leader.inherit(c.Env)
-	r.space.Open(c.Database.Engine(), c.Settings.WorkMem)
+	c.OpenSpace(&r.space, c.Settings.WorkMem)
 	if err := r.result.open(); err != nil {
 		r.Close()
 		return err

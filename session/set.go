@@ -101,6 +101,8 @@ func (s *Session) assign(setting *settings.Setting, value string, local bool) er
 		return nil
 	case next.DefaultToastCompression != s.settings.DefaultToastCompression:
 		err = checkCompression(next, s.Catalog())
+	default:
+		err = s.checkTablespaces(name, &next.Tablespaces)
 	}
 	lasting := s.lasting
 	switch {

@@ -25,7 +25,7 @@ const (
 const maxInt = math.MaxInt32
 
 var declarations = sync.OnceValue(func() []*Setting {
-	return slices.Concat(facts(), client(), transactions(), resources(), connections(), replication(), vacuuming(), logging(), plpgsql(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
+	return slices.Concat(facts(), client(), transactions(), resources(), connections(), replication(), tablespaces(), vacuuming(), logging(), plpgsql(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
 })
 
 func flagged(flag Flag, list []*Setting) []*Setting {
@@ -88,7 +88,6 @@ func client() []*Setting {
 		boolean("default_with_oids", false, "Whether new tables have OIDs.", nil).fixed(),
 		boolean("transform_null_equals", false, "Whether x = NULL means x IS NULL.", nil).fixed(),
 		boolean("quote_all_identifiers", false, "Whether printed SQL quotes every name.", nil).fixed(),
-		text("default_tablespace", "", "The tablespace of new relations.").fixed(),
 		text("default_table_access_method", "heap", "The access method of new tables.").fixed(),
 		parsed("default_toast_compression", "lz4", "The compression method of columns that name none.", assignCompression),
 	}

@@ -77,6 +77,7 @@ type Values struct {
 	Logging        Logging
 	StatementStats StatementStats
 
+	Tablespaces    Tablespaces
 	Replication    Replication
 	Standby        Standby
 	Archive        Archive

@@ -111,13 +111,13 @@ func (e *Engine) TablespaceUse(id TablespaceID) map[DatabaseID]int64 {
 // it. In memory it has no file.
 func (tx *Tx) CreateTablespace(id TablespaceID, location string) (err error) {
 	e := tx.engine
+	if err := e.checkLocation(location); err != nil {
+		return err
+	}
 	if d := e.disk; d != nil {
 		// No sweep may find the files before they are listed.
 		d.tablespaces.changing.Lock()
 		defer d.tablespaces.changing.Unlock()
-		if err := e.checkLocation(location); err != nil {
-			return err
-		}
 		if err := e.createTablespaceFile(id, location); err != nil {
 			return diskError(errors.Join(err, d.directory().Remove(id)), "could not create a tablespace in directory %q", location)
 		}
@@ -130,7 +130,11 @@ func (e *Engine) checkLocation(location string) error {
 	if location == "" {
 		return nil
 	}
-	if _, err := e.disk.fs.List(location); errors.Is(err, fs.ErrNotExist) {
+	var disk vfs.FS = vfs.OS{}
+	if e.disk != nil {
+		disk = e.disk.fs
+	}
+	if _, err := disk.List(location); errors.Is(err, fs.ErrNotExist) {
 		return pgerr.New(pgerr.UndefinedFile, `directory "%s" does not exist`, location)
 	} else if err != nil {
 		return diskError(err, "could not open directory %q", location)

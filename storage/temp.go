@@ -21,9 +21,16 @@ type TempFile struct {
 }
 
 // TempFile creates an empty temporary file, if CanSpill.
-func (e *Engine) TempFile() (*TempFile, error) {
+func (e *Engine) TempFile() (*TempFile, error) { return e.TempFileIn(DefaultTablespace) }
+
+// TempFileIn is TempFile in a tablespace, unless that has been dropped.
+func (e *Engine) TempFileIn(in TablespaceID) (*TempFile, error) {
 	d := e.disk
-	name := filepath.Join(d.path(tempDirectory), fmt.Sprint("pgsql_tmp", d.tempFiles.Add(1)))
+	number := d.tempFiles.Add(1)
+	name := filepath.Join(d.path(tempDirectory), fmt.Sprint("pgsql_tmp", number))
+	if f := e.tablespaceFile(in); f != nil {
+		name = f.TempPath(number)
+	}
 	file, err := d.fs.Create(name)
 	if err != nil {
 		return nil, diskError(err, "could not create temporary file %q", name)

@@ -94,6 +94,9 @@ const (
 	Server      Kind = 'S'
 )
 
+// Shared reports whether objects of the kind belong to no one database.
+func (k Kind) Shared() bool { return k == Database || k == Tablespace }
+
 // All returns the privileges that apply to the kind, which are none if there is no such kind.
 func (k Kind) All() Privileges {
 	switch k {

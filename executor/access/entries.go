@@ -48,7 +48,7 @@ func (s *entrySource) goroutines() int {
 func (s *entrySource) sorted(yield func(e storage.Entry, unique bool) error) error {
 	ctx, goroutines := s.c.Env.Context, s.goroutines()
 	var space spill.Space
-	space.Open(s.c.Database.Engine(), s.c.Settings.MaintenanceWorkMem)
+	s.c.OpenSpace(&space, s.c.Settings.MaintenanceWorkMem)
 	defer space.Close()
 	sorter := spill.NewKeySorter(ctx, &space, goroutines, int(s.rows.LiveRows()))
 	process := s.c.Env.Process

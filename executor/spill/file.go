@@ -13,7 +13,8 @@ import (
 
 // file hands out the room of a temporary file.
 type file struct {
-	engine *storage.Engine
+	engine     *storage.Engine
+	tablespace storage.TablespaceID
 
 	mu   sync.Mutex
 	temp *storage.TempFile // nil until it is needed
@@ -38,7 +39,7 @@ func (f *file) allocate(size int) (offset int64, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.temp == nil {
-		if f.temp, err = f.engine.TempFile(); err != nil {
+		if f.temp, err = f.engine.TempFileIn(f.tablespace); err != nil {
 			return 0, err
 		}
 		f.free = map[int][]int64{}
@@ -64,7 +65,7 @@ func (f *file) close() {
 	if f.temp != nil {
 		_ = f.temp.Close() // The statement's result stands, and the next start removes what is left.
 	}
-	f.engine, f.temp, f.end, f.free = nil, nil, 0, nil
+	f.engine, f.tablespace, f.temp, f.end, f.free = nil, 0, nil, 0, nil
 }
 
 func (a *Account) write(data []byte) (extent, error) {

@@ -27,6 +27,9 @@ func (s *Space) Open(engine *storage.Engine, limit int) {
 	}
 }
 
+// PutIn says where the file of an open space goes.
+func (s *Space) PutIn(tablespace storage.TablespaceID) { s.file.tablespace = tablespace }
+
 // Close removes the file, once every goroutine is done with it. The space may be opened again.
 func (s *Space) Close() {
 	s.held.Store(0)

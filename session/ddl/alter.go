@@ -24,6 +24,7 @@ type alteration struct {
 	values    map[int]expr.Expr
 	validated []string       // the constraints of VALIDATE CONSTRAINT
 	later     []func() error // the actions that may name an index which the statement adds
+	moved     bool           // by SET TABLESPACE
 }
 
 func (c *command) alterTable(stmt *pg_query.AlterTableStmt) error {
@@ -186,9 +187,12 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 		return a.setOfType(action.Def.GetTypeName())
 	case pg_query.AlterTableType_AT_DropOf:
 		return a.dropOfType()
-	case pg_query.AlterTableType_AT_SetTableSpace, pg_query.AlterTableType_AT_SetAccessMethod,
-		pg_query.AlterTableType_AT_DropOids:
-		return a.checkOnlyChoice(action)
+	case pg_query.AlterTableType_AT_SetTableSpace:
+		return a.setTablespace(action.Name)
+	case pg_query.AlterTableType_AT_SetAccessMethod: // There is only one.
+		return a.checkMethod(action.Name, catalog.TableMethod)
+	case pg_query.AlterTableType_AT_DropOids:
+		return nil
 	}
 	return pgerr.Unsupported("ALTER TABLE %s", actionWords(action))
 }

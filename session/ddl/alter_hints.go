@@ -127,14 +127,3 @@ func (a *alteration) checkMayBeNull(i int) error {
 	}
 	return nil
 }
-
-// checkOnlyChoice runs the actions for which there is only one choice, which the relation has already.
-func (c *command) checkOnlyChoice(action *pg_query.AlterTableCmd) error {
-	switch action.Subtype {
-	case pg_query.AlterTableType_AT_SetTableSpace:
-		return checkTablespace(action.Name)
-	case pg_query.AlterTableType_AT_SetAccessMethod:
-		return c.checkMethod(action.Name, catalog.TableMethod)
-	}
-	return nil
-}

@@ -39,7 +39,10 @@ func (a *alteration) changeRows() error {
 		}
 	}
 	if a.table.Toast == 0 && slices.ContainsFunc(a.table.Columns, toastable) {
-		if a.table.Toast, err = toast.CreateTable(a.Tx, a.snapshot().Persistence(a.table)); err != nil {
+		if a.table.Toast, err = toast.CreateTable(a.Tx, a.snapshot().Persistence(a.table)); err == nil {
+			err = a.place(a.table)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -101,10 +101,10 @@ func (c *command) buildConcurrently(index *catalog.Relation) error {
 
 // reindexConcurrently builds a twin and trades storage with it. Writers keep up both all the while,
 // so it does not matter which way round they see them.
-func (c *command) reindexConcurrently(oid types.OID) error {
+func (c *command) reindexConcurrently(oid, tablespace types.OID) error {
 	index := c.snapshot().Relation(oid)
 	twin := inState(index, catalog.IndexWriteOnly)
-	twin.Index.Primary, twin.Index.Parent = false, 0
+	twin.Index.Primary, twin.Index.Parent, twin.Tablespace = false, 0, tablespace
 	for name := range defaultNames(index.Name, nil, "ccnew") {
 		twin.Name = name
 		if existing, err := c.lockName(twin); err != nil {
@@ -122,6 +122,7 @@ func (c *command) reindexConcurrently(oid types.OID) error {
 	}
 	index, twin = inState(index, catalog.IndexValid), inState(twin, max(index.Index.State, catalog.IndexWriteOnly))
 	index.Storage, twin.Storage = twin.Storage, index.Storage
+	index.Tablespace, twin.Tablespace = twin.Tablespace, index.Tablespace
 	if err := cmp.Or(c.editor.Put(index), c.editor.Put(twin)); err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (d *tableDefinition) addConstraint(constraint *pg_query.Constraint, columns
 	} else {
 		d.keys = append(d.keys, key{constraint, constraint.Conname, columns, constraint.Deferrable, constraint.Initdeferred})
 	}
-	return checkTablespace(constraint.Indexspace)
+	return nil
 }
 
 // distinctKeys checks a statement's keys and merges those over the same columns. The primary key comes first.
@@ -158,6 +158,9 @@ func (c *command) addKey(table *catalog.Relation, k key) error {
 		return multiplePrimaryKeys(table)
 	}
 	index, err := c.newIndex(table, definition, k.Options)
+	if err == nil {
+		err = c.chooseTablespace(index, k.Indexspace, 0, table.Partitioning != nil)
+	}
 	if err != nil {
 		return err
 	}

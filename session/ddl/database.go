@@ -125,6 +125,14 @@ func (c *command) createDatabase(stmt *pg_query.CreatedbStmt) error {
 	if err := c.setLocale(d, template, options); err != nil {
 		return err
 	}
+	tablespace, err := c.databaseTablespace(options, template.DefaultTablespace())
+	if err != nil {
+		return err
+	}
+	if d.Tablespace = template.Tablespace; c.hasStrayIn(template, tablespace) {
+		return pgerr.New(pgerr.FeatureNotSupported, `cannot assign new default tablespace "%s"`, tablespace.Name).
+			WithDetail(`There is a conflict because database "%s" already has some tables in this tablespace.`, template.Name)
+	}
 	if err := editor.LockDatabaseName(d.Name); err != nil {
 		return err
 	}
@@ -135,6 +143,9 @@ func (c *command) createDatabase(stmt *pg_query.CreatedbStmt) error {
 		return err
 	}
 	if d.Storage, err = c.Databases.CopyStorage(d, template); err != nil {
+		return err
+	}
+	if err := c.relocateDatabase(d, tablespace); err != nil {
 		return err
 	}
 	return editor.Put(d)
@@ -222,13 +233,15 @@ func (c *command) alterDatabase(stmt *pg_query.AlterDatabaseStmt) error {
 	}
 	if option := options["tablespace"]; option != nil && len(options) > 1 {
 		return pgerr.New(pgerr.FeatureNotSupported, `option "tablespace" cannot be specified with other options`).At(option.Location)
+	} else if option != nil {
+		return c.Databases.Alone("ALTER DATABASE SET TABLESPACE", func() error { return c.moveDatabase(stmt.Dbname, options) })
 	}
 	d, err := c.lockOwnDatabase(stmt.Dbname)
 	if err != nil {
 		return err
 	}
 	altered := *d
-	if err := cmp.Or(options.checkTablespace(), options.setAccess(&altered)); err != nil {
+	if err := options.setAccess(&altered); err != nil {
 		return err
 	}
 	if options["allow_connections"] != nil && !altered.AllowConnections && c.isCurrent(d) {

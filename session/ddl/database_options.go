@@ -91,7 +91,7 @@ func (o namedOptions) checkCreation() error {
 		return pgerr.New(pgerr.InvalidParameterValue, `invalid create database strategy "%s"`, strategy).
 			WithHint(`Valid strategies are "wal_log" and "file_copy".`)
 	}
-	return cmp.Or(o.checkEncoding(), o.checkTablespace())
+	return o.checkEncoding()
 }
 
 func (o namedOptions) checkEncoding() error {
@@ -107,17 +107,6 @@ func (o namedOptions) checkEncoding() error {
 		return pgerr.Unsupported("a database in the encoding %s", encoding.Name)
 	}
 	return pgerr.New(pgerr.UndefinedObject, "%s is not a valid encoding %s", given, form).At(o["encoding"].Location)
-}
-
-func (o namedOptions) checkTablespace() error {
-	switch name := o.text("tablespace", "pg_default"); name {
-	case "pg_default":
-		return nil
-	case "pg_global":
-		return pgerr.New(pgerr.InvalidParameterValue, "pg_global cannot be used as default tablespace")
-	default:
-		return pgerr.New(pgerr.UndefinedObject, `tablespace "%s" does not exist`, name)
-	}
 }
 
 // setLocale gives a database its template's locale, or any other if that is template0.

@@ -84,6 +84,9 @@ func (c *command) run(stmt parser.Statement) (tag string, err error) {
 	if tag, err := c.aboutDatabase(stmt.Node); tag != "" {
 		return tag, err
 	}
+	if tag, err := c.aboutTablespace(stmt.Node); tag != "" || err != nil {
+		return tag, err
+	}
 	if tag, err := c.aboutPrivileges(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}

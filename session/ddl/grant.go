@@ -120,7 +120,7 @@ func (g *granting) applyTo(of catalog.Securable) error {
 		g.Warn(invalidGrant(`sequence "%s" only supports USAGE, SELECT, and UPDATE privileges`, of.Name))
 		privileges &= of.Kind.All()
 	}
-	if of.Kind == acl.Database {
+	if of.Kind.Shared() {
 		editor = g.Databases.Edit()
 	}
 	grants, err := editor.LockGrants(of.Kind, of.OID, 0)

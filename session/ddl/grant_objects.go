@@ -18,7 +18,7 @@ const grantLock = storage.AccessShare
 
 var grantKinds = map[pg_query.ObjectType]acl.Kind{
 	pg_query.ObjectType_OBJECT_TABLE: acl.Table, pg_query.ObjectType_OBJECT_SEQUENCE: acl.Sequence,
-	pg_query.ObjectType_OBJECT_DATABASE: acl.Database, pg_query.ObjectType_OBJECT_SCHEMA: acl.Schema,
+	pg_query.ObjectType_OBJECT_TABLESPACE: acl.Tablespace, pg_query.ObjectType_OBJECT_DATABASE: acl.Database, pg_query.ObjectType_OBJECT_SCHEMA: acl.Schema,
 	pg_query.ObjectType_OBJECT_FUNCTION: acl.Function, pg_query.ObjectType_OBJECT_PROCEDURE: acl.Function, pg_query.ObjectType_OBJECT_ROUTINE: acl.Function,
 	pg_query.ObjectType_OBJECT_TYPE: acl.Type, pg_query.ObjectType_OBJECT_DOMAIN: acl.Type, pg_query.ObjectType_OBJECT_LANGUAGE: acl.Language,
 }
@@ -64,6 +64,12 @@ func (c *command) grantObject(kind pg_query.ObjectType, node *pg_query.Node) (no
 			return none, cmp.Or[error](err, catalog.UndefinedDatabase(name))
 		}
 		return catalog.SecurableOf(database), err
+	case acl.Tablespace:
+		t, err := lockTablespace(c.Databases.Edit(), name)
+		if err != nil {
+			return none, err
+		}
+		return catalog.SecurableOf(t), nil
 	case acl.Language:
 		switch language := catalog.SecurableLanguage(name); language.OID {
 		case 0:

@@ -15,7 +15,7 @@ import (
 const maxIndexKeys = 32
 
 func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
-	if err := cmp.Or(checkTablespace(stmt.TableSpace), c.checkMethod(stmt.AccessMethod, catalog.IndexMethod)); err != nil {
+	if err := c.checkMethod(stmt.AccessMethod, catalog.IndexMethod); err != nil {
 		return err
 	}
 	mode := storage.Share
@@ -46,6 +46,9 @@ func (c *command) createIndex(stmt *pg_query.IndexStmt) error {
 		return err
 	}
 	index, err := c.newIndex(table, definition, stmt.Options)
+	if err == nil {
+		err = c.chooseTablespace(index, stmt.TableSpace, 0, table.Partitioning != nil)
+	}
 	if err != nil {
 		return err
 	}

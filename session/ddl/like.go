@@ -150,6 +150,9 @@ func (c *command) copyIndex(source, model, table *catalog.Relation) (*catalog.Re
 	if index.Index.Primary && table.PrimaryKey() != nil {
 		return nil, multiplePrimaryKeys(table)
 	}
+	if err := c.chooseTablespace(index, "", model.Tablespace, false); err != nil {
+		return nil, err
+	}
 	isKey := source.KeyOf(model) != nil
 	if _, err := c.nameIndex(table, index, "", isKey); err != nil {
 		return nil, err

@@ -31,6 +31,9 @@ func (c *command) createMaterializedView(stmt *pg_query.CreateTableAsStmt) (tag 
 	if view == nil {
 		return name, err
 	}
+	if err := c.chooseTablespace(view, stmt.Into.TableSpaceName, 0, false); err != nil {
+		return "", err
+	}
 	if len(stmt.Into.ColNames) > len(source.Result) {
 		return "", pgerr.New(pgerr.SyntaxError, "too many column names were specified")
 	}

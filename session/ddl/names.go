@@ -132,6 +132,8 @@ func (c *command) describe(object catalog.Object) string {
 		return "publication " + object.Name
 	case *catalog.Listing:
 		return "publication of " + c.describe(c.snapshot().Object(object.Subject)) + " in " + c.describe(c.snapshot().Object(object.Publication))
+	case *catalog.Tablespace:
+		return "tablespace " + object.Name
 	case *catalog.Database:
 		return "database " + object.Name
 	case *catalog.Subscription:

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -99,7 +100,7 @@ func (c *command) reassignOwned(stmt *pg_query.ReassignOwnedStmt) error {
 	if err := c.reassignSubscriptions(owners, heir); err != nil {
 		return err
 	}
-	if err := c.giveStatistics(owners, heir.OID); err != nil {
+	if err := cmp.Or(c.reassignTablespaces(owners, heir), c.giveStatistics(owners, heir.OID)); err != nil {
 		return err
 	}
 	return c.eachOwned(owners, func(object catalog.Object) error {

@@ -27,6 +27,8 @@ func (c *command) alterOwner(stmt *pg_query.AlterOwnerStmt) error {
 		object, err = c.lockAlteredType(stmt.Object.GetList().Items, kind)
 	case kind == pg_query.ObjectType_OBJECT_COLLATION:
 		object, err = c.lockCollation(stmt.Object.GetList().Items, storage.AccessExclusive)
+	case kind == pg_query.ObjectType_OBJECT_TABLESPACE:
+		object, err = lockTablespace(c.ownDatabases(), name)
 	case kind == pg_query.ObjectType_OBJECT_DATABASE:
 		object, err = c.lockOwnDatabase(name)
 	case kind == pg_query.ObjectType_OBJECT_PUBLICATION:
@@ -42,7 +44,7 @@ func (c *command) alterOwner(stmt *pg_query.AlterOwnerStmt) error {
 	return c.changeOwner(object, role)
 }
 
-// ownDatabases returns an editor that locks only the databases that the current user owns.
+// ownDatabases returns an editor that locks only the databases and tablespaces that the current user owns.
 func (c *command) ownDatabases() catalog.Editor { return c.Databases.Edit().Guarded(c.checkOwner) }
 
 func (c *command) lockOwnDatabase(name string) (*catalog.Database, error) {
@@ -105,6 +107,11 @@ func (c *command) changeOwner(object catalog.Object, role *catalog.Role) error {
 	switch object := object.(type) {
 	case *catalog.Publication:
 		err = cmp.Or(err, c.checkMayOwnPublication(object, role))
+	case *catalog.Tablespace:
+		if err != nil {
+			return err
+		}
+		return c.Databases.Edit().Put(catalog.WithOwner(object, role.OID))
 	case *catalog.Database:
 		if err := cmp.Or(err, c.checkCreatesDatabases("change owner of")); err != nil {
 			return err

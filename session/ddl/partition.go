@@ -150,7 +150,7 @@ func (c *command) createPartition(d *tableDefinition, stmt *pg_query.CreateStmt)
 	if err := cmp.Or(checkNotSystem(parent), c.checkSamePersistence("create", parent, d.table)); err != nil {
 		return err
 	}
-	if err := c.inheritColumns(d, parent, stmt.TableElts); err != nil {
+	if err := cmp.Or(c.chooseTablespace(d.table, stmt.Tablespacename, parent.Tablespace, stmt.Partspec != nil), c.inheritColumns(d, parent, stmt.TableElts)); err != nil {
 		return err
 	}
 	if parent.Partitioning == nil {

@@ -53,7 +53,8 @@ func ruleOf(node *pg_query.Node) rule {
 		*pg_query.Node_IndexStmt, *pg_query.Node_CreateStatsStmt, *pg_query.Node_ReindexStmt, *pg_query.Node_ClusterStmt,
 		*pg_query.Node_RefreshMatViewStmt, *pg_query.Node_AlterDatabaseStmt, *pg_query.Node_AlterDatabaseSetStmt,
 		*pg_query.Node_AlterDatabaseRefreshCollStmt, *pg_query.Node_AlterPublicationStmt, *pg_query.Node_AlterSubscriptionStmt,
-		*pg_query.Node_DropSubscriptionStmt, *pg_query.Node_DropdbStmt:
+		*pg_query.Node_DropSubscriptionStmt, *pg_query.Node_DropdbStmt,
+		*pg_query.Node_DropTableSpaceStmt, *pg_query.Node_AlterTableSpaceOptionsStmt, *pg_query.Node_AlterTableMoveAllStmt:
 		return owners
 	case *pg_query.Node_DropStmt:
 		if n.DropStmt.RemoveType == pg_query.ObjectType_OBJECT_TRIGGER {
@@ -73,6 +74,9 @@ func Admit(by catalog.Authority, node *pg_query.Node) error {
 		return nil
 	case rule == unruled:
 		return pgerr.Unsupported("%s by a role that is no superuser", CommandWords(node))
+	}
+	if create := node.GetCreateTableSpaceStmt(); create != nil {
+		return denied(`create tablespace "%s"`, create.Tablespacename).WithHint("Must be superuser to create a tablespace.")
 	}
 	if method := node.GetCreateAmStmt(); method != nil {
 		return denied(`create access method "%s"`, method.Amname).WithHint("Must be superuser to create an access method.")

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"strings"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -13,7 +14,7 @@ import (
 
 // reindex builds indexes anew, in storage of their own, so a rollback brings back the old.
 func (c *command) reindex(stmt *pg_query.ReindexStmt) error {
-	options, err := readReindexOptions(stmt.Params)
+	options, err := c.readReindexOptions(stmt.Params)
 	if err == nil && options.concurrently {
 		err = c.checkAlone("REINDEX CONCURRENTLY")
 	}
@@ -89,10 +90,11 @@ func (c *command) reindexEach(stmt *pg_query.ReindexStmt, indexes []types.OID, o
 }
 
 func (c *command) reindexOne(index *catalog.Relation, options reindexOptions) (err error) {
-	if options.concurrently {
-		err = c.reindexConcurrently(index.OID)
+	rebuilt := inState(index, catalog.IndexValid)
+	if rebuilt.Tablespace = *cmp.Or(options.tablespace, &index.Tablespace); options.concurrently {
+		err = c.reindexConcurrently(index.OID, rebuilt.Tablespace)
 	} else {
-		err = c.rebuildIndex(inState(index, catalog.IndexValid))
+		err = c.rebuildIndex(rebuilt)
 	}
 	if options.verbose && err == nil {
 		c.Inform(pgerr.New(pgerr.SuccessfulCompletion, `index "%s" was reindexed`, index.Name))
@@ -100,14 +102,18 @@ func (c *command) reindexOne(index *catalog.Relation, options reindexOptions) (e
 	return err
 }
 
-type reindexOptions struct{ concurrently, verbose bool }
+type reindexOptions struct {
+	concurrently, verbose bool
+	tablespace            *types.OID // nil leaves each index where it is
+}
 
-func readReindexOptions(list []*pg_query.Node) (options reindexOptions, err error) {
+func (c *command) readReindexOptions(list []*pg_query.Node) (options reindexOptions, err error) {
 	for _, node := range list {
 		option := optionOf(node.GetDefElem())
 		switch on, isBool := parseBool(option.Value); {
 		case option.Name == "tablespace":
-			err = checkTablespace(option.Value)
+			options.tablespace = new(types.OID)
+			*options.tablespace, err = c.admitToNamed(option.Value)
 		case option.Name != "verbose" && option.Name != "concurrently":
 			err = pgerr.New(pgerr.SyntaxError, `unrecognized REINDEX option "%s"`, option.Name).At(node.GetDefElem().Location)
 		case !isBool:

@@ -35,7 +35,7 @@ func (c *command) createTable(stmt *pg_query.CreateStmt) error {
 		return pgerr.Unsupported("INHERITS")
 	}
 	table, err := c.newTable(&pg_query.IntoClause{
-		Rel: stmt.Relation, AccessMethod: stmt.AccessMethod, Options: stmt.Options, OnCommit: stmt.Oncommit, TableSpaceName: stmt.Tablespacename,
+		Rel: stmt.Relation, AccessMethod: stmt.AccessMethod, Options: stmt.Options, OnCommit: stmt.Oncommit,
 	}, stmt.IfNotExists)
 	if table == nil {
 		return err
@@ -43,6 +43,9 @@ func (c *command) createTable(stmt *pg_query.CreateStmt) error {
 	definition := &tableDefinition{table: table}
 	if stmt.Partbound != nil {
 		return c.createPartition(definition, stmt)
+	}
+	if err := c.chooseTablespace(table, stmt.Tablespacename, 0, stmt.Partspec != nil); err != nil {
+		return err
 	}
 	if stmt.OfTypename != nil {
 		if err := c.defineTyped(definition, stmt.OfTypename, stmt.TableElts); err != nil {
@@ -82,20 +85,13 @@ func (c *command) newTable(into *pg_query.IntoClause, ifNotExists bool) (*catalo
 	case existing != nil:
 		return nil, c.skip(ifNotExists, duplicateRelation(table.Name))
 	}
-	if err := cmp.Or(c.setOnCommit(table, into.OnCommit), checkTablespace(into.TableSpaceName), c.checkMethod(into.AccessMethod, catalog.TableMethod)); err != nil {
+	if err := cmp.Or(c.setOnCommit(table, into.OnCommit), c.checkMethod(into.AccessMethod, catalog.TableMethod)); err != nil {
 		return nil, err
 	}
 	if table.Options, err = setParameters(nil, into.Options, tableParameters); err != nil {
 		return nil, err
 	}
 	return table, nil
-}
-
-func checkTablespace(name string) error {
-	if name != "" && name != "pg_default" {
-		return pgerr.New(pgerr.UndefinedObject, `tablespace "%s" does not exist`, name)
-	}
-	return nil
 }
 
 func (c *command) defineTable(d *tableDefinition) error {
@@ -202,7 +198,14 @@ func (c *command) putTable(table *catalog.Relation) error {
 }
 
 // createStorage gives a table or an index new, empty storage.
-func (c *command) createStorage(relation *catalog.Relation) (err error) {
+func (c *command) createStorage(relation *catalog.Relation) error {
+	if err := c.createUnplaced(relation); err != nil {
+		return err
+	}
+	return c.place(relation)
+}
+
+func (c *command) createUnplaced(relation *catalog.Relation) (err error) {
 	persistence := c.snapshot().Persistence(relation)
 	if relation.Kind == catalog.KindIndex {
 		relation.Index = relation.Index.UpToDate()

@@ -36,6 +36,9 @@ func (c *command) createTableAs(name string, stmt *pg_query.CreateTableAsStmt) (
 	if table == nil {
 		return tagWithoutRows, err
 	}
+	if err := c.chooseTablespace(table, stmt.Into.TableSpaceName, 0, false); err != nil {
+		return "", err
+	}
 	if len(stmt.Into.ColNames) > len(source.Result) {
 		return "", pgerr.New(pgerr.SyntaxError, "too many column names were specified")
 	}

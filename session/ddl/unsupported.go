@@ -58,7 +58,7 @@ var spellings = map[string]string{
 	"CreateStats": "CREATE STATISTICS", "AlterStats": "ALTER STATISTICS",
 	"ClosePortal": "CLOSE", "ConstraintsSet": "SET CONSTRAINTS", "SecLabel": "SECURITY LABEL",
 	"CreateFdw": "CREATE FOREIGN DATA WRAPPER", "CreatePLang": "CREATE LANGUAGE",
-	"CreateTableSpace": "CREATE TABLESPACE", "DropTableSpace": "DROP TABLESPACE",
+	"CreateTableSpace": "CREATE TABLESPACE", "DropTableSpace": "DROP TABLESPACE", "AlterTableSpaceOptions": "ALTER TABLESPACE",
 	"CreateOpClass": "CREATE OPERATOR CLASS", "CreateOpFamily": "CREATE OPERATOR FAMILY",
 
 	"SetTableSpace": "SET TABLESPACE",

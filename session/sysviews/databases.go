@@ -29,7 +29,7 @@ func listDatabases(s *source, add func(pgDatabase)) {
 		row := pgDatabase{
 			OID: d.OID, DatName: name(d.Name), DatDBA: d.Owner, Encoding: charset.UTF8.Number(), DatLocProvider: char(d.Provider()),
 			DatIsTemplate: d.IsTemplate, DatAllowConn: d.AllowConnections, DatConnLimit: d.ConnectionLimit,
-			DatTablespace: tablespaceOID, DatCollate: d.Collate, DatCtype: d.Ctype,
+			DatTablespace: d.DefaultTablespace(), DatCollate: d.Collate, DatCtype: d.Ctype,
 			DatICULocale: unlessEmpty(d.ICULocale), DatCollVersion: collationVersion(d.LocaleNames),
 		}
 		row.DatACL = aclItems(s.databases().StoredACL(catalog.SecurableOf(d)))

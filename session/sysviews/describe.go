@@ -55,6 +55,10 @@ func (s *source) describe(class, id oid, attnum int) string {
 		if method, ok := object.(*catalog.AccessMethod); ok {
 			return "access method " + method.Name
 		}
+	case catalog.TablespaceCatalog:
+		if t := s.databases().Tablespace(id); t != nil {
+			return "tablespace " + t.Name
+		}
 	case catalog.DatabaseCatalog:
 		if d := s.databases().Database(id); d != nil {
 			return "database " + d.Name

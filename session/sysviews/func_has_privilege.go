@@ -236,17 +236,3 @@ func securableType(s *source, id oid) (of catalog.Securable, _ error) {
 	}
 	return of, nil
 }
-
-func tablespaceNamed(_ *source, spcname string) (oid, error) {
-	if spcname != "pg_default" {
-		return 0, undefinedObject("tablespace", spcname)
-	}
-	return tablespaceOID, nil
-}
-
-func securableTablespace(_ *source, id oid) (of catalog.Securable, _ error) {
-	if id == tablespaceOID {
-		of = catalog.Securable{Kind: acl.Tablespace, OID: id, Owner: catalog.SuperuserOID}
-	}
-	return of, nil
-}

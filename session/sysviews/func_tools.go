@@ -18,7 +18,6 @@ func toolFuncs() expr.Family {
 	absent := func(*source, oid) oid { return 0 }
 	return expr.Family{Funcs: []*expr.Func{
 		options,
-		stable(3778, "pg_tablespace_location", tablespaceLocation, types.Text, types.Oid),
 		stable(3810, "pg_is_in_recovery", inRecovery, types.Bool).With(expr.Volatile),
 		visibleIn(2082, "operator", func(s *source, id oid) oid {
 			_, schema := operatorByOID(s.Snapshot, id)
@@ -38,14 +37,6 @@ func toolFuncs() expr.Family {
 		visibleIn(3758, "ts_config", absent),
 		visibleIn(3768, "ts_template", absent),
 	}}
-}
-
-// tablespaceLocation is empty for what is in the data directory, as all is.
-func tablespaceLocation(_ *source, args []types.Value) (types.Value, error) {
-	if id := oidOf(args[0]); id != 0 && id != tablespaceOID {
-		return types.Value{}, pgerr.New(pgerr.UndefinedObject, "tablespace with OID %d does not exist", id)
-	}
-	return text("")
 }
 
 // visibleIn declares pg_KIND_is_visible, given how to find the schema of such an object, which is 0 if there is none.

@@ -4,30 +4,15 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 )
 
-// tablespaceOID is that of the only tablespace.
-const tablespaceOID oid = 1663
-
 // instanceCatalogs describe the databases, the log, and who waits for whom.
 func instanceCatalogs() []definition {
 	return []definition{
 		declare(catalog.DatabaseCatalog, "pg_database", listDatabases),
-		declare(1213, "pg_tablespace", listTablespaces),
+		declare(catalog.TablespaceCatalog, "pg_tablespace", listTablespaces),
 		declare(2609, "pg_description", listDescriptions),
 		declare(2396, "pg_shdescription", listSharedDescriptions),
 		declare(12073, "pg_locks", listLocks),
 		declare(12222, "pg_stat_activity", listProcesses),
 		declare(12297, "pg_stat_wal", listLogStats),
 	}
-}
-
-type pgTablespace struct {
-	OID        oid
-	SpcName    name
-	SpcOwner   oid
-	SpcACL     []aclitem
-	SpcOptions []string
-}
-
-func listTablespaces(_ *source, add func(pgTablespace)) {
-	add(pgTablespace{OID: tablespaceOID, SpcName: "pg_default", SpcOwner: catalog.SuperuserOID})
 }

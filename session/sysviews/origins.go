@@ -103,7 +103,9 @@ func originFuncs() expr.Family {
 	}}
 }
 
-func (s *source) ownOrigin() logical.OriginID { return s.env.Session.Backend().Transaction().Origin().ID }
+func (s *source) ownOrigin() logical.OriginID {
+	return s.env.Session.Backend().Transaction().Origin().ID
+}
 
 func createOrigin(s *source, args []types.Value) (types.Value, error) {
 	const maxLength = 512

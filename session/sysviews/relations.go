@@ -70,7 +70,7 @@ type pgClass struct {
 func listClasses(s *source, add func(pgClass)) {
 	for r := range s.relations("oid", "relname") {
 		row := pgClass{
-			OID: r.OID, RelName: name(r.Name), RelNamespace: r.Schema, RelOwner: r.Owner, RelFileNode: oid(r.Storage),
+			OID: r.OID, RelName: name(r.Name), RelNamespace: r.Schema, RelOwner: r.Owner, RelFileNode: oid(r.Storage), RelTablespace: r.Tablespace,
 			RelPages: int32((s.relationSize(r) + pageSize - 1) / pageSize), RelTuples: s.rowCount(r), RelHasIndex: len(r.Indexes) > 0,
 			RelPersistence: 'p', RelKind: char(r.Kind), RelNAtts: int16(len(r.Columns)), RelIsPopulated: !r.Unpopulated, RelHasRules: r.Query != "", RelReplIdent: 'n',
 			RelHasTriggers: s.hasTriggers(r), RelType: r.RowTypeOID(), RelRowSecurity: r.RowSecurity, RelForceRowSecurity: r.ForceRowSecurity,

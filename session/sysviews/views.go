@@ -29,7 +29,7 @@ type pgTables struct {
 func listTables(s *source, add func(pgTables)) {
 	for r := range s.relations("", "tablename") {
 		if r.Kind == catalog.KindTable && !r.IsView() {
-			add(pgTables{SchemaName: s.schemaName(r), TableName: name(r.Name), TableOwner: s.roleName(r.Owner), HasIndexes: len(r.Indexes) > 0, HasTriggers: s.hasTriggers(r)})
+			add(pgTables{SchemaName: s.schemaName(r), TableName: name(r.Name), TableOwner: s.roleName(r.Owner), Tablespace: s.tablespaceOf(r), HasIndexes: len(r.Indexes) > 0, HasTriggers: s.hasTriggers(r)})
 		}
 	}
 }
@@ -43,7 +43,7 @@ type pgIndexes struct {
 func listIndexDefinitions(s *source, add func(pgIndexes)) {
 	for r := range s.indexes("", "") {
 		table := s.Relation(r.Index.Table)
-		add(pgIndexes{SchemaName: s.schemaName(r), TableName: name(table.Name), IndexName: name(r.Name), IndexDef: s.indexDefinition(r, false)})
+		add(pgIndexes{SchemaName: s.schemaName(r), TableName: name(table.Name), IndexName: name(r.Name), Tablespace: s.tablespaceOf(r), IndexDef: s.indexDefinition(r, false)})
 	}
 }
 
@@ -78,7 +78,7 @@ func listMaterializedViews(s *source, add func(pgMatviews)) {
 		if r.Kind == catalog.KindMaterialized && s.err == nil {
 			var definition types.Value
 			definition, s.err = s.viewDefinition(r, false)
-			add(pgMatviews{s.schemaName(r), name(r.Name), s.roleName(r.Owner), nil, len(r.Indexes) > 0, !r.Unpopulated, definition.Str})
+			add(pgMatviews{s.schemaName(r), name(r.Name), s.roleName(r.Owner), s.tablespaceOf(r), len(r.Indexes) > 0, !r.Unpopulated, definition.Str})
 		}
 	}
 }
