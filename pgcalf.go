@@ -21,6 +21,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/replication/feed"
 	"github.com/pgcalf/pgcalf/replication/subscriber"
 	"github.com/pgcalf/pgcalf/server"
 	"github.com/pgcalf/pgcalf/session"
@@ -43,7 +44,7 @@ type DB struct {
 // Open opens the database in dir, creating it if need be and recovering it after a crash. With dir
 // "" everything is kept in memory, and is gone after [DB.Close].
 func Open(dir string, options ...Option) (*DB, error) {
-	config := session.Config{Dir: dir, Settings: settings.Defaults(), Logger: slog.Default(), Codecs: toast.NewRegistry()}
+	config := session.Config{Dir: dir, Settings: settings.Defaults(), Logger: slog.Default(), Codecs: toast.NewRegistry(), Decoding: feed.Service{}}
 	for _, option := range options {
 		if err := option.apply(&config); err != nil {
 			return nil, fmt.Errorf("pgcalf: %w", err)

@@ -5,12 +5,14 @@ import (
 	"context"
 	"io"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgproto3/v2"
 	"github.com/xdg-go/scram"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/replication/sender"
 	"github.com/pgcalf/pgcalf/session"
 	"github.com/pgcalf/pgcalf/storage/waitevent"
 	"github.com/pgcalf/pgcalf/types"
@@ -35,6 +37,10 @@ type conn struct {
 	skipping bool
 	// outputLent is set while out and broken belong to the goroutine that sends notifications.
 	outputLent bool
+
+	sender *sender.Sender // nil unless it is a replication connection
+	// streaming is set while another goroutine has in, and reads replies to a replication stream.
+	streaming atomic.Bool
 
 	origin      origin
 	certificate *Certificate // or nil
@@ -81,7 +87,11 @@ func (c *conn) run() (err error) {
 
 // hurry ends the connection's wait for its client.
 func (c *conn) hurry() {
-	_ = c.socket.SetReadDeadline(time.Now())
+	if c.streaming.Load() && c.server.ctx.Err() != nil { // The client may acknowledge the last of the log.
+		_ = c.socket.SetReadDeadline(time.Now().Add(farewellTimeout))
+	} else {
+		_ = c.socket.SetReadDeadline(time.Now())
+	}
 	_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
 }
 
@@ -130,7 +140,11 @@ func (c *conn) next() (err error) {
 		return err
 	}
 	c.message.encoding = c.encoding()
-	failure := h.serve(c, &c.message)
+	serve := h.serve
+	if h.extended && c.sender != nil && kind != 'H' {
+		serve = (*conn).refuseExtended
+	}
+	failure := serve(c, &c.message)
 	if c.broken != nil || c.ctx.Err() != nil && failure != nil {
 		return c.broken
 	}
@@ -148,6 +162,9 @@ func (c *conn) query(m *message) error {
 	sql := m.text()
 	if err := m.finish(); err != nil {
 		return err
+	}
+	if c.sender != nil {
+		return c.sender.Query(sql)
 	}
 	return c.session.Query(sql)
 }

@@ -27,6 +27,9 @@ func errProtocol(format string, args ...any) error {
 type flushingReader struct{ *conn }
 
 func (r flushingReader) Read(p []byte) (int, error) {
+	if r.streaming.Load() {
+		return r.stream.Read(p)
+	}
 	if !r.outputLent && r.flush() != nil {
 		return 0, r.broken
 	}

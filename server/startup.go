@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgproto3/v2"
 
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/replication/sender"
 	"github.com/pgcalf/pgcalf/session"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -82,7 +83,9 @@ func (c *conn) logIn(minorVersion uint16, packet *message) error {
 	if c.session, err = c.server.instance.Connect(c.server.ctx, login, c); err != nil {
 		return err
 	}
-	c.waits = c.session.Waits()
+	if c.waits = c.session.Waits(); login.Replication != session.NoReplication {
+		c.sender = sender.New(c.session, replicationConn{c})
+	}
 	c.session.ReportSettings()
 	c.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.session.Identity().PID), SecretKey: uint32(c.session.Secret())})
 	if err := c.socket.SetDeadline(time.Time{}); err != nil {
@@ -109,8 +112,8 @@ func parseLogin(packet *message) (login session.Login, extensions []string, err 
 				return login, nil, err
 			}
 		case name == "replication":
-			if !slices.Contains([]string{"false", "off", "no", "0"}, strings.ToLower(value)) {
-				return login, nil, pgerr.Unsupported("replication")
+			if login.Replication, err = parseReplication(value); err != nil {
+				return login, nil, err
 			}
 		case strings.HasPrefix(name, "_pq_."):
 			extensions = append(extensions, name)

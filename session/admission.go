@@ -41,18 +41,22 @@ func (in *Instance) roleFor(login Login) (*catalog.Role, error) {
 
 // places counts the sessions against their limits. The instance's mutex guards it.
 type places struct {
-	total int
-	byOID map[types.OID]int // of each role and each database, which share the OIDs of one catalog
+	total   int
+	senders int               // which count against nothing else
+	byOID   map[types.OID]int // of each role and each database, which share the OIDs of one catalog
 }
 
 // takePlace lets a role's session into the database that it has entered, and returns what gives the place back.
-func (in *Instance) takePlace(role *catalog.Role, database types.OID) (leave func(), err error) {
+func (in *Instance) takePlace(role *catalog.Role, database types.OID, mode ReplicationMode) (leave func(), err error) {
 	shared, limits := in.shared.Snapshot(), in.config.Settings
 	listed := shared.Database(database)
 	authority := catalog.Authority{Shared: shared, Role: role.OID, Database: database}
-	if !authority.Superuser() && !authority.Has(shared, catalog.SecurableOf(listed), acl.Connect) {
+	if mode != PhysicalReplication && !authority.Superuser() && !authority.Has(shared, catalog.SecurableOf(listed), acl.Connect) {
 		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied for database "%s"`, listed.Name).
 			WithDetail("User does not have CONNECT privilege.")
+	}
+	if mode != NoReplication {
+		return in.takeSenderPlace()
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()

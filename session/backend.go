@@ -28,7 +28,13 @@ type presence struct {
 
 // appear lists a new session among the instance's processes, before it does anything else.
 func (s *Session) appear(login Login) {
-	s.appearAs(&activity.Process{Kind: activity.ClientBackend, Client: unmapped(login.Client), Cancel: s.interrupter.interrupt})
+	p := &activity.Process{Kind: activity.ClientBackend, Client: unmapped(login.Client), Cancel: s.interrupter.interrupt}
+	if login.Replication != NoReplication {
+		p.Kind = activity.WalSender
+	}
+	if s.appearAs(p); p.Kind == activity.WalSender {
+		s.replication.sender = s.instance.senders.Add(p)
+	}
 }
 
 func (s *Session) appearAs(p *activity.Process) {
@@ -44,6 +50,7 @@ func unmapped(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Add
 // disappear follows the end of the session's last transaction.
 func (s *Session) disappear() {
 	s.presence.stopIdleTimer()
+	s.endReplication()
 	origins{s}.ResetOrigin()
 	s.tx.storage.UnlockAllAdvisory()
 	s.publish(activity.Idle, time.Now())

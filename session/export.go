@@ -30,16 +30,21 @@ func (s *Session) ExportSnapshot() (name string, err error) {
 	if len(s.tx.savepoints) > 0 {
 		return "", pgerr.New(pgerr.ActiveSQLTransaction, "cannot export a snapshot from a subtransaction")
 	}
-	x := &s.instance.exports
+	name = s.instance.exports.add(s.identity.PID, len(s.tx.exported)+1, export{s.tx.storage.Export(s.tx.first), s.database, s.serializable(), s.readOnly})
+	s.tx.exported = append(s.tx.exported, name)
+	return name, nil
+}
+
+// add names a process's nth export.
+func (x *exports) add(pid int32, nth int, snapshot export) (name string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.count++; x.byName == nil {
 		x.byName = map[string]export{}
 	}
-	name = fmt.Sprintf("%08X-%08X-%d", s.identity.PID, x.count, len(s.tx.exported)+1)
-	x.byName[name] = export{s.tx.storage.Export(s.tx.first), s.database, s.serializable(), s.readOnly}
-	s.tx.exported = append(s.tx.exported, name)
-	return name, nil
+	name = fmt.Sprintf("%08X-%08X-%d", pid, x.count, nth)
+	x.byName[name] = snapshot
+	return name
 }
 
 func (x *exports) close(names []string) {

@@ -14,7 +14,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -32,6 +31,7 @@ import (
 	"github.com/pgcalf/pgcalf/session/autovacuum"
 	"github.com/pgcalf/pgcalf/session/configuration"
 	"github.com/pgcalf/pgcalf/session/ddl"
+	"github.com/pgcalf/pgcalf/session/senders"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/storage/vfs"
@@ -46,6 +46,7 @@ type Config struct {
 	Settings *settings.Values
 	Logger   *slog.Logger
 	Codecs   *toast.Registry
+	Decoding Decoding
 	// IgnoreFiles leaves the configuration files in Dir unread.
 	IgnoreFiles bool
 
@@ -75,6 +76,7 @@ type Instance struct {
 	subscribing activity.Subscriptions
 	originUsers originUsers
 
+	senders     senders.Registry
 	exports     exports
 	logBaseline atomic.Pointer[logBaseline]
 
@@ -99,10 +101,13 @@ func Open(config Config) (*Instance, error) {
 		return nil, err
 	}
 	config.Settings = store.State().Values
+	if err := checkReplication(config.Settings); err != nil {
+		return nil, err
+	}
 	engine, err := storage.Open(storage.Options{
 		Dir: config.Dir, FS: config.FS, Fsync: config.Settings.Fsync, MaxLogSize: int64(config.Settings.MaxWalSize), Logger: config.Logger,
 		CacheSize: int64(config.Settings.SharedBuffers), CheckpointTimeout: config.Settings.CheckpointTimeout,
-		Retention: retention(config.Settings), Logical: config.Settings.Replication.WalLevel == settings.WalLogical,
+		Retention: retention(config.Settings), Logical: config.Settings.Replication.WalLevel == settings.WalLogical, Inspect: config.IgnoreFiles,
 	})
 	if err != nil {
 		return nil, err
@@ -119,6 +124,7 @@ func newInstance(config Config, store *configuration.Store, engine *storage.Engi
 	in := &Instance{config: config, configuration: store, engine: engine, workers: executor.NewWorkers(), sessions: map[int32]*Session{}}
 	in.databases.open = map[types.OID]*database{}
 	in.autovacuum = autovacuum.NewLauncher(config.Settings, config.Logger, &in.processes)
+	in.senders.Configure(in.synchronousStandbys)
 	in.resetLogStats()
 	in.archiverReset.Store(in.logBaseline.Load().at.UnixMicro())
 	in.archiver = archive.Start(engine, config.FS, config.Dir, config.Settings.Archive, config.Logger)
@@ -159,6 +165,7 @@ type Login struct {
 	User, Database string
 	Settings       []Parameter
 	Client         netip.AddrPort // zero unless it came over TCP
+	Replication    ReplicationMode
 	// Authenticated, unless nil, is the role as it was when the client proved to be User.
 	Authenticated *catalog.Role
 }
@@ -180,20 +187,26 @@ func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ 
 		}
 	}
 	name := catalog.ClipName(login.Database, catalog.MaxNameLength)
-	u, err := in.enter(ctx, name)
+	if login.Replication == PhysicalReplication {
+		name = ""
+	}
+	u, err := in.enterFor(ctx, login, role, name)
 	if err != nil {
 		return nil, err
 	}
 	by := catalog.Authority{Shared: in.shared.Snapshot(), Role: role.OID, Database: u.database.oid}
 	values = in.withDefaults(values, role, by, u.database.catalog.Snapshot())
-	if err = cmp.Or(checkSettingsOf(login, by), checkCompression(values, u.database.catalog.Snapshot())); err == nil {
+	if err = checkSettingsOf(login, by); err == nil && login.Replication != PhysicalReplication {
+		err = checkCompression(values, u.database.catalog.Snapshot())
+	}
+	if err == nil {
 		values, err = startingRole(by, values)
 	}
 	if err != nil {
 		u.leave()
 		return nil, err
 	}
-	if u.givePlaceBack, err = in.takePlace(role, u.database.oid); err != nil {
+	if u.givePlaceBack, err = in.takePlace(role, u.database.oid, login.Replication); err != nil {
 		u.leave()
 		return nil, err
 	}

@@ -41,6 +41,7 @@ func (in *Instance) Reload() error {
 		logger.Error("the configuration has errors; no changes were applied", "error", err)
 		return err
 	}
+	in.senders.Configure(in.synchronousStandbys)
 	for _, d := range in.openDatabases() {
 		d.autovacuum.ReviewAll()
 	}

@@ -49,7 +49,8 @@ type Session struct {
 
 	procedural procedural
 
-	channels *notify.Endpoint
+	channels    *notify.Endpoint
+	replication replication
 
 	ownBindings ownBindings
 

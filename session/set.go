@@ -42,7 +42,15 @@ func (s *Session) Setting(name string) (string, error) {
 	case seedSetting:
 		return "unavailable", nil
 	}
+	if setting, err := settings.Lookup(name); err == nil && s.mayNotSee(setting) {
+		return "", pgerr.New(pgerr.InsufficientPrivilege, `permission denied to examine "%s"`, setting.Name).
+			WithDetail(`Only roles with privileges of the "pg_read_all_settings" role may examine this parameter.`)
+	}
 	return s.settings.Show(name)
+}
+
+func (s *Session) mayNotSee(setting *settings.Setting) bool {
+	return setting.Is(settings.Secret) && !s.Authority().HasPrivilegesOf(catalog.ReadAllSettingsRole)
 }
 
 // SetSetting changes a setting for the session, or if local for the transaction, and shows it.
@@ -266,6 +274,9 @@ func (s *Session) show(stmt *pg_query.VariableShowStmt) (*textRows, error) {
 	}
 	rows := make(textRows, 3)
 	for setting := range settings.All() {
+		if s.mayNotSee(setting) {
+			continue
+		}
 		value, err := s.Setting(setting.Name)
 		if err != nil {
 			return nil, err

@@ -113,12 +113,13 @@ func (s *Session) commitWith(sync bool) error {
 		s.rollback()
 		return err
 	}
+	committed, level := s.tx.storage.Committed(), s.settings.SynchronousCommit
 	s.restore(state{s.lasting, s.lasting, s.modes})
 	s.tx.activity.Commit()
 	s.presence.status.Counts[activity.Commits]++
 	s.resetTransaction()
 	s.review(changes)
-	return nil
+	return s.awaitStandbys(committed, level)
 }
 
 // commitAndGoOn commits in the middle of a statement that has its transaction to itself.
@@ -197,6 +198,7 @@ func (s *Session) undoInMemory(point *savepoint) catalogChanges {
 
 // Abort follows an error. The work that it doomed is undone at once, so that others stop waiting for it.
 func (s *Session) Abort() {
+	s.dropTemporarySlots()
 	switch last := len(s.tx.savepoints) - 1; {
 	case s.tx.phase == idle || s.tx.phase == implicit:
 		s.rollback()

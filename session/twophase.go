@@ -48,15 +48,16 @@ func (s *Session) handOver(name string) error {
 	if err := s.tx.storage.Prepare(name, s.tx.catalog.AppendChanges(nil, s.settings.Users.Current), s.settings.MaxPreparedTransactions); err != nil {
 		return err
 	}
+	level := s.settings.SynchronousCommit
 	s.restore(state{s.lasting, s.lasting, s.modes})
 	s.tx.activity.Commit()
 	s.resetTransaction()
-	return nil
+	return s.awaitPrepared(level)
 }
 
 // finishPrepared is COMMIT PREPARED or ROLLBACK PREPARED.
 func (s *Session) finishPrepared(command, name string, commit bool) error {
-	return databaseCommands{s}.Alone(command, func() error {
+	err := databaseCommands{s}.Alone(command, func() error {
 		prepared, err := s.database.storage.ClaimPrepared(name)
 		if err != nil {
 			return err
@@ -77,4 +78,8 @@ func (s *Session) finishPrepared(command, name string, commit bool) error {
 			return tx.Rollback()
 		})
 	})
+	if err != nil {
+		return err
+	}
+	return s.awaitPrepared(s.settings.SynchronousCommit)
 }

@@ -95,7 +95,7 @@ func (tx *Tx) Commit(sync bool, visible func()) error {
 	}
 	defer tx.end()
 	e, w := tx.engine, tx.writer
-	if w == nil {
+	if tx.committed = 0; w == nil {
 		if visible != nil {
 			visible()
 		}
@@ -116,6 +116,10 @@ func (tx *Tx) Commit(sync bool, visible func()) error {
 	return nil
 }
 
+// Committed is where the record of the last commit ends, for waiting on standbys. It is 0 if that
+// was asynchronous, wrote nothing, or changed only what is not logged.
+func (tx *Tx) Committed() wal.LSN { return tx.committed }
+
 // logCommit returns how much of the log must be durable before the commit is visible. An
 // asynchronous commit needs that too, because it cannot pass the synchronous ones before it.
 func (tx *Tx) logCommit(sync bool) (durable wal.LSN, err error) {
@@ -126,8 +130,12 @@ func (tx *Tx) logCommit(sync bool) (durable wal.LSN, err error) {
 	defer e.leave(&err)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if end := tx.logEnd(recordCommit, nil); sync {
+	end := tx.logEnd(recordCommit, nil)
+	if sync {
 		q.lastSync = end
+	}
+	if last := tx.writer.last; sync && (last[Logged] != 0 || last[Unlogged] == 0) {
+		tx.committed = end
 	}
 	e.applyCommit(tx.writer)
 	return q.lastSync, nil

@@ -127,7 +127,7 @@ func (e *Engine) openDirectory(options Options) (err error) {
 	}
 	e.cache = cache.New(d.data, cmp.Or(options.CacheSize, defaultCacheSize))
 	e.inRecovery.Store(options.Recover)
-	if err := e.slots.Load(d.fs, d.dir, slotJournal{e}); err != nil {
+	if err := e.loadSlots(options.Inspect); err != nil {
 		return err
 	}
 	return e.recover(manifest, options.Retention)

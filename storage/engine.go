@@ -32,6 +32,7 @@ type Options struct {
 	CheckpointTimeout time.Duration // the longest that a change waits for a checkpoint; 0 is for ever
 	CacheSize         int64         // bytes of blocks kept in memory, with a directory; 0 is 128 MiB
 	DeadlockTimeout   time.Duration // 0 is one second
+	Inspect           bool          // nothing that it writes will be kept
 	Retention         Retention
 	Logical           bool // wal_level=logical
 	// Recover leaves a directory in recovery, with nothing replayed yet. See Engine.Recovery.
@@ -66,6 +67,7 @@ type Engine struct {
 	cache *cache.Cache
 	log   *wal.Log
 
+	systemID   atomic.Uint64 // in memory, once it has been asked for
 	slots      slot.Store
 	unarchived *wal.Hold
 	keepSize   atomic.Uint64

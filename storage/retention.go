@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/slot"
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
@@ -49,6 +50,22 @@ func (e *Engine) LogInMemory(r Retention) error {
 	return e.attachLog(wal.InMemory(), r)
 }
 
+// loadSlots refuses a wal_level that would leave a gap in what a slot decodes.
+func (e *Engine) loadSlots(inspect bool) error {
+	if err := e.slots.Load(e.disk.fs, e.disk.dir, slotJournal{e}); err != nil {
+		return err
+	}
+	for _, info := range e.slots.List() {
+		if !info.Logical() {
+			e.TimeCommits()
+		} else if !e.logical && !inspect {
+			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `logical replication slot "%s" exists, but wal_level < logical`, info.Name).
+				WithHint("Change wal_level to be logical or higher.")
+		}
+	}
+	return nil
+}
+
 // attachLog begins the use of a log that has been replayed. Nothing of it has been removed yet.
 func (e *Engine) attachLog(log *wal.Log, r Retention) error {
 	if e.log = log; r.Archive && e.disk != nil {
@@ -76,6 +93,8 @@ func (e *Engine) trimMemory() {
 
 // slotJournal is an engine's slot.Journal.
 type slotJournal struct{ *Engine }
+
+func (j slotJournal) Followed() bool { return j.timesCommits.Load() }
 
 func (j slotJournal) LogSlot(record []byte, flush bool) (end wal.LSN, err error) {
 	if end, err = j.appendSlot(record); err != nil {

@@ -24,6 +24,8 @@ type Tx struct {
 	writer   *writer  // nil until the first write
 	serial   *ssi.Txn // nil unless it is serializable
 
+	committed uint64 // see Committed
+
 	rowLockers    []*rowLocker
 	sealedLockers int        // how many of them a savepoint has closed
 	place         queuePlace // held at the head of a row's queue

@@ -24,6 +24,7 @@ const (
 	ClientBackend    ProcessKind = "client backend"
 	AutovacuumWorker ProcessKind = "autovacuum worker"
 	ParallelWorker   ProcessKind = "parallel worker"
+	WalSender        ProcessKind = "walsender"
 )
 
 // State is pg_stat_activity.state.

@@ -17,11 +17,10 @@ const (
 	FeedbackKind  = 'h'
 )
 
-// XLogData carries bytes of the log, or one message of an output plugin.
+// XLogData comes before bytes of the log, or one message of an output plugin.
 type XLogData struct {
 	Start, End wal.LSN // of the data, and of the sender's log
 	Sent       datetime.Timestamp
-	Data       []byte
 }
 
 // Keepalive says how far the sender has come.
@@ -50,38 +49,12 @@ func Now() datetime.Timestamp { return datetime.FromTime(time.Now()) }
 
 // Append appends the message.
 func (m XLogData) Append(dst []byte) []byte {
-	return append(appendWords(dst, XLogDataKind, m.Start, m.End, uint64(m.Sent)), m.Data...)
+	return appendWords(dst, XLogDataKind, m.Start, m.End, uint64(m.Sent))
 }
 
 // Append appends the message.
 func (m Keepalive) Append(dst []byte) []byte {
 	return appendFlag(appendWords(dst, KeepaliveKind, m.End, uint64(m.Sent)), m.Reply)
-}
-
-// Append appends the message.
-func (m Status) Append(dst []byte) []byte {
-	return appendFlag(appendWords(dst, StatusKind, m.Written, m.Flushed, m.Applied, uint64(m.Sent)), m.Reply)
-}
-
-// Append appends the message.
-func (m Feedback) Append(dst []byte) []byte {
-	return appendWords(dst, FeedbackKind, uint64(m.Sent), m.Horizon<<32|m.Horizon>>32, 0)
-}
-
-// ParseXLogData reads a message that begins with XLogDataKind.
-func ParseXLogData(data []byte) (XLogData, error) {
-	if len(data) < 25 {
-		return XLogData{}, errShort()
-	}
-	return XLogData{word(data, 0), word(data, 1), datetime.Timestamp(word(data, 2)), data[25:]}, nil
-}
-
-// ParseKeepalive reads a message that begins with KeepaliveKind.
-func ParseKeepalive(data []byte) (Keepalive, error) {
-	if len(data) < 18 {
-		return Keepalive{}, errShort()
-	}
-	return Keepalive{word(data, 0), datetime.Timestamp(word(data, 1)), data[17] != 0}, nil
 }
 
 // ParseStatus reads a message that begins with StatusKind.

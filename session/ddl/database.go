@@ -174,6 +174,9 @@ func (c *command) dropDatabase(stmt *pg_query.DropdbStmt) error {
 	if err := c.checkNoSubscriptions(d); err != nil {
 		return err
 	}
+	if err := c.checkSlotsIdle(d); err != nil {
+		return err
+	}
 	force := len(stmt.Options) > 0 // The grammar has no other option.
 	if force {
 		if err := c.checkMayTerminate(d); err != nil {
@@ -184,6 +187,9 @@ func (c *command) dropDatabase(stmt *pg_query.DropdbStmt) error {
 		return err
 	}
 	if d, err = editor.LockDatabaseRow(catalog.DatabaseNamed(d.Name)); err != nil {
+		return err
+	}
+	if err := c.dropSlotsOf(d); err != nil {
 		return err
 	}
 	if err := c.Databases.DropStorage(d); err != nil {

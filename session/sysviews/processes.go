@@ -53,7 +53,7 @@ func listProcesses(s *source, add func(pgStatActivity)) {
 		}
 		if p.Client.IsValid() {
 			row.ClientAddress, row.ClientPort = new(p.Client.Addr().String()), new(int32(p.Client.Port()))
-		} else if p.Kind == activity.ClientBackend {
+		} else if p.Kind == activity.ClientBackend || p.Kind == activity.WalSender {
 			row.ClientPort = new(int32(-1)) // as for a Unix socket
 		}
 		if !by.SeesActivityOf(p.Role) {

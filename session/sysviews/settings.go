@@ -11,6 +11,8 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session/archive"
 	"github.com/pgcalf/pgcalf/session/configuration"
+	"github.com/pgcalf/pgcalf/session/senders"
+	"github.com/pgcalf/pgcalf/session/slots"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/types"
 	"github.com/pgcalf/pgcalf/types/datetime"
@@ -20,6 +22,8 @@ import (
 type Instance interface {
 	Configuration() *configuration.Store
 	Reload() error
+	Slots() slots.User
+	Senders() *senders.Registry
 	ArchiverStats() (_ archive.Stats, reset time.Time)
 	ResetArchiverStats()
 	Statements() *activity.Statements
@@ -79,6 +83,9 @@ func listSettings(s *source, add func(pgSettings)) {
 	values, initial := s.env.Session.Settings(), s.env.Session.InitialSettings()
 	pending, seesFiles := s.instance().Configuration().State().Pending, s.env.Session.Authority().HasPrivilegesOf(catalog.ReadAllSettingsRole)
 	for setting := range settings.All() {
+		if setting.Is(settings.Secret) && !seesFiles {
+			continue
+		}
 		origin := setting.Origin(values)
 		row := pgSettings{
 			Name: setting.Name, Setting: setting.Raw(values), Unit: nonZero(setting.Unit), Category: new(setting.Category()), ShortDesc: setting.Description,

@@ -9,6 +9,10 @@ import (
 type Journal interface {
 	// InRecovery reports whether the log is another server's, to which nothing may be added.
 	InRecovery() bool
+	// Logical reports whether wal_level is. A standby on which it is not keeps no copies.
+	Logical() bool
+	// Followed reports whether there is any sign of a standby. Until there is, only drops are logged.
+	Followed() bool
 	// LogSlot appends a record for Store.Replay and returns its end. With flush it waits for the disk.
 	LogSlot(record []byte, flush bool) (wal.LSN, error)
 }
@@ -19,7 +23,7 @@ func (st *Store) publish(s *Slot, flush bool) error {
 	st.mu.Lock()
 	needed := s.newsworthy()
 	st.mu.Unlock()
-	if !needed || st.inRecovery() {
+	if !needed || st.inRecovery() || !st.journal.Followed() {
 		return nil
 	}
 	st.files.Lock()
@@ -93,7 +97,7 @@ func (st *Store) Replay(r *wire.Reader) error {
 			return err
 		}
 	}
-	if exists && standby {
+	if exists && standby && st.journal.Logical() {
 		return st.copy(state)
 	}
 	return nil

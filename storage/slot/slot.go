@@ -24,7 +24,10 @@ type Stats struct {
 }
 
 // Horizon keeps vacuum from what a standby's queries may read, for as long as its slot exists.
-type Horizon interface{ Close() }
+type Horizon interface {
+	Set(needed wal.LSN)
+	Close()
+}
 
 // Info is a slot as others see it.
 type Info struct {
@@ -176,12 +179,15 @@ func (s *Slot) Count(more Stats) {
 	n.TotalTxns, n.TotalBytes = n.TotalTxns+more.TotalTxns, n.TotalBytes+more.TotalBytes
 }
 
-// Horizon returns the slot's, which the first caller makes.
-func (s *Slot) Horizon(create func() Horizon) Horizon {
+// SetHorizon passes hot standby feedback to the slot's Horizon, which it makes at the first need.
+func (s *Slot) SetHorizon(needed wal.LSN, create func() Horizon) {
 	s.store.mu.Lock()
 	defer s.store.mu.Unlock()
+	if s.info.Lost {
+		return
+	}
 	if s.horizon == nil {
 		s.horizon = create()
 	}
-	return s.horizon
+	s.horizon.Set(needed)
 }
