@@ -92,6 +92,23 @@ func (s *Snapshot) Publishable(r *Relation) bool {
 	return r.Kind == KindTable && !r.Computed && !r.Unlogged && !Predefined(r.OID) && !s.IsTemporary(r)
 }
 
+// PublishesSequence reports whether a relation is a sequence that goes with a publication: it is among
+// all, in a schema that is listed, or owned by a column that is published.
+func (s *Snapshot) PublishesSequence(p *Publication, r *Relation) bool {
+	if r.Sequence == nil || r.Unlogged || s.IsTemporary(r) {
+		return false
+	}
+	if p.AllTables || s.Listing(p.OID, r.Schema) != nil {
+		return true
+	}
+	table := s.Relation(r.Sequence.Table)
+	if table == nil {
+		return false
+	}
+	how, found := s.Publishing(p, table)
+	return found && how.As.OID == table.OID && slices.Contains(how.Columns(), r.Sequence.Column)
+}
+
 // Publishing is how one publication sends the changes of one table.
 type Publishing struct {
 	*Publication

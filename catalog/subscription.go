@@ -33,6 +33,8 @@ type Subscription struct {
 	Nonce uint64
 
 	Enabled, Binary, DisableOnError, PasswordRequired, RunAsOwner bool
+	// DDL and Sequences are options that PostgreSQL lacks.
+	DDL, Sequences bool `json:",omitempty"`
 }
 
 // Streaming is pg_subscription.substream.

@@ -175,6 +175,11 @@ func (tx *Tx) RelationAt(savepoint Savepoint, oid types.OID) *Relation {
 	return tx.catalog.Snapshot().Relation(oid)
 }
 
+// SnapshotAt returns the newest catalog without the transaction's changes since a savepoint, of which there are some.
+func (tx *Tx) SnapshotAt(savepoint Savepoint) *Snapshot {
+	return tx.newest().changed(slices.Backward(tx.replaced[savepoint:]))
+}
+
 // RollbackTo forgets the changes made since a savepoint. Call it before their locks go.
 func (tx *Tx) RollbackTo(savepoint Savepoint) {
 	if savepoint == 0 {

@@ -20,9 +20,9 @@ func identified(w *worker, n *plan.Modify, write func() error) func() error {
 	}
 	return func() error {
 		if w.Catalog.HasPublications() {
-			if known.tables == nil {
+			if known.events == 0 {
 				known.events, _ = n.Events()
-				known.tables = appendPartitions([]*catalog.Relation{n.Table.Relation}, w.Catalog, n, n)
+				known.tables = n.Reached()
 			}
 			if err := known.Check(w.Catalog, known.events, known.tables...); err != nil {
 				return err
@@ -30,20 +30,4 @@ func identified(w *worker, n *plan.Modify, write func() error) func() error {
 		}
 		return write()
 	}
-}
-
-// appendPartitions adds those of the written table that a part of the plan reads.
-func appendPartitions(tables []*catalog.Relation, s *catalog.Snapshot, writer *plan.Modify, n plan.Node) []*catalog.Relation {
-	if scan, ok := n.(*plan.Append); ok && scan.Parent != nil && scan.Parent.RowID == writer.Table.RowID {
-		for _, member := range s.Family(writer.Table.Relation) {
-			if _, planned := scan.Places[member.OID]; planned {
-				tables = append(tables, member)
-			}
-		}
-		return tables
-	}
-	for _, input := range n.Info().Inputs {
-		tables = appendPartitions(tables, s, writer, input)
-	}
-	return tables
 }

@@ -146,6 +146,11 @@ func (r *Replica) Execute(sql string, input io.Reader) error {
 	return r.Query(sql)
 }
 
+// WithSettings calls do with some settings changed.
+func (r *Replica) WithSettings(options []catalog.Option, do func() error) error {
+	return r.withSettings(options, do)
+}
+
 // noClient drops what a session would tell its client.
 type noClient struct{ input io.Reader }
 

@@ -1,10 +1,13 @@
 package session
 
 import (
+	"cmp"
+
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/acl"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
+	"github.com/pgcalf/pgcalf/session/schemachange"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -102,7 +105,15 @@ func (s sequences) draw(relation *catalog.Relation, values []int64) (err error) 
 		s.remember(oid, d)
 		s.drawn.last = oid
 	}
-	return err
+	return cmp.Or(s.announce(counter, relation), err)
+}
+
+// announce tells subscribers how far a sequence has come.
+func (s sequences) announce(counter *storage.Sequence, relation *catalog.Relation) error {
+	if !s.instance.engine.Logical() || !s.Catalog().HasPublications() {
+		return nil
+	}
+	return schemachange.Announce(s.tx.storage, counter, relation, s.Catalog(), s.database.catalog.Snapshot())
 }
 
 // refill draws the next value, and sets aside more: what is wanted, rounded up to a multiple of CACHE.
@@ -138,7 +149,11 @@ func (s sequences) Set(oid types.OID, state storage.SequenceState) error {
 	} else if known := s.drawn.bySequence[oid]; known != nil {
 		known.cached = 0
 	}
-	return s.Database().Sequence(relation.Storage).Set(s.tx.storage, state)
+	counter := s.Database().Sequence(relation.Storage)
+	if err := counter.Set(s.tx.storage, state); err != nil {
+		return err
+	}
+	return s.announce(counter, relation)
 }
 
 func (s sequences) Current(oid types.OID) (int64, error) {

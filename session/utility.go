@@ -97,7 +97,7 @@ func (s *Session) runDDL(f *frame, st *statement) (command string, err error) {
 // ddlContext has no snapshot: DDL takes its own once it holds its locks.
 func (s *Session) ddlContext(f *frame, run func(*query.Statement) (int64, error)) *ddl.Context {
 	f.Catalog = s.Catalog()
-	return &ddl.Context{
+	context := &ddl.Context{
 		Context: f.Context.Context, CatalogTx: s.tx.catalog, Binder: s.binderContext(&resolver{session: s}), Stats: s.database.stats,
 		Databases: databaseCommands{s}, Functions: functionCommands{s}, Subscriptions: origins{s}, InBlock: s.sharesTransaction() || s.tx.pipelined, ReadOnly: s.readOnly, Notice: s.notice, Warn: s.warn, Inform: s.inform,
 		BindSource: func(node *pg_query.Node) (*query.Statement, error) { return s.bindSource(f, node) },
@@ -111,13 +111,23 @@ func (s *Session) ddlContext(f *frame, run func(*query.Statement) (int64, error)
 			for _, later := range s.settings.SearchPath {
 				path += ", " + types.QuoteIdentifier(later)
 			}
-			defer s.refreshFrame(f)
-			return s.withSettings([]catalog.Option{{Name: "search_path", Value: path}}, func() error {
-				s.refreshFrame(f)
-				return do(s.ddlContext(f, run))
-			})
+			return s.ddlWithSettings(f, run, []catalog.Option{{Name: "search_path", Value: path}}, do)
 		},
 	}
+	if s.instance.engine.Logical() {
+		context.WithSettings = func(options []catalog.Option, do func(*ddl.Context) error) error {
+			return s.ddlWithSettings(f, run, options, do)
+		}
+	}
+	return context
+}
+
+func (s *Session) ddlWithSettings(f *frame, run func(*query.Statement) (int64, error), options []catalog.Option, do func(*ddl.Context) error) error {
+	defer s.refreshFrame(f)
+	return s.withSettings(options, func() error {
+		s.refreshFrame(f)
+		return do(s.ddlContext(f, run))
+	})
 }
 
 // runQuery plans a query that is part of a utility statement, and runs it to its end.

@@ -63,6 +63,7 @@ type Sequence struct {
 	ahead      uint64 // values that the bound still covers
 	stride     uint64
 	reservedAt time.Time
+	announced  *SequenceState // the last bound that was
 
 	mu    sync.Mutex // so that a closed gate can read the state
 	state SequenceState
@@ -84,6 +85,27 @@ func (s *Sequence) State() SequenceState {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.state
+}
+
+// Bound returns the state that a crash would leave.
+func (s *Sequence) Bound() SequenceState {
+	s.advancing.Lock()
+	defer s.advancing.Unlock()
+	return s.bound
+}
+
+// Announce calls tell with the bound, until that reports having told of it. The bound stays as it is meanwhile.
+func (s *Sequence) Announce(tell func(bound SequenceState) (told bool, err error)) error {
+	s.advancing.Lock()
+	defer s.advancing.Unlock()
+	if s.announced != nil && *s.announced == s.bound {
+		return nil
+	}
+	told, err := tell(s.bound)
+	if told && err == nil {
+		s.announced = new(s.bound)
+	}
+	return err
 }
 
 // Draw takes count values in a row, each one increment past the last. That is fewer than wanted if

@@ -49,6 +49,9 @@ func (l *leader) lead() error {
 		return err
 	}
 	defer p.Close()
+	if err := l.catchUpSequences(p); err != nil {
+		return err
+	}
 	if l.reception, err = l.receive(p, l.sub.Slot, from, 0); err != nil {
 		return err
 	}
@@ -99,7 +102,10 @@ func (l *leader) step() error {
 	case *pgoutput.RollbackPrepared:
 		return l.endTransaction(message.EndLSN, message.EndLSN, l.rollbackPrepared(message))
 	case *pgoutput.LogicalMessage:
-		return nil
+		if !l.applier.ChangesSchema(message) {
+			return nil
+		}
+		return l.replica.Transact(func() error { return l.applier.Apply(message) })
 	}
 	return l.steerStream(message, m.Data)
 }

@@ -70,6 +70,12 @@ func startCommand(sub *catalog.Subscription, slot string, from wal.LSN, version 
 	if sub.Binary && version >= 14 {
 		options += ", binary 'true'"
 	}
+	if leading && sub.DDL {
+		options += ", ddl 'on'"
+	}
+	if leading && sub.Sequences {
+		options += ", sequences 'on'"
+	}
 	return fmt.Sprintf("START_REPLICATION SLOT %s LOGICAL %s (%s)", quotedName(slot), wal.FormatLSN(from), options)
 }
 

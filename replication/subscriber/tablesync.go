@@ -72,6 +72,9 @@ func (w *worker) copyAndCatchUp(entry *catalog.SubscribedTable) error {
 		from, err = w.copyTable(p, entry)
 	}
 	if err == nil {
+		err = w.catchUpSequences(p)
+	}
+	if err == nil {
 		err = w.catchUp(p, entry, from)
 	}
 	if err == nil {

@@ -15,6 +15,9 @@ import (
 // changeRows brings the table's storage and indexes in line with its new columns, rewriting it only
 // if it must.
 func (a *alteration) changeRows() error {
+	if a.recorder != nil {
+		a.recorder.NoteValues(a.table.OID, a.values)
+	}
 	staleIndexes, err := a.retypeIndexes()
 	if err != nil {
 		return err

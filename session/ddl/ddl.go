@@ -23,6 +23,7 @@ import (
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/planner/stats"
+	"github.com/pgcalf/pgcalf/session/schemachange"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -53,6 +54,10 @@ type Context struct {
 	Read func(stmt *query.Statement, consume func(*types.Batch) error) error
 	// SearchingFirst calls do with a context in which a schema heads the search path.
 	SearchingFirst func(schema string, do func(*Context) error) error
+	// WithSettings calls do with a context that has other settings. It is nil unless changes may have to be replicated.
+	WithSettings func(options []catalog.Option, do func(*Context) error) error
+
+	recorder *schemachange.Recorder // or nil
 }
 
 // command is one statement being run.
@@ -70,6 +75,13 @@ func newCommand(context *Context) *command {
 
 // Execute runs a statement and returns its command tag. One that it does not know is refused by name.
 func Execute(context *Context, stmt parser.Statement) (tag string, err error) {
+	if context.WithSettings != nil {
+		return executeRecording(*context, stmt)
+	}
+	return execute(context, stmt)
+}
+
+func execute(context *Context, stmt parser.Statement) (tag string, err error) {
 	c := newCommand(context)
 	if c.user() != catalog.SuperuserOID {
 		return c.scrutinize(stmt)

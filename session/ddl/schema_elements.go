@@ -48,7 +48,7 @@ func (c *command) createElements(schema string, written []*pg_query.Node) error 
 	return c.SearchingFirst(schema, func(context *Context) error {
 		context.InBlock = true // No element may commit.
 		for _, node := range elements {
-			if _, err := Execute(context, parser.Statement{Node: node}); err != nil {
+			if _, err := execute(context, parser.Statement{Node: node}); err != nil {
 				return err
 			}
 		}

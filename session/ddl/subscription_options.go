@@ -12,7 +12,7 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-const alterableSubscriptionOptions = "slot_name synchronous_commit binary streaming disable_on_error password_required run_as_owner origin"
+const alterableSubscriptionOptions = "slot_name synchronous_commit binary streaming disable_on_error password_required run_as_owner origin ddl sequences"
 
 // subscriptionOptions are a subscription as a statement leaves it, and the options that only steer that statement.
 type subscriptionOptions struct {
@@ -44,6 +44,7 @@ func (o *subscriptionOptions) flags() map[string]*bool {
 	return map[string]*bool{
 		"connect": &o.connect, "create_slot": &o.createSlot, "copy_data": &o.copyData, "refresh": &o.refresh, "enabled": &o.Enabled,
 		"binary": &o.Binary, "disable_on_error": &o.DisableOnError, "password_required": &o.PasswordRequired, "run_as_owner": &o.RunAsOwner,
+		"ddl": &o.DDL, "sequences": &o.Sequences,
 	}
 }
 

@@ -39,7 +39,8 @@ type Kind string
 // The kinds of step.
 const (
 	Create  Kind = "create"  // SQL makes it
-	Change  Kind = "change"  // SQL alters, indexes, fills or drops it
+	Change  Kind = "change"  // SQL alters, indexes or drops it
+	Rows    Kind = "rows"    // SQL empties it or inserts rows
 	Advance Kind = "advance" // it is a sequence that has come to State
 	// NeedSchema names only a schema, which a later step needs.
 	NeedSchema Kind = "schema"

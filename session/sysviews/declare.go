@@ -129,8 +129,8 @@ func appendFields(vectors []*types.Vector, relation *catalog.Relation, column in
 		case field.Kind() == reflect.Struct:
 			column, err = appendFields(vectors, relation, column, field)
 			continue
-		case field.Kind() == reflect.Slice:
-			value, err = arrayValue(field, relation.Columns[column].Type)
+		case reflect.Indirect(field).Kind() == reflect.Slice:
+			value, err = arrayValue(reflect.Indirect(field), relation.Columns[column].Type)
 		case field.Kind() == reflect.String && field.Len() == 0 && relation.Schema == catalog.InformationSchemaOID:
 			value = types.Null()
 		default:

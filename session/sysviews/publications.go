@@ -12,12 +12,12 @@ import (
 )
 
 func publicationCatalogs() []definition {
-	return []definition{
+	return append([]definition{
 		declare(catalog.PublicationCatalog, "pg_publication", listPublications),
 		declare(catalog.PublicationTableCatalog, "pg_publication_rel", listListedTables),
 		declare(catalog.PublicationSchemaCatalog, "pg_publication_namespace", listListedSchemas),
 		declare(12068, "pg_publication_tables", listPublicationTables),
-	}
+	}, ownPublicationViews()...)
 }
 
 func publicationFuncs() expr.Family {

@@ -87,7 +87,11 @@ func (a *Applier) Apply(message pgoutput.Message) error {
 		a.Describe(m)
 	case *pgoutput.Truncate:
 		return a.Explain(a.truncate(m), "TRUNCATE")
-	case *pgoutput.Type, *pgoutput.Origin, *pgoutput.LogicalMessage: // Values are read as the local columns' types.
+	case *pgoutput.LogicalMessage:
+		if a.ChangesSchema(m) {
+			return a.Explain(a.changeSchema(m), "MESSAGE")
+		}
+	case *pgoutput.Type, *pgoutput.Origin: // Values are read as the local columns' types.
 	default:
 		return pgerr.New(pgerr.ProtocolViolation, "logical replication message sent out of order")
 	}
