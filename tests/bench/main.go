@@ -28,16 +28,17 @@ type workload struct {
 }
 
 var workloads = map[string]workload{
-	"tpch":    {tpch, 1, 3, "query time"},
-	"oltp":    {oltp, 10, 1, "throughput"},
-	"wal":     {wal, 1, 3, "WAL volume"},
-	"bloat":   {bloat, 1, 1, "table size"},
-	"toast":   {toast, 1, 3, "load and scan time"},
-	"index":   {index, 1, 3, "look-up rate"},
-	"numeric": {numeric, 1, 3, "multiplication time"},
-	"plpgsql": {plpgsql, 1, 3, "PL/pgSQL time"},
-	"catalog": {catalog, 1, 1, "DDL time"},
-	"start":   {start, 1, 5, "time to first query"},
+	"tpch":        {tpch, 1, 3, "query time"},
+	"oltp":        {oltp, 10, 1, "throughput"},
+	"wal":         {wal, 1, 3, "WAL volume"},
+	"bloat":       {bloat, 1, 1, "table size"},
+	"toast":       {toast, 1, 3, "load and scan time"},
+	"index":       {index, 1, 3, "look-up rate"},
+	"numeric":     {numeric, 1, 3, "multiplication time"},
+	"plpgsql":     {plpgsql, 1, 3, "PL/pgSQL time"},
+	"catalog":     {catalog, 1, 1, "DDL time"},
+	"replication": {replication, 1, 1, "apply time"},
+	"start":       {start, 1, 5, "time to first query"},
 }
 
 type bench struct {

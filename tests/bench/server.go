@@ -44,11 +44,12 @@ var interrupted atomic.Bool
 
 // A server is pgcalf, PostgreSQL or DuckDB, running as a child process.
 type server struct {
-	b        *bench
-	name     string
-	dir      string // empty: memory only
-	settings []string
-	broken   error // why it cannot take part any more
+	b         *bench
+	name      string
+	dir       string // empty: memory only
+	logSuffix string // tells a subscriber from its publisher
+	settings  []string
+	broken    error // why it cannot take part any more
 
 	mu     sync.Mutex // guards starting and stopping
 	cmd    *exec.Cmd
@@ -108,7 +109,7 @@ func (b *bench) freePort() (int, error) {
 	return 0, fmt.Errorf("ports %d to %d are taken; try --port", b.port, b.port+9)
 }
 
-func (s *server) logPath() string { return filepath.Join(s.b.cache, s.name+".log") }
+func (s *server) logPath() string { return filepath.Join(s.b.cache, s.name+s.logSuffix+".log") }
 
 // start returns once the server has answered a query.
 func (s *server) start() error {
