@@ -9,6 +9,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session/senders"
+	"github.com/pgcalf/pgcalf/session/slots"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -28,7 +29,8 @@ const (
 type replication struct {
 	sender    *senders.Sender // nil unless it is a replication connection
 	usedSlots bool
-	exported  []string // the snapshot of its last command
+	results   []*slots.Changes // that have files, until the transaction ends
+	exported  []string         // the snapshot of its last command
 }
 
 // checkReplication fails if the settings contradict each other.

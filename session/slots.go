@@ -16,6 +16,8 @@ type Decoding interface {
 	CheckPlugin(name string) error
 	// AdvanceSlot confirms a slot up to a position that can be read, with no output.
 	AdvanceSlot(ctx context.Context, s *Session, held *slot.Slot, to wal.LSN) error
+	// ReadSlot is pg_logical_slot_get_changes and its family.
+	ReadSlot(ctx context.Context, s *Session, r slots.Reading, out *slots.Changes) error
 }
 
 // slotDecoding is a session's slots.Decoding.
@@ -23,7 +25,7 @@ type slotDecoding struct{ s *Session }
 
 func (d slotDecoding) CheckPlugin(name string) error {
 	if d.s.instance.config.Decoding == nil {
-		return pgerr.Unsupported("logical decoding in this instance")
+		return errNoDecoding()
 	}
 	return d.s.instance.config.Decoding.CheckPlugin(name)
 }
@@ -33,6 +35,31 @@ func (d slotDecoding) Advance(ctx context.Context, held *slot.Slot, to wal.LSN) 
 		return err
 	}
 	return d.s.instance.config.Decoding.AdvanceSlot(ctx, d.s, held, to)
+}
+
+func (d slotDecoding) Read(ctx context.Context, r slots.Reading, out *slots.Changes) error {
+	s := d.s
+	if s.instance.config.Decoding == nil {
+		return errNoDecoding()
+	}
+	defer func() {
+		if out.Spilled() {
+			s.replication.results = append(s.replication.results, out)
+		}
+	}()
+	return s.instance.config.Decoding.ReadSlot(ctx, s, r, out)
+}
+
+func errNoDecoding() error { return pgerr.Unsupported("logical decoding in this instance") }
+
+// closeSlotResults removes the files of the results that were not read to their end.
+func (s *Session) closeSlotResults() {
+	for _, result := range s.replication.results {
+		if err := result.Close(); err != nil {
+			s.instance.config.Logger.Warn("could not remove a temporary file", "error", err)
+		}
+	}
+	s.replication.results = nil
 }
 
 func retention(v *settings.Values) storage.Retention {

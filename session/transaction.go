@@ -163,6 +163,7 @@ func (s *Session) resetTransaction() {
 	}
 	s.deferred.Clear()
 	s.instance.exports.close(tx.exported)
+	s.closeSlotResults()
 	tx.catalog.Discard()
 	tx.catalog.ForgetUses()
 	tx.databases.Discard()

@@ -73,7 +73,12 @@ func (e *replayer) unwrap(record []byte) ([]byte, error) {
 		var point logical.RestartPoint
 		if point, err = logical.ReadRestartPoint(r.Body); err == nil {
 			e.restarts.replayed.Store(&point)
+			e.restarts.undecodable.Store(false)
 		}
+	case r.Kind == logical.Commit:
+		var end logical.End
+		end, err = logical.ReadEnd(r.Body)
+		e.restarts.replayedCommit(end.Decodable)
 	case r.XID != 0 && (len(r.Ordinary) == 0 || r.Subtransaction != 0):
 		// It may have no other record, and yet recovery must log its abort, and not give its ids out again.
 		e.begin(r.XID, nil)

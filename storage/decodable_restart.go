@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/logical"
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
@@ -24,7 +23,14 @@ type restartPoints struct {
 	end          wal.LSN       // of the last
 	next         atomic.Uint64 // where another is due
 
-	replayed atomic.Pointer[logical.RestartPoint] // the last that replay has met
+	replayed    atomic.Pointer[logical.RestartPoint] // the last that replay has met
+	undecodable atomic.Bool                          // the last commit that it has met was made below wal_level=logical
+}
+
+func (r *restartPoints) replayedCommit(decodable bool) {
+	if r.undecodable.Store(!decodable); !decodable {
+		r.replayed.Store(nil)
+	}
 }
 
 // logRestartPoint logs one, in an operation, if it is still wanted when its turn has come.
@@ -79,19 +85,16 @@ type ConsistentPoint struct {
 }
 
 // ConsistentPoint finds one, and for that waits for the transactions that have made decodable changes. The
-// caller's slot already keeps the log from the last checkpoint on.
+// transaction has not written, and its slot already keeps the log from the last checkpoint on.
 func (tx *Tx) ConsistentPoint(ctx context.Context) (p ConsistentPoint, err error) {
-	if tx.writer != nil {
-		return p, pgerr.New(pgerr.ActiveSQLTransaction, "cannot create logical replication slot in transaction that has performed writes")
-	}
 	var point logical.RestartPoint
 	if r := tx.engine.Recovery(); r != nil {
 		point, err = r.awaitRestartPoint(ctx)
 	} else {
 		point, _, err = tx.LogRestartPoint()
-	}
-	for i := 0; i < len(point.Open) && err == nil; i++ {
-		err = tx.awaitEnd(ctx, point.Open[i])
+		for i := 0; i < len(point.Open) && err == nil; i++ {
+			err = tx.awaitEnd(ctx, point.Open[i])
+		}
 	}
 	if err != nil {
 		return p, err

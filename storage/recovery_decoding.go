@@ -7,16 +7,20 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/logical"
+	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
 // awaitRestartPoint is a standby's way to a place where decoding can begin: it waits for one of the
-// primary's that is not before the last checkpoint, and then for the transactions that were open there.
+// primary's that the slot's log still has, and then for the transactions that were open there.
 func (r *Recovery) awaitRestartPoint(ctx context.Context) (logical.RestartPoint, error) {
 	e := r.engine
 	var point *logical.RestartPoint
 	for redo := e.Redo(); e.Recovery() != nil; {
 		at := r.Replayed()
-		if newest := e.restarts.replayed.Load(); point == nil && newest != nil && newest.From >= redo {
+		if e.restarts.undecodable.Load() {
+			return logical.RestartPoint{}, logical.ErrPrimaryLevel()
+		}
+		if newest := e.restarts.replayed.Load(); point == nil && newest != nil && newest.From >= wal.SegmentStart(redo) {
 			point = newest
 		}
 		if point != nil && !e.anyOpen(point.Open) {

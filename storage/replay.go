@@ -35,6 +35,8 @@ func (e *replayer) replay(record []byte) error {
 		if record, err = e.unwrap(record); err != nil || len(record) == 0 {
 			return err
 		}
+	} else if logical.IsBareCommit(record) {
+		e.restarts.replayedCommit(false)
 	}
 	r := wire.NewReader(record)
 	kind, xid, name := recordKind(r.Int(math.MaxUint8)), r.Uint(), readRef(r)

@@ -139,7 +139,7 @@ func (d *Decoder) checkLevel(at wal.LSN) error {
 	if at < d.Start {
 		return nil
 	}
-	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "logical decoding on standby requires wal_level >= logical on the primary")
+	return logical.ErrPrimaryLevel()
 }
 
 // describe returns the same table as the last time if the description is the same.

@@ -19,10 +19,11 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage"
+	"github.com/pgcalf/pgcalf/storage/logical"
 )
 
 // Prefix is that of the messages, which SQL cannot emit.
-const Prefix = "pgcalf"
+const Prefix = logical.ReservedPrefix
 
 // Settings are those under which steps are printed and run.
 func Settings() []catalog.Option {

@@ -24,6 +24,8 @@ type Decoding interface {
 	CheckPlugin(name string) error
 	// Advance confirms a slot up to a position that can be read, with no output.
 	Advance(ctx context.Context, held *slot.Slot, to wal.LSN) error
+	// Read writes what a slot has to out, which it keeps until the transaction ends.
+	Read(ctx context.Context, r Reading, out *Changes) error
 }
 
 // User is a session as a user of slots.

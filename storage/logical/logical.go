@@ -25,6 +25,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/storage/wal"
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
@@ -56,6 +57,9 @@ const (
 	Abort                      // see End
 	Progress                   // of the record's origin: its remote position, or 0 to forget it
 )
+
+// ReservedPrefix is that of the messages by which DDL and sequences replicate.
+const ReservedPrefix = "pgcalf"
 
 // OriginID names a replication origin. Zero is none: the work was done here.
 type OriginID = uint16
@@ -89,6 +93,11 @@ func Is(record []byte) bool { return len(record) > 0 && record[0] == envelope }
 
 // IsBareCommit reports whether a record is a commit without an envelope.
 func IsBareCommit(record []byte) bool { return len(record) > 0 && record[0] == bareCommit }
+
+// ErrPrimaryLevel is the error of a standby that meets a commit which cannot be decoded.
+func ErrPrimaryLevel() error {
+	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "logical decoding on standby requires wal_level >= logical on the primary")
+}
 
 // Append appends all of an envelope but the ordinary record. Body may be nil.
 func (h *Header) Append(dst []byte, body func(dst []byte) []byte) []byte {

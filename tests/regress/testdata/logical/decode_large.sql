@@ -1,4 +1,4 @@
-select slot_name from pg_create_logical_replication_slot('decode_large', 'test_decoding', true);
+select slot_name from pg_create_logical_replication_slot('decode_large', 'test_decoding', false);
 create function changes(variadic options text[] default '{}') returns setof text language sql as
   $$ select data from pg_logical_slot_get_changes('decode_large', null, null, variadic '{include-xids,0,skip-empty-xacts,1}' || options) $$;
 create function noise(seed text, n int) returns text language sql as $$ select string_agg(md5(seed || i), '' order by i) from generate_series(1, n) i $$;
@@ -55,3 +55,4 @@ update bale set n = 0;
 release s;
 commit;
 select distinct c collate "C" from changes('stream-changes', '1') c order by 1;
+select pg_drop_replication_slot('decode_large');

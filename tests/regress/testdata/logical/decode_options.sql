@@ -1,4 +1,4 @@
-select slot_name from pg_create_logical_replication_slot('decode_options', 'test_decoding', true, true);
+select slot_name from pg_create_logical_replication_slot('decode_options', 'test_decoding', false, true);
 create function changes(variadic options text[] default '{}') returns setof text language sql as
   $$ select data from pg_logical_slot_get_changes('decode_options', null, null, variadic '{include-xids,0,skip-empty-xacts,1}' || options) $$;
 create table calf (id int primary key);
@@ -72,3 +72,4 @@ reset role;
 drop role decode_stranger;
 select pg_log_standby_snapshot() is not null;
 select changes();
+select pg_drop_replication_slot('decode_options');

@@ -1,4 +1,4 @@
-select slot_name from pg_create_logical_replication_slot('decode_rows', 'test_decoding', true);
+select slot_name from pg_create_logical_replication_slot('decode_rows', 'test_decoding', false);
 create function changes(variadic options text[] default '{}') returns setof text language sql as
   $$ select data from pg_logical_slot_get_changes('decode_rows', null, null, variadic '{include-xids,0,skip-empty-xacts,1}' || options) $$;
 
@@ -144,3 +144,4 @@ do $$ begin
   end loop;
 end $$;
 select changes();
+select pg_drop_replication_slot('decode_rows');
