@@ -85,7 +85,7 @@ func TestFunctionConvertsValues(t *testing.T) {
 		`SELECT fallback(NULL, 'x')`, "true x", `SELECT fallback('a', NULL) IS NULL`, "t",
 		`SELECT sum(twice(n)) FROM generate_series(1, 5000) n`, "25005000",
 		`SELECT concat(provolatile, proparallel, proisstrict, ' ', oid::regprocedure) FROM pg_proc WHERE proname = 'twice'`, "ist twice(bigint)",
-		`SELECT concat(provolatile, proparallel, proisstrict) FROM pg_proc WHERE proname = 'fallback'`, "vrf",
+		`SELECT concat(provolatile, proparallel, proisstrict) FROM pg_proc WHERE proname = 'fallback'`, "vuf",
 		`DROP FUNCTION twice`, "2BP01", `ALTER FUNCTION twice STABLE`, "0A000", `ALTER FUNCTION twice RENAME TO thrice`, "0A000")
 	fork, err := db.Fork()
 	if err != nil {

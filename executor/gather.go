@@ -90,8 +90,9 @@ func (q *queue) receive(t *team, waits *waitevent.Slot) (*types.Batch, error) {
 // rows for it.
 type gather struct {
 	*worker
-	node     *plan.Gather
-	counters *explain.Counters
+	node      *plan.Gather
+	counters  *explain.Counters
+	initPlans *programs
 
 	own     *team
 	workers []*participant
@@ -103,7 +104,7 @@ type gather struct {
 }
 
 func (w *worker) newGather(n *plan.Gather, counters *explain.Counters) *gather {
-	return &gather{worker: w, node: n, counters: counters}
+	return &gather{worker: w, node: n, counters: counters, initPlans: w.compileAll(n.InitPlans, nil)}
 }
 
 func (g *gather) open() error {
@@ -180,6 +181,9 @@ func (g *gather) newParticipant(w *worker) *participant {
 func (g *gather) launch() error {
 	g.own = new(team)
 	g.own.Context, g.own.cancel = context.WithCancelCause(g.env.Context)
+	if _, err := g.initPlans.eval(nil, types.All(1)); err != nil {
+		return err
+	}
 	g.workers = make([]*participant, g.recruit())
 	g.counters.Launched, g.own.size = len(g.workers), len(g.workers)
 	if g.local = len(g.workers) == 0 || g.settings.ParallelLeaderParticipation; g.local {

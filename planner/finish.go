@@ -14,7 +14,9 @@ import (
 func (p *planner) finish(body plan.Body, fixed ...expr.ColumnID) {
 	defer func(outer logical.ColumnSet) { p.fixed = outer }(p.fixed)
 	p.fixed = logical.SetOf(fixed...)
+	earlier := len(p.leaderPlans)
 	p.prune(body.Root, logical.SetOf(body.Result...))
+	p.setLeaderPlansAside(body.Root, earlier)
 	p.addKeyFilters(body.Root)
 }
 
@@ -23,7 +25,8 @@ func (p *planner) finish(body plan.Body, fixed ...expr.ColumnID) {
 func (p *planner) prune(n plan.Node, needed logical.ColumnSet) (free logical.ColumnSet) {
 	base := n.Info()
 	free = p.reads(n, needed)
-	if _, ok := n.(*plan.Gather); ok {
+	if gather, ok := n.(*plan.Gather); ok {
+		defer func(earlier int) { gather.InitPlans = slices.Clone(p.leaderPlans[earlier:]) }(len(p.leaderPlans))
 		p.gathered, p.result.Gathers = p.gathered+1, true
 		defer func() { p.gathered-- }()
 	}
@@ -121,6 +124,7 @@ func (p *planner) reads(n plan.Node, needed logical.ColumnSet) logical.ColumnSet
 	case *plan.CTEScan:
 		n.CTE.Scans, p.result.SharesCTEs = n.CTE.Scans+1, p.result.SharesCTEs || p.gathered > 0
 		p.finishCTE(n.CTE)
+		p.leaderPlans = append(p.leaderPlans, p.leaderPlansOf[n.CTE.Root]...)
 		return logical.SetOf(n.CTE.Params...)
 	case *plan.RecursiveUnion:
 		return logical.SetOf(slices.Concat(n.Sources...)...)
@@ -241,6 +245,7 @@ func (p *planner) evaluated(exprs ...expr.Expr) logical.ColumnSet {
 			} else if ok && p.gathered > 0 { // It was finished elsewhere, and may read a CTE.
 				p.result.SharesCTEs = true
 			}
+			p.noteLeaderPlans(e)
 			return true
 		})
 	}

@@ -23,15 +23,25 @@ func (p *planner) partialAppend(serial *plan.Append, inputs []paths) plan.Node {
 	for _, ps := range inputs {
 		input := ps.partial
 		if aware {
-			input = cheapest(allRows, ps.partial, ps.whole)
+			if input == nil || !hasGather(ps.whole) {
+				input = cheapest(allRows, ps.partial, ps.whole)
+			}
 			n.Total += joiningCost
 		}
-		in, sharers := input.Info(), 1.0
+		in, sharers, rows := input.Info(), 1.0, input.Info().Rows
 		if in.Workers == 0 {
+			rows /= participants
+		}
+		if in.Workers == 0 && !hasGather(input) { // One that has keeps the cores busy by itself.
 			sharers, longest = participants, max(longest, in.Total)
 		}
-		n.Inputs, n.Rows, n.Total = append(n.Inputs, input), n.Rows+in.Rows/sharers, n.Total+in.Total/sharers
+		n.Inputs, n.Rows, n.Total = append(n.Inputs, input), n.Rows+rows, n.Total+in.Total/sharers
 	}
 	n.Startup, n.Total = n.Input().Info().Startup, max(n.Total, longest+joiningCost)
 	return &n
+}
+
+func hasGather(n plan.Node) bool {
+	_, gathers := n.(*plan.Gather)
+	return gathers || slices.ContainsFunc(n.Info().Inputs, hasGather)
 }

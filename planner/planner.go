@@ -60,7 +60,10 @@ type planner struct {
 	// and gathered counts the Gathers above.
 	fixed    logical.ColumnSet
 	gathered int
-	rechecks []*logical.Recheck // whose subqueries are yet to be finished
+	// leaderPlans has the InitPlans met so far that workers may not compute, and leaderPlansOf those of each finished query.
+	leaderPlans   []expr.Expr
+	leaderPlansOf map[plan.Node][]expr.Expr
+	rechecks      []*logical.Recheck // whose subqueries are yet to be finished
 }
 
 // Plan chooses a plan. It does not change stmt.

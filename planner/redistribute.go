@@ -68,6 +68,9 @@ func (p *planner) parallelGroups(template plan.Aggregate, partial plan.Node, gro
 		ps.whole = p.grouping(template, plan.Finalize, p.gatherAll(results), groups)
 		if groups >= manyGroups {
 			ps.partial = p.ownGroups(template, plan.Finalize, results, groups)
+		}
+		// Dealing out all the rows is a waste if the groups are far fewer than was guessed.
+		if ps.partial != nil && !slices.ContainsFunc(template.Keys, p.IsGuessed) {
 			template.States = nil
 			ps.partial = cheapest(allRows, ps.partial, p.ownGroups(template, plan.Simple, partial, groups))
 		}

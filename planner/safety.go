@@ -5,6 +5,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/logical"
+	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/planner/query"
 )
 
@@ -69,4 +70,32 @@ func (s *joinStep) keepInLeader() {
 	left, right := *s.left, *s.right
 	left.paths, right.paths = s.inLeader(left.paths), s.inLeader(right.paths)
 	s.left, s.right = &left, &right
+}
+
+// noteLeaderPlans takes in one node of an expression, whose subquery, if it is one, is finished.
+func (p *planner) noteLeaderPlans(e expr.Expr) {
+	s, ok := e.(*expr.Subquery)
+	switch {
+	case !ok || !p.tree.Restricted:
+	case len(s.Args) == 0 && logical.NeedsLeader(s.Body.(*logical.Body).Root):
+		p.leaderPlans = append(p.leaderPlans, s)
+	default:
+		p.leaderPlans = append(p.leaderPlans, p.leaderPlansOf[p.subPlan(s).Root]...)
+	}
+}
+
+// setLeaderPlansAside keeps those that a query has added for whoever reads it.
+func (p *planner) setLeaderPlansAside(root plan.Node, earlier int) {
+	if len(p.leaderPlans) == earlier {
+		return
+	}
+	if p.leaderPlansOf == nil {
+		p.leaderPlansOf = map[plan.Node][]expr.Expr{}
+	}
+	for _, e := range p.leaderPlans[earlier:] {
+		if !slices.Contains(p.leaderPlansOf[root], e) {
+			p.leaderPlansOf[root] = append(p.leaderPlansOf[root], e)
+		}
+	}
+	p.leaderPlans = p.leaderPlans[:earlier]
 }

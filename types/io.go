@@ -95,6 +95,12 @@ func parseNumerics(bounds numeric.Bounds, texts []string, out *Vector) (badRow i
 		if out.IsNull(int32(row)) {
 			continue
 		}
+		if out.Kind == KindScaled {
+			if x, ok := parseScaled(text, int(bounds.Precision-bounds.Scale), int(bounds.Scale)); ok {
+				Values[int64](out)[row] = x
+				continue
+			}
+		}
 		n, err := numeric.Parse(text, bounds)
 		if err != nil {
 			return row, err
@@ -102,6 +108,28 @@ func parseNumerics(bounds numeric.Bounds, texts []string, out *Vector) (badRow i
 		out.SetNumber(int32(row), n)
 	}
 	return 0, nil
+}
+
+// parseScaled is the short cut for a plain number that has at most so many digits before and after its point.
+func parseScaled(text string, before, after int) (x int64, ok bool) {
+	digits, negative := strings.CutPrefix(text, "-")
+	whole, fraction := len(digits), 0
+	for i := range len(digits) {
+		if digit := digits[i] - '0'; digit <= 9 {
+			x = 10*x + int64(digit)
+		} else if digits[i] == '.' && whole == len(digits) {
+			whole, fraction = i, len(digits)-i-1
+		} else {
+			return 0, false
+		}
+	}
+	if whole == 0 || whole > before || fraction > after {
+		return 0, false
+	}
+	if x *= numeric.Pow10(after - fraction); negative {
+		x = -x
+	}
+	return x, true
 }
 
 // ValidateText checks that s is UTF-8 and has no NUL.

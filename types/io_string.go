@@ -54,8 +54,9 @@ func FitBpchar(arena *Arena, s string, typmod int32, explicit bool) (string, err
 		return s, nil
 	}
 	padded := append(arena.Buffer(len(s)+missing), s...)
-	for range missing {
-		padded = append(padded, ' ')
+	const blanks = "                                "
+	for ; missing > 0; missing -= len(blanks) {
+		padded = append(padded, blanks[:min(missing, len(blanks))]...)
 	}
 	return arena.Keep(padded), nil
 }

@@ -68,6 +68,20 @@ func TestTypmods(t *testing.T) {
 	}
 }
 
+func TestParseColumnReadsNumericsAsParseDoes(t *testing.T) {
+	for _, bounds := range [][2]int32{{5, 2}, {18, 0}, {18, 18}, {2, 3}, {3, -1}} {
+		typmod := bounds[0]<<16 | bounds[1]&0x7ff + typmodOffset
+		for _, text := range []string{"0", "-0", "7.", ".5", "-.5", "1.5", "-999.99", "999.995", "1000", "0001.5", "1.2.3", "-", "", "--1", "1e2", "999999999999999999", "18446744073709551617"} {
+			var out Vector
+			want, refusal := Numeric.IO.Parse(testStyle, text, typmod)
+			_, err := ParseColumn(testStyle, Numeric, typmod, []string{text}, nil, &out)
+			if (err == nil) != (refusal == nil) || err == nil && out.Get(0) != want {
+				t.Errorf("%q as numeric%v: got error %v, want %v, or another value", text, bounds, err, refusal)
+			}
+		}
+	}
+}
+
 func TestParseColumn(t *testing.T) {
 	const numeric52 = 5<<16 | 2 + typmodOffset
 	var out Vector

@@ -36,7 +36,12 @@ func (n *node) wrap(wrapper plan.Node) {
 		n.expand(wrapper)
 	case *plan.Project:
 		for _, item := range wrapper.Items {
+			own := n.own
+			if _, renames := item.Expr.(*expr.Column); renames { // as for a partition, whose columns the nodes above read
+				n.own = nil
+			}
 			n.define(item.ID, n.print(item.Expr))
+			n.own = own
 		}
 	}
 }

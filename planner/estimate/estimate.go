@@ -134,6 +134,9 @@ func (e *Estimator) Correlation(id expr.ColumnID) float64 {
 	return 0
 }
 
+// IsGuessed reports whether a column is no table's, and so has no statistics.
+func (e *Estimator) IsGuessed(id expr.ColumnID) bool { return e.sources[id] == nil }
+
 // Derived records that the columns come from a node with so many rows.
 func (e *Estimator) Derived(columns []expr.ColumnID, rows float64) {
 	for _, id := range columns {

@@ -59,7 +59,8 @@ func ExprsNeedLeader(exprs ...expr.Expr) bool {
 	return slices.ContainsFunc(exprs, func(e expr.Expr) bool {
 		return contains(e, func(e expr.Expr) bool {
 			if s, ok := e.(*expr.Subquery); ok {
-				return ExprsNeedLeader(s.Test) || NeedsLeader(s.Body.(*Body).Root)
+				// One that has no arguments has one value, which the leader computes before workers start.
+				return len(s.Args) > 0 && (ExprsNeedLeader(s.Test) || NeedsLeader(s.Body.(*Body).Root))
 			}
 			return expr.NeedsLeader(e)
 		})

@@ -253,7 +253,9 @@ type SetOp struct {
 // Gather runs its partial input in several goroutines. With Keys it merges their sorted rows.
 type Gather struct {
 	Base
-	Keys []query.SortKey
+	// InitPlans are the subqueries below it that workers may not compute, so the leader does first.
+	InitPlans []expr.Expr
+	Keys      []query.SortKey
 	// Limit, unless nil, gets all its rows, so no participant need give more than that can use.
 	Limit *Limit
 }

@@ -43,7 +43,7 @@ func load(opts Options, first *types.Type, input io.Reader) (values []types.Valu
 	if err != nil {
 		return nil, err
 	}
-	err = decode(format, input, func(b *batch) error {
+	err = decode(format, input, maxParsers, func(b *batch) error {
 		for _, row := range types.All(len(b.lines)) {
 			values = append(values, b.vectors[0].Get(row), b.vectors[1].Get(row))
 		}
@@ -97,7 +97,7 @@ func TestFailedInputIsNotItsEnd(t *testing.T) {
 
 func TestWriteErrorStopsDecoding(t *testing.T) {
 	format, refusal, batches := &rowFormat{Options: options(t, "format text")}, errors.New("refused"), 0
-	err := decode(format, strings.NewReader(strings.Repeat("\n", 20*types.BatchSize)), func(*batch) error {
+	err := decode(format, strings.NewReader(strings.Repeat("\n", 20*types.BatchSize)), maxParsers, func(*batch) error {
 		batches++
 		return refusal
 	})

@@ -14,15 +14,15 @@ const (
 	maxParsers = 4
 )
 
-// decode passes the batches of the input to write, in order. Later ones are parsed meanwhile.
-func decode(format *rowFormat, input io.Reader, write func(*batch) error) error {
+// decode passes the batches of the input to write, in order. Later ones are parsed meanwhile, unless there are to be no workers.
+func decode(format *rowFormat, input io.Reader, workers int, write func(*batch) error) error {
 	nextRow, err := startReading(format, input)
 	if err != nil {
 		return err
 	}
-	ring := make([]batch, min(runtime.GOMAXPROCS(0), maxParsers)+2)
-	if format.needsSession {
-		ring = ring[:1]
+	ring := make([]batch, 1)
+	if workers > 0 && !format.needsSession {
+		ring = make([]batch, min(runtime.GOMAXPROCS(0), maxParsers, workers)+2)
 	}
 	defer func() {
 		for i := range ring {
@@ -32,7 +32,7 @@ func decode(format *rowFormat, input io.Reader, write func(*batch) error) error 
 	for started, written, more := 0, 0, true; more || written < started; written++ {
 		for ; more && started-written < len(ring); started++ {
 			b := &ring[started%len(ring)]
-			if more = b.fill(format, nextRow); more && !format.needsSession {
+			if more = b.fill(format, nextRow); more && len(ring) > 1 {
 				b.parsing.Go(b.parse)
 			} else {
 				b.parse()

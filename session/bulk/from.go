@@ -74,7 +74,7 @@ func (l *Loader) Load(input io.Reader) (rows int64, err error) {
 	if target.Intercepts() { // It may see what was drawn for its own row.
 		l.step = 1
 	}
-	if err := decode(l.format, input, l.write); err != nil {
+	if err := decode(l.format, input, l.c.Settings.MaxParallelWorkers, l.write); err != nil {
 		return l.rows, err
 	}
 	if l.table.Kind != catalog.KindView { // PostgreSQL counts all that an INSTEAD OF trigger is given.

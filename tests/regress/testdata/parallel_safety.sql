@@ -53,6 +53,9 @@ select (select sum(n) from (select n from endless limit 5) few), count(*) from r
 with recursive kinds(k) as (select min(kind) from reading union all select k + 2 from kinds where k < 6)
 select count(*) from reading join kinds on k = kind;
 select count(*) from (select id from reading union all select oid::int from pg_class where relname = 'reading') u;
+select count(*) from reading where kind > (select in_leader(min(amount)) from credit);
+with high as materialized (select meter from credit where amount > (with recursive n(i) as (select 1 union all select i + 1 from n) select i from n offset 49 limit 1))
+select count(*), (select count(*) from high) from reading where meter not in (select meter from high) and kind < (select in_leader(3));
 
 -- Functions run as the current user, and a definer's as its owner.
 create function whose(n int) returns name language plpgsql stable parallel safe as $$ begin return current_user; end $$;

@@ -29,6 +29,7 @@ set max_parallel_workers_per_gather = 2;
 explain (costs off) select count(*) from (select meter from reading union all select meter from credit union all select g from generate_series(1, 1000) g) u;
 explain (costs off) select sum(total) from bill;
 explain (costs off) select meter, sum(amount) from reading group by meter;
+explain (costs off) select id / 2, sum(amount) from reading group by 1;
 explain (costs off) select count(distinct id) from reading;
 explain (costs off) select count(distinct kind) from reading;
 explain (costs off) select label, count(distinct kind), count(distinct amount) from reading group by label;
@@ -46,6 +47,7 @@ explain (costs off) select sum(safe(id)) from reading where kind = 3;
 explain (costs off) select sum(restricted(id)) from reading where kind = 3;
 explain (costs off) select sum(unsafe(id)) from reading where kind = 3;
 explain (costs off) select id from reading where kind = 3 and random() < 0.5;
+explain (costs off) select count(*) from reading where kind > (select restricted(3));
 explain (costs off) with recursive n(i) as (select 1 union all select i + 1 from n where i < 3) select * from n join (select kind, count(*) from reading group by kind) k on kind = i;
 
 set max_parallel_workers_per_gather = 0;
