@@ -22,6 +22,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/replication/feed"
+	"github.com/pgcalf/pgcalf/replication/standby"
 	"github.com/pgcalf/pgcalf/replication/subscriber"
 	"github.com/pgcalf/pgcalf/server"
 	"github.com/pgcalf/pgcalf/session"
@@ -35,6 +36,7 @@ var ErrClosed = server.ErrClosed
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
 	instance *session.Instance
+	standby  *standby.Standby // nil unless it was opened in recovery
 	server   *server.Server
 	config   *pgxpool.Config
 	sql      *sql.DB
@@ -42,7 +44,8 @@ type DB struct {
 }
 
 // Open opens the database in dir, creating it if need be and recovering it after a crash. With dir
-// "" everything is kept in memory, and is gone after [DB.Close].
+// "" everything is kept in memory, and is gone after [DB.Close]. A directory that has a file named
+// standby.signal is opened as a standby, which follows primary_conninfo until [DB.Promote].
 func Open(dir string, options ...Option) (*DB, error) {
 	config := session.Config{Dir: dir, Settings: settings.Defaults(), Logger: slog.Default(), Codecs: toast.NewRegistry(), Decoding: feed.Service{}}
 	for _, option := range options {
@@ -54,12 +57,14 @@ func Open(dir string, options ...Option) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pgcalf: %w", err)
 	}
-	instance, err := session.Open(config)
+	instance, recovery, err := standby.Open(config, recoveryPlan)
 	if err != nil {
 		return nil, fmt.Errorf("pgcalf: %w", err)
 	}
 	subscriber.Attach(instance, false)
-	return newDB(instance, client, config.Logger), nil
+	db := newDB(instance, client, config.Logger)
+	db.standby = recovery
+	return db, nil
 }
 
 // Fork returns an independent copy of db and all its SQL databases, with exactly what had been
@@ -97,6 +102,7 @@ func newDB(instance *session.Instance, client *pgxpool.Config, logger *slog.Logg
 	db.close = sync.OnceValue(func() error {
 		db.server.Close()
 		_ = db.sql.Close() // It can only report that its connections have ended.
+		db.standby.Close()
 		return db.instance.Close()
 	})
 	return db

@@ -33,9 +33,15 @@ func (in *Instance) lookAfterTheRest() {
 		Launcher: in.autovacuum, Storage: in.engine.Database(storage.SharedDatabase), Catalog: in.shared, Activity: activity.NewDatabase(&in.vacuums),
 		Enter: func(ctx context.Context, work func(context.Context, string)) { work(ctx, "") },
 	}
+	if !in.engine.InRecovery() {
+		in.reviewTheRest()
+	}
+}
+
+func (in *Instance) reviewTheRest() {
 	in.sharedAutovacuum.ReviewCatalog()
 	for listed := range catalog.All[*catalog.Database](in.shared.Snapshot()) {
-		if listed.Storage != catalog.NoStorage && in.opened(listed.OID) == nil && in.engine.Database(listed.Storage).HasDeadRows() {
+		if stored := in.engine.Database(listed.Storage); listed.Storage != catalog.NoStorage && stored != nil && in.opened(listed.OID) == nil && stored.HasDeadRows() {
 			in.autovacuum.AfterNap(func(ctx context.Context) error { return in.openIfThere(ctx, listed.OID) })
 		}
 	}

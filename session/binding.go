@@ -65,6 +65,9 @@ func (r *resolver) Relation(name *pg_query.RangeVar, mode storage.LockMode) (*ca
 	if isOthersData(s.Catalog(), relation) {
 		return nil, errOthersTemporary()
 	}
+	if err := s.checkReplayed(relation); err != nil {
+		return nil, err
+	}
 	found := lookup{schema: name.Schemaname, name: name.Relname, mode: mode, relation: relation}
 	if relation != nil {
 		found.temporary = s.Catalog().IsTemporary(relation)

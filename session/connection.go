@@ -25,6 +25,9 @@ func (s *Session) Inbox() *notify.Endpoint {
 }
 
 func (c connection) Notify(channel, payload string) error {
+	if err := c.checkNotStandby("NOTIFY"); err != nil {
+		return err
+	}
 	if err := c.refuseInWorker("send notifications"); err != nil {
 		return err
 	}

@@ -155,6 +155,8 @@ func (s *Session) setIsolation(level string) error {
 		return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query")
 	case len(s.tx.savepoints) > 0:
 		return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION ISOLATION LEVEL must not be called in a subtransaction")
+	case level == settings.Serializable && s.standby:
+		return errSerializableOnStandby().WithHint("You can use REPEATABLE READ instead.")
 	}
 	s.isolation = level
 	return nil
@@ -168,6 +170,8 @@ func (s *Session) setReadOnly(value string) error {
 		return pgerr.New(pgerr.ActiveSQLTransaction, "cannot set transaction read-write mode inside a read-only transaction")
 	case s.tx.queried:
 		return pgerr.New(pgerr.ActiveSQLTransaction, "transaction read-write mode must be set before any query")
+	case s.standby:
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot set transaction read-write mode during recovery")
 	}
 	s.readOnly = readOnly
 	return nil

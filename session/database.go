@@ -26,6 +26,7 @@ type database struct {
 	activity   *activity.Database
 	autovacuum *autovacuum.Database
 	statements statementCache
+	blank      bool // see openBlank
 
 	notifications notify.Queue
 	orphans       sync.Once // of temporary schemas
@@ -42,6 +43,9 @@ func (in *Instance) open(listed *catalog.Database) (*database, error) {
 	if d := in.databases.open[listed.OID]; d != nil {
 		return d, nil
 	}
+	if listed.Storage == catalog.NoStorage {
+		return in.openBlank(listed)
+	}
 	stored := in.engine.Database(listed.Storage)
 	stored.NameRelations(func(storage.RelID) string { return fmt.Sprintf("the catalog of database %q", listed.Name) })
 	objects, err := catalog.Open(stored, in.config.builtinCatalog().InLocale(listed.LocaleNames))
@@ -53,6 +57,12 @@ func (in *Instance) open(listed *catalog.Database) (*database, error) {
 
 // add notes a database as open. The caller holds in.databases, or has the instance to itself.
 func (in *Instance) add(oid types.OID, stored *storage.Database, objects *catalog.Catalog) *database {
+	d := in.newDatabase(oid, stored, objects)
+	in.databases.open[oid] = d
+	return d
+}
+
+func (in *Instance) newDatabase(oid types.OID, stored *storage.Database, objects *catalog.Catalog) *database {
 	d := &database{
 		oid: oid, storage: stored, catalog: objects, toast: toast.NewStore(stored, in.config.Codecs), stats: stats.NewCache(stored),
 		activity: activity.NewDatabase(&in.vacuums), users: map[*user]struct{}{},
@@ -62,7 +72,6 @@ func (in *Instance) add(oid types.OID, stored *storage.Database, objects *catalo
 	if d.hasStatementStats() {
 		in.countsStatements.Store(true)
 	}
-	in.databases.open[oid] = d
 	return d
 }
 

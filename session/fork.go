@@ -27,7 +27,7 @@ func (in *Instance) Fork(config Config) (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.Dir, config.FS = "", nil
+	config.Dir, config.FS, config.Recover = "", nil, false
 	fork := newInstance(config, in.configuration.Fork(config.Settings), engine)
 	fork.shared = in.shared.Fork(engine.Database(storage.SharedDatabase))
 	for _, d := range databases {

@@ -27,6 +27,7 @@ import (
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor"
 	"github.com/pgcalf/pgcalf/expr"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session/archive"
 	"github.com/pgcalf/pgcalf/session/autovacuum"
 	"github.com/pgcalf/pgcalf/session/configuration"
@@ -49,6 +50,8 @@ type Config struct {
 	Decoding Decoding
 	// IgnoreFiles leaves the configuration files in Dir unread.
 	IgnoreFiles bool
+	// Recover leaves the directory in recovery, which the caller then runs.
+	Recover bool
 
 	functions []*expr.Func // of the program
 }
@@ -77,6 +80,8 @@ type Instance struct {
 	originUsers originUsers
 
 	senders     senders.Registry
+	recovery    Recovery // nil unless it was opened in recovery
+	refusal     atomic.Pointer[pgerr.Error]
 	exports     exports
 	logBaseline atomic.Pointer[logBaseline]
 
@@ -108,6 +113,7 @@ func Open(config Config) (*Instance, error) {
 		Dir: config.Dir, FS: config.FS, Fsync: config.Settings.Fsync, MaxLogSize: int64(config.Settings.MaxWalSize), Logger: config.Logger,
 		CacheSize: int64(config.Settings.SharedBuffers), CheckpointTimeout: config.Settings.CheckpointTimeout,
 		Retention: retention(config.Settings), Logical: config.Settings.Replication.WalLevel == settings.WalLogical, Inspect: config.IgnoreFiles,
+		Recover: config.Recover,
 	})
 	if err != nil {
 		return nil, err
@@ -175,6 +181,9 @@ type Parameter struct{ Name, Value string }
 
 // Connect starts a session. When ctx ends, its statement is cancelled with ctx's cause.
 func (in *Instance) Connect(ctx context.Context, login Login, client Client) (_ *Session, err error) {
+	if err := in.Accepting(); err != nil {
+		return nil, err
+	}
 	role, err := in.roleFor(login)
 	if err != nil {
 		return nil, err
@@ -242,6 +251,9 @@ func (in *Instance) Cancel(pid, secret int32) {
 		s.interrupter.interrupt(activity.Canceled("user request"))
 	}
 }
+
+// Processes returns the list of sessions and workers.
+func (in *Instance) Processes() *activity.Processes { return &in.processes }
 
 // Engine returns the storage.
 func (in *Instance) Engine() *storage.Engine { return in.engine }

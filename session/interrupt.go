@@ -49,12 +49,16 @@ func (i *interrupter) end() {
 }
 
 // interrupt stops the work in progress. It does nothing to an idle session.
-func (i *interrupter) interrupt(cause error) {
+func (i *interrupter) interrupt(cause error) { i.tryInterrupt(cause) }
+
+// tryInterrupt reports whether there was any.
+func (i *interrupter) tryInterrupt(cause error) bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if i.busy {
 		i.cancel(cause)
 	}
+	return i.busy
 }
 
 func (i *interrupter) close() {

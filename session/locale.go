@@ -14,7 +14,7 @@ import (
 func (in *Instance) applyInitialLocale() error {
 	given, listed := in.config.Settings.InitialLocale, in.shared.Snapshot()
 	template := listed.Database(catalog.Template0OID)
-	if given == "" || template == nil {
+	if given == "" || template == nil || in.engine.InRecovery() {
 		return nil
 	}
 	wanted, err := catalog.NamedLocale(given)

@@ -10,6 +10,11 @@ import (
 )
 
 func (s keySession) LockRelation(oid types.OID, mode storage.LockMode) error {
+	if s.standby {
+		if err := s.checkReplayed(s.Catalog().Relation(oid)); err != nil {
+			return err
+		}
+	}
 	return s.tx.storage.Lock(s.interrupter.ctx, catalog.RelationLock(oid), mode)
 }
 

@@ -45,7 +45,9 @@ func (in *Instance) Reload() error {
 	for _, d := range in.openDatabases() {
 		d.autovacuum.ReviewAll()
 	}
-	in.ReviewSubscriptions()
+	if in.ReviewSubscriptions(); in.recovery != nil {
+		in.recovery.Reloaded()
+	}
 	return nil
 }
 

@@ -26,6 +26,8 @@ func (s *Session) takeFirstSnapshot(node *pg_query.Node) (err error) {
 		return nil
 	case !s.serializable():
 		s.tx.first = s.tx.storage.Snapshot()
+	case s.standby:
+		return errDefaultIsolationOnStandby()
 	case s.deferrable && s.onlyReads():
 		s.tx.first, err = s.tx.storage.BeginDeferred(s.interrupter.ctx)
 	default:

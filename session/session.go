@@ -39,6 +39,7 @@ type Session struct {
 	initial    *settings.Values     // what RESET goes back to
 	reported   *settings.Values     // what the client last heard
 	configured *configuration.State // the instance's, which those follow
+	standby    bool                 // it has yet to notice that recovery has ended
 	tracing    bool                 // it wants the stacks of errors
 
 	prepared map[string]*prepared // by name, "" included
@@ -75,8 +76,12 @@ type Session struct {
 }
 
 func newSession(in *Instance, u *user, client Client, values *settings.Values) *Session {
-	d := u.database
+	d, standby := u.database, in.engine.InRecovery() || u.database.blank
+	if standby {
+		values = values.OnStandby(true)
+	}
 	s := &Session{
+		standby:  standby,
 		instance: in, database: d, user: u, client: client, interrupter: interrupter{parent: u.ctx},
 		tx:    transaction{storage: d.storage.NewTx(), catalog: d.catalog.NewTx(), databases: in.shared.NewTx(), activity: d.activity.NewRecorder(d.autovacuum.Review)},
 		state: state{settings: values, lasting: values}, initial: values, configured: in.configuration.State(),
@@ -144,6 +149,9 @@ func (s *Session) enter(source string) {
 
 func (s *Session) beginStatement() {
 	if s.tx.phase == idle {
+		if s.standby {
+			s.followPromotion()
+		}
 		s.begin()
 	}
 	s.trace(s.settings.Logging.BacktraceFunctions != nil)

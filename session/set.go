@@ -66,6 +66,9 @@ func (s *Session) SetSetting(name, value string, local bool) (shown string, err 
 
 // ReportSettings tells the client of the settings that it follows and that have changed.
 func (s *Session) ReportSettings() {
+	if s.standby && s.tx.phase == idle {
+		s.followPromotion()
+	}
 	if s.reported == s.settings {
 		return
 	}

@@ -103,5 +103,8 @@ func (s *Session) dropTemporarySchemas(schemas ...*catalog.Schema) {
 // dropOrphans has a database's first session drop the temporary schemas that came with it: from before
 // a crash, or from the sessions of what it is a copy of.
 func (s *Session) dropOrphans() {
+	if s.standby { // They are the primary's.
+		return
+	}
 	s.database.orphans.Do(func() { s.dropTemporarySchemas(slices.Collect(s.Catalog().TemporarySchemas())...) })
 }

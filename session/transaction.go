@@ -89,7 +89,7 @@ func (s *Session) begin() {
 	if s.settings.Users.Current != catalog.SuperuserOID {
 		s.followRename()
 	}
-	s.modes = modes{s.settings.DefaultTransactionIsolation, s.settings.DefaultTransactionReadOnly, s.settings.DefaultTransactionDeferrable}
+	s.modes = modes{s.settings.DefaultTransactionIsolation, s.settings.DefaultTransactionReadOnly || s.standby, s.settings.DefaultTransactionDeferrable}
 	s.tx.phase, s.tx.started, s.tx.before = implicit, s.received, s.state
 }
 

@@ -65,7 +65,7 @@ func (in *Instance) enter(ctx context.Context, name string) (u *user, err error)
 				return catalog.UndefinedDatabase(name)
 			case !listed.AllowConnections:
 				return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, name)
-			case listed.Storage == catalog.NoStorage:
+			case listed.Storage == catalog.NoStorage && !in.engine.InRecovery():
 				return giveStorage(editor, tx, name)
 			}
 			d, err := in.open(listed)

@@ -26,6 +26,11 @@ func (s *Session) runUtility(p *portal) (tag Tag, err error) {
 			return tag, err
 		}
 	}
+	if s.standby {
+		if err := s.checkOnStandby(p.statement.Node); err != nil {
+			return tag, err
+		}
+	}
 	switch n := p.statement.Node.GetNode().(type) {
 	case nil:
 	case *pg_query.Node_TransactionStmt:

@@ -79,6 +79,13 @@ func (v *Values) WithRole(role Role, named bool) *Values {
 	return &next
 }
 
+// OnStandby returns the values with in_hot_standby set.
+func (v *Values) OnStandby(on bool) *Values {
+	next := *v
+	next.record("in_hot_standby", assignment{value: FormatBool(on)})
+	return &next
+}
+
 func assignSelfGrant(v *Values, value string) (string, error) {
 	options, ok := SplitIdentifiers(value)
 	if !ok {

@@ -72,7 +72,9 @@ func (e *replayer) unwrap(record []byte) ([]byte, error) {
 	case r.Kind == logical.Restart:
 		var point logical.RestartPoint
 		if point, err = logical.ReadRestartPoint(r.Body); err == nil {
-			e.restarts.replayed.Store(&point)
+			if e.restarts.replayed.Store(&point); e.standby != nil {
+				e.standby.undecodable.Store(false)
+			}
 			e.restarts.undecodable.Store(false)
 		}
 	case r.Kind == logical.Commit:

@@ -25,6 +25,8 @@ type Recovery struct {
 
 	replayed   atomic.Uint64
 	lastCommit atomic.Int64 // its time, in microseconds, or 0
+	// undecodable says that it was logged below wal_level=logical, and that no restart point has followed.
+	undecodable atomic.Bool
 
 	// Changed inside the gate, and read by a checkpoint that has closed it.
 	midFrame bool
@@ -152,8 +154,8 @@ func (r *Recovery) replayFrame(admit func(Point) bool) (more bool, err error) {
 			}
 			return false, e.stop(diskError(err, "could not replay the record at %s", wal.FormatLSN(point.Start)))
 		}
-		if point.Kind == PointCommit && !point.Time.IsZero() {
-			r.lastCommit.Store(point.Time.UnixMicro())
+		if point.Kind == PointCommit {
+			r.noteCommit(point)
 		}
 		r.frame, r.next, r.midFrame = r.next.Frame, wal.Record{}, !r.reader.BetweenFrames()
 		if r.replayed.Store(point.End); !r.midFrame {
@@ -220,12 +222,6 @@ func (e *Engine) AwaitReplay(ctx context.Context, at wal.LSN) error {
 		}
 	}
 	return nil
-}
-
-// Halt stops the engine, because recovery cannot go on.
-func (r *Recovery) Halt(cause error) error {
-	defer r.announce()
-	return r.engine.stop(cause)
 }
 
 // postponesCheckpoint reports whether replay waits in the middle of a frame, after which it will make

@@ -81,6 +81,12 @@ func (e *Engine) describeCommit(w *writer) (*ReplayedCommit, error) {
 	return commit, nil
 }
 
+func (r *Recovery) noteCommit(p Point) {
+	if r.undecodable.Store(!p.decodable); !p.Time.IsZero() {
+		r.lastCommit.Store(p.Time.UnixMicro())
+	}
+}
+
 // LastCommit is the primary's time of the last replayed commit that had one, or zero.
 func (r *Recovery) LastCommit() time.Time {
 	if at := r.lastCommit.Load(); at != 0 {

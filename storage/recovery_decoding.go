@@ -17,6 +17,9 @@ func (r *Recovery) awaitRestartPoint(ctx context.Context) (logical.RestartPoint,
 	var point *logical.RestartPoint
 	for redo := e.Redo(); e.Recovery() != nil; {
 		at := r.Replayed()
+		if r.undecodable.Load() {
+			return logical.RestartPoint{}, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "logical decoding on standby requires wal_level >= logical on the primary")
+		}
 		if e.restarts.undecodable.Load() {
 			return logical.RestartPoint{}, logical.ErrPrimaryLevel()
 		}

@@ -26,6 +26,8 @@ type Point struct {
 	XID        uint64
 	Time       time.Time // of a commit or a named point; zero if it has none
 	Name       string    // of a named point
+
+	decodable bool
 }
 
 // pointOf leaves it to replay to find a record malformed.
@@ -35,7 +37,7 @@ func pointOf(record wal.Record) Point {
 		envelope, _ := logical.Parse(data)
 		if data = envelope.Ordinary; envelope.Kind == logical.Commit || envelope.Kind == logical.Abort {
 			end, _ := logical.ReadEnd(envelope.Body)
-			p.Time = end.Time
+			p.Time, p.decodable = end.Time, end.Decodable
 		}
 	}
 	r := wire.NewReader(data)

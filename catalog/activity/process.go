@@ -24,6 +24,8 @@ const (
 	ClientBackend    ProcessKind = "client backend"
 	AutovacuumWorker ProcessKind = "autovacuum worker"
 	ParallelWorker   ProcessKind = "parallel worker"
+	Startup          ProcessKind = "startup"
+	WalReceiver      ProcessKind = "walreceiver"
 	WalSender        ProcessKind = "walsender"
 )
 

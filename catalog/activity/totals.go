@@ -30,6 +30,10 @@ const (
 	RowsInserted
 	RowsUpdated
 	RowsDeleted
+	// Of a standby's sessions with replay.
+	LockConflicts
+	SnapshotConflicts
+	DeadlockConflicts
 	counters
 )
 
@@ -72,6 +76,13 @@ func (d *Database) EndSession(p *Process, also ...Counter) {
 		d.past[c]++
 	}
 	p.Leave()
+}
+
+// Count adds one to a counter that no session keeps.
+func (d *Database) Count(c Counter) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.past[c]++
 }
 
 // Totals returns the counts since they were reset, when that was if ever, and how many sessions there are now.

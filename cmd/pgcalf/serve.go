@@ -70,7 +70,9 @@ func serve(ctx context.Context, args []string, stdout, stderr io.Writer) (err er
 	defer runtime.KeepAlive(newBallast())
 	logger := slog.New(slog.NewTextHandler(stderr, nil))
 	db, err := pgcalf.Open(flags.dir, append(flags.options, pgcalf.Logger(logger))...)
-	if err != nil {
+	if errors.Is(err, pgcalf.ErrRecoveryTargetReached) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
@@ -84,8 +86,16 @@ func serve(ctx context.Context, args []string, stdout, stderr io.Writer) (err er
 	if _, err := fmt.Fprintln(stdout, strings.Join(urls, "\n")); err != nil {
 		return err
 	}
+	recovered := make(chan error, 1)
+	go func() { recovered <- db.AwaitRecovery(ctx) }()
 	for {
 		select {
+		case err := <-recovered:
+			if errors.Is(err, pgcalf.ErrRecoveryTargetReached) || ctx.Err() != nil {
+				return nil
+			} else if err != nil {
+				return err
+			}
 		case <-hangups:
 			_ = db.Reload() // It logs what is wrong.
 		case <-ctx.Done():
@@ -94,9 +104,9 @@ func serve(ctx context.Context, args []string, stdout, stderr io.Writer) (err er
 	}
 }
 
-// setPassword gives the role postgres the first line of a file, if one is named.
+// setPassword gives the role postgres the first line of a file, if one is named. A standby has its primary's.
 func setPassword(ctx context.Context, db *pgcalf.DB, file string) error {
-	if file == "" {
+	if file == "" || db.InRecovery() {
 		return nil
 	}
 	text, err := os.ReadFile(file)

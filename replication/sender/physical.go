@@ -96,6 +96,9 @@ func (p *logSource) step(context.Context) (more bool, err error) {
 		return false, p.log.Err()
 	}
 	n, err := p.reader.ReadAt(p.buffer[:min(maxSendSize, limit-p.sent)], p.sent)
+	if !over && p.log.History().Timeline != p.timeline { // A standby may have replaced those bytes meanwhile.
+		return true, nil
+	}
 	if err == nil {
 		err = p.send(p.sent, limit, p.buffer[:n])
 	}

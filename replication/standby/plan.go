@@ -42,7 +42,7 @@ type Archive interface {
 
 // Target is a place in the log.
 type Target interface {
-	// Judge is asked once about each record, in order, before it is replayed. The reason for a stop
+	// Judge is asked about each record, in order, before it is replayed. The reason for a stop
 	// goes into the server's log and the new timeline's history, as in "before transaction 7".
 	Judge(storage.Point) (verdict Verdict, reason string)
 	// Immediate reports whether the target is the checkpoint that recovery starts from, which is

@@ -34,7 +34,7 @@ type Database struct {
 func (d *Database) Review(oid types.OID) { d.review(oid, nil) }
 
 func (d *Database) review(oid types.OID, uncommitted activity.Uncommitted) {
-	if !d.Launcher.settings().Autovacuum.Enabled {
+	if !d.Launcher.settings().Autovacuum.Enabled || d.Storage.Engine().InRecovery() {
 		return
 	}
 	objects := d.Catalog.Snapshot()

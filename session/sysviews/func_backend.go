@@ -41,7 +41,10 @@ func backendFuncs() expr.Family {
 func bigintValue(id uint64) types.Value { return types.IntValue(int64(id)) }
 
 func assignID(value func(uint64) types.Value) backendBody {
-	return func(b expr.Backend, _ *expr.Env, _ []types.Value) (types.Value, error) {
+	return func(b expr.Backend, env *expr.Env, _ []types.Value) (types.Value, error) {
+		if env.Session.Database().Engine().InRecovery() {
+			return types.Value{}, pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute pg_current_xact_id() during recovery")
+		}
 		id, err := b.Transaction().AssignID()
 		return value(id), err
 	}

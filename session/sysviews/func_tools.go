@@ -13,12 +13,9 @@ import (
 func toolFuncs() expr.Family {
 	options := expr.SetOf(2289, "pg_options_to_table", func(*expr.Call) expr.RowSource { return new(optionRows) }, types.Record, types.Text.Array).With(expr.Stable)
 	options.Columns = []expr.ResultColumn{{Name: "option_name", Type: types.Text}, {Name: "option_value", Type: types.Text}}
-	// There are no standbys, and nobody connects while a crash is being mended.
-	inRecovery := func(*source, []types.Value) (types.Value, error) { return boolean(false) }
 	absent := func(*source, oid) oid { return 0 }
 	return expr.Family{Funcs: []*expr.Func{
 		options,
-		stable(3810, "pg_is_in_recovery", inRecovery, types.Bool).With(expr.Volatile),
 		visibleIn(2082, "operator", func(s *source, id oid) oid {
 			_, schema := operatorByOID(s.Snapshot, id)
 			return schema

@@ -14,5 +14,7 @@ func instanceCatalogs() []definition {
 		declare(12073, "pg_locks", listLocks),
 		declare(12222, "pg_stat_activity", listProcesses),
 		declare(12297, "pg_stat_wal", listLogStats),
+		declare(12236, "pg_stat_wal_receiver", listReceiver),
+		declare(12271, "pg_stat_database_conflicts", listConflicts),
 	}
 }

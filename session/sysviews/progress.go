@@ -57,7 +57,8 @@ func listDatabaseActivity(s *source, add func(pgStatDatabase)) {
 		add(pgStatDatabase{
 			DatID: d.OID, DatName: new(name(d.Name)), NumBackends: int32(sessions), Reset: moment(reset),
 			Commits: t[activity.Commits], Rollbacks: t[activity.Rollbacks], Deadlocks: t[activity.Deadlocks],
-			Returned: t[activity.RowsReturned], Fetched: t[activity.RowsFetched],
+			Conflicts: t[activity.LockConflicts] + t[activity.SnapshotConflicts] + t[activity.DeadlockConflicts],
+			Returned:  t[activity.RowsReturned], Fetched: t[activity.RowsFetched],
 			Inserted: t[activity.RowsInserted], Updated: t[activity.RowsUpdated], Deleted: t[activity.RowsDeleted],
 			SessionTime: t.Milliseconds(activity.SessionTime), ActiveTime: t.Milliseconds(activity.ActiveTime),
 			IdleInTransaction: t.Milliseconds(activity.IdleInTransactionTime),

@@ -22,6 +22,8 @@ import (
 type Instance interface {
 	Configuration() *configuration.Store
 	Reload() error
+	// Recovery is nil unless the instance was opened in recovery.
+	Recovery() Recovery
 	Slots() slots.User
 	Senders() *senders.Registry
 	ArchiverStats() (_ archive.Stats, reset time.Time)

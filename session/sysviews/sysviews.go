@@ -38,7 +38,7 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), roleFuncs(), settingFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), publicationFuncs(), originFuncs(), definitionFuncs(), triggerFuncs(), routineFuncs(), sizeFuncs(), tablespaceFuncs(), activityFuncs(), walFuncs(), walFileFuncs(), slotFuncs(), decodingFuncs(), archivingFuncs(), hasPrivilegeFuncs(), aclFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), toolFuncs(), sequenceFuncs())...)
+			sessionFuncs(), roleFuncs(), settingFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), publicationFuncs(), originFuncs(), definitionFuncs(), triggerFuncs(), routineFuncs(), sizeFuncs(), tablespaceFuncs(), activityFuncs(), walFuncs(), recoveryFuncs(), walFileFuncs(), slotFuncs(), decodingFuncs(), archivingFuncs(), hasPrivilegeFuncs(), aclFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), toolFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
 		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), publicationCatalogs(), subscriptionCatalogs(), typeCatalogs(), operatorCatalogs(), absentCatalogs(), extensionCatalogs(), instanceCatalogs(), roleCatalogs(), settingCatalogs(), workViews(), senderViews(), backupViews(), views(), activityViews(), connectionViews(), sequenceCatalogs(), aclCatalogs(), emptyCatalogs()) {

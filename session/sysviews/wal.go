@@ -14,7 +14,7 @@ import (
 func walFuncs() expr.Family {
 	position := func(id oid, proname string, of func(*storage.Engine) uint64) *expr.Func {
 		return stable(id, proname, func(s *source, _ []types.Value) (types.Value, error) {
-			return types.LSNValue(of(s.env.Session.Database().Engine())), nil
+			return types.LSNValue(of(s.env.Session.Database().Engine())), s.checkLogIsOwn("WAL control functions")
 		}, types.LSN).With(expr.Volatile)
 	}
 	flushed := func(e *storage.Engine) uint64 { return e.LogStats().Flushed }
@@ -29,6 +29,9 @@ func walFuncs() expr.Family {
 
 // walFileName names the segment that holds the byte before a position.
 func walFileName(s *source, args []types.Value) (types.Value, error) {
+	if err := s.checkLogIsOwn("pg_walfile_name()"); err != nil {
+		return types.Value{}, err
+	}
 	return text(wal.SegmentName(s.env.Session.Database().Engine().History().Timeline, args[0].LSN()-1))
 }
 
