@@ -110,7 +110,7 @@ func (s *joinStep) mergeJoin(kind plan.JoinKind, outer, inner *joined) (ps paths
 	ps.whole = forRows(allRows)
 	// Each participant reads the inner side, which must give them all the same rows.
 	if outerPaths.partial != nil && !kind.KeepsUnmatchedInner() && inner.leaf != nil && isScan(inner.leaf.node) &&
-		innerPaths.partial != nil && logical.PropertiesOf(inner.leaf.node).Repeatable() {
+		logical.PropertiesOf(inner.leaf.node).Repeatable() {
 		innerPaths.partial = nil
 		ps.partial = join(s.sortedShare(outerPaths, outerOrder, nil, allRows), s.sorted(innerPaths, innerOrder, nil, allRows))
 	}

@@ -32,18 +32,19 @@ type page struct {
 type pageFact struct{ Name, Value string }
 
 type pageNode struct {
-	Page               *page
-	Number             int
-	Heading, Name      string
-	Facts              []pageFact
-	Time               string
-	Percent            float64 // of all the nodes' own time
-	Colour             int     // from 1 for the slowest nodes, and 0 for the others
-	Actual, Estimated  string
-	Loops, Misestimate string
-	Spilled            string
-	Shares             []pageShare
-	Children           []*pageNode
+	Page              *page
+	Number            int
+	Heading, Name     string
+	Facts             []pageFact
+	Time              string
+	Percent           float64 // of all the nodes' own time
+	Colour            int     // from 1 for the slowest nodes, and 0 for the others
+	Actual, Estimated string
+	Loops             string
+	Factor, Direction string // of an estimate that is far off
+	Spilled           string
+	Shares            []pageShare
+	Children          []*pageNode
 
 	effort *effort
 }
@@ -109,9 +110,9 @@ func (n *pageNode) addRun() {
 		n.Loops = grouped(float64(e.loops))
 	}
 	if ratio := max(1, rows) / max(1, e.estimated); n.Page.costs && ratio >= farOff {
-		n.Misestimate = grouped(ratio) + "× more"
+		n.Factor, n.Direction = grouped(ratio), "more"
 	} else if n.Page.costs && 1/ratio >= farOff {
-		n.Misestimate = grouped(1/ratio) + "× fewer"
+		n.Factor, n.Direction = grouped(1/ratio), "fewer"
 	}
 	if e.spilled > 0 {
 		n.Spilled = size(e.spilled)

@@ -67,6 +67,11 @@ func TestPageShowsTheRun(t *testing.T) {
 	}
 }
 
+func TestPageMarksAPoorEstimate(t *testing.T) {
+	html := page(t, "create function n() returns setof int rows 5 language plpgsql as 'begin return query select generate_series(1, 500); end'", "explain (analyze, format html) select * from n()")
+	expect(t, html, "estimated 5<", "100&times; more")
+}
+
 func TestPageOfAPlanThatHasNotRun(t *testing.T) {
 	html := page(t, "create table few (id int)", "explain (format html) select * from few where id = 1")
 	if expect(t, html, "Seq Scan on few", `\(id = 1\)`, "estimated 1"); strings.Contains(html, "Own time") || strings.Contains(html, "never executed") {
