@@ -16,6 +16,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -30,7 +31,7 @@ import (
 	"github.com/pgcalf/pgcalf/toast"
 )
 
-// ErrClosed is the error of connecting to, listening for or forking a database after [DB.Close].
+// ErrClosed is the error of connecting to, listening for, following or forking a database after [DB.Close].
 var ErrClosed = server.ErrClosed
 
 // DB is an open database. It is safe for concurrent use.
@@ -41,6 +42,7 @@ type DB struct {
 	config   *pgxpool.Config
 	sql      *sql.DB
 	close    func() error
+	closing  atomic.Bool
 }
 
 // Open opens the database in dir, creating it if need be and recovering it after a crash. With dir
@@ -100,6 +102,7 @@ func newDB(instance *session.Instance, client *pgxpool.Config, logger *slog.Logg
 	client.ConnConfig.DialFunc = func(context.Context, string, string) (net.Conn, error) { return db.server.Dial() }
 	db.sql = stdlib.OpenDB(*db.config.ConnConfig)
 	db.close = sync.OnceValue(func() error {
+		db.closing.Store(true)
 		db.server.Close()
 		_ = db.sql.Close() // It can only report that its connections have ended.
 		db.standby.Close()

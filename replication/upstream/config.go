@@ -28,6 +28,8 @@ type Config struct {
 	// Untrusted keeps the host's own credentials out of reach: its environment, its files, and the
 	// trust that a server may have in its address or its user. The server must ask for ConnInfo's password.
 	Untrusted bool
+	// Direct, unless nil, is a whole configuration, which stands in for ConnInfo and ApplicationName.
+	Direct *pgconn.Config
 }
 
 // isolated gives a value to each keyword that pgconn would otherwise take from the environment or a file.
@@ -35,6 +37,9 @@ const isolated = "host=localhost port=5432 dbname='' passfile='' connect_timeout
 	"sslcert='' sslkey='' sslpassword='' sslcertmode=disable sslrootcert='' sslsni=1 target_session_attrs=any channel_binding=prefer"
 
 func (c Config) forPgconn() (*pgconn.Config, error) {
+	if c.Direct != nil {
+		return c.Direct, nil
+	}
 	info, err := ParseConnInfo(c.ConnInfo)
 	if err != nil {
 		return nil, err

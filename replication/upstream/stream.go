@@ -44,6 +44,8 @@ type Stream struct {
 	quit    chan struct{}
 	ended   sync.WaitGroup
 	ending  sync.Once
+	asking  sync.Once // the server to end
+	askErr  error
 
 	mu       sync.Mutex
 	position Position
@@ -204,13 +206,20 @@ func (s *Stream) stopReports() {
 	s.ended.Wait()
 }
 
+// End sends the last report, and asks the server to end the stream, which ends a Receive. Any goroutine may call it.
+func (s *Stream) End() {
+	s.asking.Do(func() {
+		s.stopReports()
+		s.askErr = errors.Join(s.sendReport(), s.conn.send('c', nil))
+	})
+}
+
 // Finish ends the stream in good order, dropping what else it holds, and returns the rows that follow it, such as
 // the next timeline. The connection can then run another command. Receive must not be running.
 func (s *Stream) Finish() ([]Row, error) {
 	defer s.unwatch()
-	s.stopReports()
-	if err := errors.Join(s.sendReport(), s.conn.send('c', nil)); err != nil {
-		return nil, failure(s.ctx, err)
+	if s.End(); s.askErr != nil {
+		return nil, failure(s.ctx, s.askErr)
 	}
 	rows, _, err := s.conn.result(s.ctx, 0)
 	s.conn.frames.source = s.conn.socket

@@ -12,6 +12,7 @@ func main() {
 		check.Client{Name: "goose", Steps: gooseSteps},
 		check.Client{Name: "queue", Steps: queueSteps},
 		check.Client{Name: "dump", Steps: dumpSteps},
+		check.Client{Name: "pglogrepl", Steps: pglogreplSteps, Settings: []string{"-c", "wal_level=logical"}},
 		check.Node("node", "node/scenario.js"),
 		check.Reports("testdata/reports.txt"),
 	)

@@ -154,3 +154,7 @@ GRANT USAGE ON SEQUENCE tickets TO pg_monitor WITH GRANT OPTION;
 REVOKE EXECUTE ON FUNCTION herd FROM PUBLIC;
 ALTER TABLE bare OWNER TO pg_monitor;
 ALTER DEFAULT PRIVILEGES IN SCHEMA addons GRANT SELECT ON TABLES TO PUBLIC;
+
+CREATE PUBLICATION some_cows FOR TABLE cows (id, notes) WHERE (id > 1) WITH (publish = 'insert');
+CREATE PUBLICATION dairy FOR TABLES IN SCHEMA "Dairy Co", TABLE milkings WITH (publish = 'insert, truncate', publish_via_partition_root);
+COMMENT ON PUBLICATION dairy IS 'for the office';
