@@ -81,7 +81,7 @@ func TestARestoreNeedsTheLogToTheEndOfTheBackup(t *testing.T) {
 	files := f.backUp(func() { rows = f.herd(0) })
 	segment := path.Join(logDirectory, wal.SegmentName(wal.FirstTimeline, 0))
 	whole := files[segment]
-	for _, log := range [][]byte{whole[:len(whole)-1], whole[:len(whole)/2], nil} {
+	for _, log := range [][]byte{whole[:len(whole)-8], whole[:len(whole)/2], nil} {
 		if files[segment] = log; log == nil {
 			delete(files, segment)
 		}

@@ -36,7 +36,7 @@
 //     every later call fails, and nothing is retried. Opening the directory again recovers.
 //
 // A directory holds pgcalf.lock, pgcalf.manifest, pgcalf.data (package extent), pg_wal/ (package
-// wal) and pgsql_tmp/. Without a directory nothing is encoded, evicted or logged.
+// wal), pg_tblspc/ (package tablespace) and pgsql_tmp/. Without a directory nothing is encoded, evicted or logged.
 //
 // # Lock order
 //

@@ -84,7 +84,7 @@ func FuzzManifest(fuzz *testing.F) {
 			t.Fatal(err)
 		}
 		e := newEngine(nil, 0)
-		e.disk, e.cache = new(disk), cache.New(data, 1<<20)
+		e.disk, e.cache = &disk{files: new(files), fs: f.fs}, cache.New(data, 1<<20)
 		redo, err := e.restore(body)
 		if err != nil {
 			return

@@ -3,9 +3,14 @@ package backup
 import (
 	"archive/tar"
 	"bytes"
+	"compress/gzip"
+	"errors"
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/replication/protocol"
@@ -54,6 +59,35 @@ func FuzzOptions(f *testing.F) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestEachCompressionReadsBack(t *testing.T) {
+	data := bytes.Repeat([]byte("moo "), 100_000)
+	for text, reader := range map[string]func(io.Reader) (io.Reader, error){
+		"gzip;compression_detail 9":            func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
+		"lz4":                                  func(r io.Reader) (io.Reader, error) { return lz4.NewReader(r), nil },
+		"lz4;compression_detail 12":            func(r io.Reader) (io.Reader, error) { return lz4.NewReader(r), nil },
+		"zstd;compression_detail level=9,long": func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) },
+	} {
+		must := func(err error) {
+			if err != nil {
+				t.Fatalf("%s: %v", text, err)
+			}
+		}
+		var packed bytes.Buffer
+		request, err := parseRequest(optionsOf("compression " + text))
+		must(err)
+		w, err := request.compression.writer(&packed)
+		must(err)
+		_, err = w.Write(data)
+		must(errors.Join(err, w.Close()))
+		size := packed.Len()
+		r, err := reader(&packed)
+		must(err)
+		if got, err := io.ReadAll(r); err != nil || !bytes.Equal(got, data) || size > len(data)/10 {
+			t.Errorf("%s: %d bytes gave %d, %v", text, size, len(got), err)
+		}
+	}
 }
 
 func TestAnArchiveStaysInItsDirectory(t *testing.T) {
