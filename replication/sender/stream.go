@@ -63,7 +63,7 @@ func (s *Sender) newStream(idling waitevent.Event) *stream {
 // run streams until the client has ended it.
 func (st *stream) run(ctx context.Context, from source) error {
 	st.source, st.state = from, senders.Catchup
-	st.entry.Begin(from.position(), !st.engine.InRecovery())
+	st.entry.Begin(from.position(), st.engine.InRecovery)
 	defer st.entry.Enter(senders.Startup)
 	st.watchdog = watch(st.session.Settings().Replication.WalSenderTimeout, st.remind, st.giveUp)
 	defer st.watchdog.stop()

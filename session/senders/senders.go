@@ -79,7 +79,7 @@ type Sender struct {
 	// Under the registry's mutex.
 	status      Status
 	application string
-	eligible    bool // to be synchronous
+	inRecovery  func() bool // nil until it streams
 	lag         lagTracker
 }
 
@@ -112,14 +112,14 @@ func (s *Sender) Wake() {
 // Woken is ready after Wake, and after a reload.
 func (s *Sender) Woken() <-chan struct{} { return s.wake }
 
-// Begin says that the sender starts to stream from a position. One that is not a primary's cannot be synchronous.
-func (s *Sender) Begin(from wal.LSN, primary bool) {
+// Begin says that the sender starts to stream from a position. It cannot be synchronous while its server is in recovery.
+func (s *Sender) Begin(from wal.LSN, inRecovery func() bool) {
 	application := s.status.Process.Status().Application
 	r := s.registry
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s.status, s.lag = Status{Process: s.status.Process, State: Catchup, Sent: from}, lagTracker{}
-	s.application, s.eligible = application, primary
+	s.application, s.inRecovery = application, inRecovery
 }
 
 // Enter changes the sender's state.

@@ -100,7 +100,7 @@ func (r *Registry) wakeFirst(level Level, n int) {
 }
 
 func (s *Sender) priority() int {
-	if !s.eligible {
+	if s.inRecovery == nil || s.inRecovery() {
 		return 0
 	}
 	return s.registry.standbys.Priority(s.application)

@@ -8,22 +8,6 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// rowBody computes the fields of a function that has OUT parameters.
-type rowBody func(*source, []types.Value) ([]types.Value, error)
-
-// givingRow declares a strict, stable function with OUT parameters.
-func givingRow(id oid, proname string, f rowBody, columns []expr.ResultColumn, args ...*types.Type) *expr.Func {
-	declared := stable(id, proname, func(s *source, args []types.Value) (types.Value, error) {
-		fields, err := f(s, args)
-		if err != nil {
-			return types.Value{}, err
-		}
-		return expr.ShapeOfColumns(columns).Value(fields...)
-	}, types.Record, args...)
-	declared.Columns = columns
-	return declared
-}
-
 // slotFuncs manage replication slots.
 func slotFuncs() expr.Family {
 	onSlot := func(id oid, proname string, f rowBody, position string, args ...*types.Type) *expr.Func {

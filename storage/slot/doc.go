@@ -4,7 +4,7 @@
 //
 //	"pgcalf slot\n" | format version (4) | its State | CRC of all before (4)
 //
-// The state of a logical one also goes into the log, so that standbys keep copies of it and recovery
+// Once there is any sign of a standby, the state of a logical one also goes into the log, so that standbys keep copies of it and recovery
 // finds its progress since the file was written. Such a record is 1 and a State, or for a slot that
 // is dropped 0 and a State.
 //

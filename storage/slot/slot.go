@@ -121,11 +121,14 @@ func (s *Slot) CheckDecodable(database types.OID) error {
 // Persist finishes the creation of the slot: from now on Release keeps it, and so does a crash unless it is temporary.
 func (s *Slot) Persist() error {
 	s.setFinished(true)
-	if err := s.Save(); err != nil {
-		s.setFinished(false)
-		return err
+	err := s.Save()
+	if err == nil {
+		err = s.store.publish(s, true)
 	}
-	return s.store.publish(s, true)
+	if err != nil {
+		s.setFinished(false)
+	}
+	return err
 }
 
 func (s *Slot) setFinished(finished bool) {
