@@ -86,7 +86,7 @@ func fitBuiltin(f *expr.Func, count int, names []string, saysVariadic bool) (o b
 func (b *binder) arrange(o builtinOverload, m coerce.Match, given []value, saysVariadic bool) (coerce.Match, []value, error) {
 	f, last := o.f, len(o.f.Args)-1
 	switch {
-	case !f.Gathers:
+	case !f.Gathers || len(given) <= last: // The array has a default.
 	case !saysVariadic:
 		elements, err := mapEach(given[last:], func(v value) (expr.Expr, error) { return b.coerce.To(v, expr.Of(f.Args[last].Elem), expr.Implicit) })
 		if err != nil {

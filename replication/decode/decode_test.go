@@ -130,18 +130,23 @@ func (c *counter) Change(_ *decode.Transaction, changes *decode.Changes) error {
 }
 
 func TestLargeTransactionsStayOutOfMemory(t *testing.T) {
-	const rows, workMem, allowed = 40_000, 1 << 20, 24 << 20
+	const rows, workMem, allowed = 16_000, 1 << 20, 16 << 20
 	in, c := started(t, nil, t.TempDir(), "fsync=off", "shared_buffers=4MB", "autovacuum=off")
-	must(t, c.run(`create table t (v text); alter table t alter v set storage external, replica identity full;
-		insert into t select repeat('x', case when i <= 40 then 1000000 else 1000 end) from generate_series(1, %d) i; delete from t`, rows))
+	must(t, c.run("create table t (part int, v text); alter table t alter v set storage external, replica identity full"))
+	must(t, c.run("begin"))
+	const parts = 16
+	for part := range parts {
+		must(t, c.run(`insert into t select %d, repeat('x', case when i = 1 then 500000 else 1000 end) from generate_series(1, %d) i;
+			delete from t where part = %[1]d`, part, rows/parts))
+		must(t, in.Engine().Log().Flush(in.Engine().LSN())) // The log's reader holds a whole frame.
+	}
+	must(t, c.run("commit"))
 	for _, streaming := range []bool{false, true} {
 		before := liveHeap()
 		plugin := &counter{replica: newReplica(), heap: before}
 		plugin.streaming = streaming
 		stats := decodeAll(t, in, decode.Config{Plugin: plugin, WorkMem: workMem})
-		// The log's reader holds a frame, which may have all that a writer can leave unflushed.
-		const frame = 40 << 20
-		if plugin.rows != 2*rows || plugin.heap-before > allowed+frame || stats.SpillTxns != 1 || (stats.StreamTxns == 1) != streaming {
+		if plugin.rows != 2*rows || plugin.heap-before > allowed || stats.SpillTxns == 0 && !streaming || (stats.StreamTxns == 1) != streaming {
 			t.Errorf("streaming %t: %d rows in %d MB, %+v", streaming, plugin.rows, (plugin.heap-before)>>20, stats)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/description"
@@ -78,7 +79,7 @@ func New(config Config) *Decoder {
 // Close removes the files of the transactions that are still open.
 func (d *Decoder) Close() (err error) {
 	for xid, tx := range d.open {
-		err = errors.Join(err, d.forget(xid, tx, 0))
+		err = errors.Join(err, d.forget(xid, tx, math.MaxUint64)) // No restart point after its start may be offered.
 	}
 	return err
 }

@@ -194,12 +194,10 @@ func (p *plugin) StreamPrepare(tx *decode.Transaction) error {
 	return p.writeNamed(tx, "preparing streamed transaction")
 }
 
+// Message does not count as a change for skip-empty-xacts, as in PostgreSQL 16.
 func (p *plugin) Message(tx *decode.Transaction, m *decode.Message) error {
 	if !m.Transactional {
 		return p.write(m.LSN, 0, fmt.Sprintf("message: transactional: 0 prefix: %s, sz: %d content:%s", m.Prefix, len(m.Content), m.Content))
-	}
-	if err := p.beforeChange(tx, m.LSN); err != nil {
-		return err
 	}
 	text := fmt.Sprintf("message: transactional: 1 prefix: %s, sz: %d", m.Prefix, len(m.Content))
 	if p.inBlock {

@@ -85,15 +85,15 @@ func pluginOptions(array types.Value) (options [][2]string, err error) {
 	}
 	a := types.DecodeArray(types.Text, array.Str)
 	if len(a.Dims) > 1 {
-		return nil, pgerr.New(pgerr.InvalidParameterValue, "array must be one-dimensional")
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "array must be one-dimensional")
 	}
 	for _, element := range a.Elements {
 		if element.Null {
-			return nil, pgerr.New(pgerr.InvalidParameterValue, "array must not contain nulls")
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "array must not contain nulls")
 		}
 	}
 	if len(a.Elements)%2 != 0 {
-		return nil, pgerr.New(pgerr.InvalidParameterValue, "array must have even number of elements")
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "array must have even number of elements")
 	}
 	for i := 0; i < len(a.Elements); i += 2 {
 		options = append(options, [2]string{a.Elements[i].Str, a.Elements[i+1].Str})

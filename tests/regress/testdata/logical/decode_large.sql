@@ -22,6 +22,7 @@ select * from brief();
 alter table bale replica identity full;
 update bale set n = 2 where id = 1;
 update bale set outside = noise('d', 3000) where id = 1;
+delete from bale where id = 1;
 delete from bale;
 select * from brief();
 

@@ -46,6 +46,7 @@ commit prepared 'decode''s first';
 begin;
 insert into calf values (8);
 prepare transaction 'decode second';
+select changes();
 rollback prepared 'decode second';
 begin;
 insert into calf values (9);

@@ -106,7 +106,7 @@ create unlogged table loose (n int);
 insert into passing values (1);
 insert into loose values (1);
 truncate loose, passing;
-create materialized view summary as select * from copied;
+create materialized view summary as select * from copied with no data;
 refresh materialized view summary;
 vacuum full copied;
 create index on copied (id);
