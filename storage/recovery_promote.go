@@ -51,7 +51,7 @@ func (r *Recovery) Promote(ctx context.Context, timeline wal.Timeline, reason st
 		err = branched()
 	}
 	if err == nil {
-		err = e.markStart()
+		err = r.markStart()
 	}
 	if err == nil {
 		_, err = e.rollBackUnfinished()
@@ -64,6 +64,15 @@ func (r *Recovery) Promote(ctx context.Context, timeline wal.Timeline, reason st
 	}
 	e.inRecovery.Store(false)
 	return nil
+}
+
+// markStart is the engine's, in an operation, since a checkpoint may come at any time.
+func (r *Recovery) markStart() (err error) {
+	if err := r.engine.enter(); err != nil {
+		return err
+	}
+	defer r.engine.leave(&err)
+	return r.engine.markStart()
 }
 
 // lockForPrepared gives the prepared transactions the locks that replay has had no need of.

@@ -45,6 +45,7 @@ func (s *Sender) streamLog(ctx context.Context, c *protocol.StartPhysical) (err 
 	}
 	if end, _, over := log.History().End(source.timeline); !over || c.From < end {
 		s.engine.TimeCommits()
+		_ = s.engine.Slots().PublishAll() // On a full disk a standby is worth more than its copies of them.
 		source.reader, source.buffer = log.NewReader(c.From), make([]byte, maxSendSize)
 		if err := source.run(ctx, source); err != nil {
 			return err

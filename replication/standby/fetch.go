@@ -14,9 +14,6 @@ import (
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
-// overlap is how much of the log's end is fetched again, to see that the source has the same.
-const overlap = 4 << 10
-
 // fetcher is the state of the goroutine that fetches the log.
 type fetcher struct {
 	*Standby
@@ -202,8 +199,11 @@ func (f *fetcher) restore(ctx context.Context) error {
 			segment = segment[:min(wal.LSN(len(segment)), end-min(end, start))]
 		}
 		from := at
-		if at == flushed {
-			from -= min(overlap, at-start)
+		if at == flushed && at > start {
+			if from, err = f.follower.Overlap(at); err != nil {
+				return err
+			}
+			from = max(from, start)
 		}
 		added := f.add(from, segment[min(from-start, wal.LSN(len(segment))):])
 		if added != nil && !errors.Is(added, wal.ErrNoFrame) {

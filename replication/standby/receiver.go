@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -35,9 +36,10 @@ var errNotWanted = errors.New("the connection is no longer wanted")
 // receiver is one connection to the primary.
 type receiver struct {
 	*fetcher
-	ctx  context.Context
-	conn *upstream.Conn
-	slot string
+	ctx    context.Context
+	values *settings.Values // that it connects by
+	conn   *upstream.Conn
+	slot   string
 }
 
 // connectionOf is the settings that a connection is made with.
@@ -66,30 +68,44 @@ func (f *fetcher) receive(ctx context.Context) error {
 	process := f.instance.Processes().Add(&activity.Process{Kind: activity.WalReceiver, Cancel: func(error) {}, Terminate: stop})
 	defer process.Leave()
 	defer process.Waits().Begin(waitevent.ReceiverMain).End()
-	r := &receiver{fetcher: f, ctx: ctx, slot: values.Standby.PrimarySlotName}
-	if err := r.run(values, process.PID); !errors.Is(err, errNotWanted) && !errors.Is(context.Cause(ctx), errNotWanted) {
+	r := &receiver{fetcher: f, ctx: ctx, values: values, slot: values.Standby.PrimarySlotName}
+	if err := r.run(process.PID); !errors.Is(err, errNotWanted) && !errors.Is(context.Cause(ctx), errNotWanted) {
 		return err
 	}
 	return nil
 }
 
 // impatient returns a context for one exchange, which ends after wal_receiver_timeout.
-func (r *receiver) impatient() (context.Context, context.CancelFunc) {
+func (r *receiver) impatient(ctx context.Context) (context.Context, context.CancelFunc) {
 	if timeout := r.instance.Settings().Replication.ReceiverTimeout; timeout > 0 {
-		return context.WithTimeoutCause(r.ctx, timeout, upstream.ErrTimeout)
+		return context.WithTimeoutCause(ctx, timeout, upstream.ErrTimeout)
 	}
-	return context.WithCancel(r.ctx)
+	return context.WithCancel(ctx)
 }
 
-func (r *receiver) run(values *settings.Values, pid int32) error {
+func (r *receiver) timing() (statusInterval, timeout time.Duration) {
+	v := &r.instance.Settings().Replication
+	return v.ReceiverStatusInterval, v.ReceiverTimeout
+}
+
+func (r *receiver) connect(ctx context.Context) (*upstream.Conn, error) {
+	ctx, cancel := r.impatient(ctx)
+	defer cancel()
+	conn, err := upstream.Connect(ctx, upstream.Config{ConnInfo: r.values.Standby.PrimaryConnInfo, ApplicationName: cmp.Or(r.values.Replication.ClusterName, "walreceiver")})
+	if err != nil {
+		return nil, pgerr.New(pgerr.ConnectionFailure, "could not connect to the primary server: %s", pgerr.From(err).Message)
+	}
+	return conn, nil
+}
+
+func (r *receiver) run(pid int32) error {
+	values := r.values
 	info, err := upstream.ParseConnInfo(values.Standby.PrimaryConnInfo)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := r.impatient()
-	r.conn, err = upstream.Connect(ctx, upstream.Config{ConnInfo: values.Standby.PrimaryConnInfo, ApplicationName: cmp.Or(values.Replication.ClusterName, "walreceiver")})
-	if cancel(); err != nil {
-		return pgerr.New(pgerr.ConnectionFailure, "could not connect to the primary server: %s", pgerr.From(err).Message)
+	if r.conn, err = r.connect(r.ctx); err != nil {
+		return err
 	}
 	defer r.conn.Close()
 	if r.slot == "" && values.Standby.CreateTempSlot {
@@ -100,7 +116,9 @@ func (r *receiver) run(values *settings.Values, pid int32) error {
 	}
 	status := sysviews.ReceiverStatus{PID: pid, Slot: r.slot, Host: info["host"], ConnInfo: info.Redacted()}
 	if address, ok := r.conn.RemoteAddr().(*net.TCPAddr); ok {
-		status.Host, status.Port = address.IP.String(), int32(address.Port)
+		if status.Port = int32(address.Port); status.Host == "" || strings.Contains(status.Host, ",") {
+			status.Host = address.IP.String()
+		}
 	}
 	defer r.publish(func(s *sysviews.ReceiverStatus) { *s = sysviews.ReceiverStatus{} })
 	for {
@@ -126,7 +144,7 @@ func (r *receiver) run(values *settings.Values, pid int32) error {
 
 // ask runs a command that gives one row.
 func (r *receiver) ask(command string, columns int) (upstream.Row, error) {
-	ctx, cancel := r.impatient()
+	ctx, cancel := r.impatient(r.ctx)
 	defer cancel()
 	rows, err := r.conn.Query(ctx, command)
 	if err != nil {
@@ -188,11 +206,14 @@ func (r *receiver) streamTimeline(status sysviews.ReceiverStatus) error {
 		end = min(end, fork)
 	}
 	status.State, status.StartTimeline, status.Timeline, status.Start, status.Flushed = "streaming", timeline, timeline, end, log.Flushed()
-	from := max(end-min(end, overlap), min(log.Oldest(), end))
+	from, err := r.follower.Overlap(end)
+	if err != nil {
+		return err
+	}
 	if r.removedBefore == wal.SegmentStart(end) {
 		from = max(from, r.removedBefore)
 	}
-	err := r.streamFrom(from, status)
+	err = r.streamFrom(from, status)
 	// A slot keeps the segment with the end, and no more.
 	if start := wal.SegmentStart(end); from < start && pgerr.Is(err, pgerr.UndefinedFile) {
 		r.removedBefore = start
@@ -207,10 +228,7 @@ func (r *receiver) streamFrom(from wal.LSN, status sysviews.ReceiverStatus) erro
 		command += " SLOT " + types.QuoteIdentifier(r.slot)
 	}
 	command += fmt.Sprintf(" %s TIMELINE %d", wal.FormatLSN(from), status.Timeline)
-	stream, _, err := r.conn.Start(r.ctx, command, func() (statusInterval, timeout time.Duration) {
-		v := &r.instance.Settings().Replication
-		return v.ReceiverStatusInterval, v.ReceiverTimeout
-	})
+	stream, _, err := r.conn.Start(r.ctx, command, r.timing)
 	if stream == nil {
 		return err
 	}
@@ -234,10 +252,11 @@ func (r *receiver) streamFrom(from wal.LSN, status sysviews.ReceiverStatus) erro
 // pump moves the stream into the log until it fails or ends. At is where it begins.
 func (r *receiver) pump(stream *upstream.Stream, at wal.LSN) error {
 	ctx, stop := context.WithCancel(r.ctx)
-	var feedback sync.WaitGroup
-	defer feedback.Wait()
+	var aside sync.WaitGroup
+	defer aside.Wait()
 	defer stop()
-	feedback.Go(func() { r.giveFeedback(ctx, stream) })
+	aside.Go(func() { r.giveFeedback(ctx, stream) })
+	aside.Go(func() { r.fetchForSlots(ctx) })
 	var last upstream.Message
 	for log := r.engine.Log(); ; {
 		if !stream.Ready() || r.follower.Unflushed() >= maxUnflushed {
@@ -259,7 +278,9 @@ func (r *receiver) pump(stream *upstream.Stream, at wal.LSN) error {
 		if last.Start != at {
 			return errInvalidResponse()
 		}
-		if err := r.add(at, last.Data); err != nil {
+		if err := r.add(at, last.Data); errors.Is(err, wal.ErrNoFrame) {
+			return errDiverged("Its log has %v.", err)
+		} else if err != nil {
 			return err
 		}
 		at += wal.LSN(len(last.Data))

@@ -20,6 +20,7 @@ type replayer struct {
 	open    func()          // lets sessions begin
 	fetched <-chan struct{} // closed when no more of the log will come
 
+	wanted  wal.LSN // by slots, as the receiver has been told
 	delay   time.Duration
 	tooSoon time.Time // of the commit that the delay holds back, or zero
 	reached string    // why the target has been reached, or ""
@@ -79,6 +80,9 @@ func (r *replayer) run() error {
 		more, err := r.recovery.Replay(r.ctx, admit)
 		if err = cmp.Or(err, r.ctx.Err()); err != nil {
 			return err
+		}
+		if wanted := r.engine.Slots().Wanted(); wanted != r.wanted {
+			r.update(func() { r.wanted = wanted })
 		}
 		replayed := r.recovery.Replayed()
 		if r.report(replayed); r.follows && replayed >= local {

@@ -87,7 +87,7 @@ type Standby struct {
 	patience patience
 
 	mu          sync.Mutex
-	changed     chan struct{} // closed and replaced at a reload, and at a request to pause, go on or promote
+	changed     chan struct{} // closed and replaced at a reload, a request to pause, go on or promote, and a new need of a slot
 	pause       string
 	promoting   bool
 	fromArchive bool // the last of the log came from there

@@ -83,6 +83,7 @@ func (st *Store) Replay(r *wire.Reader) error {
 	st.files.Lock()
 	defer st.files.Unlock()
 	st.mu.Lock()
+	st.setUncopied(state.Name, nil)
 	s := st.byName[state.Name]
 	same, stale := s != nil && s.info.id == state.id, s != nil && s.info.Copied && standby
 	if same && exists {
@@ -98,7 +99,7 @@ func (st *Store) Replay(r *wire.Reader) error {
 		}
 	}
 	if exists && standby && st.journal.Logical() {
-		return st.copy(state)
+		st.copy(state)
 	}
 	return nil
 }
@@ -115,17 +116,18 @@ func (s *Slot) follow(record State) {
 }
 
 // copy adds a primary's slot, unless one of this server's own has the name.
-func (st *Store) copy(state State) error {
+func (st *Store) copy(state State) {
 	st.mu.Lock()
 	if st.byName[state.Name] != nil || state.Lost {
 		st.mu.Unlock()
-		return nil
+		return
 	}
 	state.Copied = true
 	s := st.add(state)
 	if s.finished, s.logged = true, state; s.holdFor(&state) != nil {
-		s.forget() // A later record may need less.
+		s.forget()
+		st.setUncopied(state.Name, &state)
 	}
 	st.mu.Unlock()
-	return s.save()
+	st.complain(s.save()) // A full disk must not stop replay. Each checkpoint tries again.
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pgcalf/pgcalf/pgerr"
@@ -32,6 +33,9 @@ type Store struct {
 	byName map[string]*Slot
 	// quiet is the last stretch of the log that has only records of slots.
 	quiet struct{ start, end wal.LSN }
+	// uncopied are the primary's slots whose log a standby lacks.
+	uncopied map[string]State
+	wanted   atomic.Uint64
 }
 
 // Limits are the settings of slots.

@@ -1,6 +1,7 @@
 package wal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -9,6 +10,9 @@ import (
 	"github.com/pgcalf/pgcalf/storage/vfs"
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
+
+// overlapSize is how much of two logs is compared. It has the times of commits, so no others are the same there.
+const overlapSize = 4 << 10
 
 var (
 	// ErrDiverged says that the bytes given to a Follower differ from those that it has.
@@ -69,14 +73,42 @@ func (s *segments) reach(at LSN) error {
 
 // writeHistory makes a timeline the directory's.
 func writeHistory(disk vfs.FS, dir string, h *History) error {
-	staged := filepath.Join(dir, "history.new")
-	if err := vfs.WriteFile(disk, staged, h.Text()); err != nil {
+	return install(disk, filepath.Join(dir, "history.new"), filepath.Join(dir, HistoryFileName(h.Timeline)), h.Text())
+}
+
+// install makes a file durable whole or not at all.
+func install(disk vfs.FS, staged, name string, data []byte) error {
+	if err := vfs.WriteFile(disk, staged, data); err != nil {
+		_ = disk.Remove(staged) // It only takes room.
 		return err
 	}
-	if err := disk.Rename(staged, filepath.Join(dir, HistoryFileName(h.Timeline))); err != nil {
+	if err := disk.Rename(staged, name); err != nil {
 		return err
 	}
-	return disk.SyncDir(dir)
+	return disk.SyncDir(filepath.Dir(name))
+}
+
+// Prepend makes a copy begin with an earlier segment. It asks for each that it lacks in turn, and keeps them
+// all until hold has run.
+func (l *Log) Prepend(from LSN, segment func(start LSN) ([]byte, error), hold func()) error {
+	all := l.HoldAll()
+	defer all.Release()
+	// The last one joins them to the rest. Without it the next Open or checkpoint removes them.
+	for at := from; at < l.Oldest(); at += segmentSize {
+		data, err := segment(at)
+		if err == nil {
+			err = install(l.files.fs, filepath.Join(l.files.dir, "segment.new"), l.files.path(at/segmentSize), data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	l.retention.mu.Lock()
+	l.retention.oldest = min(l.retention.oldest, from)
+	l.retention.set(all, l.retention.oldest)
+	l.retention.mu.Unlock()
+	hold()
+	return nil
 }
 
 // Log is the copy, whose flushed end is that of the frames received.
@@ -120,7 +152,22 @@ func (f *Follower) Add(at LSN, data []byte) error {
 	return nil
 }
 
-// compare passes over zeros on either side: a log that began at a checkpoint has nothing else before that.
+// Overlap returns from where on another log should be compared with this one, which is to go on from
+// end. That is before any padding, in which all logs are alike.
+func (f *Follower) Overlap(end LSN) (LSN, error) {
+	oldest := min(f.log.Oldest(), end)
+	if end%segmentSize == 0 && end > oldest {
+		last := make([]byte, segmentSize)
+		if err := f.log.files.read(last, end-segmentSize); err != nil {
+			return 0, err
+		}
+		end -= segmentSize - LSN(len(bytes.TrimRight(last, "\x00")))
+	}
+	return end - min(end-oldest, overlapSize), nil
+}
+
+// compare passes over zeros, which are all that a log has before the checkpoint at which it began. If
+// theirs are padding then no frame will follow, unless this log ends with its segment too.
 func (f *Follower) compare(at LSN, theirs []byte) error {
 	if oldest := f.log.Oldest(); at < oldest {
 		at, theirs = oldest, theirs[min(oldest-at, LSN(len(theirs))):]
@@ -129,8 +176,9 @@ func (f *Follower) compare(at LSN, theirs []byte) error {
 	if err := f.log.files.read(ours, at); err != nil {
 		return err
 	}
+	strict := f.log.Flushed()%segmentSize == 0
 	for i, b := range ours {
-		if b != theirs[i] && b != 0 && theirs[i] != 0 {
+		if b != theirs[i] && b != 0 && (theirs[i] != 0 || strict) {
 			return fmt.Errorf("%w at %s", ErrDiverged, FormatLSN(at+LSN(i)))
 		}
 	}

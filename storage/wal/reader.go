@@ -56,6 +56,7 @@ type Reader struct {
 	records     wire.Reader // the unread rest of the current frame
 	ahead       []byte      // what has been read of the log from next on
 	buffer      []byte      // the memory of both
+	history     *History    // as it was before that was read
 }
 
 // NewReader returns a Reader whose records begin with those of the frame at a position.
@@ -113,6 +114,9 @@ func (r *Reader) Next() (_ Record, ok bool, err error) {
 }
 
 func (r *Reader) readFrame() error {
+	if now := r.log.History(); now != r.history { // A standby may have given up what was read ahead.
+		r.history, r.ahead = now, nil
+	}
 	if err := r.fill(headerSize); err != nil {
 		return err
 	}

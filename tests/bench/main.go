@@ -38,6 +38,7 @@ var workloads = map[string]workload{
 	"plpgsql":     {plpgsql, 1, 3, "PL/pgSQL time"},
 	"catalog":     {catalog, 1, 1, "DDL time"},
 	"replication": {replication, 1, 1, "apply time"},
+	"standby":     {standby, 10, 3, "rate of replay"},
 	"start":       {start, 1, 5, "time to first query"},
 }
 
@@ -80,7 +81,7 @@ func run() error {
 	flag.StringVar(&b.pgcalf, "pgcalf", "", "the pgcalf `program`; without it only the peers run")
 	flag.Float64Var(&b.scale, "scale", 0, "data size: TPC-H or pgbench scale factor, elsewhere a multiplier")
 	flag.IntVar(&b.reps, "reps", 0, "timed runs per case and server")
-	flag.IntVar(&b.seconds, "seconds", 2, "oltp: measured length of one pgbench run")
+	flag.IntVar(&b.seconds, "seconds", 2, "oltp, standby: measured length of one pgbench run")
 	// Below the ephemeral ports: there, a client that polls a starting server can connect to itself and take the port.
 	flag.IntVar(&b.port, "port", 25420, "first of the ten ports to choose from")
 	flag.DurationVar(&b.timeout, "timeout", time.Minute, "limit for one query; loading may take ten times as long")

@@ -200,7 +200,10 @@ func TestLogicalSlotsSurviveAFailover(t *testing.T) {
 	p := primary(t, "wal_level = logical")
 	p.run("CREATE TABLE n (n int)")
 	p.run("SELECT pg_create_logical_replication_slot('early', 'test_decoding')")
+	p.run("INSERT INTO n VALUES (0)")
+	p.run("SELECT pg_switch_wal()") // So the backup lacks what that slot needs.
 	s := p.newStandby("wal_level = logical")
+	s.await("SELECT slot_name FROM pg_replication_slots", "early")
 	for _, name := range []string{"late", "dropped"} {
 		p.run("SELECT pg_create_logical_replication_slot('%s', 'test_decoding')", name)
 	}
@@ -216,5 +219,16 @@ func TestLogicalSlotsSurviveAFailover(t *testing.T) {
 	s.run("INSERT INTO n VALUES (3)")
 	s.want("SELECT slot_name FROM pg_replication_slots ORDER BY 1", "early late")
 	s.want(fmt.Sprintf(changes, "get", "late"), inserted(2)+" "+inserted(3))
-	s.want(fmt.Sprintf(changes, "get", "early"), inserted(1)+" "+inserted(2)+" "+inserted(3))
+	s.want(fmt.Sprintf(changes, "get", "early"), inserted(0)+" "+inserted(1)+" "+inserted(2)+" "+inserted(3))
+}
+
+func TestPaddingHidesNoDivergence(t *testing.T) {
+	p := primary(t)
+	p.run("CREATE TABLE n (n int)")
+	lone := p.backUp(true, "wal_keep_size = 1GB").start()
+	p.configure("wal_keep_size", "1GB")
+	p.run("INSERT INTO n VALUES (1); SELECT pg_switch_wal()")
+	lone.run("INSERT INTO n VALUES (2)")
+	lone.run("SELECT pg_switch_wal()")
+	lone.stop().startAfter(p).awaitLog("On timeline 1 the logs differ at")
 }
