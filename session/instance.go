@@ -75,7 +75,7 @@ type Instance struct {
 	archiver      *archive.Archiver
 	archiverReset atomic.Int64 // in microseconds
 
-	subscriber  ddl.Subscriber // or nil
+	subscriber  atomic.Pointer[ddl.Subscriber] // set while a standby may already be promoted
 	subscribing activity.Subscriptions
 	originUsers originUsers
 
@@ -158,8 +158,8 @@ func (in *Instance) load() (err error) {
 
 // Close stops autovacuum and closes the storage. Every session must have been closed.
 func (in *Instance) Close() error {
-	if in.subscriber != nil {
-		in.subscriber.Close()
+	if subscriber := in.subscriber.Load(); subscriber != nil {
+		(*subscriber).Close()
 	}
 	in.autovacuum.Close()
 	in.archiver.Close()

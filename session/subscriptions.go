@@ -14,18 +14,23 @@ import (
 
 // Subscribe gives the instance what runs its subscriptions, before any session connects. Close closes that first.
 func (in *Instance) Subscribe(subscriber ddl.Subscriber) {
-	in.subscriber = subscriber
+	in.subscriber.Store(&subscriber)
 	in.ReviewSubscriptions()
 }
 
 // ReviewSubscriptions starts and stops their workers to match the catalog. None runs during recovery.
 func (in *Instance) ReviewSubscriptions() {
-	if in.subscriber != nil && !in.engine.InRecovery() {
-		in.subscriber.Review()
+	if subscriber := in.subscriber.Load(); subscriber != nil && !in.engine.InRecovery() {
+		(*subscriber).Review()
 	}
 }
 
-func (s origins) Subscriber() ddl.Subscriber { return s.instance.subscriber }
+func (s origins) Subscriber() ddl.Subscriber {
+	if subscriber := s.instance.subscriber.Load(); subscriber != nil {
+		return *subscriber
+	}
+	return nil
+}
 
 // Subscribing returns where the workers of subscriptions tell of their work.
 func (in *Instance) Subscribing() *activity.Subscriptions { return &in.subscribing }

@@ -99,7 +99,6 @@ func (m *manifest) encode() []byte {
 		}
 	}
 	dst = m.appendSections(dst)
-	dst = appendOrigins(dst, m.origins)
 	return binary.LittleEndian.AppendUint32(dst, wire.Checksum(0, dst))
 }
 
@@ -107,6 +106,7 @@ func (m *manifest) encode() []byte {
 const (
 	sectionLocks    = 1 // see appendLocks
 	sectionTimeline = 2 // its number and the text of its history, unless it is the first
+	sectionOrigins  = 3 // see appendOrigins
 )
 
 func (m *manifest) appendSections(dst []byte) []byte {
@@ -116,6 +116,7 @@ func (m *manifest) appendSections(dst []byte) []byte {
 		}
 	}
 	add(sectionLocks, m.appendLocks(nil))
+	add(sectionOrigins, appendOrigins(nil, m.origins))
 	if m.history.Timeline != wal.FirstTimeline {
 		add(sectionTimeline, append(wire.Append(nil, m.history.Timeline), m.history.Text()...))
 	}
@@ -130,6 +131,8 @@ func (e *Engine) restoreSections(r *wire.Reader) {
 		switch kind {
 		case sectionLocks:
 			e.restoreLocks(body)
+		case sectionOrigins:
+			e.origins.restore(body)
 		case sectionTimeline:
 			e.disk.history, err = wal.ParseHistory(wal.Timeline(body.Int(math.MaxUint32)), body.Take(body.Len()))
 		}
@@ -181,7 +184,6 @@ func (e *Engine) restore(body []byte) (redo wal.LSN, err error) {
 		}
 	}
 	e.restoreSections(r.Reader)
-	e.origins.restore(r.Reader)
 	for w, state := range prepared {
 		r.Check(e.applyPrepare(w, wire.NewReader(state)) == nil)
 	}

@@ -101,11 +101,8 @@ func (e *replayer) replayProgress(r *logical.Record) error {
 	return nil
 }
 
-// appendOrigins ends a manifest with a list of each origin's id and progress, unless there is none.
+// appendOrigins appends each origin's id and progress.
 func appendOrigins(dst []byte, origins map[logical.OriginID]Progress) []byte {
-	if len(origins) > 0 {
-		dst = wire.Append(dst, len(origins))
-	}
 	for _, id := range slices.Sorted(maps.Keys(origins)) {
 		dst = wire.Append(wire.Append(wire.Append(dst, id), origins[id].Remote), origins[id].Local)
 	}
@@ -113,9 +110,7 @@ func appendOrigins(dst []byte, origins map[logical.OriginID]Progress) []byte {
 }
 
 func (o *originProgress) restore(r *wire.Reader) {
-	if r.Len() > 0 {
-		for range r.Count() {
-			o.put(logical.OriginID(r.Int(math.MaxUint16)), Progress{r.Uint(), r.Uint()})
-		}
+	for r.Len() > 0 && r.Err() == nil {
+		o.put(logical.OriginID(r.Int(math.MaxUint16)), Progress{r.Uint(), r.Uint()})
 	}
 }
