@@ -177,7 +177,8 @@ func (tx *Tx) RelationAt(savepoint Savepoint, oid types.OID) *Relation {
 
 // SnapshotAt returns the newest catalog without the transaction's changes since a savepoint, of which there are some.
 func (tx *Tx) SnapshotAt(savepoint Savepoint) *Snapshot {
-	return tx.newest().changed(slices.Backward(tx.replaced[savepoint:]))
+	newest := tx.newest() // which brings replaced up to date
+	return newest.changed(slices.Backward(tx.replaced[savepoint:]))
 }
 
 // RollbackTo forgets the changes made since a savepoint. Call it before their locks go.

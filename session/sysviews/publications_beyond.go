@@ -2,11 +2,12 @@ package sysviews
 
 import "github.com/pgcalf/pgcalf/catalog"
 
-// ownPublicationViews show what PostgreSQL's publications lack.
+// ownPublicationViews show what PostgreSQL's publications and subscriptions lack.
 func ownPublicationViews() []definition {
 	return []definition{
 		declare(12900, "pgcalf_publications", listPublicationExtras),
 		declare(12901, "pgcalf_publication_sequences", listPublishedSequences),
+		declare(12902, "pgcalf_subscriptions", listSubscriptionExtras),
 	}
 }
 
@@ -18,6 +19,19 @@ type publicationExtras struct {
 func listPublicationExtras(s *source, add func(publicationExtras)) {
 	for _, p := range s.publicationsByAge() {
 		add(publicationExtras{name(p.Name), p.DDL, p.Sequences})
+	}
+}
+
+type subscriptionExtras struct {
+	SubName              name
+	SubDDL, SubSequences bool
+}
+
+func listSubscriptionExtras(s *source, add func(subscriptionExtras)) {
+	for sub := range s.databases().Subscriptions() {
+		if sub.Database == s.env.Session.Authority().Database {
+			add(subscriptionExtras{name(sub.Name), sub.DDL, sub.Sequences})
+		}
 	}
 }
 

@@ -47,15 +47,8 @@ func (m *mirror) apply(sql string) {
 
 func (m *mirror) same(after, query string) {
 	m.Helper()
-	if got, want := m.to.run(query), m.from.run(query); got != want {
+	if got, want := m.to.run(query), m.from.run(query); got != want || got == "" {
 		m.Fatalf("after %s\nthe subscriber has\n%s\nand the publisher\n%s", after, got, want)
-	}
-}
-
-func (m *mirror) has(query, want string) {
-	m.Helper()
-	if got := m.to.run(query); got != want {
-		m.Fatalf("%s on the subscriber is\n%s\nand not\n%s", query, got, want)
 	}
 }
 
@@ -110,19 +103,22 @@ func TestDDLKeepsToThePublications(t *testing.T) {
 		CREATE PUBLICATION other FOR ALL TABLES WITH (publish_ddl)`, "low, odd, roots WITH (ddl)")
 	m.apply(`CREATE INDEX shown ON t (v); CREATE INDEX hidden ON t (secret); ALTER TABLE t ADD more int; DROP TABLE unlisted; CREATE TABLE outside ();
 		CREATE TABLE s.root (n int) PARTITION BY LIST (n); CREATE TABLE s.leaf PARTITION OF s.root DEFAULT; INSERT INTO s.root VALUES (5)`)
-	m.has("SELECT string_agg(relname || relkind::text, ' ' ORDER BY relname) FROM pg_class WHERE oid > 16383", "beatr rootr showni tr t_pkeyi unlistedr")
-	m.has("SELECT * FROM s.root", "5")
+	m.to.expect("SELECT string_agg(relname || relkind::text, ' ' ORDER BY relname) FROM pg_class WHERE oid > 16383", "beatr rootr showni tr t_pkeyi unlistedr")
+	m.to.expect("SELECT * FROM s.root", "5")
 	m.apply("ALTER PUBLICATION low SET TABLE beat, t WHERE (id < 3); ALTER PUBLICATION odd SET TABLE t WHERE (id % 2 = 1)")
 	m.to.run("ALTER TABLE t ADD secret int, ADD more int")
 	m.apply("ALTER TABLE t ADD n serial")
-	m.has("SELECT string_agg(id || ':' || n, ' ' ORDER BY id) FROM t", "1:1 2:2 3:3")
+	m.to.expect("SELECT string_agg(id || ':' || n, ' ' ORDER BY id) FROM t", "1:1 2:2 3:3")
 }
 
 func TestDDLIsOffUnlessBothAsk(t *testing.T) {
 	for publication, options := range map[string]string{wholeMirror: "p", "CREATE PUBLICATION p FOR ALL TABLES": "p WITH (ddl, sequences)"} {
 		m := newMirror(t, "CREATE SEQUENCE q", publication, options)
+		asked := map[bool]string{true: "|t|t", false: "|f|f"}
+		m.from.expect("TABLE pgcalf_publications", "p"+asked[options == "p"])
+		m.to.expect("TABLE pgcalf_subscriptions", "s"+asked[options != "p"])
 		m.apply("CREATE TABLE t (); SELECT nextval('q')")
-		m.has("SELECT to_regclass('t') IS NULL AND NOT is_called FROM q", "t")
+		m.to.expect("SELECT to_regclass('t') IS NULL AND NOT is_called FROM q", "t")
 	}
 }
 
@@ -130,10 +126,10 @@ func TestDDLHasOnlyTheOwnersPrivileges(t *testing.T) {
 	m := newMirror(t, "CREATE TABLE t (n int)", wholeMirror+"; INSERT INTO t VALUES (1)", "p WITH (ddl, disable_on_error, password_required = false)")
 	m.to.run(`CREATE ROLE keeper LOGIN; ALTER TABLE beat OWNER TO keeper; ALTER SUBSCRIPTION s OWNER TO keeper; CREATE SCHEMA own AUTHORIZATION keeper`)
 	m.apply("CREATE SCHEMA own; CREATE TABLE own.made ()")
-	m.has("SELECT tableowner FROM pg_tables WHERE tablename = 'made'", "keeper")
+	m.to.expect("SELECT tableowner FROM pg_tables WHERE tablename = 'made'", "keeper")
 	m.from.run("DROP TABLE t")
 	m.to.await("SELECT subenabled FROM pg_subscription", "f")
-	m.has("TABLE t", "1")
+	m.to.expect("TABLE t", "1")
 }
 
 func TestDDLDuringTheFirstCopy(t *testing.T) {
@@ -154,17 +150,17 @@ func TestSequencesStayAhead(t *testing.T) {
 		`INSERT INTO t SELECT FROM generate_series(1, 50); ALTER SEQUENCE down OWNED BY t.id;
 		CREATE PUBLICATION p FOR TABLE t, beat WITH (publish_sequences)`, "p WITH (sequences)")
 	const ahead = "SELECT last_value >= (SELECT max(id) FROM t) AND is_called FROM t_id_seq"
-	m.has(ahead, "t")
+	m.to.expect(ahead, "t")
 	for range 3 {
 		m.apply("INSERT INTO t SELECT FROM generate_series(1, 70)")
-		m.has(ahead, "t")
+		m.to.expect(ahead, "t")
 	}
 	m.apply("BEGIN; SELECT nextval('down'), nextval('unlisted'); ROLLBACK")
-	m.has("SELECT down.last_value <= -1 AND down.is_called AND NOT unlisted.is_called FROM down, unlisted", "t")
+	m.to.expect("SELECT down.last_value <= -1 AND down.is_called AND NOT unlisted.is_called FROM down, unlisted", "t")
 	m.apply("SELECT setval('t_id_seq', 9, false)")
 	m.same("setval", "SELECT last_value, is_called FROM t_id_seq")
 	m.apply("ALTER SEQUENCE t_id_seq RESTART 500")
 	m.same("RESTART", "SELECT last_value, is_called FROM t_id_seq")
 	m.apply("TRUNCATE t RESTART IDENTITY; INSERT INTO t DEFAULT VALUES")
-	m.has(ahead+" WHERE last_value < 500", "t")
+	m.to.expect(ahead+" WHERE last_value < 500", "t")
 }

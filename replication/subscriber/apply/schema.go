@@ -57,7 +57,7 @@ func (a *Applier) take(step schemachange.Step) error {
 	if err != nil {
 		return err
 	}
-	if len(parsed) != 1 || !a.fits(step, parsed[0].Node) {
+	if len(parsed) != 1 || !fits(a.Replica.Catalog(), step, parsed[0].Node) {
 		return errBadStep()
 	}
 	if step.Kind == schemachange.Create {
@@ -67,8 +67,7 @@ func (a *Applier) take(step schemachange.Step) error {
 }
 
 // fits reports whether a statement is of a kind that the step may have, and about the relation that it names.
-func (a *Applier) fits(step schemachange.Step, node *pg_query.Node) bool {
-	s := a.Replica.Catalog()
+func fits(s *catalog.Snapshot, step schemachange.Step, node *pg_query.Node) bool {
 	isSubject := func(name *pg_query.RangeVar) bool {
 		return name != nil && name.Schemaname == step.Schema && name.Relname == step.Name
 	}
@@ -199,7 +198,7 @@ func (a *Applier) SetSequence(schema, name string, state storage.SequenceState, 
 		return nil
 	}
 	now, err := a.Replica.Sequences().State(sequence.OID)
-	behind := now.Last < state.Last == (sequence.Sequence.Increment > 0)
+	behind := (now.Last < state.Last) == (sequence.Sequence.Increment > 0)
 	if now.Last == state.Last {
 		behind = !now.Called
 	}
