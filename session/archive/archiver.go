@@ -222,8 +222,9 @@ func (a *Archiver) pass(ctx context.Context) error {
 	}
 	names, err := a.pending(history, upTo)
 	for _, name := range names {
-		_, start, segment := wal.ParseSegmentName(name)
-		if err == nil && active {
+		timeline, start, segment := wal.ParseSegmentName(name)
+		recovered := segment && timeline != history.Timeline && a.settings().Mode != "always"
+		if err == nil && active && !recovered {
 			err = a.archive(ctx, name)
 		}
 		if err == nil && (active || segment) {

@@ -163,6 +163,9 @@ func (c *command) setTablespaceOptions(stmt *pg_query.AlterTableSpaceOptionsStmt
 }
 
 func (c *command) renameTablespace(stmt *pg_query.RenameStmt) error {
+	if t := c.authority().Shared.TablespaceByName(stmt.Subname); t != nil && !c.owns(t) {
+		return catalog.SecurableOf(t).Denied()
+	}
 	return c.changeTablespace(stmt.Subname, func(t *catalog.Tablespace) error {
 		t.Name = stmt.Newname
 		return c.lockTablespaceName(t.Name)

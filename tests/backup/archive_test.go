@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/pgcalf/pgcalf"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/tests/fixture"
 )
 
@@ -103,4 +105,15 @@ func TestRecoveryStopsAtItsTarget(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAnArchiveThatEndsInsideTheBackupIsRefused(t *testing.T) {
+	db := open(t, t.TempDir())
+	db.exec("CREATE TABLE calf (n int)")
+	dir := db.backUp(pgcalf.OnProgress(func(pgcalf.BackupProgress) { db.exec("INSERT INTO calf VALUES (1)") }))
+	fixture.Must(t, os.RemoveAll(filepath.Join(dir, "pg_wal")))
+	touch(t, dir, "recovery.signal")
+	if _, err := tryOpen(dir, "restore_command=false"); !pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState) {
+		t.Errorf("got %v", err)
+	}
 }
