@@ -97,9 +97,9 @@ func (u User) Copy(c Copying) (slot.State, error) {
 	original, err := u.Engine.Slots().Find(c.From)
 	switch {
 	case err != nil:
-	case c.Logical && !original.Logical():
+	case !c.Logical && original.Logical(): // PostgreSQL has these two messages this way round.
 		err = pgerr.New(pgerr.FeatureNotSupported, `cannot copy physical replication slot "%s" as a logical replication slot`, c.From)
-	case !c.Logical && original.Logical():
+	case c.Logical && !original.Logical():
 		err = pgerr.New(pgerr.FeatureNotSupported, `cannot copy logical replication slot "%s" as a physical replication slot`, c.From)
 	case !original.Reserves():
 		err = errNotReady("cannot copy a replication slot that doesn't reserve WAL")

@@ -110,7 +110,7 @@ func (u User) Drop(ctx context.Context, name string, wait bool) error {
 // Advance moves a slot on to a position, or to the end of the log, and returns where it then is.
 func (u User) Advance(ctx context.Context, name string, to wal.LSN) (wal.LSN, error) {
 	if to == 0 {
-		return 0, pgerr.New(pgerr.InvalidParameterValue, "invalid target WAL LSN")
+		return 0, pgerr.New(pgerr.InternalError, "invalid target WAL LSN")
 	}
 	held, err := u.Acquire(name)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
-	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/storage/wal"
 	"github.com/pgcalf/pgcalf/storage/wire"
 	"github.com/pgcalf/pgcalf/types"
@@ -18,8 +17,9 @@ import (
 // walFileFuncs tell about the files of the log, and whose they are.
 func walFileFuncs() expr.Family {
 	type columns = []expr.ResultColumn
-	list := expr.SetOf(3354, "pg_ls_waldir", func(*expr.Call) expr.RowSource { return new(logFileRows) }, types.Record).With(expr.Volatile)
+	list := expr.SetOf(3354, "pg_ls_waldir", nil, types.Record).With(expr.Volatile)
 	list.Columns = columns{{Name: "name", Type: types.Text}, {Name: "size", Type: types.Int8}, {Name: "modification", Type: types.Timestamptz}}
+	list.NewRows = func(*expr.Call) expr.RowSource { return &logFileRows{familyRows{columns: list.Columns}} }
 	return expr.Family{Funcs: []*expr.Func{
 		list,
 		givingRow(2850, "pg_walfile_name_offset", walFileNameOffset,
@@ -59,26 +59,16 @@ func fileTime(t time.Time) types.Value {
 	return types.IntValue(int64(datetime.FromTime(t.Truncate(time.Second))))
 }
 
-type logFileRows struct{ rest []storage.FileInfo }
+type logFileRows struct{ familyRows }
 
-func (r *logFileRows) Start(env *expr.Env, _ []types.Value) (err error) {
+func (r *logFileRows) Start(env *expr.Env, _ []types.Value) error {
 	if !env.Session.Authority().HasPrivilegesOf(catalog.MonitorRole) {
 		return pgerr.New(pgerr.InsufficientPrivilege, "permission denied for function pg_ls_waldir")
 	}
-	r.rest, err = env.Session.Database().Engine().LogFiles()
-	return err
-}
-
-func (r *logFileRows) Next(_ *expr.Env, limit int, out []*types.Vector) (int, error) {
-	n := min(limit, len(r.rest))
-	out[0].Reset(types.KindBytes, 0)
-	out[1].Reset(types.KindInt64, 0)
-	out[2].Reset(types.KindInt64, 0)
-	for _, file := range r.rest[:n] {
-		out[0].AppendValue(types.StringValue(file.Name))
-		out[1].AppendValue(types.IntValue(file.Size))
-		out[2].AppendValue(fileTime(file.Modified))
+	files, err := env.Session.Database().Engine().LogFiles()
+	r.rows = nil
+	for _, file := range files {
+		r.rows = append(r.rows, []types.Value{types.StringValue(file.Name), types.IntValue(file.Size), fileTime(file.Modified)})
 	}
-	r.rest = r.rest[n:]
-	return n, nil
+	return err
 }
