@@ -67,12 +67,7 @@ func (p *planner) parallelGroups(template plan.Aggregate, partial plan.Node, gro
 		results := p.partialGroups(template, partial, groups)
 		ps.whole = p.grouping(template, plan.Finalize, p.gatherAll(results), groups)
 		if groups >= manyGroups {
-			ps.partial = p.ownGroups(template, plan.Finalize, results, groups)
-		}
-		// Dealing out all the rows is a waste if the groups are far fewer than was guessed.
-		if ps.partial != nil && !slices.ContainsFunc(template.Keys, p.IsGuessed) {
-			template.States = nil
-			ps.partial = cheapest(allRows, ps.partial, p.ownGroups(template, plan.Simple, partial, groups))
+			ps.partial = p.ownMergedGroups(template, partial, results, groups)
 		}
 		return ps
 	}
@@ -88,6 +83,18 @@ func (p *planner) parallelGroups(template plan.Aggregate, partial plan.Node, gro
 		ps.whole = cheapest(allRows, ps.whole, p.grouping(template, plan.Finalize, p.gatherAll(results), groups))
 	}
 	return ps
+}
+
+// ownMergedGroups is ownGroups for aggregates whose partial results can be merged.
+func (p *planner) ownMergedGroups(template plan.Aggregate, partial, results plan.Node, groups float64) plan.Node {
+	if slices.ContainsFunc(template.Keys, p.IsGuessed) {
+		// A guess is an upper bound. Grouping twice then loses little if it is right, and gains much if it is not.
+		const overestimate = 4
+		return p.ownGroups(template, plan.Finalize, p.partialGroups(template, partial, groups/overestimate), groups)
+	}
+	merged := p.ownGroups(template, plan.Finalize, results, groups)
+	template.States = nil
+	return cheapest(allRows, merged, p.ownGroups(template, plan.Simple, partial, groups))
 }
 
 // ownGroups has each participant complete a share of the groups.

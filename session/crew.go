@@ -5,6 +5,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/session/ddl"
@@ -78,6 +79,7 @@ func (c *crew) Relay() {
 func (c *crew) Disband() {
 	for _, participant := range c.participants {
 		s := participant.session
+		c.session.presence.status.Counts[activity.Deadlocks] += s.presence.status.Counts[activity.Deadlocks]
 		participant.closeResults()
 		s.closeAllPortals()
 		s.logRollback(s.tx.storage.Rollback())

@@ -13,7 +13,7 @@ import (
 func (tx *Tx) ForWorker(process lock.Process) *Tx {
 	worker := tx.database.NewTx()
 	worker.leader = cmp.Or(tx.leader, tx.locks)
-	worker.locks.Attach(&process)
+	worker.Attach(process)
 	return worker
 }
 

@@ -12,6 +12,9 @@ import (
 // partitions describes the scans under a parent's Append, whose aliases are numbered after its own.
 func (d *describer) partitions(n *plan.Append) (inputs []*description) {
 	d.alias(n.Parent.Alias, n.Parent.AllColumns())
+	for _, id := range n.Output { // In a partition-wise plan they may have stood for another partition's.
+		delete(d.definitions, id)
+	}
 	for _, place := range d.unpruned(n) {
 		inputs = append(inputs, d.describe(n.Inputs[place], "Member", n.Inputs[place].Info().Output))
 	}
