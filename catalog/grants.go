@@ -70,7 +70,7 @@ func (g *Grants) mapped(change func(acl.List) acl.List) *Grants {
 // LockGrants waits for others who change an object's grants or a role's default privileges, and returns a
 // copy for PutGrants. The caller keeps the holder from being dropped or given away.
 func (e Editor) LockGrants(kind acl.Kind, holder, creator types.OID) (*Grants, error) {
-	g := &Grants{Kind: kind, Holder: holder, Creator: creator, Columns: initialColumnACLs(kind, holder)}
+	g := &Grants{Kind: kind, Holder: holder, Creator: creator, Columns: InitialColumnACLs(kind, holder)}
 	var err error
 	switch kind {
 	case acl.Database:

@@ -36,8 +36,8 @@ func (of Securable) InitialACL() acl.List {
 	return nil
 }
 
-// initialColumnACLs opens all of pg_subscription but its connection strings. No other built-in starts with any.
-func initialColumnACLs(kind acl.Kind, holder types.OID) map[int16]acl.List {
+// InitialColumnACLs opens all of pg_subscription but its connection strings. No other built-in starts with any.
+func InitialColumnACLs(kind acl.Kind, holder types.OID) map[int16]acl.List {
 	if kind != acl.Table || holder != SubscriptionCatalog {
 		return nil
 	}

@@ -119,7 +119,7 @@ func (s *Snapshot) columnACLs(of Securable) map[int16]acl.List {
 	if g := s.Grants(of); g != nil {
 		return g.Columns
 	}
-	return initialColumnACLs(of.Kind, of.OID)
+	return InitialColumnACLs(of.Kind, of.OID)
 }
 
 // Rules returns those for changing the lists of an owner's objects.

@@ -1,6 +1,7 @@
 package sysviews
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -92,6 +93,10 @@ func listInitialACLs(s *source, add func(pgInitPrivs)) {
 		}
 		if list := of.InitialACL(); list != nil {
 			add(pgInitPrivs{of.OID, class, 0, 'i', aclItems(list)})
+		}
+		columns := catalog.InitialColumnACLs(of.Kind, of.OID)
+		for _, attnum := range slices.Sorted(maps.Keys(columns)) {
+			add(pgInitPrivs{of.OID, class, int32(attnum), 'i', aclItems(columns[attnum])})
 		}
 	}
 	for r := range s.Dependents(catalog.SystemSchemaOID) {
