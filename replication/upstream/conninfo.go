@@ -183,4 +183,6 @@ func (info ConnInfo) CheckUntrusted() error {
 	return nil
 }
 
-func errPasswordRequired() *pgerr.Error { return pgerr.New("2F003", "password is required") }
+func errPasswordRequired() *pgerr.Error {
+	return pgerr.New(pgerr.SREProhibitedSQLStatementAttempted, "password is required")
+}
