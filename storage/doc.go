@@ -35,6 +35,8 @@
 //   - A failed write of the log, any failed sync, or a panic inside an operation stops the engine:
 //     every later call fails, and nothing is retried. Opening the directory again recovers.
 //
+// With Options.Recover replay goes on beside readers, until a promotion (recovery.go).
+//
 // A directory holds pgcalf.lock, pgcalf.manifest, pgcalf.data (package extent), pg_wal/ (package
 // wal), pg_tblspc/ (package tablespace) and pgsql_tmp/. Without a directory nothing is encoded, evicted or logged.
 //

@@ -105,7 +105,7 @@ func readTableLocks(encoded []byte, take func(LockTag, LockMode) error) error {
 }
 
 func (r *Recovery) branch(timeline wal.Timeline, reason string) error {
-	e, old := r.engine, r.engine.History()
+	e := r.engine
 	e.disk.checkpointing.Lock()
 	defer e.disk.checkpointing.Unlock()
 	e.gate.Lock()
@@ -113,10 +113,13 @@ func (r *Recovery) branch(timeline wal.Timeline, reason string) error {
 	if err := e.check(); err != nil {
 		return err
 	}
-	fork := wal.Fork{Timeline: old.Timeline, End: r.Replayed(), Reason: reason}
+	fork := wal.Fork{End: r.Replayed(), Reason: reason}
 	if r.midFrame {
 		fork.End = r.frame
 	}
+	// Replay may have stopped before the timeline that the log has reached.
+	fork.Timeline = e.History().TimelineAt(fork.End)
+	old := e.History().Of(fork.Timeline)
 	if err := r.follower.Switch(&wal.History{Timeline: timeline, Forks: append(slices.Clip(old.Forks), fork)}, r.Replayed()); err != nil {
 		return err
 	}

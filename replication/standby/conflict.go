@@ -28,6 +28,7 @@ type host struct {
 
 func (h host) Obstructed(why storage.Obstacle, pids []int32) {
 	s, p := h.standby, &h.standby.patience
+	s.report()
 	if delay := s.maxDelay(); why != storage.Deadlock && (delay < 0 || time.Since(p.caughtUp) < delay) {
 		return
 	}

@@ -68,6 +68,9 @@ func (f *fetcher) receive(ctx context.Context) error {
 	process := f.instance.Processes().Add(&activity.Process{Kind: activity.WalReceiver, Cancel: func(error) {}, Terminate: stop})
 	defer process.Leave()
 	defer process.Waits().Begin(waitevent.ReceiverMain).End()
+	f.mu.Lock()
+	f.streamed = f.engine.Log().Flushed()
+	f.mu.Unlock()
 	r := &receiver{fetcher: f, ctx: ctx, values: values, slot: values.Standby.PrimarySlotName}
 	if err := r.run(process.PID); !errors.Is(err, errNotWanted) && !errors.Is(context.Cause(ctx), errNotWanted) {
 		return err

@@ -14,16 +14,20 @@ import (
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
+// reportInterval is how often the primary hears of replay while that is behind.
+const reportInterval = time.Millisecond
+
 // replayer is the state of the goroutine that replays.
 type replayer struct {
 	*Standby
 	open    func()          // lets sessions begin
 	fetched <-chan struct{} // closed when no more of the log will come
 
-	wanted  wal.LSN // by slots, as the receiver has been told
-	delay   time.Duration
-	tooSoon time.Time // of the commit that the delay holds back, or zero
-	reached string    // why the target has been reached, or ""
+	wanted   wal.LSN // by slots, as the receiver has been told
+	delay    time.Duration
+	reported time.Time
+	tooSoon  time.Time // of the commit that the delay holds back, or zero
+	reached  string    // why the target has been reached, or ""
 }
 
 // recover replays up to the end of recovery, and then does what is to be done there.
@@ -85,7 +89,11 @@ func (r *replayer) run() error {
 			r.update(func() { r.wanted = wanted })
 		}
 		replayed := r.recovery.Replayed()
-		if r.report(replayed); r.follows && replayed >= local {
+		if replayed >= log.Flushed() || time.Since(r.reported) >= reportInterval {
+			r.report()
+			r.reported = time.Now()
+		}
+		if r.follows && replayed >= local {
 			r.open()
 		}
 		switch {
@@ -134,6 +142,7 @@ func (r *replayer) admit(p storage.Point) bool {
 
 // wait returns at a change of requests or settings, or at what else it is given. More is nil unless it waits for the log.
 func (r *replayer) wait(event waitevent.Event, changed, more <-chan struct{}, due <-chan time.Time) error {
+	r.report()
 	defer r.process.Waits().Begin(event).End()
 	var fetched <-chan struct{}
 	if more != nil {
@@ -159,11 +168,11 @@ func (r *replayer) notePaused() {
 }
 
 // report tells the primary of replay.
-func (s *Standby) report(replayed wal.LSN) {
+func (s *Standby) report() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stream != nil {
-		s.stream.Report(upstream.Position{Apply: replayed})
+		s.stream.Report(upstream.Position{Apply: s.recovery.Replayed()})
 	}
 }
 

@@ -165,9 +165,9 @@ func listReceiver(s *source, add func(pgStatWalReceiver)) {
 		add(pgStatWalReceiver{PID: r.PID})
 	default:
 		add(pgStatWalReceiver{
-			PID: r.PID, Status: &r.State, Start: new(lsn(r.Start)), StartTimeline: new(int32(r.StartTimeline)),
-			Written: nonZero(lsn(r.Written)), Flushed: nonZero(lsn(r.Flushed)), Timeline: new(int32(r.Timeline)),
-			LastSent: moment(r.LastSent), LastReceived: moment(r.LastReceived), SenderEnd: nonZero(lsn(r.SenderEnd)), SenderEndTime: moment(r.SenderEndTime),
+			PID: r.PID, Status: &r.State, Start: new(lsnOf(r.Start)), StartTimeline: new(int32(r.StartTimeline)),
+			Written: knownLSN(r.Written), Flushed: knownLSN(r.Flushed), Timeline: new(int32(r.Timeline)),
+			LastSent: moment(r.LastSent), LastReceived: moment(r.LastReceived), SenderEnd: knownLSN(r.SenderEnd), SenderEndTime: moment(r.SenderEndTime),
 			Slot: nonZero(r.Slot), Host: nonZero(r.Host), Port: nonZero(r.Port), ConnInfo: nonZero(r.ConnInfo),
 		})
 	}

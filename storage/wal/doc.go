@@ -24,6 +24,7 @@
 //   - A Reader sees only what is flushed. Nothing is removed that a Hold keeps; Open removes only what a gap
 //     cuts off, so that holds can be taken again.
 //   - The mutex of the space comes before that of the log.
+//   - A standby's log is written only by its Follower. Each segment is named by its timeline (timeline.go).
 //   - The first failed write or sync is the log's last: it is never retried.
 //
 // This package is internal to pgcalf; its API may change.

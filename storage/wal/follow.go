@@ -1,7 +1,6 @@
 package wal
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -155,15 +154,20 @@ func (f *Follower) Add(at LSN, data []byte) error {
 // Overlap returns from where on another log should be compared with this one, which is to go on from
 // end. That is before any padding, in which all logs are alike.
 func (f *Follower) Overlap(end LSN) (LSN, error) {
-	oldest := min(f.log.Oldest(), end)
-	if end%segmentSize == 0 && end > oldest {
-		last := make([]byte, segmentSize)
-		if err := f.log.files.read(last, end-segmentSize); err != nil {
-			return 0, err
-		}
-		end -= segmentSize - LSN(len(bytes.TrimRight(last, "\x00")))
+	kept := end - min(f.log.Oldest(), end)
+	if end%segmentSize != 0 || kept == 0 {
+		return end - min(kept, overlapSize), nil
 	}
-	return end - min(end-oldest, overlapSize), nil
+	last := make([]byte, segmentSize)
+	if err := f.log.files.read(last, end-segmentSize); err != nil {
+		return 0, err
+	}
+	for telling := 0; len(last) > 0 && telling < overlapSize; last = last[:len(last)-1] {
+		if last[len(last)-1] != 0 {
+			telling++
+		}
+	}
+	return end - segmentSize + LSN(len(last)), nil
 }
 
 // compare passes over zeros, which are all that a log has before the checkpoint at which it began. If

@@ -232,3 +232,20 @@ func TestPaddingHidesNoDivergence(t *testing.T) {
 	lone.run("SELECT pg_switch_wal()")
 	lone.stop().startAfter(p).awaitLog("On timeline 1 the logs differ at")
 }
+
+func TestATargetBeforeTheTimelineThatWasReceived(t *testing.T) {
+	p := primary(t)
+	p.run("CREATE TABLE n AS SELECT 1 n")
+	next, s := p.newStandby(), p.newStandby()
+	s.run("SELECT pg_wal_replay_pause()")
+	s.await("SELECT pg_get_wal_replay_pause_state()", "paused")
+	xid := p.instance.Engine().NextTransactionID()
+	p.run("INSERT INTO n VALUES (2)")
+	next.catchUp(p)
+	next.run("SELECT pg_promote()")
+	s.follow(next)
+	s.await("SELECT received_tli FROM pg_stat_wal_receiver", "2")
+	must(t, s.stop().open(standby.Plan{Target: beforeCommitOf(xid), Action: standby.Promote}))
+	must(t, s.standby.Await(t.Context()))
+	s.stop().start().want("SELECT n, left(pg_walfile_name('0/1'), 8) FROM n", "1|00000003")
+}

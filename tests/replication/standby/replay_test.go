@@ -188,6 +188,7 @@ func TestReceiverReconnectsAndCascades(t *testing.T) {
 		p.run("SELECT pg_terminate_backend(pid) FROM pg_stat_replication")
 	}
 	last.agrees(p, "TABLE n")
+	s.await("SELECT flushed_lsn, latest_end_lsn = pg_last_wal_receive_lsn() FROM pg_stat_wal_receiver", p.flush()+"|t")
 	if strings.Contains(s.logged(), "secret") {
 		t.Error("the password is in the log")
 	}
