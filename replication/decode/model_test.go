@@ -99,6 +99,9 @@ func (w *writer) transaction() error {
 		case choice == 4 && depth > 0:
 			depth = w.IntN(depth)
 			err = w.run("release s%d", depth+1)
+		case choice == 5:
+			err = w.run(`savepoint brief; select pg_logical_emit_message(true, 'messages', repeat('x', 5000)); %s;
+				rollback to brief; release brief`, w.statement())
 		default:
 			err = w.run("%s", w.statement())
 		}
@@ -204,7 +207,7 @@ func (h *history) consume(luck int) {
 	state, r := s.State(), h.replica
 	r.streaming, r.current = h.IntN(2) == 0, nil
 	clear(r.pending)
-	d := newDecoder(h.in, decode.Config{Plugin: r, Start: r.confirmed, TwoPhase: h.twoPhase, TwoPhaseAt: state.TwoPhaseAt, WorkMem: 1 << (8 + h.IntN(10))})
+	d := newDecoder(h.in, decode.Config{Plugin: r, Start: r.confirmed, TwoPhase: h.twoPhase, TwoPhaseAt: state.TwoPhaseAt, WorkMem: 1 << (6 + h.IntN(11))})
 	eachRecord(h, h.in, state.Restart, func(record wal.Record) bool {
 		must(h, d.Decode(h.Context(), record.Start, record.End, record.Data))
 		return luck == 0 || record.End < r.confirmed || h.IntN(luck) > 0
@@ -219,9 +222,14 @@ func (h *history) consume(luck int) {
 	must(h, s.Advance(state.Progress))
 }
 
+// compare follows a recovery. It first ends the prepared transactions, whose locks might keep it from reading.
 func (h *history) compare() {
 	c := connect(h, h.in)
 	defer c.Close()
+	h.consume(0)
+	for _, p := range h.in.Engine().PreparedTransactions() {
+		must(h, c.run("%s prepared '%s'", []string{"commit", "rollback"}[h.IntN(2)], p.Name))
+	}
 	h.consume(0)
 	for name, want := range h.read(c) {
 		got := h.replica.tables[name]
@@ -248,9 +256,6 @@ func (h *history) live(disk *vfs.Memory, first bool) *vfs.Memory {
 		}
 	} else {
 		h.compare()
-		for _, p := range h.in.Engine().PreparedTransactions() {
-			must(h, c.run("%s prepared '%s'", []string{"commit", "rollback"}[h.IntN(2)], p.Name))
-		}
 	}
 	stop := h.write()
 	defer stop()
