@@ -76,7 +76,7 @@ func boolean(option decode.Option) (value, ok bool) {
 func (o *options) check() error {
 	const unsupported = "client sent proto_version=%d but server only supports protocol %d or %s"
 	lacks := func(feature string, version int) error {
-		return pgerr.New(pgerr.FeatureNotSupported, "requested proto_version=%d does not support %s, need %d or higher", o.version, feature, version)
+		return pgerr.New(pgerr.InvalidParameterValue, "requested proto_version=%d does not support %s, need %d or higher", o.version, feature, version)
 	}
 	switch {
 	case o.version > ParallelVersion:
