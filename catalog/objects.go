@@ -121,6 +121,10 @@ type Relation struct {
 	Partitioning *Partitioning `json:",omitempty"` // of a partitioned table
 	Partition    *Partition    `json:",omitempty"` // of a partition
 
+	// Inherits lists the parents that INHERITS names. Clones of the table share it.
+	Inherits []types.OID `json:",omitempty"`
+	HasHeirs bool        `json:"-"` // set by the snapshot
+
 	row *rowType // set by the snapshot
 }
 
@@ -133,7 +137,7 @@ func (r *Relation) references() []types.OID {
 		return []types.OID{r.Extension}
 	}
 	references := append([]types.OID{r.Schema}, r.Uses...)
-	references = r.appendTriggerUses(references)
+	references = r.appendTriggerUses(append(references, r.Inherits...))
 	for _, c := range r.Columns {
 		references = appendDefiner(references, c.storedType())
 		if !c.Dropped {
@@ -195,6 +199,8 @@ type Column struct {
 	// Collation is set if it is not that of Type.
 	Collation types.Collation `json:",omitzero"`
 	NotNull   bool            `json:",omitempty"`
+	// Inherited says that an heir has it only from its parents, and loses it when they do.
+	Inherited bool `json:",omitempty"`
 	// Dropped marks a column that keeps its place and layout, but whose values are never read.
 	Dropped bool   `json:",omitempty"`
 	Default string `json:",omitempty"` // as SQL with one meaning, or ""
@@ -268,4 +274,5 @@ type Constraint struct {
 	// Of a check: the rows that the table had have not been checked; it is not for a table's descendants.
 	NotValid  bool `json:",omitempty"`
 	NoInherit bool `json:",omitempty"`
+	Inherited bool `json:",omitempty"` // as in a Column
 }

@@ -114,7 +114,7 @@ func (s *Snapshot) Within(table *Relation, ancestor types.OID) bool {
 			return true
 		}
 	}
-	return false
+	return table != nil && len(table.Inherits) > 0 && s.inheritsFrom(table, ancestor)
 }
 
 // Children lists a table's own partitions, those being detached too, in the order of their bounds.

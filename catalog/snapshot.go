@@ -17,9 +17,10 @@ type Snapshot struct {
 	owners       *tree[id, types.OID] // the relation of each constraint and trigger
 	names        *tree[name, types.OID]
 	dependents   *tree[dependency, struct{}]
-	comments     *tree[dependency, struct{}] // by their holder
-	partitions   *tree[id, Partitions]       // by their parent
-	information  func() []*Relation          // the views of information_schema
+	comments     *tree[dependency, struct{}]    // by their holder
+	partitions   *tree[id, Partitions]          // by their parent
+	heirs        *tree[id, *tree[id, struct{}]] // likewise
+	information  func() []*Relation             // the views of information_schema
 	packages     []*Package
 	grants       int              // how many Grants it has
 	publications int              // and how many publications
@@ -298,6 +299,8 @@ func (s *Snapshot) put(e entry) {
 			s.owners = s.owners.put(id(t.OID), oid)
 		}
 		s.listPartition(relation, true)
+		s.listHeir(relation, true)
+		s.flagHeirs(oid)
 		s.listIndexes(relation)
 	}
 }
@@ -330,6 +333,7 @@ func (s *Snapshot) remove(oid types.OID) {
 			s.owners = s.owners.remove(id(t.OID))
 		}
 		s.listPartition(relation, false)
+		s.listHeir(relation, false)
 		s.listIndexes(relation)
 	}
 }

@@ -127,14 +127,14 @@ func (s *partitionScan) close() {
 	s.opened = s.opened[:0]
 }
 
-// A home finds the table that holds a row, which is the same for all unless they come from partitions.
+// A home finds the table that holds a row, which is the same for all unless they come from partitions or heirs.
 type home struct {
 	table *query.Table
 	place int // of tableoid in the input, or -1
 }
 
 func newHome(table *query.Table, layout []expr.ColumnID) home {
-	if table.Relation.Partitioning == nil {
+	if !table.SpansTables() {
 		return home{table, -1}
 	}
 	return home{table, slices.Index(layout, table.TableOID)}
@@ -191,7 +191,7 @@ func (s *systemColumns) loadFromHomes(database *storage.Database, snapshot *stor
 
 // moveTo has a re-check fetch from the table that holds its row.
 func (t *recheckTable) moveTo(relation *catalog.Relation) {
-	if parent := t.home.table.Relation; relation != parent {
+	if parent := t.home.table.Relation; t.home.place >= 0 {
 		t.columns = catalog.MapColumns(parent, relation, t.parentColumns)
 		t.system.homes = append(t.system.homes[:0], relation)
 	}

@@ -254,7 +254,7 @@ func (s *joinStep) mayUseIndex(r *relation) bool {
 	if slices.ContainsFunc(table.Relation.Keys, func(key int) bool { return columns.Has(table.Columns[key]) }) {
 		return true
 	}
-	return columns.Has(table.RowID) || table.ReadsPartitions() && !columns.Empty() || slices.ContainsFunc(table.Indexes, func(index *catalog.Relation) bool {
+	return columns.Has(table.RowID) || table.ReadsChildren() && !columns.Empty() || slices.ContainsFunc(table.Indexes, func(index *catalog.Relation) bool {
 		return !index.Index.Hollow() && logical.ColumnsOf(table.Definition(index).Keys...).Intersects(columns)
 	})
 }

@@ -20,7 +20,7 @@ func (p *planner) lock(n *logical.Lock, wanted float64) plan.Node {
 func (p *planner) recheckReads(r *logical.Recheck, needed logical.ColumnSet) logical.ColumnSet {
 	reads := r.Prune(needed)
 	for _, table := range r.Tables {
-		if reads.Add(table.RowID); table.Relation.Partitioning != nil {
+		if reads.Add(table.RowID); table.SpansTables() {
 			reads.Add(table.TableOID)
 		}
 	}

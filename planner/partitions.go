@@ -17,9 +17,10 @@ import (
 
 // expansions is what a planner keeps of the parents that it has expanded, which it may do many times.
 type expansions struct {
-	scanner  binder.Scanner
-	children map[childKey]*child
-	used     map[partition.Use]bool
+	scanner      binder.Scanner
+	children     map[childKey]*child
+	used         map[partition.Use]bool
+	violationsOf map[*query.Table][]expr.Expr
 	// siblingBytes is the size of all the tables under the Append that is being planned.
 	siblingBytes float64
 	// Both are nil until a partition-wise plan is considered.
@@ -52,6 +53,14 @@ func liveColumns(table *query.Table) []expr.ColumnID {
 
 // A reader plans the scan of one table.
 type reader func(table *query.Table, conditions []expr.Expr, order []query.SortKey) paths
+
+// scanFamily plans the scan of a table that ReadsChildren.
+func (p *planner) scanFamily(read reader, table *query.Table, conditions []expr.Expr, order []query.SortKey) paths {
+	if table.WithHeirs {
+		return p.scanHeirs(read, table, conditions, order)
+	}
+	return p.scanPartitions(read, table, conditions, order)
+}
 
 // scanPartitions plans the scan of a partitioned table as scans of its partitions.
 func (p *planner) scanPartitions(read reader, table *query.Table, conditions []expr.Expr, order []query.SortKey) paths {
@@ -214,11 +223,16 @@ func (p *planner) scanChildren(read reader, parent *query.Table, relations []*ca
 }
 
 func (c *child) scan(read reader, conditions []expr.Expr, order []query.SortKey) paths {
+	return read(c.Table, c.conditions(conditions), c.order(order))
+}
+
+// conditions returns the parent's, over the child's columns.
+func (c *child) conditions(conditions []expr.Expr) []expr.Expr {
 	own := make([]expr.Expr, len(conditions))
 	for i, condition := range conditions {
 		own[i] = logical.Substitute(condition, c.replacements)
 	}
-	return read(c.Table, own, c.order(order))
+	return own
 }
 
 // onlyChild gives the rows of a child as its parent's.

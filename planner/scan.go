@@ -23,8 +23,11 @@ type tableScan struct {
 }
 
 func (p *planner) scan(table *query.Table, conditions []expr.Expr, order []query.SortKey) paths {
-	if table.ReadsPartitions() {
-		return p.scanPartitions(p.scan, table, conditions, order)
+	if table.ReadsChildren() {
+		return p.scanFamily(p.scan, table, conditions, order)
+	}
+	if p.Settings.ConstraintExclusion == "on" && p.excludes(table, conditions) {
+		return paths{whole: p.noRows(table)}
 	}
 	s := tableScan{planner: p, table: table, size: p.Size(table), indexes: p.indexesOf(table)}
 	s.restriction = s.restrict(p.inEvaluationOrder(conditions), false)

@@ -10,8 +10,8 @@ import (
 )
 
 func (p *planner) sampleScan(n *logical.SampleScan) plan.Node {
-	if n.Table.ReadsPartitions() {
-		return p.scanPartitions(func(table *query.Table, _ []expr.Expr, _ []query.SortKey) paths {
+	if n.Table.ReadsChildren() {
+		return p.scanFamily(func(table *query.Table, _ []expr.Expr, _ []query.SortKey) paths {
 			return paths{whole: p.sampleScan(&logical.SampleScan{Table: table, Sample: n.Sample})}
 		}, n.Table, nil, nil).whole
 	}

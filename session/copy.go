@@ -85,8 +85,9 @@ func (c *copier) openTable(stmt *pg_query.CopyStmt) (err error) {
 }
 
 func (c *copier) selectColumns(table *pg_query.RangeVar) *pg_query.Node {
+	only := &pg_query.RangeVar{Catalogname: table.Catalogname, Schemaname: table.Schemaname, Relname: table.Relname, Location: table.Location}
 	stmt := &pg_query.SelectStmt{
-		FromClause: []*pg_query.Node{{Node: &pg_query.Node_RangeVar{RangeVar: table}}},
+		FromClause: []*pg_query.Node{{Node: &pg_query.Node_RangeVar{RangeVar: only}}},
 		Op:         pg_query.SetOperation_SETOP_NONE, LimitOption: pg_query.LimitOption_LIMIT_OPTION_DEFAULT,
 	}
 	for _, column := range c.columns {

@@ -38,7 +38,7 @@ func (p *portal) currentRow(snapshot *catalog.Snapshot, table *catalog.Relation)
 	}
 	sources, locks := p.binding.rowSources, p.binding.RowLock.Mode != 0
 	isTable := func(t *query.Table) bool {
-		return t.Relation.OID == table.OID || t.ReadsPartitions() && snapshot.Within(table, t.Relation.OID)
+		return t.Relation.OID == table.OID || t.ReadsChildren() && snapshot.Within(table, t.Relation.OID)
 	}
 	switch i := slices.IndexFunc(sources, isTable); {
 	case i < 0 && locks:
@@ -49,7 +49,7 @@ func (p *portal) currentRow(snapshot *catalog.Snapshot, table *catalog.Relation)
 		return refuse(`has multiple FOR UPDATE/SHARE references to table "%s"`, tableName)
 	case !c.onRow():
 		return refuse("is not positioned on a row")
-	case sources[i].ReadsPartitions() && c.current[i+1].Int != int64(table.OID):
+	case sources[i].ReadsChildren() && c.current[i+1].Int != int64(table.OID):
 		return types.Null(), nil
 	default:
 		return c.current[i], nil

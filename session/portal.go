@@ -123,12 +123,14 @@ func (s *Session) checkUnread(command string, before *catalog.Snapshot) error {
 			if l.relation == nil || !l.relation.Kind.HoldsRows() {
 				continue
 			}
-			for _, table := range before.Family(l.relation) {
+			for _, table := range before.Hierarchy(l.relation) {
 				switch now := s.Catalog().Relation(table.OID); {
 				case now == before.Relation(table.OID):
 					continue
 				case now == nil:
 					command = "DROP TABLE"
+				case now.HasHeirs != table.HasHeirs && now.Storage == table.Storage && now.RowType() == table.RowType():
+					continue // It has only gained its first heir, or lost its last.
 				case command == "TRUNCATE TABLE":
 					command = "TRUNCATE"
 				}

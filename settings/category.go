@@ -25,7 +25,7 @@ Lock Management: deadlock_timeout;
 Preset Options: block_size data_directory_mode in_hot_standby integer_datetimes max_function_args max_identifier_length max_index_keys
 	server_encoding server_version server_version_num wal_segment_size;
 Query Tuning / Genetic Query Optimizer: geqo;
-Query Tuning / Other Planner Options: default_statistics_target from_collapse_limit jit join_collapse_limit plan_cache_mode;
+Query Tuning / Other Planner Options: constraint_exclusion default_statistics_target from_collapse_limit jit join_collapse_limit plan_cache_mode;
 Query Tuning / Planner Cost Constants: cpu_index_tuple_cost cpu_operator_cost cpu_tuple_cost effective_cache_size min_parallel_index_scan_size
 	min_parallel_table_scan_size parallel_setup_cost parallel_tuple_cost random_page_cost seq_page_cost;
 Query Tuning / Planner Method Configuration: enable_*;

@@ -169,6 +169,8 @@ func planning() []*Setting {
 			func(v *Values) *int { return &v.MinParallelIndexScanSize }),
 		boolean("parallel_leader_participation", true, "Whether the leader runs the plan beside its workers.",
 			func(v *Values) *bool { return &v.ParallelLeaderParticipation }),
+		enum("constraint_exclusion", "partition", []string{"partition", "on", "off"},
+			"Whether the planner skips a table whose constraints contradict a query.", func(v *Values) *string { return &v.ConstraintExclusion }),
 		enum("plan_cache_mode", "auto", []string{"auto", "force_generic_plan", "force_custom_plan"},
 			"Whether a prepared statement keeps one plan for all its parameters.", func(v *Values) *string { return &v.PlanCacheMode }),
 		enable("seqscan", "sequential scans", func(v *Values) *bool { return &v.EnableSeqScan }),

@@ -112,6 +112,7 @@ type Values struct {
 	EnablePartitionwiseJoin      bool
 	EnablePartitionwiseAggregate bool
 	EnableParallelHash           bool
+	ConstraintExclusion          string
 	PlanCacheMode                string
 
 	changed map[string]assignment // by lower-case name

@@ -8,12 +8,14 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/planner/partition"
+	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
 )
 
 // routing is the part of a Writer that only a partitioned table has. It stores nothing itself, but
-// passes each row to the Writer of a partition, which it locks and binds when it first needs it.
+// passes each row to the Writer of a partition, which it locks and binds when it first needs it. A table
+// that is written with its heirs has one too, and a further Writer for its own rows.
 type routing struct {
 	branches map[types.OID]*branch
 	targets  []types.OID         // for each row in hand, the table that it has been routed to
@@ -36,11 +38,11 @@ type branch struct {
 	row          []*types.Vector
 }
 
-func newRouting(table *catalog.Relation) *routing {
-	if table.Partitioning == nil {
+func newRouting(table *query.Table) *routing {
+	if !table.SpansTables() {
 		return nil
 	}
-	width := len(table.Columns)
+	width := len(table.Relation.Columns)
 	return &routing{branches: map[types.OID]*branch{}, gathered: types.NewVectors(width), moving: types.NewVectors(width)}
 }
 
@@ -124,6 +126,11 @@ func (w *Writer) route(c *Context, n int) (routingFault, error) {
 		first = routingFault{good, w.describe(c, f, int32(good))}
 	}
 	r.targets = slices.Grow(r.targets[:0], n)[:n]
+	if w.dest.WithHeirs { // A new row is the table's own.
+		for row := range r.targets {
+			r.targets[row] = w.dest.Relation.OID
+		}
+	}
 	if first.row == 0 {
 		return first, nil
 	}

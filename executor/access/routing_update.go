@@ -64,7 +64,11 @@ func (w *Writer) routeUpdate(c *Context, snap *storage.Snapshot, rows []storage.
 			values[i].Reset(definition.Type.Kind, types.Span(sel))
 		}
 	}
-	done, stop, err = w.bySource(c, sel, u.updateFiring)
+	apply := u.updateFiring
+	if w.dest.WithHeirs { // No row moves, and each table fires its own triggers.
+		apply = u.updatePartition
+	}
+	done, stop, err = w.bySource(c, sel, apply)
 	w.places, w.routing.homes = u.written, u.homes
 	w.rekeys = slices.Grow(w.rekeys[:0], done+1)[:done+1]
 	w.rekeys[done] = u.needed == storage.ForUpdate

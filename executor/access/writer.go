@@ -69,7 +69,7 @@ func NewWriter(dest *query.Destination) *Writer {
 	width := len(dest.Relation.Columns)
 	w := &Writer{dest: dest, checks: compileChecks(dest), generation: newGeneration(dest), columns: make([]column, width),
 		row: make([]*types.Vector, width), keyRow: make([]*types.Vector, width)}
-	w.routing, w.confinement = newRouting(dest.Relation), newConfinement(dest.Relation)
+	w.routing, w.confinement = newRouting(dest.Table), newConfinement(dest.Relation)
 	for i, definition := range dest.Relation.Columns {
 		w.columns[i].layout, w.all = definition.Layout(), append(w.all, i)
 		if toastable(definition) {

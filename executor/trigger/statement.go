@@ -65,7 +65,7 @@ type group struct {
 
 // Concern reports whether writing a relation may fire a trigger, or is to be kept from those of another write.
 func Concern(relation *catalog.Relation) bool {
-	return len(relation.Triggers) > 0 || relation.Partitioning != nil || relation.Partition != nil
+	return len(relation.Triggers) > 0 || relation.Partitioning != nil || relation.Partition != nil || relation.InHierarchy()
 }
 
 // Begin starts the commands that write a relation, and fires their BEFORE STATEMENT triggers. Updated are the
@@ -75,7 +75,7 @@ func (s *Statement) Begin(relation *catalog.Relation, events catalog.TriggerEven
 		return nil, nil
 	}
 	table := s.table(relation.OID)
-	if !table.family.any && len(s.targets) == 0 && relation.Partitioning == nil {
+	if !table.family.any && len(s.targets) == 0 && relation.Partitioning == nil && !relation.HasHeirs {
 		return nil, nil
 	}
 	t := grow(&s.targets)

@@ -73,7 +73,7 @@ func (s *Statement) table(oid types.OID) *Table {
 
 func (s *Statement) newTable(relation *catalog.Relation) *Table {
 	t := &Table{Relation: relation, statement: s}
-	for _, member := range s.catalog.Family(relation) {
+	for _, member := range s.catalog.Hierarchy(relation) {
 		t.family.include(member)
 	}
 	for i := range relation.Triggers {

@@ -101,7 +101,7 @@ func (t *Target) transitions(command catalog.TriggerEvent) *Transitions {
 // partitions. It returns nil if there is nothing to do.
 func (s *Statement) Rows(relation *catalog.Relation) *Table {
 	target := s.Target()
-	if target == nil || !target.family.any || len(relation.Triggers) == 0 && relation.Partition == nil {
+	if target == nil || !target.family.any || !Concern(relation) {
 		return nil
 	}
 	table := target.table

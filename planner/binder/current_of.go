@@ -37,7 +37,7 @@ func (b *binder) writtenRows(node *pg.Node, table *query.Table) (expr.Expr, erro
 		}
 	}
 	var holder expr.Expr = expr.NewConst(types.Regclass, types.IntValue(int64(table.Relation.OID)))
-	if table.ReadsPartitions() {
+	if table.ReadsChildren() {
 		holder = &expr.Cast{Typed: expr.Of(types.Regclass), Method: expr.Relabel, Arg: b.column(table.TableOID)}
 	}
 	row := &expr.Call{Typed: expr.Of(types.Tid), Func: currentRow, Args: []expr.Expr{name, holder}}

@@ -18,6 +18,7 @@ import (
 func (b *binder) newCoercer(params []*types.Type, infer bool) *coerce.Coercer {
 	c := coerce.New(b.Registry, b.Style, params, infer)
 	c.Constraints, c.WholeRow, c.SeesExtension = b.domainCast, b.rowOfColumn, b.seesExtension
+	c.Descends = b.descends
 	for i, t := range params {
 		if t != nil && t.Definer != 0 {
 			c.Redeclare(i, b.newestType(t))

@@ -120,7 +120,7 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 	need := b.need(rel, b.reader, acl.Select)
 	if rel.Kind != catalog.KindView {
 		table, item := b.scan(rel, alias)
-		table.Only = !n.Inh
+		table.Only, table.WithHeirs = !n.Inh, n.Inh && rel.HasHeirs
 		b.guardTable(need, table)
 		b.showSystemColumns(item, table)
 		return single(table, item), b.rename(item, n.Alias)

@@ -145,8 +145,8 @@ func withGenerated(dest *query.Destination, set []query.Assignment) []query.Assi
 		return slices.ContainsFunc(set, func(a query.Assignment) bool { return a.Column == column })
 	}
 	for _, g := range dest.Generated {
-		// A partition may have another expression than its parent.
-		if !assigned(g.Column) && (slices.ContainsFunc(g.Reads, assigned) || dest.Relation.Partitioning != nil) {
+		// A child may have another expression than its parent.
+		if !assigned(g.Column) && (slices.ContainsFunc(g.Reads, assigned) || dest.SpansTables()) {
 			set = append(set, query.Assignment{Column: g.Column, Value: expr.NewNull(columnType(dest.Relation.Columns[g.Column]))})
 		}
 	}

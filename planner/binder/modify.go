@@ -45,7 +45,7 @@ func (b *binder) writtenTable(n *pg.RangeVar, event catalog.TriggerEvent) (*quer
 		b.calls.needs = before
 	}
 	b.needWrite(view, dest, event)
-	dest.Only = !changed.Inh
+	dest.Only, dest.WithHeirs = !changed.Inh, changed.Inh && rel.HasHeirs && event != catalog.OnInsert
 	if b.showSystemColumns(item, dest.Table); view != nil {
 		if item, err = b.writeThrough(view, dest, item, event); err != nil {
 			return nil, err

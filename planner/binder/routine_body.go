@@ -183,7 +183,7 @@ func needsLeader(s *query.Select) (needs bool) {
 	v.VisitFrom = func(item query.FromItem) {
 		switch item := item.(type) {
 		case *query.Table:
-			needs = needs || item.Relation.Computed || item.Relation.Partitioning != nil
+			needs = needs || item.Relation.Computed || item.SpansTables()
 		case *query.Derived:
 			if item.View != nil {
 				v.Select(item.Query)

@@ -32,6 +32,8 @@ type Coercer struct {
 	WholeRow func(*expr.Column) *expr.Row
 	// Constraints returns the cast that checks the values of a domain, or nil if there is nothing to check.
 	Constraints func(domain *types.Type) (*expr.Func, error)
+	// Descends, unless nil, reports whether one composite type is that of a descendant of the table of another.
+	Descends func(source, target *types.Type) bool
 	// SeesExtension, unless nil, reports whether an operator that has a schema, or "", may be an extension's.
 	SeesExtension func(extension types.OID, qualifier string) bool
 
@@ -67,6 +69,9 @@ func (c *Coercer) path(source, target *types.Type, context expr.CastContext) (p 
 	}
 	if standsForRecord(source, target) || source == types.Record && target.Form == types.Composite {
 		return path{method: expr.Relabel}, true
+	}
+	if source.Form == types.Composite && target.Form == types.Composite && c.Descends != nil && c.Descends(source, target) {
+		return path{fn: toAncestor}, true
 	}
 	if source.OfType != 0 && source.OfType == target.Definer && target.Form == types.Composite {
 		return path{method: expr.ViaText}, true // They may differ in their dropped fields.

@@ -71,7 +71,7 @@ func (e *Estimator) Determinants(columns []expr.ColumnID) (keys, dependent []exp
 }
 
 func primaryKey(table *query.Table) (columns []expr.ColumnID) {
-	if i := slices.IndexFunc(table.Indexes, func(index *catalog.Relation) bool { return index.Index.Primary && !index.Index.Deferrable }); i >= 0 {
+	if i := slices.IndexFunc(table.Indexes, func(index *catalog.Relation) bool { return index.Index.Primary && !index.Index.Deferrable }); i >= 0 && !table.WithHeirs {
 		for _, key := range table.Indexes[i].Index.Keys {
 			columns = append(columns, table.Columns[key.Column])
 		}

@@ -20,7 +20,7 @@ func (e *Estimator) Union(parent *query.Table, children []*query.Table) {
 		if id := parent.Columns[column]; place >= 0 && e.sources[id].table == parent {
 			e.sources[id] = &source{
 				table: largest, column: place, siblings: total/max(1, e.Size(largest).Rows) - 1,
-				divides: slices.Contains(parent.Relation.Partitioning.Columns, column),
+				divides: !parent.WithHeirs && slices.Contains(parent.Relation.Partitioning.Columns, column),
 			}
 		}
 	}

@@ -11,16 +11,17 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// Use is a table that a plan rests on, besides those that its statement names, or whose partitions it does.
+// Use is a table that a plan rests on, besides those that its statement names, or whose children it does.
 type Use struct {
 	Relation   *catalog.Relation
 	Partitions catalog.Partitions
+	Heirs      catalog.Heirs
 	Mode       storage.LockMode
 }
 
 // Holds reports whether the table is still as the plan found it.
 func (u *Use) Holds(s *catalog.Snapshot) bool {
-	return s.Relation(u.Relation.OID) == u.Relation && s.Partitions(u.Relation.OID) == u.Partitions
+	return s.Relation(u.Relation.OID) == u.Relation && s.Partitions(u.Relation.OID) == u.Partitions && s.Heirs(u.Relation.OID) == u.Heirs
 }
 
 // Tree is a partitioned table with the conditions of one scan of it. It is immutable once expanded.
@@ -53,7 +54,7 @@ type Expansion struct {
 func (x *Expansion) Expand() (*Tree, error) { return x.expand(x.Table.Relation) }
 
 func (x *Expansion) expand(parent *catalog.Relation) (*Tree, error) {
-	t := &Tree{Use: Use{parent, x.Session.Catalog().Partitions(parent.OID), x.Mode}, ordered: true}
+	t := &Tree{Use: Use{Relation: parent, Partitions: x.Session.Catalog().Partitions(parent.OID), Mode: x.Mode}, ordered: true}
 	if err := x.bindKeys(t); err != nil {
 		return nil, err
 	}

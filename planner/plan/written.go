@@ -8,9 +8,9 @@ import (
 	"github.com/pgcalf/pgcalf/planner/query"
 )
 
-// Reached lists the tables in which the node looks for rows to change: its own, or the partitions that are not pruned.
+// Reached lists the tables in which the node looks for rows to change: its own, or the children that are not pruned.
 func (n *Modify) Reached() []*catalog.Relation {
-	if n.Table.Relation.Partitioning == nil {
+	if !n.Table.SpansTables() {
 		return []*catalog.Relation{n.Table.Relation}
 	}
 	return appendScanned(nil, n, n.Table.RowID)

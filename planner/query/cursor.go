@@ -43,7 +43,7 @@ func (s *Statement) exposeFrom(item FromItem, alone bool) []exposedRow {
 	switch item := item.(type) {
 	case *Table:
 		if !item.Relation.Computed && (s.RowLock.Mode == 0 || item.Lock.Mode != 0) {
-			if item.ReadsPartitions() {
+			if item.ReadsChildren() {
 				return []exposedRow{{item, item.RowID}, {item, item.TableOID}}
 			}
 			return []exposedRow{{item, item.RowID}}

@@ -238,8 +238,10 @@ type Table struct {
 	Columns     []expr.ColumnID // one for each of Relation.Columns
 	// The system columns. RowID is ctid.
 	RowID, Xmin, Xmax, TableOID expr.ColumnID
-	// Only leaves out the rows of its partitions.
+	// Only leaves out the rows of its partitions or heirs.
 	Only bool
+	// WithHeirs says that it has heirs, and takes in their rows.
+	WithHeirs bool
 	// Lock is what the locking clauses of its query, and of those that have that in FROM, ask for.
 	Lock   RowLock
 	Sample *Sample // or nil
@@ -250,6 +252,12 @@ type Table struct {
 
 // ReadsPartitions reports whether its rows are those of other tables.
 func (t *Table) ReadsPartitions() bool { return t.Relation.Partitioning != nil && !t.Only }
+
+// ReadsChildren reports whether some of its rows may be those of other tables.
+func (t *Table) ReadsChildren() bool { return t.WithHeirs || t.ReadsPartitions() }
+
+// SpansTables reports whether it takes a tableoid to find one of its rows.
+func (t *Table) SpansTables() bool { return t.WithHeirs || t.Relation.Partitioning != nil }
 
 // SystemColumns lists the columns that are not the relation's own.
 func (t *Table) SystemColumns() []expr.ColumnID {

@@ -23,7 +23,7 @@ type alteration struct {
 	// values has, for each column that is added or given a type, what an existing row gets there.
 	values    map[int]expr.Expr
 	validated []string       // the constraints of VALIDATE CONSTRAINT
-	later     []func() error // the actions that may name an index which the statement adds
+	later     []func() error // the actions that may need an index or a constraint which the statement adds
 	moved     bool           // by SET TABLESPACE
 }
 
@@ -182,6 +182,12 @@ func (a *alteration) apply(action *pg_query.AlterTableCmd) (err error) {
 		return nil
 	case pg_query.AlterTableType_AT_ForceRowSecurity, pg_query.AlterTableType_AT_NoForceRowSecurity:
 		a.table.ForceRowSecurity = action.Subtype == pg_query.AlterTableType_AT_ForceRowSecurity
+		return nil
+	case pg_query.AlterTableType_AT_AddInherit:
+		a.later = append(a.later, func() error { return a.addParent(action.Def.GetRangeVar()) })
+		return nil
+	case pg_query.AlterTableType_AT_DropInherit:
+		a.later = append(a.later, func() error { return a.dropParent(action.Def.GetRangeVar()) })
 		return nil
 	case pg_query.AlterTableType_AT_AddOf:
 		return a.setOfType(action.Def.GetTypeName())

@@ -62,7 +62,7 @@ func (c *command) alterComposite(old *catalog.Relation, actions []*pg_query.Alte
 	}
 	for _, action := range actions {
 		if err := c.eachTypedTable(old, action.Behavior, func(table *catalog.Relation) error {
-			return c.alter(table, []*pg_query.AlterTableCmd{action})
+			return c.alterWithHeirs(table, []*pg_query.AlterTableCmd{action}, false, storage.AccessExclusive)
 		}); err != nil {
 			return err
 		}

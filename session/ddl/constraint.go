@@ -141,6 +141,10 @@ func (c *command) addCheck(table *catalog.Relation, written *pg_query.Constraint
 			}
 		}
 	}
+	if own := table.FindConstraint(constraintNamed(check.Name)); own != nil && own.Inherited {
+		own.Inherited = false
+		return c.mergeCheck(table, own, check)
+	}
 	return c.appendConstraint(table, check)
 }
 

@@ -103,7 +103,8 @@ func (d *deletion) addDependent(oid types.OID, object catalog.Object, cause stri
 	if ok && dependent.Kind == catalog.KindView && d.addViewDefaults(dependent, object, cause) {
 		return nil
 	}
-	if !ok || dependent.Extension != 0 || dependent.Kind != catalog.KindTable && dependent.Kind != catalog.KindComposite || dependent.Schema == object.ID() || dependent.OfType == object.ID() || keyNeeds(dependent, object.ID()) {
+	if !ok || dependent.Extension != 0 || dependent.Kind != catalog.KindTable && dependent.Kind != catalog.KindComposite || dependent.Schema == object.ID() || dependent.OfType == object.ID() ||
+		slices.Contains(dependent.Inherits, object.ID()) || keyNeeds(dependent, object.ID()) {
 		return d.add(locked, cause)
 	}
 	if err := d.addColumnsOfType(dependent, object, cause); err != nil {

@@ -71,9 +71,7 @@ func (c *command) addLike(d *tableDefinition, clause *pg_query.TableLikeClause) 
 }
 
 func (c *command) addColumnLike(d *tableDefinition, source catalog.Column, options likeOptions) (err error) {
-	column := source
-	column.Default, column.DefaultOID, column.DefaultUses = "", 0, nil
-	column.Identity, column.Sequence, column.StatisticsTarget, column.Options = 0, 0, nil, nil
+	column := inherited(source)
 	column.Generated = source.Generated && options.has(likeGenerated)
 	if !options.has(likeStorage) {
 		column.Strategy = catalog.DefaultStrategy(column.Type)

@@ -83,12 +83,12 @@ func (l tableLocker) lock(name *pg_query.RangeVar, spelled string) (*catalog.Rel
 	if relation == nil || !name.Inh {
 		return relation, err
 	}
-	for _, member := range l.snapshot().Family(relation)[1:] {
+	for _, member := range l.snapshot().Hierarchy(relation)[1:] {
 		if l.nowait && !l.Tx.TryLock(catalog.RelationLock(member.OID), l.mode) {
 			return nil, pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on relation "%s"`, member.Name)
 		}
 	}
-	_, err = l.lockFamily(relation, l.mode)
+	_, err = l.lockHierarchy(relation, l.mode)
 	return relation, err
 }
 

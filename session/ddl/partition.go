@@ -184,9 +184,9 @@ func (c *command) checkSamePersistence(verb string, parent, table *catalog.Relat
 	return nil
 }
 
-// inherited returns a parent's column as a partition gets it, still without its default.
+// inherited returns a table's column as another gets it, still without its default.
 func inherited(column catalog.Column) catalog.Column {
-	column.Default, column.DefaultOID, column.DefaultUses = "", 0, nil
+	column.Default, column.DefaultOID, column.DefaultUses, column.Inherited = "", 0, nil, false
 	column.Identity, column.Sequence, column.StatisticsTarget, column.Options = 0, 0, nil, nil
 	return column
 }
@@ -232,10 +232,9 @@ func checkColumnOptions(source catalog.Column, options []*pg_query.Node) error {
 		case kind == pg_query.ConstrType_CONSTR_IDENTITY:
 			return pgerr.New(pgerr.FeatureNotSupported, "identity columns are not supported on partitions")
 		case kind == pg_query.ConstrType_CONSTR_DEFAULT && source.Generated:
-			return pgerr.New(pgerr.InvalidColumnDefinition, `column "%s" inherits from generated column but specifies default`, source.Name)
+			return errOverridesGeneration(source.Name, "default")
 		case kind == pg_query.ConstrType_CONSTR_GENERATED && !source.Generated:
-			return pgerr.New(pgerr.InvalidColumnDefinition, `child column "%s" specifies generation expression`, source.Name).
-				WithHint("A child table column cannot be generated unless its parent column is.")
+			return errAddsGeneration(source.Name)
 		}
 	}
 	return nil

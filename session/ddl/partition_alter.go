@@ -32,12 +32,12 @@ func (c *command) alterFamily(table *catalog.Relation, actions []*pg_query.Alter
 		return c.changeMembership(table, actions[0])
 	}
 	for _, action := range actions {
-		if err := cmp.Or(c.checkSuitsPartition(table, action), c.checkSuitsParent(table, action, only)); err != nil {
+		if err := cmp.Or(c.checkSuitsPartition(table, action), c.checkSuitsHeir(table, action), c.checkSuitsParent(table, action, only)); err != nil {
 			return err
 		}
 	}
 	if table.Partitioning == nil {
-		return c.alter(table, actions)
+		return c.alterWithHeirs(table, actions, only, mode)
 	}
 	family, err := c.lockFamily(table, mode)
 	if err != nil {
@@ -97,7 +97,7 @@ func (c *command) alterDescendants(family []*catalog.Relation, actions []*pg_que
 	for _, table := range family[1:] {
 		parent := c.snapshot().Parent(table)
 		if only && lacksNotNull(parent, table) {
-			return pgerr.New(pgerr.InvalidTableDefinition, "constraint must be added to child tables too").WithHint(notOnlyHint)
+			return errCheckForOnly().WithHint(notOnlyHint)
 		}
 		if err := c.alterPartition(parent, table.OID, actions); err != nil {
 			return err
@@ -155,7 +155,7 @@ func (a *alteration) inheritColumn(source catalog.Column) (err error) {
 		return nil
 	}
 	if source.Identity != 0 {
-		return pgerr.New(pgerr.InvalidTableDefinition, "cannot recursively add identity column to table that has child tables")
+		return errIdentityForChildren()
 	}
 	var value *pg_query.Node
 	if source.Default != "" {
@@ -165,6 +165,10 @@ func (a *alteration) inheritColumn(source catalog.Column) (err error) {
 	}
 	a.table.Columns, a.defaults = append(a.table.Columns, inherited(source)), append(a.defaults, value)
 	return a.fillColumn(len(a.table.Columns) - 1)
+}
+
+func errIdentityForChildren() error {
+	return errUnlike("cannot recursively add identity column to table that has child tables")
 }
 
 // inheritConstraints brings NOT NULL and checks in line with the parent's, and drops the foreign keys that it has lost.
@@ -201,21 +205,13 @@ func inheritedFrom(table *catalog.Relation, model catalog.Constraint) *catalog.C
 
 // inheritCheck adds a check, or takes one for it that has its name and says the same.
 func (a *alteration) inheritCheck(parent *catalog.Relation, model catalog.Constraint) error {
-	const conflict = `constraint "%s" conflicts with %s constraint on child table "%s"`
-	switch own := a.table.FindConstraint(constraintNamed(model.Name)); {
-	case own == nil:
+	own := a.table.FindConstraint(constraintNamed(model.Name))
+	if own == nil {
 		model.Parent, model.Columns = model.OID, catalog.MapColumns(parent, a.table, model.Columns)
 		return a.appendConstraint(a.table, model)
-	case own.Check != model.Check:
-		return duplicateConstraint(a.table, model.Name)
-	case own.NoInherit:
-		return pgerr.New(pgerr.InvalidObjectDefinition, conflict, model.Name, "non-inherited", a.table.Name)
-	case own.NotValid && !model.NotValid:
-		return pgerr.New(pgerr.InvalidObjectDefinition, conflict, model.Name, "NOT VALID", a.table.Name)
-	default:
-		own.Parent = model.OID
-		return nil
 	}
+	own.Parent = model.OID
+	return checkStandsFor(own, model, a.table, "child table")
 }
 
 // inheritForeignKeys gives locked partitions, each listed after its parent, the foreign keys of that.

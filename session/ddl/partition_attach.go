@@ -43,8 +43,12 @@ func (c *command) attach(parent *catalog.Relation, written *pg_query.PartitionCm
 		return pgerr.New(pgerr.WrongObjectType, `"%s" is already a partition`, table.Name)
 	case table.OfType != 0:
 		return pgerr.New(pgerr.WrongObjectType, "cannot attach a typed table as partition")
+	case len(table.Inherits) > 0:
+		return pgerr.New(pgerr.WrongObjectType, "cannot attach inheritance child as partition")
+	case table.HasHeirs:
+		return pgerr.New(pgerr.WrongObjectType, "cannot attach inheritance parent as partition")
 	case c.snapshot().Within(parent, table.OID):
-		return pgerr.New(pgerr.DuplicateTable, "circular inheritance not allowed").WithDetail(`"%s" is already a child of "%s".`, parent.Name, table.Name)
+		return errCircular(parent, table)
 	}
 	if err := cmp.Or(checkNotSystem(table), c.checkSamePersistence("attach", parent, table), c.checkNoPendingEvents("ALTER TABLE", table)); err != nil {
 		return err
@@ -68,18 +72,36 @@ func checkHasColumns(parent, table *catalog.Relation) error {
 		if i < 0 {
 			return pgerr.New(pgerr.DatatypeMismatch, `child table is missing column "%s"`, want.Name)
 		}
-		switch have := table.Columns[i]; {
-		case have.Type.OID != want.Type.OID || have.Typmod != want.Typmod:
-			return pgerr.New(pgerr.DatatypeMismatch, `child table "%s" has different type for column "%s"`, table.Name, want.Name)
-		case have.EffectiveCollation().OID != want.EffectiveCollation().OID:
-			return pgerr.New(pgerr.CollationMismatch, `child table "%s" has different collation for column "%s"`, table.Name, want.Name)
-		case want.NotNull && !have.NotNull:
-			return pgerr.New(pgerr.DatatypeMismatch, `column "%s" in child table must be marked NOT NULL`, want.Name)
-		case want.Generated && !have.Generated:
-			return pgerr.New(pgerr.DatatypeMismatch, `column "%s" in child table must be a generated column`, want.Name)
-		case have.Generated && !want.Generated:
-			return pgerr.New(pgerr.DatatypeMismatch, `column "%s" in child table must not be a generated column`, want.Name)
+		have := table.Columns[i]
+		if err := checkSameType(table, have, want); err != nil {
+			return err
 		}
+		if want.NotNull && !have.NotNull {
+			return pgerr.New(pgerr.DatatypeMismatch, `column "%s" in child table must be marked NOT NULL`, want.Name)
+		}
+		if err := checkSameGeneration(have, want); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkSameType(child *catalog.Relation, have, want catalog.Column) error {
+	switch {
+	case have.Type.OID != want.Type.OID || have.Typmod != want.Typmod:
+		return pgerr.New(pgerr.DatatypeMismatch, `child table "%s" has different type for column "%s"`, child.Name, want.Name)
+	case have.EffectiveCollation().OID != want.EffectiveCollation().OID:
+		return pgerr.New(pgerr.CollationMismatch, `child table "%s" has different collation for column "%s"`, child.Name, want.Name)
+	}
+	return nil
+}
+
+func checkSameGeneration(have, want catalog.Column) error {
+	switch {
+	case want.Generated && !have.Generated:
+		return pgerr.New(pgerr.DatatypeMismatch, `column "%s" in child table must be a generated column`, want.Name)
+	case have.Generated && !want.Generated:
+		return pgerr.New(pgerr.DatatypeMismatch, `column "%s" in child table must not be a generated column`, want.Name)
 	}
 	return nil
 }
@@ -87,7 +109,7 @@ func checkHasColumns(parent, table *catalog.Relation) error {
 func checkHasChecks(parent, table *catalog.Relation) error {
 	for _, want := range parent.Constraints {
 		switch have := table.FindConstraint(constraintNamed(want.Name)); {
-		case want.Kind != catalog.Check:
+		case !want.Heritable():
 		case have == nil || have.Kind != catalog.Check:
 			return pgerr.New(pgerr.DatatypeMismatch, `child table is missing constraint "%s"`, want.Name)
 		case have.Check != want.Check:

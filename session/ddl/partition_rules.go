@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
@@ -29,12 +30,12 @@ func (c *command) checkSuitsPartition(table *catalog.Relation, action *pg_query.
 	case kind == pg_query.AlterTableType_AT_AddColumn:
 		return pgerr.New(pgerr.WrongObjectType, "cannot add column to a partition")
 	case kind == pg_query.AlterTableType_AT_AddOf:
-		return pgerr.New(pgerr.WrongObjectType, "typed tables cannot inherit")
+		return errTypedHeir()
 	case kind == pg_query.AlterTableType_AT_AddInherit || kind == pg_query.AlterTableType_AT_DropInherit:
 		return pgerr.New(pgerr.WrongObjectType, "cannot change inheritance of a partition")
 	case kind == pg_query.AlterTableType_AT_DropConstraint:
 		if k := table.FindConstraint(constraintNamed(action.Name)); k != nil && k.Parent != 0 {
-			return errUnlike(`cannot drop inherited constraint "%s" of relation "%s"`, k.Name, table.Name)
+			return errDropsInherited(table, k.Name)
 		}
 	case kind == pg_query.AlterTableType_AT_AlterConstraint:
 		if k := table.FindConstraint(constraintNamed(action.Def.GetConstraint().Conname)); k != nil && k.Parent != 0 && k.Kind == catalog.ForeignKey {
@@ -47,16 +48,33 @@ func (c *command) checkSuitsPartition(table *catalog.Relation, action *pg_query.
 				WithHint("You may alter the constraint it derives from instead.")
 		}
 	case column < 0:
-	case kind == pg_query.AlterTableType_AT_DropColumn:
-		return errUnlike(`cannot drop inherited column "%s"`, action.Name)
-	case kind == pg_query.AlterTableType_AT_AlterColumnType:
-		return errUnlike(`cannot alter inherited column "%s"`, action.Name)
-	case kind == pg_query.AlterTableType_AT_DropExpression:
-		return errUnlike("cannot drop generation expression from inherited column")
 	case kind == pg_query.AlterTableType_AT_DropNotNull && parent.Columns[column].NotNull:
 		return errUnlike(`column "%s" is marked NOT NULL in parent table`, action.Name)
+	default:
+		return checkSparesInherited(action)
 	}
 	return nil
+}
+
+// checkSparesInherited is for an action on a column that a parent has.
+func checkSparesInherited(action *pg_query.AlterTableCmd) error {
+	switch action.Subtype {
+	case pg_query.AlterTableType_AT_DropColumn:
+		return errUnlike(`cannot drop inherited column "%s"`, action.Name)
+	case pg_query.AlterTableType_AT_AlterColumnType:
+		return errUnlike(`cannot alter inherited column "%s"`, action.Name)
+	case pg_query.AlterTableType_AT_DropExpression:
+		return errUnlike("cannot drop generation expression from inherited column")
+	}
+	return nil
+}
+
+func errTypedHeir() error           { return pgerr.New(pgerr.WrongObjectType, "typed tables cannot inherit") }
+func errColumnForOnly() error       { return errUnlike("column must be added to child tables too") }
+func errCheckForOnly() *pgerr.Error { return errUnlike("constraint must be added to child tables too") }
+
+func errDropsInherited(table *catalog.Relation, constraint string) error {
+	return errUnlike(`cannot drop inherited constraint "%s" of relation "%s"`, constraint, table.Name)
 }
 
 // checkSuitsParent refuses what a partitioned table or index cannot have, or not without its partitions.
@@ -91,7 +109,7 @@ func checkSuitsOnly(table *catalog.Relation, action *pg_query.AlterTableCmd) err
 	check := table.FindConstraint(func(k catalog.Constraint) bool { return k.Name == action.Name && k.Kind == catalog.Check })
 	switch kind, isColumn := action.Subtype, table.FindColumn(action.Name) >= 0; {
 	case kind == pg_query.AlterTableType_AT_AddColumn:
-		return errUnlike("column must be added to child tables too")
+		return errColumnForOnly()
 	case kind == pg_query.AlterTableType_AT_DropColumn && isColumn:
 		return errUnlike("cannot drop column from only the partitioned table when partitions exist").WithHint(notOnlyHint)
 	case kind == pg_query.AlterTableType_AT_AlterColumnType && isColumn:
@@ -99,7 +117,7 @@ func checkSuitsOnly(table *catalog.Relation, action *pg_query.AlterTableCmd) err
 	case kind == pg_query.AlterTableType_AT_DropExpression:
 		return pgerr.New(pgerr.FeatureNotSupported, "ALTER TABLE / DROP EXPRESSION must be applied to child tables too")
 	case kind == pg_query.AlterTableType_AT_AddConstraint && action.Def.GetConstraint().Contype == pg_query.ConstrType_CONSTR_CHECK:
-		return errUnlike("constraint must be added to child tables too")
+		return errCheckForOnly()
 	case kind == pg_query.AlterTableType_AT_DropNotNull, kind == pg_query.AlterTableType_AT_DropConstraint && check != nil:
 		return errUnlike("cannot remove constraint from only the partitioned table when partitions exist").WithHint(notOnlyHint)
 	case kind == pg_query.AlterTableType_AT_ValidateConstraint && check != nil && check.NotValid:
@@ -121,22 +139,27 @@ func checkSparesKey(table *catalog.Relation, actions []*pg_query.AlterTableCmd) 
 
 // renameInFamily renames a column or a check, as noun says, in a table and then in its descendants.
 func (c *command) renameInFamily(table *catalog.Relation, stmt *pg_query.RenameStmt, noun string, rename func(*catalog.Relation) error) error {
-	isInherited, passedOn := table.Partition != nil && table.FindColumn(stmt.Subname) >= 0, true
+	gives := catalog.ColumnLegacy(stmt.Subname)
 	if noun == "constraint" {
-		check := table.FindConstraint(func(k catalog.Constraint) bool { return k.Name == stmt.Subname && k.Kind == catalog.Check })
-		isInherited, passedOn = check != nil && check.Parent != 0, check != nil
+		gives = catalog.CheckLegacy(stmt.Subname)
 	}
-	switch {
-	case isInherited:
-		return errUnlike(`cannot rename inherited %s "%s"`, noun, stmt.Subname)
-	case !passedOn || table.Partitioning == nil:
+	inherited := errUnlike(`cannot rename inherited %s "%s"`, noun, stmt.Subname)
+	switch parent := c.snapshot().Parent(table); {
+	case !gives(table):
 		return rename(table)
-	case !stmt.Relation.Inh && !c.snapshot().Partitions(table.OID).Empty():
+	case !stmt.Relation.Inh && (table.HasHeirs || !c.snapshot().Partitions(table.OID).Empty()):
 		return errUnlike(`inherited %s "%s" must be renamed in child tables too`, noun, stmt.Subname)
+	case parent != nil && gives(parent), c.snapshot().Donors(table, gives) != nil:
+		return inherited
 	}
-	family, err := c.lockFamily(table, storage.AccessExclusive)
+	family, err := c.lockHierarchy(table, storage.AccessExclusive)
+	if err == nil && c.sharing(family, gives) != nil {
+		return inherited
+	}
 	for i := 0; i < len(family) && err == nil; i++ {
-		err = rename(c.snapshot().Relation(family[i].OID))
+		if err = cmp.Or(c.checkOwner(family[i]), c.checkOwn("alter", family[i])); err == nil {
+			err = rename(c.snapshot().Relation(family[i].OID))
+		}
 	}
 	return err
 }

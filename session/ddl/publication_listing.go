@@ -41,15 +41,24 @@ func (c *command) resolveListed(nodes []*pg_query.Node) (named listed, err error
 		if err != nil {
 			return named, err
 		}
-		switch earlier := seen[table.OID]; {
-		case table.Kind == catalog.KindIndex || table.Kind == catalog.KindComposite:
+		if table.Kind == catalog.KindIndex || table.Kind == catalog.KindComposite {
 			return named, wrongKind(table, `cannot open relation "%s"`, table.Name)
-		case earlier == nil:
-			seen[table.OID], named.tables = spec.Pubtable, append(named.tables, listedTable{table, spec.Pubtable})
-		case earlier.WhereClause != nil || spec.Pubtable.WhereClause != nil:
-			return named, pgerr.New(pgerr.DuplicateObject, `conflicting or redundant WHERE clauses for table "%s"`, table.Name)
-		case len(earlier.Columns)+len(spec.Pubtable.Columns) > 0:
-			return named, pgerr.New(pgerr.DuplicateObject, `conflicting or redundant column lists for table "%s"`, table.Name)
+		}
+		members := []*catalog.Relation{table}
+		if table.HasHeirs && spec.Pubtable.Relation.Inh && seen[table.OID] == nil {
+			if members, err = c.lockHierarchy(table, storage.ShareUpdateExclusive); err != nil {
+				return named, err
+			}
+		}
+		for _, member := range members {
+			switch earlier := seen[member.OID]; {
+			case earlier == nil:
+				seen[member.OID], named.tables = spec.Pubtable, append(named.tables, listedTable{member, spec.Pubtable})
+			case earlier.WhereClause != nil || spec.Pubtable.WhereClause != nil:
+				return named, pgerr.New(pgerr.DuplicateObject, `conflicting or redundant WHERE clauses for table "%s"`, member.Name)
+			case len(earlier.Columns)+len(spec.Pubtable.Columns) > 0:
+				return named, pgerr.New(pgerr.DuplicateObject, `conflicting or redundant column lists for table "%s"`, member.Name)
+			}
 		}
 	}
 	return named, nil

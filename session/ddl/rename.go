@@ -66,7 +66,7 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 		if err := c.renameInFamily(relation, stmt, "column", rename); err != nil {
 			return err
 		}
-		return c.eachTypedTable(relation, stmt.Behavior, rename)
+		return c.eachTypedTable(relation, stmt.Behavior, func(table *catalog.Relation) error { return c.renameInFamily(table, stmt, "column", rename) })
 	case !whole:
 		return c.renameInFamily(relation, stmt, "constraint", func(table *catalog.Relation) error { return c.renameConstraint(table, stmt.Subname, stmt.Newname) })
 	case relation.Kind == catalog.KindComposite:

@@ -28,11 +28,9 @@ type tableDefinition struct {
 }
 
 func (c *command) createTable(stmt *pg_query.CreateStmt) error {
-	switch inherits := len(stmt.InhRelations) > 0 && stmt.Partbound == nil; {
-	case inherits && stmt.Partspec != nil:
+	inherits := len(stmt.InhRelations) > 0 && stmt.Partbound == nil
+	if inherits && stmt.Partspec != nil {
 		return pgerr.New(pgerr.InvalidObjectDefinition, "cannot create partitioned table as inheritance child")
-	case inherits:
-		return pgerr.Unsupported("INHERITS")
 	}
 	table, err := c.newTable(&pg_query.IntoClause{
 		Rel: stmt.Relation, AccessMethod: stmt.AccessMethod, Options: stmt.Options, OnCommit: stmt.Oncommit,
@@ -63,6 +61,11 @@ func (c *command) createTable(stmt *pg_query.CreateStmt) error {
 			err = c.addLike(definition, element.TableLikeClause)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	if inherits {
+		if err := c.inherit(definition, stmt.InhRelations); err != nil {
 			return err
 		}
 	}
@@ -115,7 +118,7 @@ func (c *command) defineTable(d *tableDefinition) error {
 		}
 	}
 	for _, check := range d.checks {
-		if check.Conname != "" && hasConstraint(table, check.Conname) {
+		if own := table.FindConstraint(constraintNamed(check.Conname)); own != nil && !own.Inherited {
 			return pgerr.New(pgerr.DuplicateObject, `check constraint "%s" already exists`, check.Conname)
 		}
 		if err := c.addCheck(table, check); err != nil {
@@ -161,7 +164,7 @@ func checkColumns(relation *catalog.Relation) error {
 func checkColumn(relation *catalog.Relation, i int) error {
 	switch column := relation.Columns[i]; {
 	case len(relation.Columns) > maxColumns:
-		return pgerr.New(pgerr.TooManyColumns, "tables can have at most %d columns", maxColumns)
+		return errTooManyColumns()
 	case relation.FindColumn(column.Name) != i:
 		return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
 	case isSystemColumn(relation, column.Name):
@@ -172,6 +175,10 @@ func checkColumn(relation *catalog.Relation, i int) error {
 		return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
 	}
 	return nil
+}
+
+func errTooManyColumns() error {
+	return pgerr.New(pgerr.TooManyColumns, "tables can have at most %d columns", maxColumns)
 }
 
 // putTable stores a copy of a table's definition, so that the caller may go on changing it.

@@ -116,6 +116,8 @@ func nameTransitions(table *catalog.Relation, t *catalog.Trigger, stmt *pg_query
 			return errRelationIs(pgerr.WrongObjectType, table, "a view", "Triggers on views cannot have transition tables.")
 		case t.ForEachRow && table.Partition != nil:
 			return errTransitionsOnPartition()
+		case t.ForEachRow && len(table.Inherits) > 0:
+			return pgerr.New(pgerr.FeatureNotSupported, heirTransitions)
 		case t.Timing != catalog.After:
 			return pgerr.New(pgerr.InvalidObjectDefinition, "transition table name can only be specified for an AFTER trigger")
 		case t.Events&catalog.OnTruncate != 0:

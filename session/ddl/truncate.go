@@ -32,12 +32,14 @@ func (c *command) truncate(stmt *pg_query.TruncateStmt) error {
 			return pgerr.New(pgerr.WrongObjectType, "cannot truncate only a partitioned table").
 				WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")
 		}
-		family, err := c.lockFamily(table, storage.AccessExclusive)
-		if err != nil {
-			return err
+		family := []*catalog.Relation{table}
+		if node.GetRangeVar().Inh {
+			if family, err = c.lockHierarchy(table, storage.AccessExclusive); err != nil {
+				return err
+			}
 		}
 		for _, member := range family {
-			if !listed[member.OID] {
+			if !listed[member.OID] && !c.snapshot().IsOthersTemporary(member) {
 				tables, listed[member.OID] = append(tables, member), true
 			}
 		}

@@ -109,6 +109,7 @@ func (a *alteration) dropOfType() error {
 
 // typedTableActions are those that reach a typed table only from its type.
 var typedTableActions = map[pg_query.AlterTableType]string{
+	pg_query.AlterTableType_AT_AddInherit:      "change inheritance of",
 	pg_query.AlterTableType_AT_AddColumn:       "add column to",
 	pg_query.AlterTableType_AT_DropColumn:      "drop column from",
 	pg_query.AlterTableType_AT_AlterColumnType: "alter column type of",

@@ -30,13 +30,21 @@ func (c *tableChange) refill(t *version) {
 		}
 		return
 	}
-	c.run(c.p, emptying, Rows, t.name(), "DELETE FROM "+t.name().String())
+	c.run(c.p, emptying, Rows, t.name(), "DELETE FROM "+Only(t.Relation)+t.name().String())
 	columns := t.how.Columns()
 	i := slices.IndexFunc(c.refills, func(r refill) bool { return r.table.OID == t.OID && slices.Equal(r.columns, columns) })
 	if i < 0 {
 		i, c.refills = len(c.refills), append(c.refills, refill{table: t.Relation, columns: columns})
 	}
 	c.refills[i].ways = append(c.refills[i].ways, t.how)
+}
+
+// Only goes before the name of a table, to spare its heirs: each is replicated by itself.
+func Only(table *catalog.Relation) string {
+	if table.HasHeirs {
+		return "ONLY "
+	}
+	return ""
 }
 
 // logRows logs each row once, for all the publications whose filters pass it.
@@ -51,7 +59,7 @@ func (s *script) logRows(r refill) error {
 	table := nameIn(s.after, r.table)
 	w := &rowWriter{script: s, refill: r, on: table, places: map[string]int{}}
 	w.head = "INSERT INTO " + table.String() + " (" + strings.Join(names, ", ") + ") OVERRIDING SYSTEM VALUE VALUES "
-	if err := s.Read("SELECT "+strings.Join(append(names, filters...), ", ")+" FROM "+table.String(), w.add); err != nil {
+	if err := s.Read("SELECT "+strings.Join(append(names, filters...), ", ")+" FROM "+Only(r.table)+table.String(), w.add); err != nil {
 		return err
 	}
 	return w.flush()

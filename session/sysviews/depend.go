@@ -170,6 +170,7 @@ func (l dependencyLister) relation(r *catalog.Relation) {
 	} else if d != nil && d.Table != 0 {
 		l.onColumns(self, automatic, d.Table, []int{d.Column})
 	}
+	l.onUses(self, r.Inherits)
 	if l.onUses(self, []oid{r.OfType}); r.Partition != nil {
 		l.on(self, automatic, relationAt(r.Partition.Parent))
 	}

@@ -36,10 +36,16 @@ func listInherits(s *source, add func(pgInherits)) {
 		candidates = slices.Collect(s.relations("inhrelid", ""))
 	} else if parent := s.Relation(oidOf(s.key)); parent != nil {
 		candidates = s.Children(parent)
+		for _, heir := range s.Heirs(parent.OID).All() {
+			candidates = append(candidates, s.Relation(heir))
+		}
 	}
 	for _, r := range candidates {
 		if parent := s.parentOf(r); parent != nil {
 			add(pgInherits{r.OID, parent.OID, 1, r.Partition != nil && r.Partition.Detaching})
+		}
+		for i, parent := range r.Inherits {
+			add(pgInherits{r.OID, parent, int32(i + 1), false})
 		}
 	}
 }
@@ -93,7 +99,7 @@ func (row *pgClass) setPartitioning(s *source, r *catalog.Relation) {
 		bound, err := partition.FormatPartition(binderContext(s.Snapshot, s.env.Style), s.Parent(r), r.Partition)
 		row.RelPartBound, s.err = new(nodeTree(bound)), cmp.Or(s.err, err)
 	}
-	if !s.IsPartitioned(r) {
+	if row.RelHasSubclass = r.HasHeirs; !s.IsPartitioned(r) {
 		return
 	}
 	family := s.Family(r)

@@ -164,6 +164,8 @@ func listAttributes(s *source, add func(pgAttribute)) {
 			row.AttACL = aclItems(s.ColumnACL(catalog.SecurableOf(r), attnum(i)))
 			if row.setAlterable(column); r.Partition != nil && !column.Dropped {
 				row.AttIsLocal, row.AttInhCount = false, 1
+			} else if donors := s.Donors(r, catalog.ColumnLegacy(column.Name)); donors != nil {
+				row.AttIsLocal, row.AttInhCount = !column.Inherited, int16(len(donors))
 			}
 			if column.Dropped {
 				row.AttTypID = 0
@@ -304,6 +306,8 @@ func listConstraints(s *source, add func(pgConstraint)) {
 				}
 			} else if c.Kind == catalog.ForeignKey && r.Partitioning != nil {
 				row.ConNoInherit = false
+			} else if donors := s.Donors(r, catalog.CheckLegacy(c.Name)); donors != nil {
+				row.ConIsLocal, row.ConInhCount = !c.Inherited, int16(len(donors))
 			}
 			if c.Index != 0 {
 				index := s.Relation(c.Index).Index

@@ -176,7 +176,7 @@ func (a *Applier) copyAgain(tables []*catalog.Relation) (some bool, err error) {
 			continue
 		}
 		if some = true; entry.State == catalog.Copied || entry.State == catalog.Synchronized {
-			if err := a.Replica.Execute("DELETE FROM "+QualifiedName(a.Replica.Catalog(), table), nil); err != nil {
+			if err := a.Replica.Execute("DELETE FROM "+schemachange.Only(table)+QualifiedName(a.Replica.Catalog(), table), nil); err != nil {
 				return false, err
 			}
 		}
