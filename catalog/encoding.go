@@ -32,6 +32,7 @@ type record struct {
 	Subscribed   *SubscribedTable `json:",omitempty"`
 	Origin       *Origin          `json:",omitempty"`
 	Tablespace   *Tablespace      `json:",omitempty"`
+	Search       *SearchObject    `json:",omitempty"`
 	// OIDLimit is above every OID that has been given out.
 	OIDLimit types.OID `json:",omitempty"`
 }
@@ -46,6 +47,7 @@ func recordOf(object Object) (r record) {
 	r.Grants, _ = object.(*Grants)
 	r.Comment, _ = object.(*Comment)
 	r.Type, _ = object.(*Type)
+	r.Search, _ = object.(*SearchObject)
 	r.Collation, _ = object.(*Collation)
 	r.Publication, _ = object.(*Publication)
 	r.Listing, _ = object.(*Listing)
@@ -70,6 +72,8 @@ func (r record) object() Object {
 		return r.Database
 	case r.Function != nil:
 		return r.Function
+	case r.Search != nil:
+		return r.Search
 	case r.Extension != nil:
 		return r.Extension
 	case r.Grants != nil:

@@ -59,13 +59,22 @@ func (c *OperatorClass) Accepts(t *types.Type) bool {
 	case types.Record.OID:
 		return t.Form == types.Composite
 	case types.Text.OID, types.Bpchar.OID:
-		return t == types.Varchar || t == types.Text
+		return t == types.Varchar || t == types.Text || t == types.Citext && c.Extension() == types.TrigramExtension
 	case types.Bit.OID, types.Varbit.OID:
 		return t == types.Bit || t == types.Varbit
 	case types.Inet.OID:
 		return t == types.Cidr
 	case types.Oid.OID:
-		return t == types.Regclass || t == types.Regtype || t == types.Regproc || t == types.Regnamespace || t == types.Regrole
+		return t == types.Regclass || t == types.Regtype || t == types.Regproc || t == types.Regnamespace || t == types.Regrole || SearchKindOf(t) != 0
 	}
 	return false
+}
+
+// Extension returns the one that has the class as a member, or 0.
+func (c *OperatorClass) Extension() types.OID {
+	const membersEach = 200
+	if c.OID < types.FirstMemberOID {
+		return 0
+	}
+	return types.FirstExtensionOID + (c.OID-types.FirstMemberOID)/membersEach
 }

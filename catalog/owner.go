@@ -26,6 +26,8 @@ func ownerField(object Object) *types.OID {
 		return &o.Owner
 	case *Type:
 		return &o.Owner
+	case *SearchObject:
+		return &o.Owner
 	case *Collation:
 		return &o.Owner
 	case *Extension:

@@ -53,6 +53,7 @@ const (
 	functionClass
 	typeClass
 	collationClass
+	searchClass
 	extensionClass
 	commentClass
 	grantsClass

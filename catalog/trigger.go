@@ -61,7 +61,7 @@ const (
 // ConstraintTrigger is the kind of a constraint that only names a trigger for SET CONSTRAINTS.
 const ConstraintTrigger ConstraintKind = 't'
 
-// SuppressRedundantUpdates is the OID of the one trigger function that is built in.
+// SuppressRedundantUpdates is the OID of a trigger function that is built in.
 const SuppressRedundantUpdates types.OID = 1291
 
 // Trigger is a trigger on a table or a view. Clones of the relation share its slices.

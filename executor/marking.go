@@ -146,6 +146,9 @@ func (m *marking) searchItems(n *plan.BitmapIndexScan, set *bitmap.Set) error {
 		if err != nil || value.Null {
 			return err
 		}
+		if tuned, ok := m.classes[i].(gin.Tuned); ok {
+			tuned.Tune(m.env.Session.Settings())
+		}
 		if q := (keyQuery{m.classes[i].Search(match.Operator, value.Str), match.Key}); q.Kind == gin.Intersection {
 			all = append(all, q.parts()...)
 		} else {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -86,6 +87,8 @@ type Session interface {
 	Random() *Random
 	// Identity says who is connected to what.
 	Identity() Identity
+	// Notify sends the client a notice.
+	Notify(*pgerr.Error)
 }
 
 // Sequences is a session's use of the sequences with the given OIDs.

@@ -201,5 +201,5 @@ func dependsOnStyle(t *types.Type) bool {
 		return true
 	}
 	return t == types.Regclass || t == types.Regtype || t == types.Regnamespace || t == types.Regrole || t == types.Regcollation || t == types.Regproc || t == types.Regprocedure ||
-		t == types.Regoper || t == types.Regoperator
+		t == types.Regoper || t == types.Regoperator || t == types.Regconfig || t == types.Regdictionary
 }

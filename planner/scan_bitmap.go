@@ -153,7 +153,7 @@ func (s *tableScan) bitmapOr(or *expr.Or, beside []expr.Expr) (path bitmapPath, 
 	return path, true
 }
 
-var commutedOperators = map[string]string{"@>": "<@", "<@": "@>", "&&": "&&", "=": "="}
+var commutedOperators = map[string]string{"@@": "@@", "@@@": "@@@", "%": "%", "<%": "%>", "<<%": "%>>", "@>": "<@", "<@": "@>", "&&": "&&", "=": "="}
 
 // matchItems finds the conditions that an inverted index can answer.
 func (s *tableScan) matchItems(index *usableIndex, r *restriction) (matches []plan.Match) {

@@ -6,7 +6,7 @@ import "strings"
 const categories = `
 Autovacuum: autovacuum autovacuum_analyze_* autovacuum_freeze_max_age autovacuum_max_workers
 	autovacuum_multixact_freeze_max_age autovacuum_naptime autovacuum_vacuum_*;
-Client Connection Defaults / Locale and Formatting: DateStyle IntervalStyle TimeZone client_encoding extra_float_digits lc_monetary lc_numeric
+Client Connection Defaults / Locale and Formatting: DateStyle IntervalStyle TimeZone client_encoding default_text_search_config extra_float_digits lc_monetary lc_numeric
 	timezone_abbreviations;
 Client Connection Defaults / Other Defaults: gin_fuzzy_search_limit;
 Client Connection Defaults / Shared Library Preloading: shared_preload_libraries;

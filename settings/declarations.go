@@ -25,7 +25,7 @@ const (
 const maxInt = math.MaxInt32
 
 var declarations = sync.OnceValue(func() []*Setting {
-	return slices.Concat(facts(), client(), transactions(), resources(), connections(), replication(), tablespaces(), vacuuming(), logging(), plpgsql(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
+	return slices.Concat(facts(), client(), transactions(), resources(), connections(), replication(), tablespaces(), vacuuming(), logging(), plpgsql(), textSearch(), flagged(AffectsPlans, planning()), flagged(NoEffect, hints()))
 })
 
 func flagged(flag Flag, list []*Setting) []*Setting {

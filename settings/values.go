@@ -76,6 +76,7 @@ type Values struct {
 
 	Logging        Logging
 	StatementStats StatementStats
+	TextSearch     TextSearch
 
 	Tablespaces    Tablespaces
 	Replication    Replication

@@ -73,7 +73,7 @@ var builtins = withArrays(
 	Text, Varchar, Bpchar, Name, Char, Bytea, Refcursor,
 	Date, Time, Timetz, Timestamp, Timestamptz, Interval,
 	Oid, Regclass, Regtype, Regnamespace, Regrole, Regcollation, Regproc, Regprocedure, Regoper, Regoperator, LSN, Xid, Xid8, Cid, Tid,
-	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB, JSONPath,
+	UUID, Bit, Varbit, Inet, Cidr, JSON, JSONB, JSONPath, TSVector, TSQuery, Regconfig, Regdictionary,
 	Int4Range, Int8Range, NumRange, TsRange, TstzRange, DateRange,
 	Int4Range.Ranges.Multirange, Int8Range.Ranges.Multirange, NumRange.Ranges.Multirange,
 	TsRange.Ranges.Multirange, TstzRange.Ranges.Multirange, DateRange.Ranges.Multirange,

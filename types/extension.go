@@ -16,6 +16,12 @@ const (
 	StatementStatsExtension
 )
 
+// The extensions of text search.
+const (
+	TrigramExtension  = FirstExtensionOID + 9
+	UnaccentExtension = FirstExtensionOID + 11
+)
+
 // extensionTypes have their extension as Definer, and no Schema: that is wherever a database has the
 // extension. They are declared in this package because stored values name them.
 var extensionTypes = withArrays(Citext)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/expr/builtin/textsearch"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -152,6 +153,8 @@ func (a *armed) call(newRow, oldRow, result []types.Value, tables *Transitions) 
 	case a.function != nil:
 	case a.Function == catalog.SuppressRedundantUpdates:
 		a.function = suppressor{a}
+	case a.Function == textsearch.UpdateTrigger || a.Function == textsearch.UpdateTriggerColumn:
+		a.function = &vectorUpdater{armed: a}
 	default:
 		a.function = s.Session.Function(a.table.Relation, a.Trigger, a.event)
 	}

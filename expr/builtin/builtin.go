@@ -18,6 +18,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr/builtin/ranges"
 	"github.com/pgcalf/pgcalf/expr/builtin/temporal"
 	"github.com/pgcalf/pgcalf/expr/builtin/text"
+	"github.com/pgcalf/pgcalf/expr/builtin/textsearch"
 	"github.com/pgcalf/pgcalf/expr/builtin/window"
 )
 
@@ -39,6 +40,7 @@ func Families() []expr.Family {
 		jsonfunc.Family(numbers),
 		number.LSNFamily(),
 		text.Family(),
+		textsearch.Family(),
 		array.Family(),
 		enum.Family(),
 		ranges.Family(),

@@ -46,6 +46,8 @@ var orderedTypes = []struct {
 	{types.Varbit, "varbit", comparisonOIDs{1666, 1667, 1671, 1670, 1669, 1668}},
 	{types.Inet, "network_", comparisonOIDs{920, 925, 921, 922, 923, 924}},
 	{types.UUID, "uuid_", comparisonOIDs{2956, 2959, 2954, 2955, 2958, 2957}},
+	{types.TSVector, "tsvector_", comparisonOIDs{3618, 3619, 3616, 3617, 3621, 3620}},
+	{types.TSQuery, "tsquery_", comparisonOIDs{3664, 3665, 3662, 3663, 3667, 3666}},
 	{types.JSONB, "jsonb_", comparisonOIDs{4043, 4038, 4039, 4041, 4040, 4042}},
 	{types.AnyEnum, "enum_", comparisonOIDs{3508, 3509, 3510, 3512, 3511, 3513}},
 	{types.AnyRange, "range_", comparisonOIDs{3855, 3856, 3871, 3872, 3874, 3873}},

@@ -9,6 +9,8 @@ import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/extension/citext"
 	"github.com/pgcalf/pgcalf/expr/extension/pgcrypto"
+	"github.com/pgcalf/pgcalf/expr/extension/pgtrgm"
+	"github.com/pgcalf/pgcalf/expr/extension/unaccent"
 	"github.com/pgcalf/pgcalf/expr/extension/uuidossp"
 )
 
@@ -18,5 +20,7 @@ func All(builtins *expr.Registry) []expr.Extension {
 		uuidossp.Extension(),
 		pgcrypto.Extension(),
 		citext.Extension(builtins),
+		pgtrgm.Extension(),
+		unaccent.Extension(),
 	}
 }

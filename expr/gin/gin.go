@@ -39,6 +39,10 @@ func ClassOf(key catalog.IndexKey, t *types.Type) Class {
 	switch t = t.Underlying(); {
 	case key.Class == "jsonb_path_ops":
 		return new(jsonPaths)
+	case key.Class == "gin_trgm_ops":
+		return new(trigrams)
+	case t == types.TSVector:
+		return new(lexemes)
 	case t == types.JSONB:
 		return new(jsonParts)
 	}
@@ -60,6 +64,7 @@ const (
 	Union        Kind = iota // of Parts
 	Intersection             // of at least one of Parts
 	Having                   // those with Item
+	Prefixed                 // those with an item of text that begins with Item
 	Itemless
 	Everything // those that are not NULL
 )
@@ -92,6 +97,10 @@ func (q Query) Range(column int) (lower, upper []byte) {
 	switch q.Kind {
 	case Having:
 		lower = appendKey(nil, column, []byte(q.Item))
+	case Prefixed:
+		lower = appendKey(nil, column, []byte(q.Item[:min(len(q.Item), kept-1)]))
+		lower = lower[:len(lower)-1] // without the end of the key
+		return lower, append(slices.Clip(lower), 0xFF)
 	case Itemless:
 		lower = appendItemless(nil, column)
 	default:
@@ -100,8 +109,9 @@ func (q Query) Range(column int) (lower, upper []byte) {
 	return lower, append(slices.Clip(lower), 0)
 }
 
+const longest, kept = 128, 120
+
 func appendKey(dst []byte, column int, item []byte) []byte {
-	const longest, kept = 128, 120
 	if len(item) > longest {
 		item = binary.BigEndian.AppendUint64(item[:kept:kept], xxhash.Sum64(item))
 	}

@@ -125,7 +125,7 @@ func NamedOperatorClass(name []*pg.Node, method types.OID, methodName string) (*
 		return nil, pgerr.Unsupported(`operator class "%s"`, last)
 	}
 	class := catalog.FindOperatorClass(method, last, nil)
-	if n := len(names); n > 1 && (class == nil || names[n-2] != catalog.SystemSchema && class.Input < types.FirstMemberOID) {
+	if n := len(names); n > 1 && (class == nil || names[n-2] != catalog.SystemSchema && class.Extension() == 0) {
 		class, last = nil, names[n-2]+"."+last
 	}
 	if class == nil {

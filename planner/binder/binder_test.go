@@ -178,7 +178,7 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 	c := newContext()
 	for sql, feature := range map[string]string{
 		"SELECT cmin FROM t":   "cmin",
-		"SELECT NULL::tsquery": "tsquery",
+		"SELECT NULL::polygon": "polygon",
 	} {
 		if _, err := bind(c, sql); !pgerr.Is(err, pgerr.FeatureNotSupported) || !strings.Contains(err.Error(), feature) {
 			t.Errorf("%s: got %v, want 0A000 naming %s", sql, err, feature)

@@ -15,7 +15,7 @@ import (
 
 // absentTypes are types of PostgreSQL's that pgcalf may lack.
 const absentTypes = `box circle cstring int2vector line lseg macaddr macaddr8 money oidvector path pg_node_tree
-	pg_snapshot point polygon regconfig regdictionary tsquery tsvector txid_snapshot xml`
+	pg_snapshot point polygon txid_snapshot xml`
 
 // builtinName resolves the name of a function, operator, type or collation. All are in pg_catalog.
 func (b *binder) builtinName(nodes []*pg.Node, at int32) (coerce.Name, error) {

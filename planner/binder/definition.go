@@ -124,6 +124,11 @@ func (c *Context) collectNamed(uses *[]types.OID) query.Visitor {
 		if called := c.calledObject(e); called != 0 && !slices.Contains(*uses, called) {
 			*uses = append(*uses, called)
 		}
+		if constant, ok := e.(*expr.Const); ok && catalog.SearchKindOf(constant.Typ) != 0 {
+			if o := c.Catalog.Snapshot().SearchObject(catalog.SearchKindOf(constant.Typ), types.OID(constant.Value.Int)); o != nil {
+				*uses = catalog.AppendSearchObject(*uses, o.OID)
+			}
+		}
 		if constant, ok := e.(*expr.Const); ok && constant.Typ == types.Regclass {
 			if oid := types.OID(constant.Value.Int); c.Catalog.Snapshot().Relation(oid) != nil && !slices.Contains(*uses, oid) {
 				*uses = append(*uses, oid)

@@ -104,13 +104,7 @@ func readCollationOptions(list []*pg_query.Node) (namedOptions, error) {
 }
 
 func (c *command) copyCollation(made *catalog.Collation, from *pg_query.DefElem) error {
-	name := []*pg_query.Node{pg_query.MakeStrNode(optionOf(from).Value)}
-	if list := from.Arg.GetList(); list != nil {
-		name = list.Items
-	} else if written := from.Arg.GetTypeName(); written != nil {
-		name = written.Names
-	}
-	source, err := binder.FindCollation(c.Binder, name)
+	source, err := binder.FindCollation(c.Binder, nameIn(from))
 	switch {
 	case err != nil:
 		return err

@@ -80,6 +80,8 @@ func (c *command) lockSubject(kind pg_query.ObjectType, node *pg_query.Node) (su
 		return partOf(table, catalog.StatisticsCatalog, table.Statistics[i].OID), nil
 	case pg_query.ObjectType_OBJECT_SUBSCRIPTION:
 		return c.lockSubscriptionSubject(name)
+	case pg_query.ObjectType_OBJECT_TSCONFIGURATION, pg_query.ObjectType_OBJECT_TSDICTIONARY:
+		return c.lockSearchSubject(searchKindOf(kind), parts)
 	case pg_query.ObjectType_OBJECT_COLLATION:
 		return c.lockCollationSubject(words(parts))
 	case pg_query.ObjectType_OBJECT_SCHEMA:

@@ -114,6 +114,9 @@ func (c *command) run(stmt parser.Statement) (tag string, err error) {
 	if tag, err := c.aboutPublication(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}
+	if tag, err := c.aboutTextSearch(stmt.Node); tag != "" || err != nil {
+		return tag, err
+	}
 	if tag, err := c.aboutCollation(stmt.Node); tag != "" || err != nil {
 		return tag, err
 	}

@@ -77,6 +77,8 @@ func (c *command) lockTarget(stmt *pg_query.DropStmt, node *pg_query.Node) (cata
 		return c.lockPublication(name, stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_EXTENSION:
 		return c.lockExtension(name, stmt.MissingOk)
+	case pg_query.ObjectType_OBJECT_TSCONFIGURATION, pg_query.ObjectType_OBJECT_TSDICTIONARY:
+		return c.lockDroppedSearchObject(searchKindOf(stmt.RemoveType), node.GetList().Items, stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_COLLATION:
 		return c.lockDroppedCollation(node.GetList().Items, stmt.MissingOk)
 	case pg_query.ObjectType_OBJECT_ACCESS_METHOD:

@@ -129,6 +129,8 @@ func (c *command) indexKey(table *catalog.Relation, index *catalog.Index, elemen
 	switch {
 	case err != nil:
 		return key, err
+	case class.Extension() != 0 && c.snapshot().Extension(class.Extension()) == nil:
+		return key, pgerr.New(pgerr.UndefinedObject, `operator class "%s" does not exist for access method "%s"`, class.Name, c.methodName(index))
 	case len(element.Opclassopts) > 0 && index.Hollow():
 		return key, pgerr.Unsupported("an operator class with options")
 	case len(element.Opclassopts) > 0:
@@ -211,6 +213,9 @@ func (c *command) addKeyColumn(table, index *catalog.Relation, key *catalog.Inde
 	} else {
 		source := table.Columns[key.Column]
 		name, t, own = source.Name, expr.Typed{Typ: source.Type, Mod: source.Typmod}, source.EffectiveCollation()
+	}
+	if class := catalog.FindOperatorClass(index.Index.Method(), key.Class, t.Typ); class != nil && class.Extension() != 0 {
+		index.Uses = slices.Compact(slices.Sorted(slices.Values(append(index.Uses, class.Extension()))))
 	}
 	stored, err := c.checkClass(index.Index, key, t)
 	if err == nil && t.Typ.Category == types.CategoryPseudo {

@@ -126,6 +126,8 @@ func (c *command) describe(object catalog.Object) string {
 		return "function " + c.signature(object)
 	case *catalog.Extension:
 		return "extension " + object.Name
+	case *catalog.SearchObject:
+		return c.describeSearchObject(object)
 	case *catalog.Collation:
 		return "collation " + c.collationName(object.OID)
 	case *catalog.Publication:

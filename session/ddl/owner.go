@@ -25,6 +25,8 @@ func (c *command) alterOwner(stmt *pg_query.AlterOwnerStmt) error {
 		object, err = c.owning().lockSchema(name, storage.AccessExclusive)
 	case kind == pg_query.ObjectType_OBJECT_TYPE || kind == pg_query.ObjectType_OBJECT_DOMAIN:
 		object, err = c.lockAlteredType(stmt.Object.GetList().Items, kind)
+	case searchKindOf(kind) != 0:
+		object, err = c.lockAlteredSearchObject(searchKindOf(kind), stmt.Object.GetList().Items)
 	case kind == pg_query.ObjectType_OBJECT_COLLATION:
 		object, err = c.lockCollation(stmt.Object.GetList().Items, storage.AccessExclusive)
 	case kind == pg_query.ObjectType_OBJECT_TABLESPACE:

@@ -44,7 +44,7 @@ func ruleOf(node *pg_query.Node) rule {
 		*pg_query.Node_GrantRoleStmt, *pg_query.Node_ReassignOwnedStmt, *pg_query.Node_DropOwnedStmt:
 		return anyone
 	case *pg_query.Node_DefineStmt:
-		if n.DefineStmt.Kind == pg_query.ObjectType_OBJECT_COLLATION {
+		if searchKindOf(n.DefineStmt.Kind) != 0 || n.DefineStmt.Kind == pg_query.ObjectType_OBJECT_COLLATION {
 			return anyone
 		}
 	case *pg_query.Node_AlterTableStmt, *pg_query.Node_AlterSeqStmt, *pg_query.Node_AlterFunctionStmt, *pg_query.Node_AlterEnumStmt,
@@ -54,6 +54,7 @@ func ruleOf(node *pg_query.Node) rule {
 		*pg_query.Node_RefreshMatViewStmt, *pg_query.Node_AlterDatabaseStmt, *pg_query.Node_AlterDatabaseSetStmt,
 		*pg_query.Node_AlterDatabaseRefreshCollStmt, *pg_query.Node_AlterPublicationStmt, *pg_query.Node_AlterSubscriptionStmt,
 		*pg_query.Node_DropSubscriptionStmt, *pg_query.Node_DropdbStmt,
+		*pg_query.Node_AlterTsconfigurationStmt, *pg_query.Node_AlterTsdictionaryStmt,
 		*pg_query.Node_DropTableSpaceStmt, *pg_query.Node_AlterTableSpaceOptionsStmt, *pg_query.Node_AlterTableMoveAllStmt:
 		return owners
 	case *pg_query.Node_DropStmt:

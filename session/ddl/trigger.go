@@ -9,7 +9,6 @@ import (
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/acl"
-	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/storage"
@@ -146,11 +145,9 @@ func errTransitionsOnPartition() *pgerr.Error {
 func (c *command) triggerFunction(name []*pg_query.Node) (types.OID, error) {
 	f, err := c.lockFunction(pg_query.ObjectType_OBJECT_FUNCTION, &pg_query.ObjectWithArgs{Objname: name}, storage.AccessShare)
 	parts := words(name)
-	switch builtin := pgerr.Is(err, pgerr.DependentObjectsStillExist); {
-	case builtin && slices.ContainsFunc(c.Binder.Registry.Funcs(parts[len(parts)-1]), func(f *expr.Func) bool { return f.OID == catalog.SuppressRedundantUpdates }):
-		return catalog.SuppressRedundantUpdates, nil
-	case err != nil && strings.HasPrefix(parts[len(parts)-1], "tsvector_update_trigger"):
-		return 0, pgerr.Unsupported("function %s", parts[len(parts)-1])
+	switch builtin, overloads := pgerr.Is(err, pgerr.DependentObjectsStillExist), c.Binder.Registry.Funcs(parts[len(parts)-1]); {
+	case builtin && len(overloads) == 1 && overloads[0].Result == types.Trigger:
+		return overloads[0].OID, nil
 	case err != nil && !builtin:
 		return 0, err
 	case builtin || f.Result.Type != types.Trigger:

@@ -98,28 +98,5 @@ func absentCatalogs() []definition {
 			OID, TrfType, TrfLang oid
 			TrfFromSQL, TrfToSQL  regproc
 		}](3576, "pg_transform"),
-		empty[struct {
-			OID                               oid
-			CfgName                           name
-			CfgNamespace, CfgOwner, CfgParser oid
-		}](3602, "pg_ts_config"),
-		empty[struct {
-			OID                                    oid
-			DictName                               name
-			DictNamespace, DictOwner, DictTemplate oid
-			DictInitOption                         *string
-		}](3600, "pg_ts_dict"),
-		empty[struct {
-			OID                                                 oid
-			PrsName                                             name
-			PrsNamespace                                        oid
-			PrsStart, PrsToken, PrsEnd, PrsHeadline, PrsLexType regproc
-		}](3601, "pg_ts_parser"),
-		empty[struct {
-			OID                  oid
-			TmplName             name
-			TmplNamespace        oid
-			TmplInit, TmplLexize regproc
-		}](3764, "pg_ts_template"),
 	}
 }

@@ -34,6 +34,11 @@ func initialComments(snapshot *catalog.Snapshot) (list []*catalog.Comment) {
 	}
 	add(catalog.NamespaceCatalog, catalog.SystemSchemaOID, "system catalog schema")
 	add(catalog.NamespaceCatalog, catalog.PublicSchemaOID, "standard public schema")
+	for o := range snapshot.PredefinedSearchObjects {
+		if o.Comment != "" {
+			list = append(list, &catalog.Comment{Subject: searchObjectAt(o), Text: o.Comment})
+		}
+	}
 	for _, p := range snapshot.Packages() {
 		add(catalog.ExtensionCatalog, p.OID, p.Comment)
 	}

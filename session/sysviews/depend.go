@@ -60,6 +60,8 @@ func listDependencies(s *source, add func(pgDepend)) {
 			l.listing(object)
 		case *catalog.Extension:
 			l.extension(object)
+		case *catalog.SearchObject:
+			l.searchObject(object)
 		case *catalog.Collation:
 			l.on(at(catalog.CollationCatalog, object.OID), normal, at(catalog.NamespaceCatalog, object.Schema))
 		}
@@ -135,6 +137,8 @@ func (l dependencyLister) onUses(dependent catalog.Address, uses []oid) {
 			l.on(dependent, normal, at(catalog.TypeCatalog, used))
 		case *catalog.Function:
 			l.on(dependent, normal, at(catalog.ProcCatalog, used))
+		case *catalog.SearchObject:
+			l.on(dependent, normal, searchObjectAt(object))
 		case *catalog.Collation:
 			l.on(dependent, normal, at(catalog.CollationCatalog, used))
 		case *catalog.Extension:
@@ -359,6 +363,7 @@ func (l dependencyLister) extension(e *catalog.Extension) {
 		l.on(at(catalog.LanguageCatalog, plpgsqlLanguage), member, self)
 	}
 	l.operatorMembers(self)
+	l.searchMembers(self)
 	for _, t := range e.Types() {
 		if t.Elem == nil {
 			l.on(l.typeAndArray(t), member, self)

@@ -39,6 +39,10 @@ func (s *source) describe(class, id oid, attnum int) string {
 		return named("operator", types.Regoperator)
 	case castCatalog, opclassCatalog, opfamilyCatalog:
 		return s.describeOperatorObject(class, id)
+	case oid(catalog.SearchConfiguration), oid(catalog.SearchDictionary), oid(catalog.SearchParser), oid(catalog.SearchTemplate):
+		if spelled, found := s.names().searchObjectName(catalog.SearchKind(class), id); found {
+			return catalog.SearchKind(class).String() + " " + spelled
+		}
 	case catalog.CollationCatalog:
 		return named("collation", types.Regcollation)
 	case catalog.NamespaceCatalog:

@@ -74,6 +74,8 @@ func (n names) ObjectName(regType *types.Type, id oid) (string, bool) {
 		if role := n.session.SharedCatalog().Role(id); role != nil {
 			return types.QuoteIdentifier(role.Name), true
 		}
+	case types.Regconfig, types.Regdictionary:
+		return n.searchObjectName(catalog.SearchKindOf(regType), id)
 	case types.Regcollation:
 		return n.collationName(id)
 	case types.Regtype:
@@ -128,6 +130,9 @@ func (n names) ObjectOID(regType *types.Type, written string) (oid, error) {
 	schema, object, err := n.unqualify(parts)
 	if err != nil {
 		return 0, err
+	}
+	if kind := catalog.SearchKindOf(regType); kind != 0 {
+		return n.searchObjectOID(kind, schema, object)
 	}
 	if regType == types.Regcollation {
 		return n.collationOID(schema, object, strings.Join(parts, "."))

@@ -9,19 +9,11 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// extensionOf returns the extension that has an operator class, or 0.
-func extensionOf(c *catalog.OperatorClass) oid {
-	if c.Input < types.FirstMemberOID {
-		return 0
-	}
-	return types.ByOID(c.Input).Definer
-}
-
 // operatorClasses yields those of the database, each with its schema.
 func (s *source) operatorClasses() iter.Seq2[*catalog.OperatorClass, oid] {
 	return func(yield func(*catalog.OperatorClass, oid) bool) {
 		for c := range catalog.OperatorClasses() {
-			if schema := schemaOfMember(s.Snapshot, extensionOf(c)); schema != 0 && !yield(c, schema) {
+			if schema := schemaOfMember(s.Snapshot, c.Extension()); schema != 0 && !yield(c, schema) {
 				return
 			}
 		}
@@ -163,7 +155,7 @@ func (l dependencyLister) operatorMembers(extension catalog.Address) {
 		}
 	}
 	for c := range l.operatorClasses() {
-		if extensionOf(c) == extension.Object { // Each is alone in its family.
+		if c.Extension() == extension.Object { // Each is alone in its family.
 			l.on(at(opclassCatalog, c.OID), member, extension)
 			l.on(at(opfamilyCatalog, c.Family), member, extension)
 		}

@@ -130,7 +130,7 @@ func (s *source) triggerCondition(table *catalog.Relation, t *catalog.Trigger, p
 func (s *source) triggerAction(t *catalog.Trigger) string {
 	function, found := s.names().FunctionName(t.Function)
 	if !found {
-		function = suppressRedundantUpdates
+		function, _ = s.names().ObjectName(types.Regproc, t.Function)
 	}
 	args := slices.Clone(t.Args)
 	for i, arg := range args {

@@ -75,7 +75,7 @@ func oidCasts() []expr.CastRule {
 	add := func(source, target *types.Type, context expr.CastContext, kernel expr.Kernel) {
 		rules = append(rules, expr.CastRule{Source: source, Target: target, Context: context, Func: expr.Strict(0, target.Name, kernel, target, source)})
 	}
-	for _, t := range []*types.Type{types.Oid, types.Regclass, types.Regtype, types.Regnamespace, types.Regrole, types.Regcollation, types.Regproc, types.Regprocedure, types.Regoper, types.Regoperator} {
+	for _, t := range []*types.Type{types.Oid, types.Regclass, types.Regtype, types.Regnamespace, types.Regrole, types.Regcollation, types.Regproc, types.Regprocedure, types.Regoper, types.Regoperator, types.Regconfig, types.Regdictionary} {
 		add(types.Int2, t, expr.Implicit, total1(func(x int16) int64 { return int64(uint32(x)) }))
 		add(types.Int4, t, expr.Implicit, total1(func(x int32) int64 { return int64(uint32(x)) }))
 		add(t, types.Int4, expr.Assignment, convert[int64, int32])

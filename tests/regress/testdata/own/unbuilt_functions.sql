@@ -1,4 +1,4 @@
 select pg_jit_available();
-select pg_catalog.to_tsvector('calf');
-select public.to_tsvector('calf');
+select pg_catalog.polygon('calf');
+select public.polygon('calf');
 select no_such_function(1);
