@@ -25,6 +25,7 @@ const (
 	RewriteCatalog    types.OID = 2618
 	TriggerCatalog    types.OID = 2620
 	ExtensionCatalog  types.OID = 3079
+	PolicyCatalog     types.OID = 3256
 	CollationCatalog  types.OID = 3456
 )
 
@@ -135,6 +136,8 @@ func hasPart(holder Object, part Address) bool {
 		return !relation.Columns[part.Attnum-1].Dropped
 	case part.Class == StatisticsCatalog:
 		return slices.ContainsFunc(relation.Statistics, func(x Statistics) bool { return x.OID == part.Object })
+	case part.Class == PolicyCatalog:
+		return slices.ContainsFunc(relation.Policies, func(p Policy) bool { return p.OID == part.Object })
 	case part.Class == TriggerCatalog:
 		return slices.ContainsFunc(relation.Triggers, func(t Trigger) bool { return t.OID == part.Object })
 	case part.Class == ConstraintCatalog && isRelation:

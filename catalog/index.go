@@ -14,7 +14,7 @@ type Index struct {
 
 	Table  types.OID
 	Hashed bool // it is a hash index, and no B-tree
-	// OtherMethod is the access method, unless that is a B-tree or a hash table.
+	// OtherMethod is the access method, unless the entries are those of a B-tree or a hash table.
 	OtherMethod types.OID `json:",omitempty"`
 	Keys        []IndexKey
 	Include     []int  `json:",omitempty"` // in the table's Columns
@@ -59,8 +59,14 @@ func (x *Index) Ordered() bool { return x.Method() == BTreeOID }
 // Inverted reports whether it is a GIN index.
 func (x *Index) Inverted() bool { return x.OtherMethod == GinOID }
 
-// Hollow reports whether its method is one that we lack, so that it has no entries.
+// Hollow reports whether its method is one that we lack, so that no query can use it.
 func (x *Index) Hollow() bool { return x.OtherMethod != 0 && !x.Inverted() }
+
+// Excludes reports whether it is the index of an exclusion constraint.
+func (x *Index) Excludes() bool { return x.Keys[0].Operator != "" }
+
+// Empty reports whether it has no entries, since neither queries nor a constraint use it.
+func (x *Index) Empty() bool { return x.Hollow() && !x.Excludes() }
 
 // Plain reports whether every key is a column, and there is no predicate.
 func (x *Index) Plain() bool {
@@ -111,6 +117,7 @@ type IndexKey struct {
 	Expression string    `json:",omitempty"` // as SQL with one meaning
 	Class      string    `json:",omitempty"` // the operator class, unless it is the default
 	Collation  types.OID `json:",omitempty"` // unless it is that of the column or the expression
+	Operator   string    `json:",omitempty"` // by which an exclusion constraint compares it
 }
 
 // Computed reports whether the key is an expression.

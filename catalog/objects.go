@@ -102,12 +102,12 @@ type Relation struct {
 
 	OfType types.OID `json:",omitempty"` // of a typed table, the relation of its composite type
 	// ClusteredOn and ReplicaIndex name indexes of the table, which may have been dropped since.
-	ClusteredOn     types.OID       `json:",omitempty"`
-	ReplicaIdentity ReplicaIdentity `json:",omitempty"`
-	ReplicaIndex    types.OID       `json:",omitempty"`
-	// There are no policies, so these two keep out the roles that they bind.
-	RowSecurity, ForceRowSecurity bool         `json:",omitempty"`
-	Statistics                    []Statistics `json:",omitempty"`
+	ClusteredOn                   types.OID       `json:",omitempty"`
+	ReplicaIdentity               ReplicaIdentity `json:",omitempty"`
+	ReplicaIndex                  types.OID       `json:",omitempty"`
+	RowSecurity, ForceRowSecurity bool            `json:",omitempty"`
+	Policies                      []Policy        `json:",omitempty"` // in the order of their names
+	Statistics                    []Statistics    `json:",omitempty"`
 
 	Index    *Index    `json:",omitempty"` // of an index
 	Sequence *Sequence `json:",omitempty"` // of a sequence
@@ -138,6 +138,9 @@ func (r *Relation) references() []types.OID {
 	}
 	references := append([]types.OID{r.Schema}, r.Uses...)
 	references = r.appendTriggerUses(append(references, r.Inherits...))
+	for i := range r.Policies {
+		references = append(references, r.Policies[i].Uses...)
+	}
 	for _, c := range r.Columns {
 		references = appendDefiner(references, c.storedType())
 		if !c.Dropped {
@@ -159,11 +162,12 @@ func (r *Relation) references() []types.OID {
 	return references
 }
 
-// Clone returns a copy whose columns, constraints, triggers, statistics and Sequence may be changed.
+// Clone returns a copy whose columns, constraints, triggers, policies, statistics and Sequence may be changed.
 func (r *Relation) Clone() *Relation {
 	clone := *r
 	clone.Columns, clone.Constraints = slices.Clone(r.Columns), slices.Clone(r.Constraints)
 	clone.Triggers, clone.Statistics = slices.Clone(r.Triggers), slices.Clone(r.Statistics)
+	clone.Policies = slices.Clone(r.Policies)
 	if r.Sequence != nil {
 		clone.Sequence = new(*r.Sequence)
 	}
@@ -254,6 +258,7 @@ const (
 	ForeignKey ConstraintKind = 'f'
 	PrimaryKey ConstraintKind = 'p'
 	Unique     ConstraintKind = 'u'
+	Exclusion  ConstraintKind = 'x'
 )
 
 // Constraint is a constraint on a table.
@@ -264,7 +269,7 @@ type Constraint struct {
 	Columns []int       // in the table's Columns
 	Check   string      // as SQL with one meaning
 	Uses    []types.OID // the relations and functions that the check names
-	Index   types.OID   // that enforces a primary or unique key
+	Index   types.OID   // that enforces a key or an exclusion
 
 	// Parent is the constraint of the table's parent that it stands for, or 0.
 	Parent types.OID `json:",omitempty"`

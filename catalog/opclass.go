@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -77,4 +78,27 @@ func (c *OperatorClass) Extension() types.OID {
 		return 0
 	}
 	return types.FirstExtensionOID + (c.OID-types.FirstMemberOID)/membersEach
+}
+
+// FamilyName names the family of a class: after the group of types that it spans, or else as the class.
+func (c *OperatorClass) FamilyName() string {
+	const hashedAlone = HashOID // Dates and timestamps compare with each other, but hash differently.
+	input, rest, _ := strings.Cut(c.Name, "_")
+	switch input {
+	case "int2", "int4", "int8":
+		input = "integer"
+	case "float4", "float8":
+		input = "float"
+	case "inet", "cidr":
+		input = "network"
+	case "date", "timestamp", "timestamptz":
+		if c.Method != hashedAlone {
+			input = "datetime"
+		}
+	case "name", "varchar":
+		if c.Method != BrinOID {
+			input = "text"
+		}
+	}
+	return input + "_" + rest
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"reflect"
 
-	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
 )
 
@@ -68,12 +67,4 @@ func (e Editor) checkGuard(object Object) error {
 		return nil
 	}
 	return e.guard(object)
-}
-
-// CheckRowSecurity refuses a table whose policies, if there were any, would decide which rows the role may use.
-func (a Authority) CheckRowSecurity(table *Relation) error {
-	if table.RowSecurity && !a.Superuser() && !a.Attributes().BypassRLS && (table.ForceRowSecurity || !a.Owns(table)) {
-		return pgerr.Unsupported("row-level security").WithDetail(`It applies to the role on table "%s".`, table.Name)
-	}
-	return nil
 }

@@ -299,6 +299,9 @@ func (s *Snapshot) put(e entry) {
 		for _, t := range relation.Triggers {
 			s.owners = s.owners.put(id(t.OID), oid)
 		}
+		for _, p := range relation.Policies {
+			s.owners = s.owners.put(id(p.OID), oid)
+		}
 		s.listPartition(relation, true)
 		s.listHeir(relation, true)
 		s.flagHeirs(oid)
@@ -332,6 +335,9 @@ func (s *Snapshot) remove(oid types.OID) {
 		}
 		for _, t := range relation.Triggers {
 			s.owners = s.owners.remove(id(t.OID))
+		}
+		for _, p := range relation.Policies {
+			s.owners = s.owners.remove(id(p.OID))
 		}
 		s.listPartition(relation, false)
 		s.listHeir(relation, false)

@@ -51,7 +51,7 @@ type when struct {
 func (w *worker) newMerging(n *plan.Modify, counters *explain.Counters) *merging {
 	m := &merging{
 		worker: w, node: n, counters: counters, input: rationer{input: w.build(n.Input())}, step: types.BatchSize,
-		rowID: slices.Index(n.Input().Info().Output, n.Table.RowID), writer: tableWriter{Writer: access.NewWriter(n.Table)},
+		rowID: slices.Index(n.Input().Info().Output, n.Table.RowID), writer: w.newTableWriter(n),
 	}
 	if !w.plan.BatchesVolatile && slices.ContainsFunc(n.Merging.Exprs(), logical.Volatile) {
 		m.step = 1

@@ -52,7 +52,7 @@ func (w *worker) newModify(n *plan.Modify, counters *explain.Counters) *modify {
 		newRow = append(newRow, id)
 	}
 	m := &modify{
-		worker: w, node: n, counters: counters, input: w.build(n.Input()), writer: tableWriter{Writer: access.NewWriter(n.Table)},
+		worker: w, node: n, counters: counters, input: w.build(n.Input()), writer: w.newTableWriter(n),
 		values: newPicker(n.Values, layout), rowID: slices.Index(layout, n.Table.RowID), home: newHome(n.Table.Table, layout),
 		system: system, returning: w.compileAll(logical.ItemExprs(n.Returning), newRow),
 	}

@@ -11,6 +11,9 @@ import (
 type tableWriter struct {
 	*access.Writer
 	mode storage.RowLockMode // that the write which last met a conflict needed
+
+	guard             *access.Guard // or nil
+	inserted, updated *access.Verdict
 }
 
 // write inserts, updates or deletes the selected rows. Done counts those before the conflict that stopped it, if any.
@@ -19,10 +22,12 @@ func (w *tableWriter) write(c *access.Context, command logical.Command, snapshot
 ) (done int, conflict storage.Conflict, err error) {
 	switch command {
 	case logical.Insert:
+		w.expect(w.inserted)
 		if err = w.Insert(c, values, sel); err == nil {
 			done = len(sel)
 		}
 	case logical.Update:
+		w.expect(w.updated)
 		done, conflict, err = w.Update(c, snapshot, types.Values[int64](rowIDs), assigned, values, sel)
 		w.mode = w.NeededLockMode(done)
 	case logical.Delete:

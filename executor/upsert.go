@@ -63,6 +63,7 @@ func (w *worker) newUpsert(n *plan.Modify, counters *explain.Counters) *upsert {
 		upserter: access.NewUpserter(n.Table, clause, slices.ContainsFunc(clause.Exprs(), logical.Volatile)),
 		system:   newSystemColumns(n.Table.Table, logical.ColumnsOf(returning...)),
 	}
+	u.upserter.Guard(w.newGuard(n, n.Inserted))
 	u.returning = w.compileAll(returning, slices.Concat(u.system.ids, n.Table.Columns))
 	if u.stash = w.newStash(counters, len(n.Returned()), u.around(w, n, func() error { return drain(u.input, u.write) })); !clause.Updates() {
 		return u
@@ -70,6 +71,7 @@ func (w *worker) newUpsert(n *plan.Modify, counters *explain.Counters) *upsert {
 	u.rivalSystem = newSystemColumns(n.Table.Table, logical.ColumnsOf(clause.Exprs()...))
 	layout, read := slices.Concat(n.Table.Columns, clause.Excluded, u.rivalSystem.ids), logical.ColumnsOf(append(clause.Exprs(), returning...)...)
 	u.writer, u.assigned, u.set = access.NewRivalWriter(n.Table), clause.Assigned(), w.compileSet(clause.Values(), query.SharedRows(clause.Set), layout)
+	u.writer.Guard(w.newGuard(n, n.Updated))
 	if u.pair = append(types.NewVectors(2*len(clause.Excluded)), u.rivalSystem.vectors...); clause.Where != nil {
 		u.where = w.compile(clause.Where, layout)
 	}

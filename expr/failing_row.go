@@ -15,6 +15,9 @@ func (env *Env) MayShow(table *catalog.Relation, columns ...int) bool {
 		return true
 	}
 	user, s := env.Session.Authority(), env.Session.Catalog()
+	if user.IsBoundBy(table) {
+		return false
+	}
 	return user.Has(s, catalog.SecurableOf(table), acl.Select) || len(columns) > 0 && user.HasOnColumns(s, table, acl.Select, catalog.Attnums(columns...))
 }
 

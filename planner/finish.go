@@ -209,6 +209,7 @@ func dropUnneeded(n *plan.Append, needed logical.ColumnSet) {
 }
 
 func (p *planner) modifyReads(n *plan.Modify) logical.ColumnSet {
+	p.evaluated(n.Inserted, n.Updated) // They read the rows that are written.
 	if n.OnConflict != nil {
 		p.evaluated(n.OnConflict.Exprs()...) // They read nothing of the input.
 	}

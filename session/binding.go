@@ -143,6 +143,9 @@ func (s *Session) revalidate(st *statement) (*binding, error) {
 }
 
 func (s *Session) isCurrent(b *binding) bool {
+	if b.Needs.Viewer != nil && *b.Needs.Viewer != s.viewer() {
+		return false
+	}
 	snapshot := s.Catalog()
 	if b.validIn.Load() == snapshot {
 		return true

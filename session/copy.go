@@ -106,7 +106,7 @@ func (c *copier) format() Format {
 
 func (c *copier) from(where *pg_query.Node) (rows int64, err error) {
 	load, err := binder.BindCopy(c.binder, c.table, where)
-	if err = cmp.Or(err, c.checkWritableRelation("COPY FROM", c.table), c.checkFreeze(), c.Authority().CheckRowSecurity(c.table)); err != nil {
+	if err = cmp.Or(err, c.checkWritableRelation("COPY FROM", c.table), c.checkFreeze(), c.checkUnbound()); err != nil {
 		return 0, err
 	}
 	c.takeSnapshot(c.frame)

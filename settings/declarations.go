@@ -77,6 +77,7 @@ func client() []*Setting {
 		enum("bytea_output", "hex", []string{"escape", "hex"}, "The format of bytea.",
 			func(v *Values) *string { return &v.ByteaOutput }).with(AffectsPlans),
 		clientMinMessages(),
+		boolean("row_security", true, "Whether policies filter rows. If not, a query that they would affect fails.", func(v *Values) *bool { return &v.RowSecurity }),
 		boolean("check_function_bodies", true, "Whether CREATE FUNCTION checks the body.", func(v *Values) *bool { return &v.CheckFunctionBodies }),
 		boolean("standard_conforming_strings", true, "Whether a backslash in '...' is an ordinary character.",
 			func(v *Values) *bool { return &v.StandardConformingStrings }).with(Reported),
@@ -219,7 +220,7 @@ func hints() []*Setting {
 		text("restrict_nonsystem_relation_kind", "", hintDescription).with(List),
 	}
 	for _, name := range []string{
-		"geqo", "row_security", "synchronize_seqscans",
+		"geqo", "synchronize_seqscans",
 		"enable_material",
 		"enable_async_append",
 		"enable_presorted_aggregate", "enable_tidscan",

@@ -41,6 +41,7 @@ type Values struct {
 	ByteaOutput         string
 	ClientMinMessages   string
 	CheckFunctionBodies bool
+	RowSecurity         bool
 	PLpgSQL             PLpgSQL
 
 	ClientEncoding            *charset.Charset

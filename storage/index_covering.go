@@ -12,19 +12,24 @@ import (
 // The key of an entry may end with a payload of verbatim values, which has no part in whether it is
 // unique. A tree checks only whole keys, so those who insert such a key take turns by its first part.
 
-// keyLocks are taken inside the gate, and before an index's own locks.
+// keyLocks are taken inside the gate, and before an index's own locks. Exclusively takes those of other indexes outside it.
 type keyLocks [16]sync.Mutex
 
 // pastPayloads appends the least key above those that are key and any payload.
 func pastPayloads(dst, key []byte) []byte { return append(append(dst, key...), types.AboveVerbatim) }
 
-// insertCovering is btree.Tree.InsertUnique for an entry with a payload. It returns the rivals' keys too.
-func (x *Index) insertCovering(tx *Tx, e Entry, cleared []RowID) (rivals []RowID, keys [][]byte, err error) {
+func (x *Index) keyLock(key []byte) *sync.Mutex {
 	if x.keyLocks.Load() == nil {
 		x.keyLocks.CompareAndSwap(nil, new(keyLocks))
 	}
-	locks, key := x.keyLocks.Load(), e.UniquePart()
-	mu := &locks[xxhash.Sum64(key)%uint64(len(locks))]
+	locks := x.keyLocks.Load()
+	return &locks[xxhash.Sum64(key)%uint64(len(locks))]
+}
+
+// insertCovering is btree.Tree.InsertUnique for an entry with a payload. It returns the rivals' keys too.
+func (x *Index) insertCovering(tx *Tx, e Entry, cleared []RowID) (rivals []RowID, keys [][]byte, err error) {
+	key := e.UniquePart()
+	mu := x.keyLock(key)
 	mu.Lock()
 	defer mu.Unlock()
 	cursor := Cursor{Usage: &tx.usage.Blocks}

@@ -22,6 +22,9 @@ const (
 	UnaccentExtension = FirstExtensionOID + 11
 )
 
+// BtreeGistExtension has only operator classes.
+const BtreeGistExtension = FirstExtensionOID + 10
+
 // extensionTypes have their extension as Definer, and no Schema: that is wherever a database has the
 // extension. They are declared in this package because stored values name them.
 var extensionTypes = withArrays(Citext)

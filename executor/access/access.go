@@ -5,7 +5,8 @@
 //   - Every version of a row has its entries in every index whose predicate it meets. An update of
 //     what an index reads therefore moves the row, and any other leaves it where it is.
 //   - An index key is types.AppendKey of each key, and then types.AppendVerbatim of each included
-//     column. A hash index has storage.HashKey of that, and no entry for a NULL. For GIN see package gin.
+//     column. A hash index has storage.HashKey of that, and no entry for a NULL. For GIN see package gin,
+//     and for an exclusion constraint of another method than btree, package exclusion.
 //   - Rows are written in order up to the first that violates something, so a batch fails with
 //     the error that PostgreSQL, going row by row, would give. The caller then rolls back.
 //   - A chunk of TOAST has one owner: it is freed with the value, or at once if a conflict keeps

@@ -78,6 +78,9 @@ type fault struct {
 // checkRows applies to n rows the constraints that changed columns can break. It returns the
 // number of rows before the first faulty one.
 func (w *Writer) checkRows(c *Context, changed []int, n int) (good int, f *fault) {
+	if w.guard != nil {
+		n, f = w.checkGuard(n)
+	}
 	for _, i := range changed {
 		if column := &w.dest.Relation.Columns[i]; column.NotNull && w.row[i].HasNulls() {
 			if row := slices.Index(w.row[i].Nulls[:n], true); row >= 0 {

@@ -8,7 +8,7 @@ import (
 // CompleteIndex gives an index the entries that it lacks, beside writers. Every writer that is still
 // open must have known of the index from its start, so that none changes a key in place.
 func CompleteIndex(c *Context, table, index *catalog.Relation) error {
-	if index.Index.Hollow() {
+	if index.Index.Empty() {
 		return nil
 	}
 	source, err := newEntrySource(c, table, index)

@@ -1,6 +1,8 @@
 package access
 
 import (
+	"cmp"
+
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/executor/event"
 	"github.com/pgcalf/pgcalf/storage"
@@ -15,10 +17,18 @@ type doubts struct {
 
 // insertDeferrable adds an entry to the index of a deferrable constraint, and has it checked later if need be.
 func (w *Writer) insertDeferrable(c *Context, index *catalog.Relation, e storage.Entry) error {
-	d := &w.doubts
-	doubt, err := c.Database.Index(index.Storage).InsertDeferring(c.Env.Context, c.Tx, e, w.table(c), &d.cursor)
-	if err != nil || !doubt || c.Settings.ActsAsReplica() { // As in PostgreSQL, the check is an ordinary trigger.
+	doubt, err := c.Database.Index(index.Storage).InsertDeferring(c.Env.Context, c.Tx, e, w.table(c), &w.doubts.cursor)
+	if err != nil || !doubt {
 		return err
+	}
+	return w.queueDoubt(c, index, e)
+}
+
+// queueDoubt has an entry checked when its constraint is due.
+func (w *Writer) queueDoubt(c *Context, index *catalog.Relation, e storage.Entry) error {
+	d := &w.doubts
+	if c.Settings.ActsAsReplica() { // As in PostgreSQL, the check is an ordinary trigger.
+		return nil
 	}
 	constraint := w.dest.Relation.KeyOf(index)
 	if constraint == nil { // It is the twin that REINDEX CONCURRENTLY builds, and the original does the check.
@@ -41,6 +51,15 @@ func Recheck(c *Context, constraint types.OID, w event.Window) (row int32, viola
 	index := c.Catalog.Relation(key.Index)
 	stored, rows := c.Database.Index(index.Storage), c.Database.Table(table.Storage)
 	ids, keys := types.Values[int64](w.Values[0]), types.Values[string](w.Values[1])
+	if index.Index.Excludes() {
+		source, err := newEntrySource(c, table, index)
+		for row = w.First; row < w.End && err == nil; row++ {
+			if violation, err = source.recheckExcluded([]byte(keys[row]), ids[row]); violation != nil {
+				return row, violation, err
+			}
+		}
+		return 0, nil, cmp.Or(err, c.Env.Interrupted())
+	}
 	var cursor storage.Cursor
 	for row = w.First; row < w.End; row++ {
 		switch duplicated, err := stored.Duplicated(c.Env.Context, c.Tx, []byte(keys[row]), ids[row], rows, &cursor); {

@@ -22,9 +22,21 @@ func keyColumns(index *catalog.Relation) []int {
 
 // errDuplicate is the unique violation of a row of the batch. The message takes the index's name, and the detail the key.
 func (k *keyer) errDuplicate(env *expr.Env, row int32, message, detail string) error {
+	return k.errUnique(k.describeKey(env, row), message, detail)
+}
+
+func (k *keyer) errUnique(key, message, detail string) error {
 	e := pgerr.New(pgerr.UniqueViolation, message, k.index.Name)
+	if key != "" {
+		e = e.WithDetail(detail, key)
+	}
+	return k.blame(e)
+}
+
+// describeKey spells the key of a row of the batch. It is empty if the user may not see that.
+func (k *keyer) describeKey(env *expr.Env, row int32) string {
 	if read := keyColumns(k.index); !env.MayShow(k.table.Relation) && (slices.Contains(read, -1) || !env.MayShow(k.table.Relation, read...)) {
-		return k.blame(e)
+		return ""
 	}
 	printer := expr.Printer{Style: env.Style, Pretty: true, Column: func(id expr.ColumnID) string {
 		return types.QuoteIdentifier(k.table.Relation.Columns[slices.Index(k.table.Columns, id)].Name)
@@ -40,8 +52,7 @@ func (k *keyer) errDuplicate(env *expr.Env, row int32, message, detail string) e
 		}
 		names, texts = append(names, name), append(texts, text)
 	}
-	key := "(" + strings.Join(names, ", ") + ")=(" + strings.Join(texts, ", ") + ")"
-	return k.blame(e.WithDetail(detail, key))
+	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(texts, ", ") + ")"
 }
 
 func (k *keyer) blame(e *pgerr.Error) error {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
+	"github.com/pgcalf/pgcalf/executor/access/exclusion"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/expr/gin"
 	"github.com/pgcalf/pgcalf/planner/query"
@@ -19,6 +20,7 @@ type keyer struct {
 	inputs     []int // the table's columns that it reads
 	exact      []int // of those, the ones in which values that are equal in SQL may differ for it
 	leaderOnly bool
+	scheme     *exclusion.Scheme // of an exclusion constraint
 
 	parts     []keyPart
 	predicate *expr.Program // or nil
@@ -31,6 +33,7 @@ type keyer struct {
 	singly bool
 	key    []byte
 	items  gin.Keys
+	values []*types.Vector
 }
 
 type keyPart struct {
@@ -72,6 +75,13 @@ func newKeyer(table *query.Table, index *catalog.Relation) *keyer {
 	}
 	k.input = make([]*types.Vector, len(k.read))
 	k.inputs, k.exact = include(index.Index.Inputs(), k.read...), slices.Concat(k.read, index.Index.Include)
+	if index.Index.Excludes() {
+		var keys []*types.Type
+		for _, part := range k.parts {
+			keys = append(keys, part.t)
+		}
+		k.scheme, k.exact = exclusion.New(index.Index, keys), k.inputs
+	}
 	return k
 }
 
@@ -122,6 +132,14 @@ func (k *keyer) covers(env *expr.Env, row int32) (bool, error) {
 // It has no key if the row has no entry, and is valid until the next call.
 func (k *keyer) entry(row int32, id storage.RowID) (_ storage.Entry, unique bool) {
 	index, key, hasNull := k.index.Index, k.key[:0], false
+	if k.scheme != nil && index.Hollow() {
+		k.values = k.values[:0]
+		for i := range k.parts {
+			k.values = append(k.values, k.parts[i].values)
+		}
+		k.key = k.scheme.AppendKey(key, k.values, row)
+		return storage.Entry{Key: k.key, Row: id}, false
+	}
 	for i := range k.parts {
 		part := &k.parts[i]
 		key = types.AppendKey(key, part.t, part.values, row, index.Keys[i].Order)
@@ -137,7 +155,7 @@ func (k *keyer) entry(row int32, id storage.RowID) (_ storage.Entry, unique bool
 		key = types.AppendVerbatim(key, k.row[column], row)
 	}
 	k.key = key
-	return storage.Entry{Key: key, Payload: len(key) - size, Row: id}, index.Unique && (!hasNull || index.NullsNotDistinct)
+	return storage.Entry{Key: key, Payload: len(key) - size, Row: id}, (index.Unique || k.scheme != nil) && (!hasNull || index.NullsNotDistinct)
 }
 
 // eachEntry gives visit the entries of a row of the batch, which is stored at id.
@@ -178,7 +196,7 @@ func (k *keyer) eachItem(env *expr.Env, row int32, id storage.RowID, visit func(
 
 // split returns the entry that has a stored key.
 func (k *keyer) split(key []byte, id storage.RowID) storage.Entry {
-	if len(k.index.Index.Include) == 0 {
+	if len(k.index.Index.Include) == 0 || k.index.Index.Hollow() {
 		return storage.Entry{Key: key, Row: id}
 	}
 	payload := key

@@ -86,6 +86,9 @@ func (w *Writer) open(c *Context, oid types.OID) (b *branch, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if w.guard != nil && b.writer != nil {
+		b.writer.guard = &guarding{Guard: w.guard.Guard, places: b.places}
+	}
 	w.routing.branches[oid] = b
 	return b, c.Triggers.Target().Admit(b.relation)
 }
@@ -244,5 +247,6 @@ func (w *Writer) routeInsert(c *Context, columns []*types.Vector, sel types.Sele
 }
 
 func isViolation(err error) bool {
-	return pgerr.Is(err, pgerr.CheckViolation) || pgerr.Is(err, pgerr.NotNullViolation) || pgerr.Is(err, pgerr.UniqueViolation)
+	return pgerr.Is(err, pgerr.CheckViolation) || pgerr.Is(err, pgerr.NotNullViolation) || pgerr.Is(err, pgerr.UniqueViolation) ||
+		pgerr.Is(err, pgerr.ExclusionViolation)
 }

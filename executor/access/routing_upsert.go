@@ -69,6 +69,7 @@ func (u *Upserter) beginRun(c *Context) error {
 	b := w.routing.branches[targets[r.start]]
 	if r.current = r.leaves[b.relation.OID]; r.current.branch != b {
 		r.current = leafUpserter{NewUpserter(b.writer.dest, r.clauseFor(c, w.dest, b), r.singly), b}
+		r.current.proposed.guard = b.writer.guard
 		r.leaves[b.relation.OID] = r.current
 	}
 	r.current.RepeatableRead = u.RepeatableRead
@@ -82,7 +83,7 @@ func (r *routedUpsert) clauseFor(c *Context, root *query.Destination, b *branch)
 		for clause.Targeted && index != nil && index.Index.Table != root.Relation.OID {
 			index = c.Catalog.Relation(index.Index.Parent)
 		}
-		return index == nil || !index.Index.Unique ||
+		return index == nil || !index.Index.Unique && !index.Index.Excludes() ||
 			clause.Targeted && !slices.ContainsFunc(r.clause.Arbiters, func(arbiter *catalog.Relation) bool { return arbiter.OID == index.OID })
 	})
 	if clause.Set = slices.Clone(clause.Set); !clause.Updates() {

@@ -98,6 +98,9 @@ func (w *Writer) oldColumns(changed []int, usesChunks bool) []int {
 			w.includeUnchanged(w.checks[i].columns, changed)
 		}
 	}
+	if w.guard != nil {
+		w.includeGuarded(changed)
+	}
 	if w.confinement.dependsOn(changed) {
 		w.includeUnchanged(w.confinement.columns, changed)
 	}

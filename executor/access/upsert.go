@@ -203,6 +203,11 @@ func (u *Upserter) findRival(c *Context, row int) (rival storage.Rival, err erro
 		}
 		e, unique := k.entry(int32(row), 0)
 		key := e.UniquePart()
+		if k.index.Index.Hollow() && e.Key != nil {
+			if rival, err = k.findConflict(c, &c.Snapshot, key, nowhere); err != nil || rival.State != storage.NoRival {
+				return rival, err
+			}
+		}
 		if !unique || len(key) > storage.MaxKeySize {
 			continue
 		}

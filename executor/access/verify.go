@@ -15,7 +15,7 @@ import (
 // row at all, or a key that a unique index has twice. It needs maintenance_work_mem and any lock
 // on the table; writers may go on meanwhile.
 func VerifyIndex(c *Context, index *catalog.Relation) error {
-	if index.Index.Hollow() {
+	if index.Index.Empty() {
 		return nil
 	}
 	source, err := newEntrySource(c, c.Catalog.Relation(index.Index.Table), index)

@@ -30,6 +30,7 @@ type Writer struct {
 	firing    firing
 	doubts    doubts
 	identity  IdentityCheck
+	guard     *guarding  // or nil
 	described *described // nil until logical decoding needs it
 
 	generation generation
@@ -77,7 +78,7 @@ func NewWriter(dest *query.Destination) *Writer {
 		}
 	}
 	for _, index := range dest.Indexes {
-		if index.Index.Hollow() {
+		if index.Index.Empty() {
 			continue
 		}
 		k := newKeyer(dest.Table, index)
@@ -275,6 +276,8 @@ func (w *Writer) insertEntries(c *Context, row int32, id storage.RowID) error {
 			stored := c.Database.Index(k.index.Storage)
 			var table *storage.Table
 			switch {
+			case k.scheme != nil && (unique || k.index.Index.Hollow()):
+				return w.insertExcluding(c, k, row, e, i < w.arbiters)
 			case unique && k.index.Index.Deferrable:
 				return w.insertDeferrable(c, k.index, e)
 			case unique && i < w.arbiters:

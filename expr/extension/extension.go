@@ -12,6 +12,7 @@ import (
 	"github.com/pgcalf/pgcalf/expr/extension/pgtrgm"
 	"github.com/pgcalf/pgcalf/expr/extension/unaccent"
 	"github.com/pgcalf/pgcalf/expr/extension/uuidossp"
+	"github.com/pgcalf/pgcalf/types"
 )
 
 // All returns every extension that CREATE EXTENSION knows.
@@ -20,6 +21,7 @@ func All(builtins *expr.Registry) []expr.Extension {
 		uuidossp.Extension(),
 		pgcrypto.Extension(),
 		citext.Extension(builtins),
+		{OID: types.BtreeGistExtension, Name: "btree_gist", Version: "1.7", Comment: "support for indexing common datatypes in GiST"},
 		pgtrgm.Extension(),
 		unaccent.Extension(),
 	}

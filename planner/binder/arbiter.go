@@ -27,10 +27,10 @@ type inferredKey struct {
 	class     *catalog.OperatorClass
 }
 
-// arbiters finds the unique indexes that a conflict target stands for: all, if there is none.
+// arbiters finds the unique indexes and exclusion constraints that a conflict target stands for: all, if there is none.
 func (b *binder) arbiters(target *pg.InferClause, into *query.Destination) (found []*catalog.Relation, err error) {
 	unique := slices.DeleteFunc(slices.Clone(into.Indexes), func(index *catalog.Relation) bool {
-		return !index.Index.Unique || index.Index.State == catalog.IndexAnnounced
+		return !index.Index.Unique && !index.Index.Excludes() || index.Index.State == catalog.IndexAnnounced
 	})
 	if target == nil {
 		return unique, nil
@@ -53,6 +53,12 @@ func (b *binder) arbiters(target *pg.InferClause, into *query.Destination) (foun
 	}
 	usable := false
 	for _, index := range unique {
+		if index.Index.Excludes() {
+			if named == index.OID {
+				return []*catalog.Relation{index}, nil
+			}
+			continue
+		}
 		// An index that is being built or retired cannot stand alone, but may be another session's arbiter.
 		if valid := index.Index.Valid(); (named == 0 || named == index.OID || !valid) && b.infers(wanted, index, into.Definition(index)) {
 			found, usable = append(found, index), usable || valid

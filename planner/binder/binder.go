@@ -81,6 +81,9 @@ func Bind(c *Context, stmt *pg.Node) (*query.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := b.applyPolicies(); err != nil {
+		return nil, err
+	}
 	params, err := b.coerce.Params()
 	if err != nil {
 		return nil, err
@@ -136,6 +139,9 @@ type binder struct {
 	writes   []*query.CTE
 	rowLock  query.RowLock
 	affected []*catalog.Relation
+
+	secured      []secured
+	openPolicies []types.OID // the tables whose policies are being bound
 
 	views          []*catalog.Relation                     // all that were expanded
 	openViews      []types.OID                             // those being expanded

@@ -211,7 +211,7 @@ func (b *binder) readCollation(e expr.Expr) derivation {
 // checkIndexVersions refuses to write a table whose unique keys could no longer be found.
 func checkIndexVersions(table *query.Table) error {
 	for _, index := range table.Indexes {
-		if index != nil && index.Index.Unique && index.Index.Outdated() {
+		if index != nil && (index.Index.Unique || index.Index.Excludes()) && index.Index.Outdated() {
 			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" was built with another version of its collation`, index.Name).
 				WithHint("Rebuild it with REINDEX.")
 		}

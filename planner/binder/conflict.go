@@ -41,6 +41,9 @@ func (b *binder) onConflict(n *pg.OnConflictClause, into *query.Destination) (c 
 		e.Schema, e.Table, e.Constraint = into.SchemaName, into.Relation.Name, c.Arbiters[i].Name
 		return nil, e
 	}
+	if updates && len(c.Arbiters) > 0 && c.Arbiters[0].Index.Excludes() {
+		return nil, pgerr.New(pgerr.WrongObjectType, "ON CONFLICT DO UPDATE not supported with exclusion constraints")
+	}
 	if updates {
 		defer swap(&b.scope.visible, append(slices.Clip(b.scope.visible), entry{rangeItem: excluded}))()
 		if c.Set, err = b.setOf(into, n.TargetList, catalog.OnInsert); err != nil {

@@ -122,6 +122,7 @@ func (b *binder) namedItem(n *pg.RangeVar) (fromItem, error) {
 		table, item := b.scan(rel, alias)
 		table.Only, table.WithHeirs = !n.Inh, n.Inh && rel.HasHeirs
 		b.guardTable(need, table)
+		b.noteSecured(table, nil)
 		b.showSystemColumns(item, table)
 		return single(table, item), b.rename(item, n.Alias)
 	}

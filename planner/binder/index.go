@@ -184,3 +184,12 @@ func (r *reprinter) index(rel *catalog.Relation) {
 	}
 	reprint(inIndexPredicate, &rel.Index.Predicate)
 }
+
+// BindOperator resolves an operator between two values of a type.
+func BindOperator(c *Context, operator string, t *types.Type) (expr.Expr, error) {
+	b := newBinder(c)
+	b.scope.show(&rangeItem{columns: []rangeColumn{{name: "key", value: b.newColumn(expr.Of(t), "key", "", origin{})}}})
+	operand := pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode("key")}, nowhere)
+	e, err := b.infix(symbol(operator, nowhere), operand, operand)
+	return e, unplaced(err)
+}

@@ -55,6 +55,7 @@ func (b *binder) insert(stmt *pg.InsertStmt, insert *query.Insert) (err error) {
 	if insert.Into, err = b.writtenTable(stmt.Relation, catalog.OnInsert); err != nil {
 		return err
 	}
+	b.noteSecured(insert.Into.Table, insert)
 	if view := b.scope.through; view != nil {
 		err = b.insertThrough(view, insert, stmt)
 	} else {

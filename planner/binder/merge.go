@@ -29,6 +29,7 @@ func (b *binder) mergeInto(stmt *pg.MergeStmt) (merge *query.Merge, err error) {
 	if merge.Table, err = b.mergeTarget(stmt.Relation); err != nil {
 		return nil, err
 	}
+	b.noteSecured(merge.Table.Table, merge)
 	merge.Table.Need.Privileges = 0 // Each action adds its own.
 	target := b.scope.written
 	from, err := b.from([]*pg.Node{stmt.SourceRelation})

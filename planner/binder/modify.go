@@ -80,6 +80,7 @@ func (b *binder) delete(stmt *pg.DeleteStmt, del *query.Delete) (err error) {
 	if del.Table, err = b.writtenTable(stmt.Relation, catalog.OnDelete); err != nil {
 		return err
 	}
+	b.noteSecured(del.Table.Table, del)
 	if del.Using, err = b.joinedTo(stmt.UsingClause); err != nil {
 		return err
 	}
@@ -97,6 +98,7 @@ func (b *binder) update(stmt *pg.UpdateStmt, update *query.Update) (err error) {
 	if update.Table, err = b.writtenTable(stmt.Relation, catalog.OnUpdate); err != nil {
 		return err
 	}
+	b.noteSecured(update.Table.Table, update)
 	if update.From, err = b.joinedTo(stmt.FromClause); err != nil {
 		return err
 	}

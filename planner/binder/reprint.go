@@ -116,6 +116,7 @@ func (r *reprinter) relation(old, rel *catalog.Relation) *catalog.Relation {
 		r.expression(&rel.Constraints[i].Check, func(node *pg.Node) (Definition, error) { return newBinder(r.before).check(node, old, rel) })
 	}
 	r.triggers(old, rel)
+	r.policies(rel)
 	return rel
 }
 

@@ -161,7 +161,7 @@ func (b *binder) bindAhead(f *expr.Func) error {
 		}
 		r.Inline, b.calls.inlined[f] = onlyExpression(sel), b.calls.needs.Functions
 	}
-	if forWorkers && !needsLeader(sel) {
+	if forWorkers && body.secured == nil && !needsLeader(sel) {
 		r.Ahead = b.BindAhead(&query.Statement{Command: sel, Columns: body.columns, Params: f.Args, Result: body.describe(sel.Outputs()), Needs: b.calls.needs})
 	}
 	return nil

@@ -151,6 +151,8 @@ func (c clause) construct() string {
 		return "WHEN"
 	case inCheck:
 		return "CHECK"
+	case inPolicy:
+		return "POLICY"
 	}
 	return string(c)
 }

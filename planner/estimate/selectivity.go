@@ -167,7 +167,7 @@ func (e *Estimator) noteParams(s *source, x expr.Expr) {
 // sampled tries a condition that reads one table column on a sample of its values.
 func (e *Estimator) sampled(condition expr.Expr) (share float64, ok bool) {
 	s, over, column := e.onlySource(condition)
-	if s == nil || !e.evaluable(condition) {
+	if s == nil || !e.evaluable(condition) || s.table.Visible != nil && !logical.Leakproof(condition) { // The sample has hidden rows.
 		return 0, false
 	}
 	summary := e.summary(s)

@@ -3,9 +3,10 @@ package logical
 import (
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/query"
+	"github.com/pgcalf/pgcalf/types"
 )
 
-// Barrier gives the rows of a security_barrier view. Only leakproof conditions pass it on their way down.
+// Barrier gives the rows of a security_barrier view, or those that policies show. Only leakproof conditions pass it on their way down.
 type Barrier struct {
 	cached
 	Input Node
@@ -19,6 +20,14 @@ func (b *builder) derived(item *query.Derived, nullable bool) Node {
 	return n
 }
 
+// secure leaves of a table the rows that meet the condition of its policies, if there is one.
+func (b *builder) secure(n Node, visible expr.Expr) Node {
+	if visible == nil {
+		return n
+	}
+	return &Barrier{Input: b.where(n, visible)}
+}
+
 // throughViews leaves of a written table the rows that the views above it show.
 func (b *builder) throughViews(n Node, filters []query.ViewFilter) Node {
 	for _, view := range filters {
@@ -29,8 +38,8 @@ func (b *builder) throughViews(n Node, filters []query.ViewFilter) Node {
 	return n
 }
 
-// leakproof reports whether e tells nothing of the values that it reads, by an error or an effect.
-func leakproof(e expr.Expr) bool {
+// Leakproof reports whether e tells nothing of the values that it reads, by an error or an effect.
+func Leakproof(e expr.Expr) bool {
 	return !Volatile(e) && !contains(e, func(e expr.Expr) bool { return mayLeak(e) && !ColumnsOf(e).Empty() })
 }
 
@@ -49,7 +58,8 @@ func mayLeak(e expr.Expr) bool {
 		if e.Func.Routine != nil {
 			return !e.Func.Routine.Leakproof
 		}
-		return MayFail(e) || e.Syntax != expr.ImplicitCastSyntax
+		// A cast from a numeric or a text may fail, and then shows the value.
+		return MayFail(e) || e.Syntax != expr.ImplicitCastSyntax || !e.Args[0].Type().Kind.Fixed() && e.Typ != types.Text
 	}
 	return true
 }

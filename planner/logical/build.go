@@ -115,6 +115,7 @@ func (b *builder) rowsToChange(table *query.Destination, others []query.FromItem
 func (b *builder) modify(command Command, table *query.Destination, assigned []int, returning []query.Target) {
 	b.Modify = &Modify{Command: command, Table: table, Assigned: assigned}
 	b.prepareTriggers()
+	b.Modify.Verdicts = query.Verdicts{Inserted: b.expr(table.Inserted), Updated: b.expr(table.Updated)}
 	for _, check := range table.ViewChecks {
 		b.Modify.Returning = append(b.Modify.Returning, Item{b.Columns.New(expr.TypeOf(check)), b.expr(check)})
 	}

@@ -34,7 +34,7 @@ func (b *builder) rowSource(item query.FromItem, nullable bool) Node {
 		if item.Lock.Mode != 0 {
 			b.unlocked = append(b.unlocked, item)
 		}
-		return b.scan(item, item.Sample)
+		return b.secure(b.scan(item, item.Sample), item.Visible)
 	case *query.Derived:
 		return b.derived(item, nullable)
 	case *query.CTERef:

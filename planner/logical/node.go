@@ -161,6 +161,7 @@ type Modify struct {
 	Returning  []Item
 	OnConflict *query.OnConflict
 	Merging    *Merging
+	query.Verdicts
 }
 
 // Returned lists the items of RETURNING itself.

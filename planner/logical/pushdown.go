@@ -47,7 +47,7 @@ func PushDown(n Node, conditions []expr.Expr) Node {
 		input, above := pushPast(n, n.Input, outputOf(n), conditions)
 		return filter(&Lock{Input: input, Tables: n.Tables}, above)
 	case *Barrier:
-		below, above := partition(conditions, leakproof)
+		below, above := partition(conditions, Leakproof)
 		return filter(&Barrier{Input: PushDown(n.Input, below)}, above)
 	case *Limit:
 		return filter(&Limit{Input: PushDown(n.Input, nil), Offset: n.Offset, Count: n.Count, Ties: n.Ties, Renews: n.Renews}, conditions)

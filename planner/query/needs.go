@@ -16,6 +16,10 @@ type Needs struct {
 	Functions []Called
 	// Delegated says that some need is a view owner's who may lack it, which stops even a superuser.
 	Delegated bool
+	// Viewer is nil unless some table has row security. The binding is then good only for that one.
+	Viewer *Viewer
+	// Refusal, unless nil, is why policies keep the statement from running.
+	Refusal error
 }
 
 // Called is a function that needs EXECUTE. It may be built in.
@@ -34,6 +38,8 @@ type Need struct {
 	Through *Need
 	// A privilege may also be held on each of the columns that it is for, given by attnum.
 	Selected, Inserted, Updated []int16
+	// Secured says that the table's policies have been applied.
+	Secured bool
 }
 
 // Columns returns the list of the columns that a privilege is for, or nil if it is not granted on columns.
@@ -77,11 +83,14 @@ func (n *Need) Check(user catalog.Authority, s *catalog.Snapshot) error {
 			return of.Denied()
 		}
 	}
-	return user.CheckRowSecurity(n.Relation)
+	return nil
 }
 
 // Check refuses a user who lacks something.
 func (n *Needs) Check(user catalog.Authority, s *catalog.Snapshot) error {
+	if err := n.checkSecured(user); err != nil {
+		return err
+	}
 	for _, oid := range n.Schemas {
 		if schema := s.Schema(oid); schema != nil && !user.Has(s, catalog.SecurableOf(schema), acl.Usage) {
 			return catalog.SecurableOf(schema).Denied()

@@ -25,8 +25,7 @@ type Printer struct {
 	Visible func(*catalog.Relation) bool
 }
 
-// Print returns stmt, which is a SELECT, as SQL.
-func (p Printer) Print(stmt *Statement) string {
+func (p Printer) newWriter(stmt *Statement) *writer {
 	w := &writer{
 		Printer: p, columns: stmt.Columns,
 		ranges: map[FromItem]*rangeNames{}, names: map[expr.ColumnID]columnName{}, computed: map[expr.ColumnID]func() string{},
@@ -34,6 +33,12 @@ func (p Printer) Print(stmt *Statement) string {
 	}
 	w.exprs = expr.Printer{Style: p.Style, Pretty: p.Pretty, Params: p.Params, Column: w.column, Subquery: w.subquery, Indent: &w.indent, RowComparisons: stmt.RowComparisons}
 	w.exprs.Merged, w.exprs.IsComputed = w.mergedName, func(id expr.ColumnID) bool { return w.computed[id] != nil }
+	return w
+}
+
+// Print returns stmt, which is a SELECT, as SQL.
+func (p Printer) Print(stmt *Statement) string {
+	w := p.newWriter(stmt)
 	if p.InBody {
 		w.indent++
 	}

@@ -248,6 +248,8 @@ type Table struct {
 	// Transition is nil unless it is a transition table, whose Relation is made up.
 	Transition *Transition
 	Need       *Need // if a statement names it
+	// Visible, unless nil, is what its policies require of a row. Only leakproof conditions may come before it.
+	Visible expr.Expr
 }
 
 // ReadsPartitions reports whether its rows are those of other tables.
@@ -353,6 +355,7 @@ type Destination struct {
 	// check options expressions over the row as it was stored, which fail if it does not qualify.
 	Filters    []ViewFilter
 	ViewChecks []expr.Expr
+	Verdicts
 	// Rows is nil unless it is a view, which INSTEAD OF triggers write.
 	Rows *Derived
 }

@@ -123,6 +123,9 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 		return err
 	}
 	d.addTriggersReading(a.table, i, description)
+	if err := d.addPoliciesReading(a.table.OID, i, description); err != nil {
+		return err
+	}
 	for _, listing := range slices.Backward(a.listingsReading(a.table, i)) {
 		d.addListing(listing, 0, description)
 	}
@@ -130,7 +133,7 @@ func (a *alteration) dropColumn(action *pg_query.AlterTableCmd) error {
 		Name: fmt.Sprintf("........pg.dropped.%d........", i+1), Type: column.Type, Typmod: column.Typmod, Strategy: column.Strategy, Dropped: true,
 	}
 	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool {
-		return slices.Contains(c.Columns, i) || c.Index != 0 && slices.Contains(a.snapshot().Relation(c.Index).Index.Include, i)
+		return slices.Contains(c.Columns, i) || c.Index != 0 && slices.Contains(a.snapshot().Relation(c.Index).Index.Inputs(), i)
 	})
 	a.table.Statistics = slices.DeleteFunc(a.table.Statistics, func(x catalog.Statistics) bool { return slices.Contains(x.Columns, i) })
 	dependents := slices.DeleteFunc(slices.Collect(a.snapshot().Dependents(a.table.OID)), func(r *catalog.Relation) bool {
@@ -162,7 +165,7 @@ func hasKey(index *catalog.Relation, column int) bool {
 }
 
 func (a *alteration) setType(i int, def *pg_query.ColumnDef) error {
-	if err := cmp.Or(a.checkRetypable(i, def.RawDefault), a.checkNoTriggerReads(a.table, i), a.checkNoListingReads(a.table, i)); err != nil {
+	if err := cmp.Or(a.checkRetypable(i, def.RawDefault), a.checkNoTriggerReads(a.table, i), a.checkNoPolicyReads(a.table, i), a.checkNoListingReads(a.table, i)); err != nil {
 		return err
 	}
 	t, err := binder.BindType(a.Binder, def.TypeName)

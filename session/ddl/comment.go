@@ -152,6 +152,10 @@ func (c *command) lockRelationPart(kind pg_query.ObjectType, names []string) (su
 		if i := relation.FindTrigger(name); i >= 0 {
 			return partOf(relation, catalog.TriggerCatalog, relation.Triggers[i].OID), nil
 		}
+	case pg_query.ObjectType_OBJECT_POLICY:
+		if i := relation.FindPolicy(name); i >= 0 {
+			return partOf(relation, catalog.PolicyCatalog, relation.Policies[i].OID), nil
+		}
 	case pg_query.ObjectType_OBJECT_RULE:
 		if name == catalog.ViewRule && relation.Query != "" {
 			return wholeObject(catalog.RewriteCatalog, relation), nil

@@ -11,7 +11,7 @@ import (
 	"github.com/pgcalf/pgcalf/planner/binder"
 )
 
-// key is a PRIMARY KEY or UNIQUE constraint as written.
+// key is a PRIMARY KEY, UNIQUE or EXCLUDE constraint as written.
 type key struct {
 	*pg_query.Constraint
 	name    string
@@ -24,11 +24,11 @@ func (k key) primary() bool { return k.Contype == pg_query.ConstrType_CONSTR_PRI
 
 // sameAs reports whether one index would do for both keys.
 func (k key) sameAs(other key) bool {
-	return slices.Equal(k.columns, other.columns) && slices.Equal(words(k.Including), words(other.Including)) &&
+	return (k.Constraint == other.Constraint || !k.excludes() && !other.excludes()) && slices.Equal(k.columns, other.columns) && slices.Equal(words(k.Including), words(other.Including)) &&
 		k.NullsNotDistinct == other.NullsNotDistinct && k.deferrable == other.deferrable && k.deferred == other.deferred
 }
 
-// addConstraint notes a CHECK, or a key of any kind over the named columns, and refuses the other kinds.
+// addConstraint notes a CHECK, or a key of any kind over the named columns.
 func (d *tableDefinition) addConstraint(constraint *pg_query.Constraint, columns []string) error {
 	kind := constraint.Contype
 	if kind == pg_query.ConstrType_CONSTR_FOREIGN {
@@ -37,9 +37,6 @@ func (d *tableDefinition) addConstraint(constraint *pg_query.Constraint, columns
 		}
 		d.foreignKeys = append(d.foreignKeys, foreignKey{constraint, columns, constraint.Deferrable, constraint.Initdeferred, constraint.SkipValidation})
 		return nil
-	}
-	if kind == pg_query.ConstrType_CONSTR_EXCLUSION {
-		return pgerr.Unsupported("an exclusion constraint")
 	}
 	if kind == pg_query.ConstrType_CONSTR_CHECK {
 		d.checks = append(d.checks, constraint)
@@ -148,16 +145,28 @@ func (c *command) addCheck(table *catalog.Relation, written *pg_query.Constraint
 	return c.appendConstraint(table, check)
 }
 
-// addKey builds a key's index, and stores the table with its new constraint.
-func (c *command) addKey(table *catalog.Relation, k key) error {
+// defineKey reads what a constraint says of the entries of its index.
+func (c *command) defineKey(table *catalog.Relation, k key) (*catalog.Index, error) {
+	if k.excludes() {
+		return c.defineExclusion(table, k)
+	}
 	definition := &catalog.Index{Table: table.OID, Unique: true, NullsNotDistinct: k.NullsNotDistinct, Primary: k.primary()}
-	definition.Deferrable, definition.InitiallyDeferred = k.deferrable, k.deferred
 	for _, name := range k.columns {
 		definition.Keys = append(definition.Keys, catalog.IndexKey{Column: table.FindColumn(name)})
 	}
 	for _, name := range words(k.Including) {
 		definition.Include = append(definition.Include, table.FindColumn(name))
 	}
+	return definition, nil
+}
+
+// addKey builds a key's index, and stores the table with its new constraint.
+func (c *command) addKey(table *catalog.Relation, k key) error {
+	definition, err := c.defineKey(table, k)
+	if err != nil {
+		return err
+	}
+	definition.Deferrable, definition.InitiallyDeferred = k.deferrable, k.deferred
 	if k.primary() && table.PrimaryKey() != nil {
 		return multiplePrimaryKeys(table)
 	}

@@ -147,6 +147,10 @@ func (c *command) run(stmt parser.Statement) (tag string, err error) {
 		return write(c, "CREATE FUNCTION", c.createFunction, n.CreateFunctionStmt)
 	case *pg_query.Node_AlterFunctionStmt:
 		return write(c, "ALTER "+objectWords(n.AlterFunctionStmt.Objtype), c.alterFunction, n.AlterFunctionStmt)
+	case *pg_query.Node_CreatePolicyStmt:
+		return write(c, "CREATE POLICY", c.createPolicy, n.CreatePolicyStmt)
+	case *pg_query.Node_AlterPolicyStmt:
+		return write(c, "ALTER POLICY", c.alterPolicy, n.AlterPolicyStmt)
 	case *pg_query.Node_CreateTrigStmt:
 		return write(c, "CREATE TRIGGER", c.createTrigger, n.CreateTrigStmt)
 	case *pg_query.Node_IndexStmt:

@@ -145,7 +145,7 @@ func (c *command) removeParts(table *catalog.Relation, object catalog.Object) (p
 		}
 		return uses
 	})
-	return append(parts, c.removeTriggersUsing(table, object.ID())...)
+	return slices.Concat(parts, c.removeTriggersUsing(table, object.ID()), c.removePoliciesUsing(table, object.ID()))
 }
 
 // addViewsNeedingKey takes in the views whose GROUP BY relied on the primary key that a table has just lost.

@@ -23,6 +23,9 @@ func (c *command) drop(stmt *pg_query.DropStmt) error {
 	if stmt.Concurrent {
 		return c.dropConcurrently(stmt)
 	}
+	if stmt.RemoveType == pg_query.ObjectType_OBJECT_POLICY {
+		return c.dropPolicy(stmt)
+	}
 	if stmt.RemoveType == pg_query.ObjectType_OBJECT_TRIGGER {
 		return c.dropTrigger(stmt)
 	}

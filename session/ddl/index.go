@@ -90,6 +90,8 @@ func (c *command) nameIndex(table, index *catalog.Relation, given string, forKey
 	label, columns := "idx", columnNames(index)
 	if index.Index.Primary {
 		label, columns = "pkey", nil
+	} else if index.Index.Excludes() {
+		label = "excl"
 	} else if forKey {
 		label = "key"
 	}

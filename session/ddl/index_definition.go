@@ -224,6 +224,11 @@ func (c *command) addKeyColumn(table, index *catalog.Relation, key *catalog.Inde
 	if err != nil {
 		return err
 	}
+	if key.Operator != "" {
+		if err := c.checkExclusionOperator(index.Index, key, t.Typ); err != nil {
+			return err
+		}
+	}
 	addIndexColumn(index, name, stored)
 	return c.collateKey(index, key, t.Typ, own)
 }
@@ -231,6 +236,9 @@ func (c *command) addKeyColumn(table, index *catalog.Relation, key *catalog.Inde
 // checkClass checks a key's operator class, which it forgets if it is the default, and returns the type that it stores.
 func (c *command) checkClass(index *catalog.Index, key *catalog.IndexKey, t expr.Typed) (stored expr.Typed, err error) {
 	class, fallback := catalog.FindOperatorClass(index.Method(), key.Class, t.Typ), catalog.FindOperatorClass(index.Method(), "", t.Typ)
+	if class != nil && class.Extension() != 0 && c.snapshot().Extension(class.Extension()) == nil {
+		class = nil
+	}
 	if key.Class != "" && !class.Accepts(t.Typ) {
 		return stored, pgerr.New(pgerr.DatatypeMismatch, `operator class "%s" does not accept data type %s`, class.Name, t.Typ)
 	}
@@ -282,7 +290,7 @@ func (d *deletion) addIndexUsing(index *catalog.Relation, cause string) error {
 	}
 	d.steps = append(d.steps, func() error {
 		if current := d.snapshot().Relation(index.OID); current != nil { // It may have gone with a column.
-			return d.remove(current)
+			return d.removeIndexUsing(current)
 		}
 		return nil
 	})

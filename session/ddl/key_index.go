@@ -11,8 +11,13 @@ import (
 // addKeyOver stores a table with the constraint that one of its indexes is to enforce.
 func (c *command) addKeyOver(table, index *catalog.Relation) error {
 	constraint := catalog.Constraint{Name: index.Name, Kind: catalog.Unique, Index: index.OID}
+	if index.Index.Excludes() {
+		constraint.Kind = catalog.Exclusion
+	}
 	for _, key := range index.Index.Keys {
-		constraint.Columns = append(constraint.Columns, key.Column)
+		if !key.Computed() {
+			constraint.Columns = append(constraint.Columns, key.Column)
+		}
 		if index.Index.Primary {
 			constraint.Kind, table.Columns[key.Column].NotNull = catalog.PrimaryKey, true
 		}

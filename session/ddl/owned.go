@@ -128,7 +128,7 @@ func (c *command) dropOwned(stmt *pg_query.DropOwnedStmt) error {
 	if err := c.removeGrants(func(m *catalog.Membership) bool { return slices.Contains(owners, m.Grantor) }); err != nil {
 		return err
 	}
-	if err := c.giveStatistics(owners, 0); err != nil {
+	if err := cmp.Or(c.giveStatistics(owners, 0), c.dropFromPolicies(owners)); err != nil {
 		return err
 	}
 	var targets []catalog.Object

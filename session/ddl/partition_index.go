@@ -92,7 +92,7 @@ func sameIndex(parent, model, table, index *catalog.Relation) bool {
 	return want.Method() == have.Method() && want.Unique == have.Unique && want.NullsNotDistinct == have.NullsNotDistinct &&
 		want.Predicate == have.Predicate && slices.Equal(want.Include, have.Include) &&
 		slices.EqualFunc(want.Keys, have.Keys, func(a, b catalog.IndexKey) bool {
-			return a.Column == b.Column && a.Expression == b.Expression && a.Class == b.Class
+			return a.Column == b.Column && a.Expression == b.Expression && a.Class == b.Class && a.Operator == b.Operator
 		}) &&
 		slices.EqualFunc(model.Columns, index.Columns, func(a, b catalog.Column) bool {
 			return a.EffectiveCollation().OID == b.EffectiveCollation().OID

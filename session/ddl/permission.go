@@ -53,12 +53,12 @@ func ruleOf(node *pg_query.Node) rule {
 		*pg_query.Node_IndexStmt, *pg_query.Node_CreateStatsStmt, *pg_query.Node_ReindexStmt, *pg_query.Node_ClusterStmt,
 		*pg_query.Node_RefreshMatViewStmt, *pg_query.Node_AlterDatabaseStmt, *pg_query.Node_AlterDatabaseSetStmt,
 		*pg_query.Node_AlterDatabaseRefreshCollStmt, *pg_query.Node_AlterPublicationStmt, *pg_query.Node_AlterSubscriptionStmt,
-		*pg_query.Node_DropSubscriptionStmt, *pg_query.Node_DropdbStmt,
+		*pg_query.Node_CreatePolicyStmt, *pg_query.Node_AlterPolicyStmt, *pg_query.Node_DropSubscriptionStmt, *pg_query.Node_DropdbStmt,
 		*pg_query.Node_AlterTsconfigurationStmt, *pg_query.Node_AlterTsdictionaryStmt,
 		*pg_query.Node_DropTableSpaceStmt, *pg_query.Node_AlterTableSpaceOptionsStmt, *pg_query.Node_AlterTableMoveAllStmt:
 		return owners
 	case *pg_query.Node_DropStmt:
-		if n.DropStmt.RemoveType == pg_query.ObjectType_OBJECT_TRIGGER {
+		if n.DropStmt.RemoveType == pg_query.ObjectType_OBJECT_TRIGGER || n.DropStmt.RemoveType == pg_query.ObjectType_OBJECT_POLICY {
 			return owners
 		}
 		return ownersOrSchemaOwners

@@ -78,6 +78,11 @@ func (c *command) reindexEach(stmt *pg_query.ReindexStmt, indexes []types.OID, o
 	for _, oid := range indexes {
 		switch index := c.snapshot().Relation(oid); {
 		case index == nil: // It was dropped between two steps.
+		case options.concurrently && index.Index.Excludes():
+			if stmt.Kind == pg_query.ReindexObjectType_REINDEX_OBJECT_INDEX {
+				return pgerr.New(pgerr.FeatureNotSupported, "concurrent index creation for exclusion constraints is not supported")
+			}
+			c.Warn(pgerr.New(pgerr.FeatureNotSupported, `cannot reindex exclusion constraint index "%s.%s" concurrently, skipping`, c.snapshot().Schema(index.Schema).Name, index.Name))
 		case options.concurrently && !index.Index.Valid() && stmt.Kind != pg_query.ReindexObjectType_REINDEX_OBJECT_INDEX:
 			c.Warn(pgerr.New(pgerr.FeatureNotSupported, `cannot reindex invalid index "%s.%s" concurrently, skipping`, c.snapshot().Schema(index.Schema).Name, index.Name))
 		default:

@@ -32,6 +32,8 @@ func (c *command) rename(stmt *pg_query.RenameStmt) error {
 		return c.renameType(stmt)
 	case pg_query.ObjectType_OBJECT_DOMCONSTRAINT:
 		return c.renameDomainCheck(stmt)
+	case pg_query.ObjectType_OBJECT_POLICY:
+		return c.renamePolicy(stmt)
 	case pg_query.ObjectType_OBJECT_TRIGGER:
 		return c.renameTrigger(stmt)
 	case pg_query.ObjectType_OBJECT_SCHEMA:

@@ -115,6 +115,11 @@ func (c *command) usesIn(s *catalog.Snapshot, role types.OID) (uses []func() str
 		}
 		switch o := object.(type) {
 		case *catalog.Relation:
+			for _, p := range oldestFirst(o) {
+				if slices.Contains(p.Roles, role) {
+					uses = append(uses, func() string { return "target of " + c.describePolicy(o, &p) })
+				}
+			}
 			for _, x := range o.Statistics {
 				if x.Owner == role && s.Schema(x.Schema) != nil {
 					uses = append(uses, func() string { return "owner of statistics object " + x.Name })

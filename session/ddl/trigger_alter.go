@@ -28,21 +28,13 @@ func (c *command) errRequiredByTrigger(object string, table *catalog.Relation, t
 
 // dropTrigger is DROP TRIGGER. Nothing can depend on one.
 func (c *command) dropTrigger(stmt *pg_query.DropStmt) error {
-	parts := words(stmt.Objects[0].GetList().Items)
-	name, parts := parts[len(parts)-1], parts[:len(parts)-1]
-	relation, err := relationNamed(parts)
-	if err != nil {
+	table, spelled, name, err := c.lockHolderOfDropped(stmt)
+	if table == nil {
 		return err
-	}
-	table, err := c.owningPart().lockRelation(relation, storage.AccessExclusive)
-	if err != nil {
-		return err
-	} else if table == nil {
-		return c.skip(stmt.MissingOk, c.undefinedRelation(relation, "relation", written(relation)))
 	}
 	switch i := table.FindTrigger(name); {
 	case i < 0 && stmt.MissingOk:
-		return c.skip(true, pgerr.New(pgerr.UndefinedObject, `trigger "%s" for relation "%s" does not exist`, name, strings.Join(parts, ".")))
+		return c.skip(true, pgerr.New(pgerr.UndefinedObject, `trigger "%s" for relation "%s" does not exist`, name, spelled))
 	case i < 0:
 		return undefinedTrigger(table, name)
 	case table.Triggers[i].Parent != 0:
@@ -209,4 +201,20 @@ func (c *command) setFiring(oid types.OID, action firingAction, only bool, chose
 	return c.eachPartition(table, storage.ShareRowExclusive, func(partition *catalog.Relation) error {
 		return c.setFiring(partition.OID, action, false, func(t *catalog.Trigger) bool { return slices.Contains(changed, t.Parent) })
 	})
+}
+
+// lockHolderOfDropped locks the relation of the trigger or policy that a statement drops. That is nil if IF EXISTS finds none.
+func (c *command) lockHolderOfDropped(stmt *pg_query.DropStmt) (table *catalog.Relation, spelled, name string, err error) {
+	parts := words(stmt.Objects[0].GetList().Items)
+	name, parts = parts[len(parts)-1], parts[:len(parts)-1]
+	relation, err := relationNamed(parts)
+	if err != nil {
+		return nil, "", "", err
+	}
+	if table, err = c.owningPart().lockRelation(relation, storage.AccessExclusive); err != nil {
+		return nil, "", "", err
+	} else if table == nil {
+		err = c.skip(stmt.MissingOk, c.undefinedRelation(relation, "relation", written(relation)))
+	}
+	return table, strings.Join(parts, "."), name, err
 }

@@ -68,13 +68,6 @@ func absentCatalogs() []definition {
 			ParACL  []aclitem
 		}](6243, "pg_parameter_acl"),
 		empty[struct {
-			SchemaName, TableName, PolicyName name
-			Permissive                        string
-			Roles                             []name
-			Cmd, Qual                         string
-			WithCheck                         string `sql:"with_check"`
-		}](12018, "pg_policies"),
-		empty[struct {
 			SchemaName, TableName, RuleName name
 			Definition                      string
 		}](12023, "pg_rules"),

@@ -189,6 +189,9 @@ func (l dependencyLister) relation(r *catalog.Relation) {
 	for i := range r.Triggers {
 		l.trigger(r, &r.Triggers[i])
 	}
+	for i := range r.Policies {
+		l.policy(r, &r.Policies[i])
+	}
 	if r.Query != "" {
 		l.rule(r)
 	}
@@ -266,7 +269,12 @@ func (l dependencyLister) trigger(r *catalog.Relation, t *catalog.Trigger) {
 func (l dependencyLister) rule(view *catalog.Relation) {
 	self, uses := at(catalog.RewriteCatalog, view.OID), slices.Clone(view.Uses)
 	l.on(self, internal, relationAt(view.OID))
-	for _, read := range l.readBy(view) {
+	l.onUses(self, l.onReads(self, l.readBy(view), uses))
+}
+
+// onReads is for the columns that a query names. It returns uses without their relations.
+func (l dependencyLister) onReads(self catalog.Address, reads []relationRead, uses []oid) []oid {
+	for _, read := range reads {
 		if l.onColumns(self, normal, read.OID, read.columns); read.columns != nil {
 			uses = slices.DeleteFunc(uses, func(used oid) bool { return used == read.OID })
 		}
@@ -275,7 +283,7 @@ func (l dependencyLister) rule(view *catalog.Relation) {
 			l.on(self, normal, at(catalog.ConstraintCatalog, key.OID))
 		}
 	}
-	l.onUses(self, uses)
+	return uses
 }
 
 // relationRead is a relation with the columns that a query names.

@@ -79,6 +79,10 @@ func (s *source) describePart(class, id oid) (description string) {
 		if view := s.Relation(id); view != nil && view.Query != "" {
 			return "rule " + catalog.ViewRule + " on " + s.describeRelation(view, 0)
 		}
+	case catalog.PolicyCatalog:
+		if r, p := s.Policy(id); p != nil {
+			return "policy " + p.Name + " on " + s.describeRelation(r, 0)
+		}
 	case catalog.TriggerCatalog:
 		if r, t := s.Trigger(id); t != nil {
 			return "trigger " + t.Name + " on " + s.describeRelation(r, 0)

@@ -81,6 +81,10 @@ func getExpr(s *source, args []types.Value) (types.Value, error) {
 	if isPartitionBound(args[0].Str) {
 		return args[0], nil
 	}
+	if binder.IsPolicyCondition(args[0].Str) {
+		sql, err := s.policyCondition(args[0].Str, flag(args, 2))
+		return types.StringValue(sql), err
+	}
 	table := s.Relation(oidOf(args[1]))
 	if table == nil && args[1].Int != 0 {
 		return null()
@@ -103,6 +107,9 @@ func getConstraintDef(s *source, args []types.Value) (types.Value, error) {
 		return text(triggerConstraintDef(table.TriggerOf(constraint)))
 	case constraint.Kind == catalog.ForeignKey:
 		return text(s.foreignKeyDefinition(table, constraint))
+	case constraint.Kind == catalog.Exclusion:
+		sql, err := s.exclusionDefinition(s.Relation(constraint.Index), flag(args, 1))
+		return types.StringValue(sql + s.constraintAttributes(constraint)), err
 	case constraint.Kind == catalog.Unique:
 		return text("UNIQUE " + s.keyList(s.Relation(constraint.Index).Index) + s.constraintAttributes(constraint))
 	default:

@@ -64,10 +64,11 @@ func getIndexDef(s *source, index *catalog.Relation, args []types.Value) (types.
 // An indexPrinter writes an index as SQL, and keeps the first error.
 type indexPrinter struct {
 	*source
-	index   *catalog.Index
-	table   *catalog.Relation
-	pretty  bool
-	failure error
+	index     *catalog.Index
+	table     *catalog.Relation
+	pretty    bool
+	operators bool // those of an exclusion constraint are shown
+	failure   error
 }
 
 func (p *indexPrinter) sql(stored string) string {
@@ -98,7 +99,10 @@ func (p *indexPrinter) columns() string {
 		if key.Class != "" {
 			sql += " " + p.className(p.index.Method(), key.Class)
 		}
-		keys = append(keys, sql+key.Order.Clause())
+		if sql += key.Order.Clause(); p.operators {
+			sql += " WITH " + key.Operator
+		}
+		keys = append(keys, sql)
 	}
 	for _, column := range p.index.Include {
 		included = append(included, columnName(p.table, column))
@@ -141,6 +145,14 @@ func (p *indexPrinter) definition(index *catalog.Relation) string {
 	if p.index.NullsNotDistinct {
 		sql += " NULLS NOT DISTINCT"
 	}
+	sql += withOptions(index)
+	if p.index.Predicate != "" {
+		sql += " WHERE " + p.sql(p.index.Predicate)
+	}
+	return sql
+}
+
+func withOptions(index *catalog.Relation) string {
 	var options []string
 	for _, option := range index.Options {
 		if types.QuoteIdentifier(option.Value) != option.Value {
@@ -148,13 +160,10 @@ func (p *indexPrinter) definition(index *catalog.Relation) string {
 		}
 		options = append(options, option.Name+"="+option.Value)
 	}
-	if len(options) > 0 {
-		sql += " WITH (" + strings.Join(options, ", ") + ")"
+	if len(options) == 0 {
+		return ""
 	}
-	if p.index.Predicate != "" {
-		sql += " WHERE " + p.sql(p.index.Predicate)
-	}
-	return sql
+	return " WITH (" + strings.Join(options, ", ") + ")"
 }
 
 // cleanPendingList has no pages to report, since entries go straight into the index.

@@ -32,7 +32,7 @@ func constraintsOf(tables iter.Seq[*catalog.Relation]) iter.Seq2[*catalog.Relati
 	return func(yield func(*catalog.Relation, *catalog.Constraint) bool) {
 		for r := range tables {
 			for i := range r.Constraints {
-				if c := &r.Constraints[i]; c.Kind != catalog.ConstraintTrigger && !yield(r, c) {
+				if c := &r.Constraints[i]; constraintTypes[c.Kind] != "" && !yield(r, c) {
 					return
 				}
 			}

@@ -50,29 +50,6 @@ func (s *source) className(method oid, class string) string {
 	return class
 }
 
-// familyName names the family of a class: after the group of types that it spans, or else as the class.
-func familyName(c *catalog.OperatorClass) string {
-	const hashedAlone = catalog.HashOID // Dates and timestamps compare with each other, but hash differently.
-	input, rest, _ := strings.Cut(c.Name, "_")
-	switch input {
-	case "int2", "int4", "int8":
-		input = "integer"
-	case "float4", "float8":
-		input = "float"
-	case "inet", "cidr":
-		input = "network"
-	case "date", "timestamp", "timestamptz":
-		if c.Method != hashedAlone {
-			input = "datetime"
-		}
-	case "name", "varchar":
-		if c.Method != catalog.BrinOID {
-			input = "text"
-		}
-	}
-	return input + "_" + rest
-}
-
 type pgOpclass struct {
 	OID, OpcMethod                               oid
 	OpcName                                      name
@@ -95,7 +72,7 @@ type pgOpfamily struct {
 
 func listOperatorFamilies(s *source, add func(pgOpfamily)) {
 	for c, schema := range s.operatorFamilies() {
-		add(pgOpfamily{c.Family, c.Method, name(familyName(c)), schema, catalog.SuperuserOID})
+		add(pgOpfamily{c.Family, c.Method, name(c.FamilyName()), schema, catalog.SuperuserOID})
 	}
 }
 
@@ -175,7 +152,7 @@ func (s *source) describeOperatorObject(class, id oid) string {
 		case class == opclassCatalog && c.OID == id:
 			noun, spelled = "operator class ", c.Name
 		case class == opfamilyCatalog && c.Family == id:
-			noun, spelled = "operator family ", familyName(c)
+			noun, spelled = "operator family ", c.FamilyName()
 		default:
 			continue
 		}

@@ -240,7 +240,7 @@ func listIndexes(s *source, add func(pgIndex)) {
 	for r := range s.indexes("indexrelid", "indrelid") {
 		row := pgIndex{
 			IndexRelID: r.OID, IndRelID: r.Index.Table, IndNullsNotDistinct: r.Index.NullsNotDistinct,
-			IndIsUnique: r.Index.Unique, IndIsPrimary: r.Index.Primary, IndImmediate: !r.Index.Deferrable, IndIsValid: r.Index.Valid(),
+			IndIsUnique: r.Index.Unique, IndIsExclusion: r.Index.Excludes(), IndIsPrimary: r.Index.Primary, IndImmediate: !r.Index.Deferrable, IndIsValid: r.Index.Valid(),
 			IndIsReady: r.Index.State <= catalog.IndexWriteOnly, IndIsLive: r.Index.State != catalog.IndexAbandoned,
 		}
 		table := s.Relation(r.Index.Table)
@@ -312,6 +312,9 @@ func listConstraints(s *source, add func(pgConstraint)) {
 			if c.Index != 0 {
 				index := s.Relation(c.Index).Index
 				row.ConDeferrable, row.ConDeferred = index.Deferrable, index.InitiallyDeferred
+			}
+			if c.Kind == catalog.Exclusion {
+				row.setExclusion(s, s.Relation(c.Index))
 			}
 			if t := r.TriggerOf(&c); t != nil {
 				row.ConDeferrable, row.ConDeferred = t.Deferrable, t.InitiallyDeferred

@@ -38,10 +38,10 @@ var (
 func builtins() *shared {
 	buildOnce.Do(func() {
 		built.registry = expr.NewRegistry(append(builtin.Families(),
-			sessionFuncs(), roleFuncs(), settingFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), publicationFuncs(), originFuncs(), definitionFuncs(), triggerFuncs(), textSearchFuncs(), routineFuncs(), sizeFuncs(), tablespaceFuncs(), activityFuncs(), walFuncs(), recoveryFuncs(), walFileFuncs(), slotFuncs(), decodingFuncs(), archivingFuncs(), hasPrivilegeFuncs(), aclFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), toolFuncs(), sequenceFuncs())...)
+			sessionFuncs(), roleFuncs(), settingFuncs(), notifyFuncs(), backendFuncs(), objectFuncs(), partitionFuncs(), publicationFuncs(), originFuncs(), definitionFuncs(), triggerFuncs(), policyFuncs(), textSearchFuncs(), routineFuncs(), sizeFuncs(), tablespaceFuncs(), activityFuncs(), walFuncs(), recoveryFuncs(), walFileFuncs(), slotFuncs(), decodingFuncs(), archivingFuncs(), hasPrivilegeFuncs(), aclFuncs(), nameFuncs(), inputFuncs(), keywordFuncs(), toolFuncs(), sequenceFuncs())...)
 		built.definitions = map[types.OID]definition{}
 		var relations []*catalog.Relation
-		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), publicationCatalogs(), subscriptionCatalogs(), typeCatalogs(), operatorCatalogs(), textSearchCatalogs(), absentCatalogs(), extensionCatalogs(), instanceCatalogs(), roleCatalogs(), settingCatalogs(), workViews(), senderViews(), backupViews(), views(), activityViews(), connectionViews(), sequenceCatalogs(), aclCatalogs(), emptyCatalogs()) {
+		for _, d := range slices.Concat(relationCatalogs(), partitionCatalogs(), publicationCatalogs(), subscriptionCatalogs(), typeCatalogs(), operatorCatalogs(), textSearchCatalogs(), absentCatalogs(), extensionCatalogs(), instanceCatalogs(), roleCatalogs(), settingCatalogs(), workViews(), senderViews(), backupViews(), views(), activityViews(), connectionViews(), sequenceCatalogs(), aclCatalogs(), policyCatalogs()) {
 			built.definitions[d.relation.OID], relations = d, append(relations, d.relation)
 		}
 		built.catalog = catalog.Builtin(relations...).WithInformationSchema(func() []*catalog.Relation { return information().relations })

@@ -156,17 +156,22 @@ func TestAPreparedTransactionKeepsItsOwner(t *testing.T) {
 	in.connectAs("ann").run("COMMIT PREPARED 'milking'", "DROP TABLE cow")
 }
 
-func TestRowSecurityKeepsOutThoseItBinds(t *testing.T) {
+func TestPoliciesFollowAnotherSessionsChanges(t *testing.T) {
 	in := open(t, "")
 	admin := in.connect("postgres")
-	admin.run("CREATE USER ann", "CREATE TABLE cow (id int)", "GRANT ALL ON cow TO ann", "ALTER TABLE cow ENABLE ROW LEVEL SECURITY")
+	admin.run("CREATE USER ann", "CREATE ROLE hands", "CREATE TABLE cow (id int)", "GRANT ALL ON cow TO ann",
+		"ALTER TABLE cow ENABLE ROW LEVEL SECURITY", "CREATE POLICY own ON cow TO hands USING (id > 0)")
 	ann := in.connectAs("ann")
-	for _, sql := range []string{"TABLE cow", "DELETE FROM cow", "INSERT INTO cow VALUES (1)", "COPY cow TO STDOUT", "COPY cow FROM STDIN"} {
-		equal(t, ann.outcome(sql), "0A000")
+	const insert = "INSERT INTO cow VALUES (1)"
+	for _, change := range [][2]string{
+		{"GRANT hands TO ann", "REVOKE hands FROM ann"},
+		{"ALTER ROLE ann BYPASSRLS", "ALTER ROLE ann NOBYPASSRLS"},
+		{"ALTER POLICY own ON cow TO ann", "ALTER POLICY own ON cow USING (id > 1)"},
+		{"ALTER TABLE cow OWNER TO ann", "ALTER TABLE cow FORCE ROW LEVEL SECURITY"},
+	} {
+		admin.run(change[0])
+		ann.run(insert)
+		admin.run(change[1])
+		equal(t, ann.outcome(insert), "42501")
 	}
-	admin.run("ALTER TABLE cow OWNER TO ann")
-	ann.run("TABLE cow", "ALTER TABLE cow FORCE ROW LEVEL SECURITY")
-	equal(t, ann.outcome("TABLE cow"), "0A000")
-	admin.run("ALTER ROLE ann BYPASSRLS")
-	ann.run("TABLE cow")
 }

@@ -99,7 +99,7 @@ func (c Config) AsWriterOf(table *catalog.Relation, do func() error) error {
 // CheckPrivilege checks that the current user may replicate into a table.
 func (c Config) CheckPrivilege(table *catalog.Relation, privilege acl.Privileges) error {
 	by := c.Replica.Authority()
-	if err := by.Require(c.Replica.Catalog(), catalog.SecurableOf(table), privilege); err != nil || by.CheckRowSecurity(table) == nil {
+	if err := by.Require(c.Replica.Catalog(), catalog.SecurableOf(table), privilege); err != nil || !by.IsBoundBy(table) {
 		return err
 	}
 	return pgerr.New(pgerr.FeatureNotSupported, `user "%s" cannot replicate into relation with row-level security enabled: "%s"`, by.Shared.RoleName(by.Role), table.Name)
