@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/pgcalf/pgcalf"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/tests/fixture"
 )
@@ -88,5 +89,21 @@ func TestAStandbyFollowsTablespacesWithFilesOfItsOwn(t *testing.T) {
 	primary.exec("ALTER TABLE account SET TABLESPACE pg_default", "ALTER INDEX account_pkey SET TABLESPACE pg_default", "DROP TABLESPACE vault")
 	if catchUp(); len(names(t, location, "*")) > 0 {
 		t.Errorf("the location still has %v", names(t, location, "*"))
+	}
+}
+
+func TestReplayKeepsATablespaceInPlaceIfItsLocationIsMissing(t *testing.T) {
+	db, location := open(t, t.TempDir()), ""
+	dir := db.backUp(pgcalf.OnProgress(func(pgcalf.BackupProgress) {
+		if location == "" {
+			location = db.openBank()
+		}
+	}))
+	fixture.Must(t, db.Close())
+	fixture.Must(t, os.RemoveAll(location))
+	restored := open(t, dir)
+	restored.want(balanced, "true")
+	if restored.exec("CHECKPOINT"); fileSize(t, dir, "pg_tblspc/*/*.data") < 3e6 {
+		t.Errorf("the directory has %v", names(t, dir, "pg_tblspc/*/*"))
 	}
 }
