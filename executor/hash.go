@@ -9,6 +9,7 @@ import (
 	"github.com/pgcalf/pgcalf/executor/explain"
 	"github.com/pgcalf/pgcalf/executor/hashtable"
 	"github.com/pgcalf/pgcalf/executor/spill"
+	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/planner/plan"
 	"github.com/pgcalf/pgcalf/types"
 )
@@ -27,6 +28,9 @@ type hashTable struct {
 
 	probing int  // participants
 	probed  bool // and nobody will again
+	// For a join whose participants share the giving of inner rows.
+	marked chan struct{} // closed once it is probed
+	swept  atomic.Int64  // inner rows that somebody has claimed
 
 	// The rest is for a table that does not fit in memory.
 	spilled      atomic.Bool
@@ -235,8 +239,29 @@ func (t *hashTable) endProbing() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.probing--
-	t.probed = t.probing == 0
+	if t.probed = t.probing == 0; t.probed && t.marked != nil {
+		close(t.marked)
+	}
 	return t.probed
+}
+
+// awaitMarks returns once every participant has ended its probing.
+func (t *hashTable) awaitMarks(env *expr.Env) error {
+	t.mu.Lock()
+	if t.marked == nil && !t.probed {
+		t.marked = make(chan struct{})
+	}
+	marked := t.marked
+	t.mu.Unlock()
+	if marked == nil {
+		return nil
+	}
+	select {
+	case <-marked:
+		return nil
+	case <-env.Context.Done():
+		return env.Interrupted()
+	}
 }
 
 // addOuter is endProbing for a participant that has partitioned its outer rows.

@@ -18,6 +18,7 @@ const (
 	probing             // the next outer batch
 	pairing             // the current outer batch with its matches
 	innerRows           // that are given by whether they matched
+	claiming            // likewise, by all the participants
 	spilled             // and run by a spilledJoin
 	joined
 )
@@ -135,9 +136,11 @@ func (j *hashJoin) next(wanted int) (out *types.Batch, err error) {
 				out, j.phase = j.outerRows(), probing
 			}
 		case innerRows:
-			if out = j.nextInnerRows(); out == nil {
+			if out = j.nextInnerRows(len(j.inner.matched)); out == nil {
 				j.finish()
 			}
+		case claiming:
+			out, err = j.claimInnerRows()
 		case spilled:
 			if out, err, _ = j.nextSpilled(); out == nil && err == nil {
 				if j.phase = joined; !j.reusable {
@@ -172,6 +175,22 @@ func (j *hashJoin) endProbing() {
 	if j.phase = joined; j.table.endProbing() {
 		j.phase = innerRows
 	}
+	// A join that gives nothing while it probes has no suspended prober, so it is safe to wait for them all.
+	if j.node.Workers > 0 && j.givesInnerRows() && !j.givesPairs() {
+		j.phase = claiming
+	}
+}
+
+// claimInnerRows may give nothing before the end. It leaves the table for the Gather to release.
+func (j *hashJoin) claimInnerRows() (*types.Batch, error) {
+	if err := j.table.awaitMarks(&j.env); err != nil {
+		return nil, err
+	}
+	end := int(j.table.swept.Add(types.BatchSize))
+	if j.given = end - types.BatchSize; j.given >= len(j.inner.matched) {
+		j.phase = joined
+	}
+	return j.nextInnerRows(min(end, len(j.inner.matched))), nil
 }
 
 // finish is for the last participant to use the table.
@@ -323,9 +342,9 @@ func (j *hashJoin) outerRows() *types.Batch {
 	return j.output.outerOnly(j.batch.Columns, j.left, &j.inner.rows)
 }
 
-func (j *hashJoin) nextInnerRows() *types.Batch {
+func (j *hashJoin) nextInnerRows(end int) *types.Batch {
 	matched := j.inner.matched
-	for j.right = j.right[:0]; j.given < len(matched) && len(j.right) < types.BatchSize; j.given++ {
+	for j.right = j.right[:0]; j.given < end && len(j.right) < types.BatchSize; j.given++ {
 		if matched[j.given].Load() == (j.node.Kind == plan.RightSemiJoin) {
 			j.right = append(j.right, int32(j.given))
 		}

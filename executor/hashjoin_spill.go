@@ -256,7 +256,7 @@ func (s *spilledJoin) joinPiece(piece store, outer spill.Tape, matched []uint64,
 		return s.emit(s.outerRows())
 	})
 	for err == nil && s.given < len(side.matched) {
-		err = s.emit(s.nextInnerRows())
+		err = s.emit(s.nextInnerRows(len(side.matched)))
 	}
 	return err
 }
