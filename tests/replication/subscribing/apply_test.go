@@ -179,3 +179,13 @@ func TestAChangeWaitsForALocalWriter(t *testing.T) {
 	l.catchUp()
 	l.sub.expect("select id, own from item where v = 'remote' order by id", strings.Join([]string{"1|", "2|", "3|1", "5|"}, "\n"))
 }
+
+func TestATableThatInheritsIsLeftAlone(t *testing.T) {
+	l := ownLink(t)
+	l.sub.run("create table heir () inherits (item)", "insert into heir values (1, 0, 'local'), (2, 0, 'local')")
+	l.subscribe("")
+	l.catchUp(fmt.Sprintf(fill, 1, 2), "update item set v = 'remote'", "delete from item where id = 1")
+	l.sub.expect("select id, v from only item", "2|remote")
+	l.catchUp("truncate item")
+	l.sub.expect("select id, v from item order by id", "1|local\n2|local")
+}
