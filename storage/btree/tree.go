@@ -37,7 +37,9 @@ func New(home cache.Home) *Tree {
 }
 
 func newTree(home cache.Home) *Tree {
-	return &Tree{pages: cache.NewMap(home, codec{}, cache.Bare)}
+	t := &Tree{pages: cache.NewMap(home, codec{}, cache.Bare)}
+	t.pages.GuardWith(&t.mu)
+	return t
 }
 
 // Bytes is the size of the nodes.

@@ -1,6 +1,10 @@
 package cache
 
-import "github.com/pgcalf/pgcalf/storage/extent"
+import (
+	"sync"
+
+	"github.com/pgcalf/pgcalf/storage/extent"
+)
 
 // Beside returns a Cache for another file, under the same limit. Its number, which is not zero, stands
 // for the file in a manifest.
@@ -26,8 +30,8 @@ func (m *frames[T]) ListExtents(to Extents) {
 	}
 }
 
-// Movable is a Map whose blocks can go to another file. The caller keeps out its other users, and
-// shares it only between these calls.
+// Movable is a Map whose blocks can go to another file. The caller keeps out its writers, and
+// shares it only between these calls. It may be read meanwhile, as on a standby.
 type Movable interface {
 	Blocks
 	Len() int
@@ -38,10 +42,23 @@ type Movable interface {
 	Move(number int, write bool) error
 }
 
-func (m *frames[T]) SetCache(c *Cache) { m.home.Cache = c }
+// GuardWith names the lock that a new Map's readers hold, if some take no latch.
+func (m *frames[T]) GuardWith(guard *sync.RWMutex) { m.guard = guard }
+
+func (m *frames[T]) SetCache(c *Cache) {
+	if m.guard != nil {
+		m.guard.Lock()
+		defer m.guard.Unlock()
+	}
+	m.home.Cache = c
+}
 
 // Move needs a P that is or embeds its Page.
 func (m *Map[T, P]) Move(number int, write bool) error {
+	if m.guard != nil {
+		m.guard.Lock()
+		defer m.guard.Unlock()
+	}
 	return any(m.At(number)).(interface{ move(write bool) error }).move(write)
 }
 

@@ -39,6 +39,7 @@ type frames[T any] struct {
 	generation atomic.Uint64 // counts the shares
 	length     atomic.Int64
 	discarded  atomic.Pointer[unused]
+	guard      *sync.RWMutex // see GuardWith
 
 	mu    sync.Mutex
 	array *array[T]

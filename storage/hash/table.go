@@ -23,7 +23,9 @@ type Table struct {
 
 // New returns an empty table.
 func New(home cache.Home) *Table {
-	return &Table{pages: cache.NewMap(home, codec{}, cache.Bare), buckets: make(directory, 1)}
+	t := &Table{pages: cache.NewMap(home, codec{}, cache.Bare), buckets: make(directory, 1)}
+	t.pages.GuardWith(&t.mu)
+	return t
 }
 
 // Bytes is the size of the pages and buckets.
