@@ -51,6 +51,7 @@ type Archiver struct {
 	// Of its goroutine.
 	seen   *wal.History // by the last pass that left nothing
 	failed bool
+	own    ownLog
 
 	mu       sync.Mutex
 	values   settings.Archive
@@ -68,6 +69,9 @@ func Start(engine *storage.Engine, fs vfs.FS, dir string, values settings.Archiv
 	a := &Archiver{
 		engine: engine, fs: cmp.Or[vfs.FS](fs, vfs.OS{}), dir: dir, logger: logger, values: values, kill: kill,
 		reconfigured: make(chan struct{}, 1), closing: make(chan struct{}), stopped: make(chan struct{}), advanced: make(chan struct{}),
+	}
+	if err := a.findOwn(); err != nil {
+		logger.Warn("could not note where this server's own log ends", "error", err)
 	}
 	go a.run(ctx)
 	return a
@@ -217,17 +221,18 @@ func (a *Archiver) pass(ctx context.Context) error {
 	// What a standby has not replayed may be cut off at its promotion.
 	upTo := wal.SegmentStart(min(a.engine.LSN(), a.engine.Log().Flushed()))
 	active, history := a.Active(), a.engine.History()
-	if upTo == a.done && history == a.seen {
-		return nil
+	if err := a.markWriting(); err != nil || upTo == a.done && history == a.seen {
+		return err
 	}
 	names, err := a.pending(history, upTo)
 	for _, name := range names {
 		timeline, start, segment := wal.ParseSegmentName(name)
 		recovered := segment && timeline != history.Timeline && a.settings().Mode != "always"
-		if err == nil && active && !recovered {
+		wanted := active && !recovered || a.own.has(name)
+		if err == nil && wanted {
 			err = a.archive(ctx, name)
 		}
-		if err == nil && (active || segment) {
+		if err == nil && (wanted || segment) {
 			err = a.markDone(name)
 		}
 		if err == nil && segment {

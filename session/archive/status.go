@@ -29,8 +29,10 @@ func (a *Archiver) pending(h *wal.History, upTo wal.LSN) (names []string, err er
 	if err != nil {
 		return nil, err
 	}
-	if history := wal.HistoryFileName(h.Timeline); len(h.Forks) > 0 && !slices.Contains(marks, history+doneSuffix) {
-		names = append(names, history)
+	for _, t := range slices.Compact([]wal.Timeline{a.own.timeline, h.Timeline}) {
+		if history := wal.HistoryFileName(t); t > wal.FirstTimeline && !slices.Contains(marks, history+doneSuffix) {
+			names = append(names, history)
+		}
 	}
 	// A segment of a timeline that was left behind does not count.
 	whole := func(name string) (wal.LSN, bool) {
