@@ -15,7 +15,7 @@ var ErrRecoveryTargetReached error = standby.ErrShutdown
 
 func recoveryPlan(in *session.Instance) (standby.Plan, error) {
 	config := in.Config()
-	return backup.RecoveryPlan(config.Dir, in.Settings, config.Logger)
+	return backup.RecoveryPlan(in.Engine(), config.Dir, in.Settings, config.Logger)
 }
 
 // InRecovery reports whether the database is a standby, or a backup that is still being recovered.

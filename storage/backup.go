@@ -130,10 +130,23 @@ func (b *Backup) Finish(name string) (label BackupFile, err error) {
 	if err := e.flush(e.LSN()); err != nil {
 		return label, err
 	}
-	if b.Stop = e.log.Flushed(); e.History().Timeline != b.History.Timeline {
+	if b.Stop = e.endOfCommits(); e.History().Timeline != b.History.Timeline {
 		return label, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "the timeline changed during online backup").WithHint("Try taking another online backup.")
 	}
 	return BackupBytes(labelFile, b.label(name)), nil
+}
+
+// endOfCommits is the start of a frame, before which the log has every visible commit. It leaves out
+// what a standby is still to replay, unless that comes before the timeline which it has reached.
+func (e *Engine) endOfCommits() wal.LSN {
+	r := e.Recovery()
+	if r == nil {
+		return e.log.Flushed()
+	}
+	if forks := e.History().Forks; len(forks) > 0 {
+		return max(r.shown.Load(), forks[len(forks)-1].End)
+	}
+	return r.shown.Load()
 }
 
 // Histories returns the file of each timeline that has one.

@@ -178,7 +178,7 @@ func (e *Engine) atInstant(durable func() wal.LSN, f func(end wal.LSN)) error {
 func (e *Engine) describe(redo wal.LSN) *manifest {
 	m := &manifest{
 		salt: e.disk.salt, redo: redo, lastXID: e.commits.lastID, lastDatabase: e.databases.lastID.Load(),
-		writers: e.openWriters(), undo: e.txns.ShareUndo(), origins: e.origins.all(), history: e.History(),
+		writers: e.openWriters(), undo: e.txns.ShareUndo(), origins: e.origins.all(), history: e.History(), commitTime: e.commitTime.Load(),
 	}
 	for _, d := range e.databases.all() {
 		m.databases = append(m.databases, d.share(e, d.id))

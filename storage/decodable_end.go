@@ -20,6 +20,16 @@ func (tx *Tx) Hide() { tx.decodable.hidden = true }
 // TimeCommits makes the records that end transactions carry their time from now on, as they do in a Logical engine.
 func (e *Engine) TimeCommits() { e.timesCommits.Store(true) }
 
+// LastCommitTime is that of the last commit that had one, be it before the engine was opened, or zero.
+func (e *Engine) LastCommitTime() time.Time { return timeOrZero(e.commitTime.Load()) }
+
+func timeOrZero(microseconds int64) time.Time {
+	if microseconds == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(microseconds)
+}
+
 // logEnd logs a commit, a prepare or an abort. For a commit the queue's mutex is held. P is nil but for a prepare.
 func (tx *Tx) logEnd(kind recordKind, p *Prepared) wal.LSN {
 	end := tx.appendEnd(kind, p)
@@ -44,6 +54,8 @@ func (tx *Tx) appendEnd(kind recordKind, p *Prepared) wal.LSN {
 		OriginLSN: tx.origin.LSN, OriginTime: tx.origin.Time,
 	}
 	switch kind {
+	case recordCommit:
+		e.commitTime.Store(end.Time.UnixMicro())
 	case recordPrepare:
 		h.Kind, end.Time, end.Name = logical.Prepare, p.Time, p.Name
 	case recordAbort:
@@ -81,6 +93,7 @@ func (e *replayer) unwrap(record []byte) ([]byte, error) {
 		var end logical.End
 		end, err = logical.ReadEnd(r.Body)
 		e.restarts.replayedCommit(end.Decodable)
+		e.commitTime.Store(end.Time.UnixMicro())
 	case r.XID != 0 && (len(r.Ordinary) == 0 || r.Subtransaction != 0):
 		// It may have no other record, and yet recovery must log its abort, and not give its ids out again.
 		e.begin(r.XID, nil)

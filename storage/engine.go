@@ -81,6 +81,7 @@ type Engine struct {
 	logical      bool
 	restarts     restartPoints
 	timesCommits atomic.Bool
+	commitTime   atomic.Int64 // see LastCommitTime; in microseconds, or 0
 }
 
 // Open opens an engine, creating or recovering its directory as needed.

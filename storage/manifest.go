@@ -34,6 +34,7 @@ type manifest struct {
 	databases    []*Database
 	origins      map[logical.OriginID]Progress
 	history      *wal.History
+	commitTime   int64
 
 	pins atomic.Int32 // of backups, each of which releases it too
 }
@@ -104,9 +105,10 @@ func (m *manifest) encode() []byte {
 
 // The sections, which end a manifest. Each is its kind and its bytes, and is left out if it has none.
 const (
-	sectionLocks    = 1 // see appendLocks
-	sectionTimeline = 2 // its number and the text of its history, unless it is the first
-	sectionOrigins  = 3 // see appendOrigins
+	sectionLocks      = 1 // see appendLocks
+	sectionTimeline   = 2 // its number and the text of its history, unless it is the first
+	sectionOrigins    = 3 // see appendOrigins
+	sectionCommitTime = 4 // of the last commit that had one
 )
 
 func (m *manifest) appendSections(dst []byte) []byte {
@@ -117,6 +119,9 @@ func (m *manifest) appendSections(dst []byte) []byte {
 	}
 	add(sectionLocks, m.appendLocks(nil))
 	add(sectionOrigins, appendOrigins(nil, m.origins))
+	if m.commitTime != 0 {
+		add(sectionCommitTime, wire.AppendSigned(nil, m.commitTime))
+	}
 	if m.history.Timeline != wal.FirstTimeline {
 		add(sectionTimeline, append(wire.Append(nil, m.history.Timeline), m.history.Text()...))
 	}
@@ -133,6 +138,8 @@ func (e *Engine) restoreSections(r *wire.Reader) {
 			e.restoreLocks(body)
 		case sectionOrigins:
 			e.origins.restore(body)
+		case sectionCommitTime:
+			e.commitTime.Store(body.Signed())
 		case sectionTimeline:
 			e.disk.history, err = wal.ParseHistory(wal.Timeline(body.Int(math.MaxUint32)), body.Take(body.Len()))
 		}

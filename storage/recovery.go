@@ -24,13 +24,15 @@ type Recovery struct {
 	process  lock.Process
 
 	replayed   atomic.Uint64
-	lastCommit atomic.Int64 // its time, in microseconds, or 0
+	shown      atomic.Uint64 // the end of the last frame that has been replayed, or a commit of which has
+	lastCommit atomic.Int64  // its time, in microseconds, or 0
 	// undecodable says that it was logged below wal_level=logical, and that no restart point has followed.
 	undecodable atomic.Bool
 
 	// Changed inside the gate, and read by a checkpoint that has closed it.
 	midFrame bool
 	missed   atomic.Bool // a checkpoint came in the middle of a frame
+	atTarget atomic.Bool
 
 	// replaying is held by Replay and by a change of timeline. It comes before the gate.
 	replaying sync.Mutex
@@ -73,6 +75,7 @@ func (e *Engine) startRecovery(redo wal.LSN, retention Retention) error {
 	r.replayer = replayer{Engine: e, standby: r, records: 1}
 	r.replayer.loseUnlogged()
 	r.replayed.Store(redo)
+	r.shown.Store(redo)
 	r.mark.at = redo
 	e.recovery.Store(r)
 	if err := e.attachLog(follower.Log(), retention); err != nil {
@@ -147,7 +150,9 @@ func (r *Recovery) replayFrame(admit func(Point) bool) (more bool, err error) {
 		if !admit(point) {
 			return true, nil
 		}
-		r.midFrame = true
+		if r.midFrame = true; point.Kind == PointCommit || r.reader.BetweenFrames() {
+			r.shown.Store(r.reader.FrameEnd())
+		}
 		if err := r.replayer.replay(r.next.Data); err != nil {
 			if ended := context.Cause(r.ctx); ended != nil && errors.Is(err, ended) {
 				return false, err
@@ -224,11 +229,15 @@ func (e *Engine) AwaitReplay(ctx context.Context, at wal.LSN) error {
 	return nil
 }
 
-// postponesCheckpoint reports whether replay waits in the middle of a frame, after which it will make
-// the checkpoint itself. The gate is closed.
+// ReachTarget comes before the last record is replayed. No restart point follows, so that a recovery
+// which starts again meets the target again.
+func (r *Recovery) ReachTarget() { r.atTarget.Store(true) }
+
+// postponesCheckpoint reports whether replay is at its target, or waits in the middle of a frame, after
+// which it will make the checkpoint itself. The gate is closed.
 func (e *Engine) postponesCheckpoint() bool {
 	r := e.Recovery()
-	if r == nil || !r.midFrame {
+	if r == nil || !r.midFrame && !r.atTarget.Load() {
 		return false
 	}
 	r.missed.Store(true)

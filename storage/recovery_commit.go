@@ -88,12 +88,7 @@ func (r *Recovery) noteCommit(p Point) {
 }
 
 // LastCommit is the primary's time of the last replayed commit that had one, or zero.
-func (r *Recovery) LastCommit() time.Time {
-	if at := r.lastCommit.Load(); at != 0 {
-		return time.UnixMicro(at)
-	}
-	return time.Time{}
-}
+func (r *Recovery) LastCommit() time.Time { return timeOrZero(r.lastCommit.Load()) }
 
 // BlankDatabase returns an empty database that is not among the engine's, and can only be read.
 func (e *Engine) BlankDatabase() *Database { return e.newDatabase(math.MaxUint64) }

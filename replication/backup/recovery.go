@@ -22,8 +22,9 @@ import (
 	"github.com/pgcalf/pgcalf/storage/wal"
 )
 
-// RecoveryPlan says how to recover a directory that has a signal file. Values gives the settings of the moment.
-func RecoveryPlan(dir string, values func() *settings.Values, logger *slog.Logger) (plan standby.Plan, err error) {
+// RecoveryPlan says how to recover a directory that has a signal file, and whose engine has replayed nothing yet.
+// Values gives the settings of the moment.
+func RecoveryPlan(engine *storage.Engine, dir string, values func() *settings.Values, logger *slog.Logger) (plan standby.Plan, err error) {
 	v := values()
 	_, err = os.Stat(filepath.Join(dir, standby.SignalFile))
 	follows := err == nil
@@ -43,7 +44,7 @@ func RecoveryPlan(dir string, values func() *settings.Values, logger *slog.Logge
 		}
 		plan.Timeline = wal.Timeline(number)
 	}
-	plan.Target, err = targetOf(dir, v)
+	plan.Target, err = targetOf(engine, dir, v)
 	return plan, err
 }
 

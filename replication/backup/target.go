@@ -18,7 +18,7 @@ import (
 )
 
 // targetOf returns nil if recovery goes to the end of the log.
-func targetOf(dir string, v *settings.Values) (standby.Target, error) {
+func targetOf(engine *storage.Engine, dir string, v *settings.Values) (standby.Target, error) {
 	t := v.RecoveryTarget
 	at := side{standby.StopBefore, "before"}
 	if t.Inclusive {
@@ -31,11 +31,11 @@ func targetOf(dir string, v *settings.Values) (standby.Target, error) {
 	case t.Immediate != "":
 		return endOfBackup(dir, t.Immediate)
 	case t.LSN != "":
-		return atLSN(t.LSN, at)
+		return atLSN(t.LSN, at, engine.LSN())
 	case t.Name != "":
 		return atName(t.Name), nil
 	case t.Time != "":
-		return atTime(t.Time, t.Inclusive, v)
+		return atTime(t.Time, t.Inclusive, v, engine.LastCommitTime())
 	case t.XID != "":
 		return atTransaction(t.XID, at)
 	}
@@ -76,10 +76,18 @@ func endOfBackup(dir, value string) (standby.Target, error) {
 	}, start == end}, err
 }
 
-func atLSN(text string, at side) (standby.Target, error) {
+func errPassed(format string, args ...any) error {
+	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "requested recovery stop point is before consistent recovery point").
+		WithDetail(format, args...).WithHint("Restore a backup that is older than the target.")
+}
+
+func atLSN(text string, at side, from wal.LSN) (standby.Target, error) {
 	value, err := types.LSN.IO.Parse(nil, text, -1)
 	if err != nil {
 		return nil, errInvalid("recovery_target_lsn", text)
+	}
+	if value.LSN() < from {
+		return nil, errPassed("Recovery begins at %s.", wal.FormatLSN(from))
 	}
 	return stop{verdict: at.verdict, reason: func(p storage.Point) string {
 		if p.Start < value.LSN() {
@@ -101,7 +109,7 @@ func atName(name string) standby.Target {
 func ends(p storage.Point) bool { return p.Kind == storage.PointCommit || p.Kind == storage.PointAbort }
 
 // atTime stops before the first commit that is too late, since several may have the same time.
-func atTime(text string, inclusive bool, v *settings.Values) (standby.Target, error) {
+func atTime(text string, inclusive bool, v *settings.Values, lastCommit time.Time) (standby.Target, error) {
 	value, err := types.Timestamptz.IO.Parse(&types.Style{Zone: v.Zone, DateOrder: v.DateOrder}, text, -1)
 	if err != nil || slices.Contains([]string{"now", "today", "tomorrow", "yesterday", "infinity", "-infinity"}, strings.ToLower(strings.TrimSpace(text))) {
 		return nil, errInvalid("recovery_target_time", text)
@@ -110,13 +118,18 @@ func atTime(text string, inclusive bool, v *settings.Values) (standby.Target, er
 	if inclusive {
 		limit++
 	}
+	if !lastCommit.IsZero() && datetime.FromTime(lastCommit) >= limit {
+		return nil, errPassed("The data has a commit of %s already.", formatTime(lastCommit))
+	}
 	return stop{verdict: standby.StopBefore, reason: func(p storage.Point) string {
 		if !ends(p) || p.Time.IsZero() || datetime.FromTime(p.Time) < limit {
 			return ""
 		}
-		return "before " + p.Time.UTC().Format(time.DateTime+".999999-07")
+		return "before " + formatTime(p.Time)
 	}}, nil
 }
+
+func formatTime(t time.Time) string { return t.UTC().Format(time.DateTime + ".999999-07") }
 
 // atTransaction compares the low 32 bits, which are all that xmin shows.
 func atTransaction(text string, at side) (standby.Target, error) {

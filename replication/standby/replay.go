@@ -136,7 +136,9 @@ func (r *replayer) admit(p storage.Point) bool {
 		r.tooSoon = p.Time
 		return false
 	}
-	r.reached = reason
+	if r.reached = reason; verdict != Continue {
+		r.recovery.ReachTarget()
+	}
 	return verdict != StopBefore
 }
 

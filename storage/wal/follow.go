@@ -292,5 +292,8 @@ func (f *Follower) End() {
 	f.log.following = false
 }
 
+// FrameEnd is where the frame of the last record that Next gave ends.
+func (r *Reader) FrameEnd() LSN { return r.next }
+
 // BetweenFrames reports whether the last record that Next gave was the last of its frame.
 func (r *Reader) BetweenFrames() bool { return r.records.Len() == 0 }
