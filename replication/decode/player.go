@@ -110,7 +110,9 @@ func (p *player) playEntry(tx *transaction, e *entry) error {
 		}
 		return p.Plugin.Truncate(&tx.Transaction, &t)
 	}
-	tx.chunks.used = true
+	if tx.chunks.used = true; e.kind == unwantedRows {
+		return nil
+	}
 	return p.playRows(tx, e)
 }
 

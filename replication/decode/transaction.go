@@ -19,6 +19,7 @@ type transaction struct {
 	seen     map[uint32]bool
 
 	partial       bool // its last record cannot end a streamed block
+	endsInChunks  bool // as far as it is buffered
 	undescribed   bool // it began before the restart position
 	spilled, sent bool // for the statistics
 	prepare       prepareState
@@ -71,13 +72,18 @@ func (d *Decoder) emptyBuffer(tx *transaction, keepFile bool) {
 	tx.buffer.empty(&d.pool, keepFile)
 }
 
+// unwantedRows is the kind of an empty entry that stands for rows which followed chunks, and were dropped.
+const unwantedRows logical.Kind = 0
+
+func isChunks(kind logical.Kind) bool { return kind == logical.NewChunks || kind == logical.OldChunk }
+
 // change takes any record of a transaction but its end.
 func (d *Decoder) change(tx *transaction, r *logical.Record, start, end wal.LSN) error {
 	if d.Plugin == nil {
 		return nil
 	}
 	e := entry{kind: r.Kind, xid: cmp.Or(uint32(r.Subtransaction), tx.XID), at: start, payload: r.Payload()}
-	switch tx.Origin.ID, tx.partial = r.Origin, r.Tentative || r.Kind == logical.NewChunks || r.Kind == logical.OldChunk; {
+	switch tx.Origin.ID, tx.partial = r.Origin, r.Tentative || isChunks(r.Kind); {
 	case r.Kind == logical.RollbackTo:
 		body := wire.NewReader(r.Body)
 		if at := body.Uint(); body.Close() == nil {
@@ -99,9 +105,14 @@ func (d *Decoder) change(tx *transaction, r *logical.Record, start, end wal.LSN)
 			tx.undescribed = true
 		}
 		if e.table == nil || !d.wants(e.table, operationsOf(r.Kind)) {
-			return nil
+			if !tx.endsInChunks || isChunks(r.Kind) {
+				return nil
+			}
+			// Chunks do not say which operation they are for, so they were kept. The player must hear that their batch is over.
+			e.kind, e.table, e.payload = unwantedRows, nil, nil
 		}
 	}
+	tx.endsInChunks = isChunks(e.kind)
 	before := tx.buffer.memory
 	tx.buffer.add(&d.pool, &e)
 	d.memory += tx.buffer.memory - before

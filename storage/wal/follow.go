@@ -296,4 +296,4 @@ func (f *Follower) End() {
 func (r *Reader) FrameEnd() LSN { return r.next }
 
 // BetweenFrames reports whether the last record that Next gave was the last of its frame.
-func (r *Reader) BetweenFrames() bool { return r.records.Len() == 0 }
+func (r *Reader) BetweenFrames() bool { return r.at == r.next }

@@ -1,6 +1,8 @@
 package wal
 
 import (
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,8 +12,12 @@ import (
 	"github.com/pgcalf/pgcalf/storage/wire"
 )
 
-// readAhead is how much a Reader asks for at a time, if the log has it.
-const readAhead = 256 << 10
+const (
+	// readAhead is how much a Reader asks for at a time, if the log has it.
+	readAhead = 256 << 10
+	// maxWholeFrame is the largest frame that a Reader keeps in memory. It reads a larger one twice: to check it, and for its records.
+	maxWholeFrame = 2 * eagerBacklog
+)
 
 // Flushed is the position up to which the log is durable. A frame begins there.
 func (l *Log) Flushed() LSN { return l.flushed.Load() }
@@ -52,16 +58,16 @@ type Reader struct {
 	log   *Log
 	files segments
 
-	frame, next LSN         // the current frame, and the one after it
-	records     wire.Reader // the unread rest of the current frame
-	ahead       []byte      // what has been read of the log from next on
-	buffer      []byte      // the memory of both
-	history     *History    // as it was before that was read
+	frame, next LSN      // the current frame, and the one after it
+	at          LSN      // between the two
+	ahead       []byte   // what has been read of the log from at on
+	buffer      []byte   // its memory
+	history     *History // as it was before that was read
 }
 
 // NewReader returns a Reader whose records begin with those of the frame at a position.
 func (l *Log) NewReader(from LSN) *Reader {
-	return &Reader{log: l, files: l.files.another(), frame: from, next: from}
+	return &Reader{log: l, files: l.files.another(), frame: from, next: from, at: from}
 }
 
 // Close closes the Reader's file.
@@ -94,65 +100,96 @@ func (l *Log) errRemoved(at LSN) error {
 }
 
 // Position is the end of the last record that Next gave, or where the Reader began.
-func (r *Reader) Position() LSN { return r.next - LSN(r.records.Len()) }
+func (r *Reader) Position() LSN { return r.at }
 
 // Next returns the next record, whose memory is valid until the next call, or false if no more is flushed yet.
 func (r *Reader) Next() (_ Record, ok bool, err error) {
-	for r.records.Len() == 0 {
+	for r.at == r.next {
 		if r.next >= r.log.Flushed() {
 			return Record{}, false, r.log.Err()
 		}
-		if err := r.readFrame(); err != nil {
+		if err := r.enterFrame(); err != nil {
 			return Record{}, false, err
 		}
 	}
-	start, data := r.Position(), r.records.Bytes()
-	if r.records.Err() != nil {
+	start, rest := r.at, r.next-r.at
+	most := min(rest, binary.MaxVarintLen64)
+	if err := r.fill(most); err != nil {
+		return Record{}, false, err
+	}
+	size, prefix := binary.Uvarint(r.ahead[:most])
+	if prefix <= 0 || size > rest-uint64(prefix) {
 		return Record{}, false, errDamaged(r.frame)
 	}
-	return Record{Frame: r.frame, Start: start, End: r.Position(), Data: data}, true, nil
+	size += uint64(prefix)
+	if err := r.fill(size); err != nil {
+		return Record{}, false, err
+	}
+	data := r.ahead[prefix:size:size]
+	r.at, r.ahead = start+size, r.ahead[size:]
+	return Record{Frame: r.frame, Start: start, End: r.at, Data: data}, true, nil
 }
 
-func (r *Reader) readFrame() error {
+// enterFrame checks the next frame, and passes its header.
+func (r *Reader) enterFrame() error {
 	if now := r.log.History(); now != r.history { // A standby may have given up what was read ahead.
 		r.history, r.ahead = now, nil
 	}
 	if err := r.fill(headerSize); err != nil {
 		return err
 	}
-	h, ok := parseHeader(r.ahead, r.next, r.log.salt)
+	h, ok := parseHeader(r.ahead, r.at, r.log.salt)
 	if !ok {
-		return errDamaged(r.next)
+		return errDamaged(r.at)
 	}
-	size := headerSize + h.size
-	if err := r.fill(size); err != nil {
+	checksum, err := r.checksum(h.size)
+	if err != nil {
 		return err
 	}
-	payload := r.ahead[headerSize:size]
-	if wire.Checksum(0, payload) != h.checksum {
-		return errDamaged(r.next)
+	if checksum != h.checksum {
+		return errDamaged(r.at)
 	}
-	r.records, r.ahead = *wire.NewReader(payload), r.ahead[size:]
-	r.frame, r.next = r.next, r.next+size
+	r.frame, r.next = r.at, r.at+headerSize+h.size
+	r.at, r.ahead = r.at+headerSize, r.ahead[headerSize:]
 	return nil
+}
+
+// checksum returns that of the next frame's payload.
+func (r *Reader) checksum(size uint64) (sum uint32, err error) {
+	if size <= maxWholeFrame {
+		if err := r.fill(headerSize + size); err != nil {
+			return 0, err
+		}
+		return wire.Checksum(0, r.ahead[headerSize:][:size]), nil
+	}
+	piece := make([]byte, readAhead)
+	for at, end := r.at+headerSize, r.at+headerSize+size; at < end; {
+		n, err := r.ReadAt(piece[:min(readAhead, end-at)], at)
+		if n == 0 {
+			return 0, cmp.Or(err, errDamaged(r.at))
+		}
+		sum, at = wire.Checksum(sum, piece[:n]), at+LSN(n)
+	}
+	return sum, nil
 }
 
 // fill makes sure that n bytes have been read ahead.
 func (r *Reader) fill(n uint64) error {
-	have, flushed := uint64(len(r.ahead)), r.log.Flushed()
+	have := uint64(len(r.ahead))
 	if have >= n {
 		return nil
 	}
-	if r.next+n > flushed {
-		return errDamaged(r.next)
+	flushed := r.log.Flushed()
+	if r.at+n > flushed {
+		return errDamaged(r.at)
 	}
-	size := int(min(max(n, readAhead), flushed-r.next))
-	if cap(r.buffer) > 2*eagerBacklog && size < cap(r.buffer)/4 {
-		r.buffer = nil // the load is over
+	size := int(min(max(n, readAhead), flushed-r.at))
+	if cap(r.buffer) > 2*maxWholeFrame && size < cap(r.buffer)/4 {
+		r.buffer = nil // It grew for one long record.
 	}
 	r.buffer = append(slices.Grow(r.buffer[:0], size), r.ahead...)[:size]
 	r.ahead = r.buffer[:have]
-	if _, err := r.ReadAt(r.buffer[have:], r.next+have); err != nil {
+	if _, err := r.ReadAt(r.buffer[have:], r.at+have); err != nil {
 		return err
 	}
 	r.ahead = r.buffer

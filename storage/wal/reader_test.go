@@ -62,6 +62,37 @@ func TestReaderFollowsTheFlushes(t *testing.T) {
 	})
 }
 
+func TestReaderTakesALongFrameInPieces(t *testing.T) {
+	onDiskAndInMemory(t, func(t *testing.T, l *Log) {
+		random, frame := rand.New(rand.NewPCG(3, 4)), l.End()
+		l.flushing = true // as if a slow flush were under way
+		var want []Record
+		for l.End()-frame < 3*maxWholeFrame {
+			data := bytes.Repeat([]byte{byte(len(want))}, random.IntN(1<<random.IntN(20)))
+			want = append(want, Record{Frame: frame, End: l.Append(data), Data: data})
+		}
+		l.mu.Lock()
+		l.flushing = false
+		l.turn[(l.round+1)%2].Broadcast()
+		l.mu.Unlock()
+		must(t, l.Flush(l.End()))
+		r := l.NewReader(frame)
+		defer func() { must(t, r.Close()) }()
+		for _, w := range want {
+			got, ok, err := r.Next()
+			if must(t, err); !ok || got.Frame != frame || got.End != w.End || !bytes.Equal(got.Data, w.Data) || cap(r.buffer) > maxWholeFrame {
+				t.Fatalf("got the record that ends at %d from %d bytes, want %d", got.End, cap(r.buffer), w.End)
+			}
+		}
+		if l.memory != nil {
+			l.memory.chunks[len(l.memory.chunks)-2][0]++
+			if _, _, err := l.NewReader(frame).Next(); !errors.Is(err, wire.ErrMalformed) {
+				t.Errorf("the first record of a frame that is damaged near its end: %v", err)
+			}
+		}
+	})
+}
+
 func TestHoldsKeepTheLog(t *testing.T) {
 	onDiskAndInMemory(t, func(t *testing.T, l *Log) {
 		start := l.End()
