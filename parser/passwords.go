@@ -67,7 +67,9 @@ func hideStrings(shown *strings.Builder, sql string, depth int) {
 			if next := s.at(0); !isString || next != 0 && next != ';' && !isSpace(next) || strings.HasSuffix(t.text, `\'`) {
 				return // It is quoted wrongly, and might end anywhere.
 			}
-		case isString || t.kind == quotedName && (hasPassword(t.text) || previous.is("connection")):
+		case previous.is("connection") && (isString || t.kind == quotedName):
+			shown.WriteString(hiddenString)
+		case isString || t.kind == quotedName && hasPassword(t.text):
 			hideString(shown, t.text, depth)
 		default:
 			shown.WriteString(t.text)
@@ -76,9 +78,9 @@ func hideStrings(shown *strings.Builder, sql string, depth int) {
 	}
 }
 
-// hideString keeps the code of a dollar-quoted body that has the clause.
+// hideString keeps the code of a dollar-quoted body that has the clause, unless it may be a connection string.
 func hideString(shown *strings.Builder, constant string, depth int) {
-	if constant[0] != '$' || depth == maxBodyDepth || !hasPassword(constant) {
+	if constant[0] != '$' || depth == maxBodyDepth || !hasPassword(constant) || strings.Contains(strings.ToLower(constant), "password=") {
 		shown.WriteString(hiddenString)
 		return
 	}
