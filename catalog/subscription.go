@@ -116,6 +116,8 @@ type SubscribedTable struct {
 	State                    SyncState
 	// LSN is, from Synchronized on, the publisher's position up to which the table's own worker has applied changes.
 	LSN uint64 `json:",omitempty"`
+	// HadRows says, from Copied on, that the table was not empty before its copy.
+	HadRows bool `json:",omitempty"`
 }
 
 // SyncState is pg_subscription_rel.srsubstate.
@@ -161,7 +163,7 @@ func (e Editor) SetSyncState(t *SubscribedTable, state SyncState, lsn uint64) (f
 	if state == 0 {
 		return true, e.erase(t.OID)
 	}
-	return true, e.Put(&SubscribedTable{t.OID, t.Subscription, t.Table, state, lsn})
+	return true, e.Put(&SubscribedTable{t.OID, t.Subscription, t.Table, state, lsn, t.HadRows})
 }
 
 // unsubscribe takes a table that is being dropped out of its subscriptions.

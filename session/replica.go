@@ -146,13 +146,32 @@ func (r *Replica) Execute(sql string, input io.Reader) error {
 	return r.Query(sql)
 }
 
+// Text runs a query for one row of one string, which is not NULL. With no row it returns "".
+func (r *Replica) Text(sql string) (string, error) {
+	r.client.text = ""
+	err := r.Execute(sql, nil)
+	return r.client.text, err
+}
+
 // WithSettings calls do with some settings changed.
 func (r *Replica) WithSettings(options []catalog.Option, do func() error) error {
 	return r.withSettings(options, do)
 }
 
-// noClient drops what a session would tell its client.
-type noClient struct{ input io.Reader }
+// noClient drops what a session would tell its client, but for the last value of the first column.
+type noClient struct {
+	input io.Reader
+	text  string
+}
+
+func (c *noClient) Rows(result *Result, style *types.Style, batch *types.Batch) error {
+	for _, row := range batch.Sel {
+		if len(batch.Columns) > 0 && !batch.Columns[0].IsNull(row) {
+			c.text = string(types.AppendText(nil, style, result.Columns[0].Typ, batch.Columns[0], row))
+		}
+	}
+	return nil
+}
 
 func (c *noClient) CopyIn(int, Format) io.ReadCloser {
 	if c.input == nil {
@@ -161,11 +180,10 @@ func (c *noClient) CopyIn(int, Format) io.ReadCloser {
 	return io.NopCloser(c.input)
 }
 
-func (*noClient) Describe(*Result)                               {}
-func (*noClient) Rows(*Result, *types.Style, *types.Batch) error { return nil }
-func (*noClient) Complete(Tag)                                   {}
-func (*noClient) Notice(string, *pgerr.Error)                    {}
-func (*noClient) SettingChanged(string, string)                  {}
-func (*noClient) CopyOut(int, Format)                            {}
-func (*noClient) CopyLine([]byte) error                          { return nil }
-func (*noClient) CopyDone()                                      {}
+func (*noClient) Describe(*Result)              {}
+func (*noClient) Complete(Tag)                  {}
+func (*noClient) Notice(string, *pgerr.Error)   {}
+func (*noClient) SettingChanged(string, string) {}
+func (*noClient) CopyOut(int, Format)           {}
+func (*noClient) CopyLine([]byte) error         { return nil }
+func (*noClient) CopyDone()                     {}

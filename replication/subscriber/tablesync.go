@@ -3,6 +3,7 @@ package subscriber
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 func (w *worker) synchronize(table, entryOID types.OID) (err error) {
 	if entry, _ := w.replica.Catalog().Object(entryOID).(*catalog.SubscribedTable); entry != nil && needsOwnWorker(entry) {
 		w.ready = true
-		if err := w.copyAndCatchUp(entry); err != nil {
+		if err := w.copyAndCatchUp(new(*entry)); err != nil {
 			return err
 		}
 		w.ready = false
@@ -56,6 +57,7 @@ func (w *worker) setState(entry *catalog.SubscribedTable, state catalog.SyncStat
 	return err
 }
 
+// copyAndCatchUp may change the entry.
 func (w *worker) copyAndCatchUp(entry *catalog.SubscribedTable) error {
 	table := w.replica.Catalog().Relation(entry.Table)
 	if table == nil {
@@ -97,7 +99,7 @@ func (w *worker) copyTable(p *publisher, entry *catalog.SubscribedTable) (at wal
 	}
 	defer w.replica.Origins().StampOrigin(0, time.Time{})
 	return at, w.replica.Transact(func() error {
-		if err := w.load(p, entry.Table); err != nil {
+		if err := w.load(p, entry); err != nil {
 			return err
 		}
 		if _, err := p.query("table copy could not finish transaction on publisher", "COMMIT"); err != nil {
@@ -112,13 +114,17 @@ func (w *worker) copyTable(p *publisher, entry *catalog.SubscribedTable) (at wal
 }
 
 // load joins the publisher's COPY TO with a COPY FROM.
-func (w *worker) load(p *publisher, oid types.OID) error {
+func (w *worker) load(p *publisher, entry *catalog.SubscribedTable) error {
 	own, _ := w.replica.Editors()
-	table, err := catalog.LockFound(own, storage.RowExclusive, func(s *catalog.Snapshot) *catalog.Relation { return s.Relation(oid) })
+	table, err := catalog.LockFound(own, storage.RowExclusive, func(s *catalog.Snapshot) *catalog.Relation { return s.Relation(entry.Table) })
 	if table == nil {
 		return cmp.Or(err, errDismissed)
 	}
 	objects := w.replica.Catalog()
+	entry.HadRows = slices.ContainsFunc(objects.Family(table), func(member *catalog.Relation) bool {
+		stored := w.replica.Database().Table(member.Storage) // nil if it is partitioned, or was just dropped
+		return stored != nil && stored.LiveRows() > 0
+	})
 	source, err := p.describe(ddl.RemoteTable{Schema: objects.Schema(table.Schema).Name, Name: table.Name}, w.sub.Publications)
 	if err != nil {
 		return err

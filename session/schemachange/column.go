@@ -57,7 +57,7 @@ func (c *tableChange) columnDefinition(i int, byDefault string) string {
 
 // changeColumns drops, retypes and adds in one statement, since one column's USING may read the others.
 func (c *tableChange) changeColumns() {
-	var drops, others []string
+	var drops, others, changing []string
 	values := c.values[c.now.OID]
 	refills := c.now.parent == nil && c.p.Publish == catalog.PublishAll && !c.computable(values)
 	value := func(i int) string {
@@ -71,6 +71,7 @@ func (c *tableChange) changeColumns() {
 		switch existed := i < len(c.old.Columns) && !c.old.Columns[i].Dropped; {
 		case !c.now.has(i) || is.Dropped && !existed:
 		case is.Dropped:
+			changing = append(changing, c.old.Columns[i].Name)
 			drops = append(drops, "DROP COLUMN IF EXISTS "+quoted(c.old.Columns[i].Name))
 		case !existed:
 			others = append(others, "ADD COLUMN "+c.columnDefinition(i, value(i)))
@@ -78,6 +79,10 @@ func (c *tableChange) changeColumns() {
 				c.setDefault(is)
 			}
 		default:
+			if values[i] != nil && refills {
+				changing = append(changing, is.Name)
+				c.run(c.p, changingColumns, Vacant, c.now.name(), "")
+			}
 			if values[i] != nil && is.Generated {
 				others = append(others, "ALTER COLUMN "+quoted(is.Name)+" TYPE "+c.typeOf(is))
 			} else if values[i] != nil {
@@ -91,7 +96,7 @@ func (c *tableChange) changeColumns() {
 		c.alter(changingColumns, c.now, strings.Join(actions, ", "))
 	}
 	if refills {
-		c.refill(c.now)
+		c.refill(c.now, changing)
 	}
 }
 

@@ -3,6 +3,7 @@ package schemachange
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/expr"
@@ -84,7 +85,7 @@ const (
 	emptying
 	changingColumns
 	givingDefaults
-	refilling // with no step of its own
+	refilling // whose steps follow the rows
 	tightening
 	addingParts
 	addingReferences
@@ -105,7 +106,8 @@ type script struct {
 // placed is what makes two steps the same.
 type placed struct {
 	phase
-	schema, name, sql string
+	kind                       Kind
+	schema, name, sql, columns string
 }
 
 // changedRelations lists the tables and sequences that may differ, parents first.
@@ -152,7 +154,7 @@ func (n name) String() string { return quoted(n.schema) + "." + quoted(n.name) }
 func quoted(identifier string) string { return types.QuoteIdentifier(identifier) }
 
 func (s *script) add(p *catalog.Publication, at phase, step Step) {
-	key := placed{at, step.Schema, step.Name, step.SQL}
+	key := placed{at, step.Kind, step.Schema, step.Name, step.SQL, strings.Join(step.Columns, "\x00")}
 	i, known := s.places[key]
 	if !known {
 		i, s.steps[at] = len(s.steps[at]), append(s.steps[at], step)

@@ -20,17 +20,19 @@ type refill struct {
 	ways    []catalog.Publishing
 }
 
-// refill has the subscriber empty a table before its columns change, and fill it afterwards.
-func (c *tableChange) refill(t *version) {
+// refill has the subscriber empty a table before its columns change, and fill it afterwards. Changing
+// names the columns that are dropped or get other values.
+func (c *tableChange) refill(t *version, changing []string) {
 	if t.Partitioning != nil && !c.p.ViaRoot {
 		for _, partition := range c.after.Children(t.Relation) {
 			if v := versionOf(c.after, c.p, partition); v != nil {
-				c.refill(v)
+				c.refill(v, changing)
 			}
 		}
 		return
 	}
-	c.run(c.p, emptying, Rows, t.name(), "DELETE FROM "+Only(t.Relation)+t.name().String())
+	c.add(c.p, emptying, Step{Kind: Empty, Schema: t.name().schema, Name: t.Name, Columns: changing})
+	c.run(c.p, refilling, Refilled, t.name(), "")
 	columns := t.how.Columns()
 	i := slices.IndexFunc(c.refills, func(r refill) bool { return r.table.OID == t.OID && slices.Equal(r.columns, columns) })
 	if i < 0 {

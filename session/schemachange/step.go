@@ -7,6 +7,7 @@
 // Invariants:
 //   - The SQL means the same under Settings anywhere: names are qualified, and nothing is left to be named.
 //   - A value that the subscriber could not compute again is sent, as a constant or with all the rows.
+//     The subscriber checks that those are the rows that it had.
 //   - A publication is told nothing about a column that it does not have.
 //   - No value of a sequence is given out before a bound at or past it is in the log as a message.
 //
@@ -41,8 +42,13 @@ type Kind string
 const (
 	Create  Kind = "create"  // SQL makes it
 	Change  Kind = "change"  // SQL alters, indexes or drops it
-	Rows    Kind = "rows"    // SQL empties it or inserts rows
+	Rows    Kind = "rows"    // SQL inserts rows
 	Advance Kind = "advance" // it is a sequence that has come to State
+	// Empty deletes its rows, which are then sent again. By Refilled they must be as they were, but for Columns.
+	Empty    Kind = "empty"
+	Refilled Kind = "refilled"
+	// Vacant says that no row may be left in it or its descendants, since the next step keeps no values.
+	Vacant Kind = "vacant"
 	// NeedSchema names only a schema, which a later step needs.
 	NeedSchema Kind = "schema"
 )
@@ -52,6 +58,7 @@ type Step struct {
 	Kind         Kind
 	Schema, Name string
 	SQL          string                `json:",omitempty"` // one statement
+	Columns      []string              `json:",omitempty"`
 	State        storage.SequenceState `json:",omitzero"`
 	// Publications are those that it is for. The log has them, and a subscriber is not told.
 	Publications []catalog.PublicationRef `json:",omitempty"`

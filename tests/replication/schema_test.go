@@ -111,6 +111,51 @@ func TestDDLKeepsToThePublications(t *testing.T) {
 	m.to.expect("SELECT string_agg(id || ':' || n, ' ' ORDER BY id) FROM t", "1:1 2:2 3:3")
 }
 
+func TestDDLLosesNoLocalData(t *testing.T) {
+	const tables = `CREATE TABLE t (n int, v text, gone int); CREATE TABLE parts (n int, at date) PARTITION BY LIST (n); CREATE TABLE one PARTITION OF parts FOR VALUES IN (1)`
+	for name, c := range map[string]struct{ local, change, query, kept, mend string }{
+		"row":    {"INSERT INTO t VALUES (9)", "ALTER TABLE t ADD id serial, DROP gone", "SELECT count(*) FROM t", "3", "DELETE FROM t WHERE n = 9"},
+		"value":  {"UPDATE t SET v = 'mine' WHERE n = 1", "ALTER TABLE t ALTER gone TYPE int USING random() * 99", "SELECT max(v) FROM t", "mine", "UPDATE t SET v = NULL"},
+		"column": {"ALTER TABLE t ADD note int; UPDATE t SET note = n", "ALTER TABLE t ADD id serial", "SELECT sum(note) FROM t", "3", "UPDATE t SET note = NULL"},
+		"partition": {
+			"CREATE TABLE two PARTITION OF parts FOR VALUES IN (2); INSERT INTO two VALUES (2, '2020-01-02')", "ALTER TABLE parts ALTER at TYPE timestamptz",
+			"SELECT at FROM two", "2020-01-02", "DELETE FROM two",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMirror(t, tables, wholeMirror, "p WITH (ddl, disable_on_error)")
+			m.apply("INSERT INTO t VALUES (1), (2); INSERT INTO parts VALUES (1, '2020-01-01')")
+			m.to.run(c.local)
+			m.from.run(c.change)
+			m.to.await("SELECT subenabled FROM pg_subscription", "f")
+			m.to.expect(c.query, c.kept)
+			m.to.run(c.mend)
+			m.to.run("ALTER SUBSCRIPTION s ENABLE")
+			m.apply("INSERT INTO t VALUES (3)")
+			m.same(c.change, "SELECT n, v FROM t ORDER BY 1")
+			m.same(c.change, "TABLE parts")
+		})
+	}
+}
+
+func TestDDLWhileCatchingUpLosesNoLocalRows(t *testing.T) {
+	m := newMirror(t, "", wholeMirror, "p WITH (ddl)")
+	m.apply("ALTER PUBLICATION p SET (publish_ddl = false)")
+	m.to.run("CREATE TABLE t (n int CHECK (n < 9)); INSERT INTO t VALUES (-1)")
+	m.apply("CREATE TABLE t (n int); ALTER PUBLICATION p SET (publish_ddl)")
+	// The copy waits for the lock once it has its snapshot, and so meets the row that fails only as it catches up.
+	blocker := m.to.connect()
+	blocker.run("BEGIN; LOCK t IN SHARE MODE")
+	m.to.run("ALTER SUBSCRIPTION s REFRESH PUBLICATION")
+	m.to.await("SELECT count(*) FROM pg_locks WHERE relation = 't'::regclass AND NOT granted", "1")
+	m.apply("INSERT INTO t VALUES (9)")
+	blocker.run("COMMIT")
+	m.to.await("SELECT srsubstate FROM pg_subscription_rel WHERE srrelid = 't'::regclass", "f")
+	m.from.run("ALTER TABLE t RENAME n TO m")
+	m.to.await("SELECT apply_error_count > 0 FROM pg_stat_subscription_stats", "t")
+	m.to.expect("SELECT n FROM t", "-1")
+}
+
 func TestDDLIsOffUnlessBothAsk(t *testing.T) {
 	for publication, options := range map[string]string{wholeMirror: "p", "CREATE PUBLICATION p FOR ALL TABLES": "p WITH (ddl, sequences)"} {
 		m := newMirror(t, "CREATE SEQUENCE q", publication, options)

@@ -50,6 +50,7 @@ type Applier struct {
 	targets   map[types.OID]*target            // likewise, as of boundIn
 	boundIn   [2]*catalog.Snapshot             // the database's and the shared one
 	batch     batch
+	emptied   map[types.OID]digest // by local table, while its rows come again
 }
 
 // New returns an applier that knows no relation yet.

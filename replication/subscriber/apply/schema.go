@@ -52,6 +52,8 @@ func (a *Applier) take(step schemachange.Step) error {
 		return nil
 	case step.Kind == schemachange.NeedSchema:
 		return a.Replica.Execute("CREATE SCHEMA "+types.QuoteIdentifier(step.Schema), nil)
+	case step.Kind == schemachange.Empty || step.Kind == schemachange.Vacant || step.Kind == schemachange.Refilled:
+		return a.alter(step)
 	}
 	parsed, err := parser.Parse(step.SQL)
 	if err != nil {
@@ -82,7 +84,7 @@ func fits(s *catalog.Snapshot, step schemachange.Step, node *pg_query.Node) bool
 	case schemachange.Create:
 		return isSubject(node.GetCreateStmt().GetRelation()) || isSubject(node.GetCreateSeqStmt().GetSequence())
 	case schemachange.Rows:
-		return isSubject(node.GetInsertStmt().GetRelation()) || isSubject(node.GetDeleteStmt().GetRelation())
+		return isSubject(node.GetInsertStmt().GetRelation())
 	case schemachange.Change:
 	default:
 		return false
@@ -137,9 +139,17 @@ func (a *Applier) alter(step schemachange.Step) error {
 		if !a.Replica.Authority().Owns(subject) { // before it takes any lock
 			return pgerr.New(pgerr.InsufficientPrivilege, "must be owner of %s %s", subject.Kind, subject.Name)
 		}
-		copying, err := a.copyAgain(s.Family(subject))
-		if err != nil || copying && step.Kind == schemachange.Rows {
+		switch copying, err := a.copyAgain(s.Family(subject)); {
+		case err != nil:
 			return err
+		case step.Kind == schemachange.Vacant:
+			return a.checkVacant(subject)
+		case copying && step.Kind != schemachange.Change: // The copy will bring the rows.
+			return nil
+		case step.Kind == schemachange.Empty:
+			return a.empty(subject, step.Columns)
+		case step.Kind == schemachange.Refilled:
+			return a.checkRefilled(subject)
 		}
 		return a.Replica.Execute(step.SQL, nil)
 	})
@@ -176,7 +186,10 @@ func (a *Applier) copyAgain(tables []*catalog.Relation) (some bool, err error) {
 			continue
 		}
 		if some = true; entry.State == catalog.Copied || entry.State == catalog.Synchronized {
-			if err := a.Replica.Execute("DELETE FROM "+schemachange.Only(table)+QualifiedName(a.Replica.Catalog(), table), nil); err != nil {
+			if entry.HadRows {
+				return false, errWouldLose(table, "Its first copy would have to be made again, and it had rows before that.")
+			}
+			if err := a.Replica.Execute("DELETE FROM "+ownRows(a.Replica.Catalog(), table), nil); err != nil {
 				return false, err
 			}
 		}

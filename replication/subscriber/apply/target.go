@@ -12,7 +12,6 @@ import (
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/binder"
 	"github.com/pgcalf/pgcalf/replication/pgoutput"
-	"github.com/pgcalf/pgcalf/session/schemachange"
 	"github.com/pgcalf/pgcalf/settings"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -224,7 +223,7 @@ func (a *Applier) truncate(m *pgoutput.Truncate) error {
 			if fires && table.Owner != first.Owner && !a.Subscription.RunAsOwner {
 				return false
 			}
-			names, mixed = append(names, schemachange.Only(table)+QualifiedName(a.boundIn[0], table)), mixed || table.Owner != first.Owner
+			names, mixed = append(names, ownRows(a.boundIn[0], table)), mixed || table.Owner != first.Owner
 			return true
 		})
 		sql := "TRUNCATE " + strings.Join(names, ", ")
