@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
@@ -232,6 +233,10 @@ func (g *gather) next(wanted int) (*types.Batch, error) {
 	}
 	if batch == nil && err == nil {
 		g.uncount()
+	}
+	if err != nil && g.env.Context.Err() == nil {
+		// A worker's error stops the leader's copy too, whose own calls are no part of its CONTEXT.
+		err = cmp.Or(context.Cause(g.own), err)
 	}
 	return batch, err
 }

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/types"
@@ -70,9 +72,14 @@ func (r *DomainRules) violation(e *pgerr.Error, constraint string) error {
 func NeedsLeader(e Expr) bool {
 	switch e := e.(type) {
 	case *Call:
+		if shape := e.Func.Expected; shape != nil && slices.ContainsFunc(shape.Fields, hasDomain) {
+			return true
+		}
 		return e.Func.LeaderOnly || e.Func.Result.Category == types.CategoryPseudo && e.Typ.HasDomain()
 	case *Cast:
 		return e.Method == ViaText && e.Typ.HasDomain()
 	}
 	return false
 }
+
+func hasDomain(field types.Field) bool { return field.Type != nil && field.Type.HasDomain() }

@@ -80,7 +80,9 @@ func (c *crew) Disband() {
 	for _, participant := range c.participants {
 		s := participant.session
 		c.session.presence.status.Counts[activity.Deadlocks] += s.presence.status.Counts[activity.Deadlocks]
+		c.session.replication.usedSlots = c.session.replication.usedSlots || s.replication.usedSlots // The temporary ones are the leader's.
 		participant.closeResults()
+		s.closeSlotResults()
 		s.closeAllPortals()
 		s.logRollback(s.tx.storage.Rollback())
 	}

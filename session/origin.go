@@ -34,6 +34,9 @@ type origins struct{ *Session }
 func (b backend) Origins() sysviews.Origins { return origins{b.s} }
 
 func (s origins) lock(name string, mode storage.LockMode) (*catalog.Origin, error) {
+	if err := s.refuseInWorker("manipulate replication origins"); err != nil {
+		return nil, err
+	}
 	return databaseCommands(s).Edit().LockOrigin(name, mode)
 }
 

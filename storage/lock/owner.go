@@ -134,8 +134,8 @@ func (o *Owner) Mark() Mark {
 // ReleaseTo gives up the locks taken since the mark, and wakes those in WaitFor.
 func (o *Owner) ReleaseTo(mark Mark) {
 	if o.shared != nil && mark != (Mark{}) {
-		o.wakeWatchers()
-		return
+		defer o.takeTurn().end()
+		mark = o.pastLent(mark)
 	}
 	if len(o.notes) > mark.notes {
 		o.releaseNotes(mark.notes)

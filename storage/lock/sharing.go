@@ -10,13 +10,14 @@ import (
 type sharing struct {
 	sync.Mutex
 	groups int
+	lent   map[request]bool // what workers have asked for
 }
 
-// Share lets other goroutines call AcquireFor, until Unshare has been called as many times. They may
-// be using any lock meanwhile, so a rollback to a savepoint releases none.
+// Share lets other goroutines call AcquireFor, until Unshare has been called as many times. A rollback
+// to a savepoint meanwhile spares the locks that they have asked for, which they may still be using.
 func (o *Owner) Share() {
 	if o.shared == nil {
-		o.shared = new(sharing)
+		o.shared = &sharing{lent: map[request]bool{}}
 	}
 	o.shared.groups++
 }
@@ -32,8 +33,29 @@ func (o *Owner) Unshare() {
 func (o *Owner) AcquireFor(ctx context.Context, worker *Owner, tag Tag, mode Mode) error {
 	defer o.takeTurn().end()
 	defer o.process.Store(o.process.Swap(worker.process.Load()))
-	_, err := o.acquire(ctx, request{tag, mode}, true)
+	r := request{tag, mode}
+	if o.shared != nil {
+		o.shared.lent[r] = true
+	}
+	_, err := o.acquire(ctx, r, true)
 	return err
+}
+
+// pastLent moves a mark beyond the locks that workers have asked for. Notes cannot change places, so
+// it passes the weak locks that were noted before theirs too.
+func (o *Owner) pastLent(mark Mark) Mark {
+	for i := mark.notes; i < len(o.notes); i++ {
+		if o.shared.lent[o.notes[i].request] {
+			mark.notes = i + 1
+		}
+	}
+	for i := mark.held; i < len(o.held); i++ {
+		if o.shared.lent[o.held[i]] {
+			o.held[mark.held], o.held[i] = o.held[i], o.held[mark.held]
+			mark.held++
+		}
+	}
+	return mark
 }
 
 func (o *Owner) takeTurn() *sharing {
