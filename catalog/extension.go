@@ -99,6 +99,8 @@ func ExtensionOf(object Object) types.OID {
 		return o.Extension
 	case *Relation:
 		return o.Extension
+	case *SearchObject:
+		return o.Extension
 	}
 	return 0
 }

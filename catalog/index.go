@@ -117,6 +117,7 @@ type IndexKey struct {
 	Expression string    `json:",omitempty"` // as SQL with one meaning
 	Class      string    `json:",omitempty"` // the operator class, unless it is the default
 	Collation  types.OID `json:",omitempty"` // unless it is that of the column or the expression
+	Siglen     string    `json:",omitempty"` // the option of a GiST class, which is only recorded
 	Operator   string    `json:",omitempty"` // by which an exclusion constraint compares it
 }
 

@@ -2,12 +2,14 @@ package access
 
 import (
 	"runtime"
+	"sync"
 
 	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/catalog/activity"
 	"github.com/pgcalf/pgcalf/executor/spill"
 	"github.com/pgcalf/pgcalf/expr"
 	"github.com/pgcalf/pgcalf/internal/parallel"
+	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/planner/query"
 	"github.com/pgcalf/pgcalf/storage"
 	"github.com/pgcalf/pgcalf/types"
@@ -19,6 +21,20 @@ type entrySource struct {
 	*keyer   // of the leader
 	rows     *storage.Table
 	snapshot storage.Snapshot
+
+	notifying *sync.Mutex
+}
+
+// sharedSession lets the goroutines of a build take turns to send notices.
+type sharedSession struct {
+	expr.Session
+	notifying *sync.Mutex
+}
+
+func (s sharedSession) Notify(e *pgerr.Error) {
+	s.notifying.Lock()
+	defer s.notifying.Unlock()
+	s.Session.Notify(e)
 }
 
 func newEntrySource(c *Context, table, index *catalog.Relation) (_ *entrySource, err error) {
@@ -31,7 +47,7 @@ func newEntrySource(c *Context, table, index *catalog.Relation) (_ *entrySource,
 			return nil, err
 		}
 	}
-	return &entrySource{c, newKeyer(bound, index), c.Database.Table(table.Storage), newestSnapshot(c)}, nil
+	return &entrySource{c, newKeyer(bound, index), c.Database.Table(table.Storage), newestSnapshot(c), new(sync.Mutex)}, nil
 }
 
 // goroutines counts the leader and its workers.
@@ -125,7 +141,11 @@ type keyReader struct {
 }
 
 func (s *entrySource) newReader() *keyReader {
-	return &keyReader{entrySource: s, own: newKeyer(s.table, s.index), env: *s.c.Env, values: make([]*types.Vector, len(s.table.Columns)),
+	env := *s.c.Env
+	if env.Session != nil {
+		env.Session = sharedSession{env.Session, s.notifying}
+	}
+	return &keyReader{entrySource: s, own: newKeyer(s.table, s.index), env: env, values: make([]*types.Vector, len(s.table.Columns)),
 		loaded: types.NewVectors(len(s.inputs)), expanded: types.NewVectors(len(s.inputs))}
 }
 

@@ -131,6 +131,12 @@ func (c *command) indexKey(table *catalog.Relation, index *catalog.Index, elemen
 		return key, err
 	case class.Extension() != 0 && c.snapshot().Extension(class.Extension()) == nil:
 		return key, pgerr.New(pgerr.UndefinedObject, `operator class "%s" does not exist for access method "%s"`, class.Name, c.methodName(index))
+	case len(element.Opclassopts) > 0 && index.Hollow() && (class.Input == types.TSVector.OID || class.Extension() == types.TrigramExtension):
+		options, err := setParameters(nil, element.Opclassopts, map[string]parameter{"siglen": integer(1, 2024)})
+		if err != nil {
+			return key, err
+		}
+		key.Siglen = options[0].Value
 	case len(element.Opclassopts) > 0 && index.Hollow():
 		return key, pgerr.Unsupported("an operator class with options")
 	case len(element.Opclassopts) > 0:
@@ -245,7 +251,7 @@ func (c *command) checkClass(index *catalog.Index, key *catalog.IndexKey, t expr
 	if class != fallback && index.Unique && class.Input == types.Bpchar.OID && t.Typ.Underlying() != types.Bpchar {
 		return stored, pgerr.Unsupported("a unique index that compares text as character") // It would not ignore trailing spaces.
 	}
-	if class == fallback {
+	if class == fallback && key.Siglen == "" {
 		key.Class = ""
 	}
 	comparable := t.Typ.Ordered() && t.Typ != types.Unknown && (index.Hashed || t.Typ != types.Xid)

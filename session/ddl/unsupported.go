@@ -30,6 +30,8 @@ func objectWords(kind pg_query.ObjectType) string {
 	switch kind {
 	case pg_query.ObjectType_OBJECT_MATVIEW:
 		return "MATERIALIZED VIEW"
+	case pg_query.ObjectType_OBJECT_TSCONFIGURATION, pg_query.ObjectType_OBJECT_TSDICTIONARY:
+		return strings.ToUpper(searchKindOf(kind).String())
 	case pg_query.ObjectType_OBJECT_STATISTIC_EXT:
 		return "STATISTICS"
 	case pg_query.ObjectType_OBJECT_TABCONSTRAINT, pg_query.ObjectType_OBJECT_DOMCONSTRAINT:

@@ -29,10 +29,6 @@ func toolFuncs() expr.Family {
 			return 0
 		}),
 		visibleIn(2093, "conversion", absent),
-		visibleIn(3756, "ts_parser", absent),
-		visibleIn(3757, "ts_dict", absent),
-		visibleIn(3758, "ts_config", absent),
-		visibleIn(3768, "ts_template", absent),
 	}}
 }
 

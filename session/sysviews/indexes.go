@@ -99,6 +99,9 @@ func (p *indexPrinter) columns() string {
 		if key.Class != "" {
 			sql += " " + p.className(p.index.Method(), key.Class)
 		}
+		if key.Siglen != "" {
+			sql += " (siglen=" + expr.QuoteLiteral(key.Siglen) + ")"
+		}
 		if sql += key.Order.Clause(); p.operators {
 			sql += " WITH " + key.Operator
 		}

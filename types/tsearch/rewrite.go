@@ -39,6 +39,19 @@ func (n *Node) appendFlattened(args []*Node) []*Node {
 	return args
 }
 
+// sorted returns a copy in which the arguments of And and Or are in order.
+func (n *Node) sorted() *Node {
+	copied := *n
+	copied.Args = nil
+	for _, arg := range n.Args {
+		copied.Args = append(copied.Args, arg.sorted())
+	}
+	if n.commutes() {
+		slices.SortStableFunc(copied.Args, compareNodes)
+	}
+	return &copied
+}
+
 // paired returns a copy whose operators are binary again.
 func (n *Node) paired() *Node {
 	pair := *n
@@ -89,14 +102,16 @@ func (n *Node) replace(target, substitute *Node) *Node {
 	if n.Op == Operand {
 		return n
 	}
+	var added *Node
 	if others, ok := n.without(target); ok {
 		if n.Args = others; substitute != nil {
-			n.Args = append(n.Args, substitute)
+			added = substitute.sorted()
+			n.Args = append(n.Args, added)
 			slices.SortStableFunc(n.Args, compareNodes)
 		}
 	}
 	for i, arg := range n.Args {
-		if arg != substitute {
+		if arg != added {
 			n.Args[i] = arg.replace(target, substitute)
 		}
 	}

@@ -164,6 +164,9 @@ func queryFuncs() []*expr.Func {
 			return string(root.Positive().AppendText(nil))
 		}), text, query),
 		declare(3684, "ts_rewrite", func(s *Site, args []types.Value) (types.Value, error) {
+			if queryOf(args[1]).Len() == 0 {
+				return args[0], nil
+			}
 			return valueOf(tsearch.Rewrite(queryOf(args[0]), [][2]tsearch.Query{{queryOf(args[1]), queryOf(args[2])}}, s.interrupted))
 		}, query, query, query, query),
 	}
