@@ -37,8 +37,15 @@ func (c *command) inherit(d *tableDefinition, names []*pg_query.Node) error {
 	if err != nil {
 		return err
 	}
-	places := make([]int, len(d.table.Columns))
-	for i, own := range d.table.Columns {
+	defined, places := d.table.Columns, make([]int, len(d.table.Columns))
+	d.table.Columns = make([]catalog.Column, len(columns))
+	for i, column := range columns { // They keep these places, which the checks note.
+		d.table.Columns[i] = column.Column
+	}
+	if err := c.inheritChecks(d.table, parents); err != nil {
+		return err
+	}
+	for i, own := range defined {
 		if places[i] = findMerged(columns, own.Name); places[i] < 0 {
 			places[i], columns = len(columns), append(columns, mergedColumn{Column: own})
 		} else if err := c.mergeOwn(&columns[places[i]], own, d.defaults[i] != nil, places[i] != i); err != nil {
@@ -57,7 +64,7 @@ func (c *command) inherit(d *tableDefinition, names []*pg_query.Node) error {
 		}
 		d.table.Columns, d.defaults = append(d.table.Columns, column.Column), append(d.defaults, value)
 	}
-	return c.inheritChecks(d.table, parents)
+	return nil
 }
 
 func findMerged(columns []mergedColumn, name string) int {

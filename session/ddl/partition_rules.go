@@ -143,11 +143,12 @@ func (c *command) renameInFamily(table *catalog.Relation, stmt *pg_query.RenameS
 	if noun == "constraint" {
 		gives = catalog.CheckLegacy(stmt.Subname)
 	}
+	only := !stmt.Relation.Inh && stmt.RenameType != pg_query.ObjectType_OBJECT_ATTRIBUTE
 	inherited := errUnlike(`cannot rename inherited %s "%s"`, noun, stmt.Subname)
 	switch parent := c.snapshot().Parent(table); {
 	case !gives(table):
 		return rename(table)
-	case !stmt.Relation.Inh && (table.HasHeirs || !c.snapshot().Partitions(table.OID).Empty()):
+	case only && (table.HasHeirs || !c.snapshot().Partitions(table.OID).Empty()):
 		return errUnlike(`inherited %s "%s" must be renamed in child tables too`, noun, stmt.Subname)
 	case parent != nil && gives(parent), c.snapshot().Donors(table, gives) != nil:
 		return inherited

@@ -1,0 +1,82 @@
+-- INHERITS merges columns, defaults and checks.
+CREATE VIEW columns AS SELECT attrelid::regclass::text AS rel, attnum, attname, format_type(atttypid, atttypmod), attnotnull, attislocal, attinhcount,
+  attstorage, attidentity, attgenerated, pg_get_expr(adbin, adrelid) FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
+  WHERE attnum > 0 AND NOT attisdropped ORDER BY 1, 2;
+CREATE VIEW checks AS SELECT conrelid::regclass::text AS rel, conname, conkey, conislocal, coninhcount, connoinherit, convalidated FROM pg_constraint
+  WHERE connamespace = 'public'::regnamespace ORDER BY 1, 2;
+CREATE TABLE animal (id serial PRIMARY KEY, gone int, name text DEFAULT 'none', legs int CONSTRAINT legs CHECK (legs >= 0), CONSTRAINT own CHECK (legs < 3) NO INHERIT);
+ALTER TABLE animal DROP gone;
+CREATE TABLE asset (price numeric(6,2), name text NOT NULL, legs int CONSTRAINT legs CHECK (legs >= 0), taxed numeric GENERATED ALWAYS AS (price * 2) STORED);
+CREATE TABLE cow (id int, tag bigserial, legs int DEFAULT 4, ear int GENERATED ALWAYS AS IDENTITY, CONSTRAINT legs CHECK (legs >= 0), UNIQUE (name)) INHERITS (animal, asset);
+CREATE TABLE calf (taxed numeric GENERATED ALWAYS AS (price * 3) STORED) INHERITS (cow, animal);
+SELECT * FROM columns WHERE rel IN ('cow', 'calf');
+SELECT * FROM checks;
+SELECT inhrelid::regclass::text, inhparent::regclass::text, inhseqno FROM pg_inherits ORDER BY 1, 3;
+SELECT relname, relhassubclass, relispartition FROM pg_class WHERE relname IN ('animal', 'cow', 'calf') ORDER BY 1;
+SELECT refobjid::regclass::text, deptype FROM pg_depend WHERE objid = 'calf'::regclass AND refclassid = 'pg_class'::regclass ORDER BY 1;
+SELECT pg_get_serial_sequence('cow', 'tag'), pg_get_serial_sequence('cow', 'ear');
+INSERT INTO cow (price) VALUES (10) RETURNING *;
+INSERT INTO calf (price, ear) VALUES (10, 7) RETURNING *;
+INSERT INTO calf (legs, ear) VALUES (-1, 8);
+CREATE TABLE alike (LIKE calf INCLUDING CONSTRAINTS);
+ALTER TABLE alike INHERIT animal;
+SELECT * FROM columns WHERE rel = 'alike' AND attinhcount > 0;
+-- What does not merge.
+CREATE TABLE other (name text DEFAULT 'other', legs int CONSTRAINT legs CHECK (legs > 0));
+CREATE TABLE bad () INHERITS (animal, other);
+CREATE TABLE bad (name text DEFAULT 'mine') INHERITS (animal, other);
+CREATE TABLE bad (legs bigint) INHERITS (animal);
+CREATE TABLE bad (name text COLLATE "C") INHERITS (animal);
+CREATE TABLE bad (name text, name text) INHERITS (animal);
+CREATE TABLE bad (CONSTRAINT legs CHECK (legs > 1)) INHERITS (animal);
+CREATE TABLE bad (CONSTRAINT legs CHECK (legs >= 0) NO INHERIT) INHERITS (animal);
+CREATE TABLE bad (taxed numeric DEFAULT 1) INHERITS (asset);
+CREATE TABLE bad (legs int GENERATED ALWAYS AS (1) STORED) INHERITS (asset);
+CREATE TABLE odd (price int, taxed numeric);
+CREATE TABLE bad () INHERITS (asset, odd);
+ALTER TABLE odd DROP price;
+CREATE TABLE bad () INHERITS (asset, odd);
+CREATE TABLE bad () INHERITS (animal, animal);
+CREATE TABLE bad () INHERITS (checks);
+CREATE TABLE bad () INHERITS (nothing);
+CREATE TABLE whole (a int CHECK (whole IS NOT NULL));
+CREATE TABLE bad () INHERITS (whole);
+CREATE TABLE split (taxed numeric) PARTITION BY LIST (taxed);
+CREATE TABLE part PARTITION OF split DEFAULT;
+CREATE TABLE bad () INHERITS (split);
+CREATE TABLE bad () INHERITS (part);
+CREATE TEMP TABLE fleeting () INHERITS (odd);
+CREATE TABLE bad () INHERITS (fleeting);
+ALTER TABLE split ATTACH PARTITION odd FOR VALUES IN (1);
+ALTER TABLE split ATTACH PARTITION cow FOR VALUES IN (1);
+-- INHERIT and NO INHERIT.
+ALTER TABLE animal INHERIT calf;
+ALTER TABLE animal INHERIT animal;
+ALTER TABLE cow INHERIT animal;
+ALTER TABLE odd INHERIT split;
+ALTER TABLE odd INHERIT part;
+ALTER TABLE odd INHERIT checks;
+ALTER TABLE odd NO INHERIT animal;
+CREATE TABLE goat (legs int, name text);
+ALTER TABLE goat INHERIT animal;
+ALTER TABLE goat ADD id int;
+ALTER TABLE goat INHERIT animal;
+ALTER TABLE goat ALTER id SET NOT NULL;
+ALTER TABLE goat INHERIT animal;
+ALTER TABLE goat ADD CONSTRAINT legs CHECK (legs >= 0) NOT VALID;
+ALTER TABLE goat INHERIT animal;
+ALTER TABLE goat VALIDATE CONSTRAINT legs, INHERIT animal;
+ALTER TABLE calf NO INHERIT cow;
+SELECT * FROM columns WHERE rel IN ('goat', 'calf');
+SELECT * FROM checks WHERE rel IN ('goat', 'calf');
+-- A publication takes the heirs that there are.
+SET client_min_messages = error;
+CREATE PUBLICATION everything FOR TABLE animal (id) WHERE (id > 0);
+CREATE PUBLICATION one FOR TABLE ONLY animal;
+SELECT pubname, tablename, attnames, rowfilter FROM pg_publication_tables ORDER BY 1, 2;
+DROP PUBLICATION everything, one;
+RESET client_min_messages;
+DROP TABLE asset;
+DROP TABLE alike, goat, calf;
+DROP TABLE animal CASCADE;
+DROP TABLE asset;

@@ -1,0 +1,114 @@
+-- Reading and writing through a parent.
+CREATE TABLE farm (id int PRIMARY KEY, name text, twice int GENERATED ALWAYS AS (id * 2) STORED);
+CREATE TABLE barn (loud text GENERATED ALWAYS AS (upper(name)) STORED, seen int DEFAULT 0, CHECK (id BETWEEN 10 AND 19)) INHERITS (farm);
+CREATE TABLE shed (gone int, twice int GENERATED ALWAYS AS (id * 3) STORED, name text UNIQUE, id int NOT NULL CHECK (id >= 20 OR id = NULL));
+ALTER TABLE shed DROP gone, INHERIT farm;
+CREATE INDEX ON barn (id);
+CREATE INDEX ON shed (id);
+INSERT INTO farm VALUES (1, 'a'), (2, 'b');
+INSERT INTO barn VALUES (10, 'c'), (11, 'd');
+INSERT INTO shed (id, name) VALUES (20, 'e'), (1, 'f');
+SELECT tableoid::regclass, * FROM farm ORDER BY id, name;
+SELECT f FROM ONLY farm f ORDER BY id;
+SELECT f FROM farm * f WHERE id = 1 ORDER BY name;
+SELECT id, name, count(*) FROM farm GROUP BY id, name ORDER BY 1, 2;
+SELECT min(id), max(id), count(*), count(DISTINCT id) FROM farm;
+SELECT count(*) FROM farm TABLESAMPLE SYSTEM (100);
+SELECT name FROM (VALUES (1), (11)) v (id) JOIN farm USING (id) ORDER BY 1;
+SELECT name FROM farm WHERE id > 5 ORDER BY id DESC LIMIT 2 FOR UPDATE;
+COPY farm TO STDOUT;
+-- A child's row is one of its parent's.
+CREATE FUNCTION label(farm) RETURNS text LANGUAGE sql AS 'SELECT $1.id || $1.name';
+SELECT s::farm, label(s), (s::farm).name, NULL::shed::farm FROM shed s ORDER BY id;
+CREATE VIEW sheds AS SELECT s::farm AS f, label(s) FROM shed s;
+SELECT * FROM sheds ORDER BY 1;
+SELECT f::shed FROM farm f;
+-- A plan notices children that come and go.
+PREPARE counted AS SELECT count(*) FROM farm WHERE id < 100;
+PREPARE named (int) AS SELECT name FROM farm WHERE id = $1;
+EXECUTE counted;
+EXECUTE named (2);
+EXECUTE named (11);
+CREATE TEMP TABLE tent () INHERITS (barn);
+INSERT INTO tent VALUES (12, 'g');
+EXECUTE counted;
+ALTER TABLE tent NO INHERIT barn;
+EXECUTE counted;
+PREPARE tents AS SELECT count(*) FROM tent;
+EXECUTE tents;
+BEGIN;
+DECLARE early CURSOR FOR SELECT name FROM tent;
+CREATE TEMP TABLE peg () INHERITS (tent);
+INSERT INTO peg VALUES (13, 'h');
+EXECUTE tents;
+FETCH ALL early;
+ROLLBACK;
+EXECUTE tents;
+-- Each table keeps its own constraints, and no row moves.
+UPDATE farm SET name = name || '!' WHERE id IN (2, 10, 20) RETURNING tableoid::regclass, *;
+UPDATE farm SET id = id + 1 WHERE id > 9 RETURNING *; -- unordered
+UPDATE farm SET id = 5 WHERE id = 11;
+UPDATE farm SET name = 'f' WHERE id = 21;
+UPDATE ONLY farm SET name = 'only';
+SELECT * FROM barn ORDER BY id;
+INSERT INTO farm VALUES (11, 'twin') ON CONFLICT (id) DO UPDATE SET name = 'met' RETURNING tableoid::regclass, *;
+INSERT INTO farm VALUES (11, 'twin') ON CONFLICT (id) DO UPDATE SET name = 'met' RETURNING tableoid::regclass, *;
+DELETE FROM farm USING (VALUES (11), (11)) v (id) WHERE farm.id = v.id RETURNING farm.tableoid::regclass, farm.*;
+MERGE INTO farm f USING (VALUES (12), (21), (15)) v (id) ON f.id = v.id
+  WHEN MATCHED AND f.id = 21 THEN DELETE WHEN MATCHED THEN UPDATE SET name = 'merged' WHEN NOT MATCHED THEN INSERT VALUES (v.id, 'new');
+SELECT tableoid::regclass, * FROM farm ORDER BY id, name;
+BEGIN;
+DECLARE c CURSOR FOR SELECT name FROM farm WHERE id = 12 FOR UPDATE;
+FETCH c;
+UPDATE farm SET name = 'current' WHERE CURRENT OF c RETURNING tableoid::regclass, *;
+COMMIT;
+CREATE VIEW named AS SELECT id, name FROM farm WHERE name < 'x' WITH CHECK OPTION;
+UPDATE named SET name = 'view' WHERE id = 12 RETURNING *;
+UPDATE named SET name = 'z' WHERE id = 12;
+-- Row triggers are the child's, and statement triggers the parent's.
+CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN NEW.seen = OLD.seen + 1; NEW.name = NEW.name || '+'; RETURN CASE WHEN NEW.id <> 13 THEN NEW END; END$$;
+CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE NOTICE '% % %', TG_TABLE_NAME, TG_LEVEL, NEW; RETURN NULL; END$$;
+CREATE FUNCTION list() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE NOTICE '%', (SELECT string_agg(t::text, ' ' ORDER BY t::text) FROM t); RETURN NULL; END$$;
+CREATE TRIGGER touch BEFORE UPDATE ON barn FOR EACH ROW EXECUTE FUNCTION touch();
+CREATE TRIGGER tell AFTER UPDATE OF name ON shed FOR EACH ROW EXECUTE FUNCTION tell();
+CREATE TRIGGER never AFTER UPDATE ON barn EXECUTE FUNCTION tell();
+CREATE TRIGGER updated AFTER UPDATE ON farm REFERENCING NEW TABLE t EXECUTE FUNCTION list();
+CREATE TRIGGER deleted AFTER DELETE ON farm REFERENCING OLD TABLE t EXECUTE FUNCTION list();
+CREATE TRIGGER bad AFTER UPDATE ON barn REFERENCING NEW TABLE t FOR EACH ROW EXECUTE FUNCTION list();
+INSERT INTO barn VALUES (13, 'kept') RETURNING *;
+INSERT INTO farm VALUES (3, 'plain') RETURNING *;
+UPDATE farm SET name = 'u' RETURNING tableoid::regclass, *; -- unordered
+UPDATE farm SET name = 'v';
+SELECT * FROM barn ORDER BY id;
+DELETE FROM farm WHERE id IN (1, 13);
+-- Keys stop at the table that has them.
+CREATE TABLE gate (farm int REFERENCES farm ON DELETE CASCADE);
+CREATE TABLE wicket () INHERITS (gate);
+INSERT INTO gate VALUES (12);
+INSERT INTO gate VALUES (2);
+INSERT INTO wicket VALUES (2), (99);
+DELETE FROM farm WHERE id = 2;
+SELECT tableoid::regclass, * FROM gate ORDER BY 2;
+-- Privileges are those on the table that is named.
+CREATE ROLE inherit_rows_visitor;
+GRANT SELECT, UPDATE, TRUNCATE ON gate TO inherit_rows_visitor;
+SET ROLE inherit_rows_visitor;
+UPDATE gate SET farm = farm + 1 RETURNING *;
+SELECT * FROM wicket;
+CREATE TEMP TABLE mine () INHERITS (gate);
+BEGIN;
+LOCK gate IN SHARE MODE;
+SELECT relation::regclass::text FROM pg_locks WHERE mode = 'ShareLock' AND pid = pg_backend_pid() ORDER BY 1;
+COMMIT;
+TRUNCATE ONLY gate;
+SELECT count(*) FROM gate;
+TRUNCATE gate;
+SELECT count(*) FROM gate;
+RESET ROLE;
+DROP OWNED BY inherit_rows_visitor;
+DROP ROLE inherit_rows_visitor;
+VACUUM ANALYZE farm;
+SET constraint_exclusion = on;
+SELECT * FROM barn WHERE id = 5;
+UPDATE barn SET name = 'none' WHERE id IS NULL;
+SELECT count(*) FROM farm WHERE id = 12;
