@@ -43,7 +43,11 @@ func newEntrySource(c *Context, table, index *catalog.Relation) (_ *entrySource,
 		bound.Columns[i] = expr.ColumnID(i)
 	}
 	if !index.Index.Plain() {
-		if bound, err = c.Indexed(table, index); err != nil {
+		indexed := c.Indexed
+		if indexed == nil { // Only DDL has one.
+			indexed = c.Session.Binder().IndexedTable
+		}
+		if bound, err = indexed(table, index); err != nil {
 			return nil, err
 		}
 	}

@@ -16,11 +16,11 @@ func (k key) excludes() bool { return k.Contype == pg_query.ConstrType_CONSTR_EX
 
 // defineExclusion reads what EXCLUDE says of the entries of its index.
 func (c *command) defineExclusion(table *catalog.Relation, k key) (*catalog.Index, error) {
-	if table.Partitioning != nil {
-		return nil, pgerr.New(pgerr.FeatureNotSupported, "exclusion constraints are not supported on partitioned tables").At(k.Location)
-	}
 	stmt := &pg_query.IndexStmt{AccessMethod: k.AccessMethod, WhereClause: k.WhereClause}
 	for _, pair := range k.Exclusions {
+		if name := pair.GetList().Items[0].GetIndexElem().Name; name != "" && table.FindColumn(name) < 0 && !isSystemColumn(table, name) {
+			return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
+		}
 		stmt.IndexParams = append(stmt.IndexParams, pair.GetList().Items[0])
 	}
 	for _, name := range words(k.Including) {

@@ -292,7 +292,11 @@ func (d *deletion) addIndexUsing(index *catalog.Relation, cause string) error {
 	}
 	d.seen[index.OID] = true
 	if !d.targets[index.OID] {
-		d.cascades = append(d.cascades, cascade{object: d.describe(index), cause: cause, table: index.Index.Table})
+		object, table := d.describe(index), d.snapshot().Relation(index.Index.Table)
+		if key := table.KeyOf(index); key != nil {
+			object = d.describeConstraint(table, key)
+		}
+		d.cascades = append(d.cascades, cascade{object: object, cause: cause, table: index.Index.Table})
 	}
 	d.steps = append(d.steps, func() error {
 		if current := d.snapshot().Relation(index.OID); current != nil { // It may have gone with a column.

@@ -145,9 +145,6 @@ func (c *command) copyIndex(source, model, table *catalog.Relation) (*catalog.Re
 		Columns: model.Columns, Options: model.Options, Uses: model.Uses,
 	}
 	index.Index.State, index.Index.Parent = catalog.IndexValid, 0
-	if index.Index.Excludes() && table.Partitioning != nil {
-		return nil, pgerr.New(pgerr.FeatureNotSupported, `cannot create exclusion constraints on partitioned table "%s"`, table.Name)
-	}
 	if index.Index.Primary && table.PrimaryKey() != nil {
 		return nil, multiplePrimaryKeys(table)
 	}

@@ -12,8 +12,11 @@ import (
 	"github.com/pgcalf/pgcalf/types"
 )
 
-// checkCoversKey refuses a unique index under which equal rows could be in different partitions.
+// checkCoversKey refuses an index under which rows that conflict could be in different partitions.
 func checkCoversKey(table, index *catalog.Relation) error {
+	if index.Index.Excludes() {
+		return pgerr.New(pgerr.FeatureNotSupported, "exclusion constraints are not supported on partitioned tables")
+	}
 	if !index.Index.Unique {
 		return nil
 	}

@@ -32,6 +32,7 @@ func TestLoads(t *testing.T) {
 		{"list-append", "rc rr ser", listAppend},
 		{"upsert", "rc", upsert},
 		{"upsert-runs", "rc rr", upsertRuns},
+		{"excluded-stays", "rc", excludedStays},
 		{"job-queue", "rc", jobQueue},
 		{"orphans", "rc rr", orphans},
 		{"ddl", "rc", ddlUnderLoad},
