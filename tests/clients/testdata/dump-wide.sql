@@ -158,3 +158,12 @@ ALTER DEFAULT PRIVILEGES IN SCHEMA addons GRANT SELECT ON TABLES TO PUBLIC;
 CREATE PUBLICATION some_cows FOR TABLE cows (id, notes) WHERE (id > 1) WITH (publish = 'insert');
 CREATE PUBLICATION dairy FOR TABLES IN SCHEMA "Dairy Co", TABLE milkings WITH (publish = 'insert, truncate', publish_via_partition_root);
 COMMENT ON PUBLICATION dairy IS 'for the office';
+
+CREATE EXTENSION btree_gist WITH SCHEMA addons;
+CREATE TABLE stays (stall int, nights daterange, keeper name,
+  EXCLUDE USING gist (stall WITH =, nights WITH &&) WHERE (stall > 0) DEFERRABLE, EXCLUDE (lower(keeper) WITH =));
+INSERT INTO stays VALUES (1, '[2030-01-01,2030-01-05)', 'ann');
+ALTER TABLE stays ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY own ON stays USING (keeper = current_user);
+CREATE POLICY known ON stays AS RESTRICTIVE FOR INSERT TO pg_monitor WITH CHECK (EXISTS (SELECT FROM cows WHERE id = stall));
+COMMENT ON POLICY own ON stays IS 'each their own';
