@@ -8,12 +8,13 @@ import (
 
 func TestADatabaseMovesWhileItIsRead(t *testing.T) {
 	p := primary(t, "allow_in_place_tablespaces = on")
+	s := p.newStandby()
 	p.run("CREATE TABLESPACE barn LOCATION ''")
 	p.run("CREATE DATABASE farm")
 	farm := p.connect("farm")
 	farm.run("%s; CREATE INDEX ON calf USING hash (weight); DROP INDEX calf_weight_idx", herd)
 	must(t, farm.conn.Close(t.Context()))
-	s := p.newStandby()
+	s.catchUp(p)
 	var readers sync.WaitGroup
 	var over atomic.Bool
 	defer readers.Wait()
