@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,7 +40,7 @@ func (p *planner) layoutOf(table *query.Table) *layout {
 		return l
 	}
 	snapshot, by := p.Session.Catalog(), table.Relation.Partitioning
-	use := partition.Use{Relation: table.Relation, Partitions: snapshot.Partitions(table.Relation.OID), Mode: p.lockMode(table)}
+	use := partition.Use{Relation: cmp.Or(snapshot.Relation(table.Relation.OID), table.Relation), Partitions: snapshot.Partitions(table.Relation.OID), Mode: p.lockMode(table)}
 	p.restOn([]partition.Use{use})
 	l := &layout{partitions: use.Partitions.All()}
 	var bounds strings.Builder

@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/catalog"
@@ -50,8 +51,11 @@ type Expansion struct {
 	Uses   []Use
 }
 
-// Expand sets Leaves and Uses.
-func (x *Expansion) Expand() (*Tree, error) { return x.expand(x.Table.Relation) }
+// Expand sets Leaves and Uses. A weakly locked ALTER may have replaced the table since it was bound,
+// and a use of the old one would never hold.
+func (x *Expansion) Expand() (*Tree, error) {
+	return x.expand(cmp.Or(x.Session.Catalog().Relation(x.Table.Relation.OID), x.Table.Relation))
+}
 
 func (x *Expansion) expand(parent *catalog.Relation) (*Tree, error) {
 	t := &Tree{Use: Use{Relation: parent, Partitions: x.Session.Catalog().Partitions(parent.OID), Mode: x.Mode}, ordered: true}
@@ -60,7 +64,7 @@ func (x *Expansion) expand(parent *catalog.Relation) (*Tree, error) {
 	}
 	x.Uses = append(x.Uses, t.Use)
 	for _, slot := range t.choose(x.Values) {
-		if x.Only != 0 && parent == x.Table.Relation && slot.OID != x.Only {
+		if x.Only != 0 && parent.OID == x.Table.Relation.OID && slot.OID != x.Only {
 			continue
 		}
 		if err := x.Session.LockRelation(slot.OID, x.Mode); err != nil {
