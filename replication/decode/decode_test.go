@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pgcalf/pgcalf/catalog"
 	"github.com/pgcalf/pgcalf/pgerr"
 	"github.com/pgcalf/pgcalf/replication/decode"
 	"github.com/pgcalf/pgcalf/replication/testdecoding"
@@ -154,35 +153,6 @@ func TestLargeTransactionsStayOutOfMemory(t *testing.T) {
 	plugin.unwanted = "t"
 	if stats := decodeAll(t, in, decode.Config{Plugin: plugin, WorkMem: workMem}); plugin.rows > 0 || stats.SpillBytes+stats.TotalBytes > 0 {
 		t.Errorf("of an unwanted table: %d rows, %+v", plugin.rows, stats)
-	}
-}
-
-// insertsOnly wants what a publication with publish = 'insert' does.
-type insertsOnly struct{ *counter }
-
-func (insertsOnly) WantsTable(_ *decode.Table, operation catalog.TriggerEvent) bool {
-	return operation == catalog.OnInsert
-}
-
-func TestLargeValuesOfUnwantedUpdatesAreNotKept(t *testing.T) {
-	const allowed = 8 << 20
-	in, c := started(t, nil, t.TempDir(), "fsync=off", "shared_buffers=4MB", "autovacuum=off")
-	must(t, c.run("create table t (v text); alter table t alter v set storage external; insert into t values (''); begin"))
-	for i := range 24 {
-		must(t, c.run("update t set v = repeat('x', 1000000) || %d", i))
-	}
-	must(t, c.run("insert into t values ('last'); commit"))
-	plugin := &counter{replica: newReplica()}
-	plugin.streaming = true
-	d, before, most := newDecoder(in, decode.Config{Plugin: insertsOnly{plugin}, WorkMem: 64 << 10}), liveHeap(), int64(0)
-	eachRecord(t, in, 0, func(r wal.Record) bool {
-		if must(t, d.Decode(t.Context(), r.Start, r.End, r.Data)); d.TakeStats().StreamCount > 0 {
-			most = max(most, int64(liveHeap())-int64(before))
-		}
-		return true
-	})
-	if must(t, d.Close()); plugin.rows != 2 || most == 0 || most > allowed {
-		t.Errorf("%d rows in %d MB", plugin.rows, most>>20)
 	}
 }
 

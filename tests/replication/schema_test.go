@@ -106,7 +106,7 @@ func TestDDLKeepsToThePublications(t *testing.T) {
 	m.to.expect("SELECT string_agg(relname || relkind::text, ' ' ORDER BY relname) FROM pg_class WHERE oid > 16383", "beatr rootr showni tr t_pkeyi unlistedr")
 	m.to.expect("SELECT * FROM s.root", "5")
 	m.apply("ALTER PUBLICATION low SET TABLE beat, t WHERE (id < 3); ALTER PUBLICATION odd SET TABLE t WHERE (id % 2 = 1)")
-	m.to.run("ALTER TABLE t ADD secret int, ADD more int")
+	m.to.run("ALTER TABLE t ADD secret int DEFAULT 7, ADD more int")
 	m.apply("ALTER TABLE t ADD n serial")
 	m.to.expect("SELECT string_agg(id || ':' || n, ' ' ORDER BY id) FROM t", "1:1 2:2 3:3")
 }
