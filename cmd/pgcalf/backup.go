@@ -29,7 +29,7 @@ func backUp(ctx context.Context, args []string, stdout, stderr io.Writer) error 
 		bar.out = stderr
 	}
 	source, dir, take := flags.Arg(0), flags.Arg(1), backup.OfDirectory
-	if strings.HasPrefix(source, "postgres://") || strings.HasPrefix(source, "postgresql://") {
+	if namesServer(source) {
 		take = backup.OfServer
 	}
 	err = take(ctx, source, dir, backup.Options{Report: bar.show, SkipVerify: *skipVerify})
@@ -42,6 +42,12 @@ func backUp(ctx context.Context, args []string, stdout, stderr io.Writer) error 
 	}
 	_, err = fmt.Fprintf(stdout, "copied %s to %s, %s\n", megabytes(bar.last.Done), dir, outcome)
 	return err
+}
+
+// namesServer tells a connection string, which may hold a password, from a directory.
+func namesServer(source string) bool {
+	_, missing := os.Stat(source)
+	return strings.HasPrefix(source, "postgres://") || strings.HasPrefix(source, "postgresql://") || missing != nil && strings.Contains(source, "=")
 }
 
 func isTerminal(w io.Writer) bool {

@@ -28,6 +28,7 @@ func TestBackup(t *testing.T) {
 	online := backUp(url, 0, "100%")
 	wantCheck(t, online, 0, sound)
 	wantCheck(t, backUp(online, 0, ", verified"), 0, sound)
+	backUp("host=127.0.0.1 user=postgres port="+url[strings.LastIndex(url, ":")+1:strings.LastIndex(url, "/")], 0, ", verified")
 	backUp(dir, 1, "is in use")
 	backUp(t.TempDir(), 1, "is not a data directory")
 	must(t, db.Close())
