@@ -2,6 +2,7 @@ package decode
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/pgcalf/pgcalf/storage"
@@ -51,21 +52,50 @@ type buffer struct {
 	fileEnd int64
 }
 
-// pagePool keeps the memory of full-sized pages, so that spilling and streaming make no garbage.
-type pagePool struct{ free [][]byte }
+// pagePool keeps the memory of all but small pages, so that spilling and streaming make little garbage. With
+// a page of garbage for each that is filled, the heap would grow to twice the limit.
+type pagePool struct {
+	free  map[int][][]byte // by capacity
+	bytes int
+}
+
+// pooledSize rounds up by at most an eighth, so that pages for entries of about the same length are alike.
+func pooledSize(size int) int {
+	step := 1 << (bits.Len(uint(size)) - 4)
+	return (size + step - 1) &^ (step - 1)
+}
 
 func (p *pagePool) get(size int) []byte {
-	if last := len(p.free) - 1; size == pageSize && last >= 0 {
-		data := p.free[last]
-		p.free[last], p.free = nil, p.free[:last]
-		return data
+	if size <= pageSize/4 {
+		return make([]byte, 0, size)
+	}
+	if size = pooledSize(size); len(p.free[size]) > 0 {
+		return p.take(size)
+	}
+	// Others make room for it, so that the pool and the buffers together stay within the limit.
+	kept := p.bytes - size
+	for other := range p.free {
+		for len(p.free[other]) > 0 && p.bytes > kept {
+			p.take(other)
+		}
 	}
 	return make([]byte, 0, size)
 }
 
+func (p *pagePool) take(size int) []byte {
+	pages := p.free[size]
+	last := len(pages) - 1
+	data := pages[last]
+	pages[last], p.free[size], p.bytes = nil, pages[:last], p.bytes-size
+	return data
+}
+
 func (p *pagePool) put(data []byte) {
-	if cap(data) == pageSize {
-		p.free = append(p.free, data[:0])
+	if size := cap(data); size > pageSize/4 && size == pooledSize(size) {
+		if p.free == nil {
+			p.free = map[int][][]byte{}
+		}
+		p.free[size], p.bytes = append(p.free[size], data[:0]), p.bytes+size
 	}
 }
 

@@ -57,8 +57,8 @@ func (d *Decoder) forget(xid uint64, tx *transaction, end wal.LSN) (err error) {
 	if delete(d.open, xid); tx.buffer.file != nil {
 		err = tx.buffer.file.Close()
 	}
-	if d.memory == 0 && len(d.pool.free) > 1 {
-		d.pool.free = nil // The load is over.
+	if d.memory == 0 && d.pool.bytes > pageSize {
+		d.pool = pagePool{} // The load is over.
 	}
 	const fewPages = 8
 	if pages := tx.buffer.pages; cap(pages) <= fewPages {
