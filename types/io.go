@@ -96,7 +96,7 @@ func parseNumerics(bounds numeric.Bounds, texts []string, out *Vector) (badRow i
 			continue
 		}
 		if out.Kind == KindScaled {
-			if x, ok := parseScaled(text, int(bounds.Precision-bounds.Scale), int(bounds.Scale)); ok {
+			if x, ok := parseScaled(text, bounds.Precision-bounds.Scale, bounds.Scale); ok {
 				Values[int64](out)[row] = x
 				continue
 			}

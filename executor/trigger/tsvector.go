@@ -22,7 +22,7 @@ func (u *vectorUpdater) Reads(column int) bool {
 
 // column finds a column that an argument names, and checks its type.
 func (u *vectorUpdater) column(name, role, typeName string, fits func(*types.Type) bool) (int, error) {
-	i := u.table.Relation.FindColumn(name)
+	i := u.table.FindColumn(name)
 	if i < 0 {
 		return 0, pgerr.New(pgerr.UndefinedColumn, `%scolumn "%s" does not exist`, role, name)
 	} else if !fits(u.table.Columns[i].Type.Underlying()) {

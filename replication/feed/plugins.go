@@ -31,7 +31,7 @@ func newPlugin(ctx context.Context, s *session.Session, name string, config Conf
 		Context: ctx, Options: config.Options, Output: config.Output, Style: new(s.Style()), SearchPath: s.Settings().SearchPath,
 		Encoding: s.ClientEncoding(), Catalog: s.Catalog, Warn: s.Backend().Warn,
 		OriginName: func(id logical.OriginID) string {
-			if origin := s.SharedCatalog().OriginByID(uint16(id)); origin != nil {
+			if origin := s.SharedCatalog().OriginByID(id); origin != nil {
 				return origin.Name
 			}
 			return ""

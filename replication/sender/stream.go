@@ -194,7 +194,7 @@ func (st *stream) drain(ended context.Context) {
 	for st.acknowledged.Load() < st.source.position() {
 		select {
 		case <-st.entry.Woken():
-		case <-st.ended:
+		case <-st.ended: //nolint:errcheck // However it ended, there is nobody left to wait for.
 			return
 		case <-ctx.Done():
 			return

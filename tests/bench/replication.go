@@ -220,7 +220,7 @@ func (p *pair) shareKept(rows int) (_ sample, err error) {
 	if len(ended) > 0 {
 		err = fmt.Errorf("pgbench ended early: %w", <-ended)
 	} else if _, err = s.exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'pgbench'"); err == nil {
-		<-ended
+		<-ended //nolint:errcheck // It fails for having been terminated.
 	}
 	return values(alone, beside, 100*beside/alone), errors.Join(err, errAlone, errBeside,
 		p.catchUp("ALTER SYSTEM RESET synchronous_standby_names", "SELECT pg_reload_conf()", "DROP TABLE unpublished"), p.agreeOnBooks(),

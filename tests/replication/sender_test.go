@@ -279,7 +279,7 @@ func TestSlotsHoldTheLogUpToTheirLimit(t *testing.T) {
 	n.expect(state, "unreserved|f|f")
 	n.run("CHECKPOINT")
 	n.await("SELECT active FROM pg_replication_slots", "f")
-	if s.failure(); n.run(segments) == first {
+	if _ = s.failure(); n.run(segments) == first {
 		t.Error("the log is still held")
 	}
 	n = n.restart()

@@ -129,7 +129,7 @@ func (h *headline) requirements(n *Node) (all []spans, holds bool) {
 	left, leftHolds := h.requirements(n.Args[1])
 	right, rightHolds := h.requirements(n.Args[0])
 	switch {
-	case n.Op == And && !(leftHolds && rightHolds):
+	case n.Op == And && (!leftHolds || !rightHolds):
 		return nil, false
 	case n.Op == And || left == nil || right == nil:
 		return append(left, right...), leftHolds || rightHolds
