@@ -24,7 +24,7 @@ func TestBothFormsOfConnectionString(t *testing.T) {
 func TestErrorsQuoteNoPassword(t *testing.T) {
 	for _, text := range []string{
 		"password=top secret", "password=top secret=1", "password='secret", "postgres://u:secret%zz@h", "postgre://u:secret@h",
-		"postgre://u:secret@h?a=b", "password=secret port=x", "password=secret sslmode=x",
+		"postgre://u:secret@h?a=b", "password=secret port=x", "host=a password=secret sslmode=x",
 	} {
 		if _, err := (Config{ConnInfo: text}).forPgconn(); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: %v", text, err)
