@@ -30,19 +30,8 @@ func (f *fixture) failing(op vfs.Op, part string, err error) {
 
 // TestCrashBeforeEveryCall covers creation, commits, checkpoints, Close and recovery itself.
 func TestCrashBeforeEveryCall(t *testing.T) {
-	type crash struct {
-		fs           *vfs.Memory
-		acknowledged int
-	}
-	fs, random := vfs.NewMemory(), rand.New(rand.NewPCG(1, 0))
-	var crashes []crash
-	states, acknowledged := []map[RowID]row{{}}, 0
-	fs.Intercept(func(op vfs.Op, _ string) error {
-		if op != vfs.OpRead {
-			crashes = append(crashes, crash{fs.Crash(random), acknowledged})
-		}
-		return nil
-	})
+	fs := vfs.NewMemory()
+	states, recorder := []map[RowID]row{{}}, recordCrashes(fs, 1)
 	for round := range int64(2) {
 		f := open(t, fs)
 		unfinished := f.NewTx()
@@ -55,18 +44,18 @@ func TestCrashBeforeEveryCall(t *testing.T) {
 				f.insert(tx, account(10*round+i, 0))
 				states = append(states, f.scan(statement(tx)))
 			})
-			if acknowledged++; i%3 == 1 {
+			if recorder.nextStep(); i%3 == 1 {
 				f.ok(f.Checkpoint())
 			}
 		}
 		f.ok(f.Close())
 	}
-	for _, c := range crashes {
+	for _, c := range recorder.stop() {
 		f := open(t, c.fs)
 		snap := statement(f.NewTx())
-		want := states[c.acknowledged]
+		want := states[c.step]
 		if !maps.Equal(f.scan(snap), want) {
-			want = states[c.acknowledged+1] // the commit under way
+			want = states[c.step+1] // the commit under way
 		}
 		f.wantRows(snap, want)
 	}

@@ -3,7 +3,6 @@ package storage
 import (
 	"errors"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"syscall"
@@ -55,20 +54,8 @@ func (f *fixture) wantPlaced() {
 }
 
 func TestTablespacesSurviveACrashBeforeEveryCall(t *testing.T) {
-	type crash struct {
-		fs   *vfs.Memory
-		step int
-	}
-	f, random := open(t, vfs.NewMemory()), rand.New(rand.NewPCG(2, 0))
-	rows := f.herd(0)
-	var crashes []crash
-	step := 0
-	f.fs.Intercept(func(op vfs.Op, _ string) error {
-		if op != vfs.OpRead && op != vfs.OpList && op != vfs.OpOpen {
-			crashes = append(crashes, crash{f.fs.Crash(random), step})
-		}
-		return nil
-	})
+	f := open(t, vfs.NewMemory())
+	rows, recorder := f.herd(0), recordCrashes(f.fs, 2)
 	steps := []struct {
 		run  func()
 		ends TablespaceID
@@ -81,10 +68,12 @@ func TestTablespacesSurviveACrashBeforeEveryCall(t *testing.T) {
 		{func() { f.commit(func(tx *Tx) { f.ok(tx.DropTablespace(barn)) }) }, DefaultTablespace},
 		{f.wantPlaced, DefaultTablespace},
 	}
-	for ; step < len(steps); step++ {
-		steps[step].run()
+	for i, step := range steps {
+		if step.run(); i+1 < len(steps) {
+			recorder.nextStep()
+		}
 	}
-	f.fs.Intercept(nil)
+	crashes := recorder.stop()
 	if left, _ := f.fs.List(barnDir); len(left) > 0 {
 		t.Errorf("the dropped tablespace has left %v", left)
 	}

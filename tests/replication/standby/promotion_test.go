@@ -3,6 +3,7 @@ package standby
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -117,9 +118,9 @@ func TestPowerCutsDuringPromotion(t *testing.T) {
 	for last, cut := 0, true; cut; last++ {
 		s := p.backUp(true)
 		s.put(standby.SignalFile, nil)
-		calls := 0
+		var calls atomic.Int64
 		s.start().fs.Intercept(func(vfs.Op, string) error {
-			if calls++; calls > last {
+			if int(calls.Add(1)) > last {
 				return syscall.EIO
 			}
 			return nil
