@@ -54,6 +54,7 @@ type stream struct {
 	// clock is when the step began. Reading it for each message would cost more than making the message.
 	clock  datetime.Timestamp
 	header []byte
+	parts  [2][]byte // A list of arguments would be allocated for each row.
 }
 
 func (s *Sender) newStream(idling waitevent.Event) *stream {
@@ -155,7 +156,10 @@ func (st *stream) keepalive(reply bool) error {
 
 func (st *stream) send(start, end wal.LSN, data []byte) error {
 	st.header = protocol.XLogData{Start: start, End: end, Sent: st.clock}.Append(st.header[:0])
-	return st.conn.CopyData(st.header, data)
+	st.parts = [...][]byte{st.header, data}
+	err := st.conn.CopyData(st.parts[:]...)
+	st.parts[1] = nil
+	return err
 }
 
 // awaitEnd waits for the client to answer the sender's CopyDone with its own.

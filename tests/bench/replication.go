@@ -209,6 +209,11 @@ func (p *pair) shareKept(rows int) (_ sample, err error) {
 		s.await("SELECT count(*) FROM pg_stat_replication WHERE sync_state = 'sync'", 1)); err != nil {
 		return sample{}, err
 	}
+	for _, each := range []*server{p.from, p.to} { // What earlier cases left to do would lower the rate alone, and so raise the share.
+		if _, err := each.exec("VACUUM ANALYZE", "CHECKPOINT"); err != nil {
+			return sample{}, err
+		}
+	}
 	ended := make(chan error, 1)
 	go func() {
 		_, err := s.pgbench(20*s.b.timeout, "on", append(clientArgs("prepared", 8), "-T", "3600")...)
